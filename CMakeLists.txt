@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpuimg VERSION 0.1.0 DESCRIPTION "Header-only CUDA image operations" LANGUAGES NONE)
+
+# A project that enables only CUDA must not find C++ half enabled by us.
+if(PROJECT_IS_TOP_LEVEL)
+  enable_language(CXX)
+endif()
+
+find_package(CUDAToolkit 12.2 REQUIRED)
+
+add_library(gpuimg INTERFACE)
+add_library(gpuimg::gpuimg ALIAS gpuimg)
+target_include_directories(gpuimg INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(gpuimg INTERFACE cxx_std_20)
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # The first to know that nvcc has C++20.
+  target_compile_options(gpuimg INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>")
+else()
+  target_compile_features(gpuimg INTERFACE cuda_std_20)
+endif()
+# The runtime that CMake links for CUDA sources, so that a program has only one.
+set(wants_shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
+target_link_libraries(gpuimg INTERFACE "$<IF:${wants_shared},CUDA::cudart,CUDA::cudart_static>")
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+endif()

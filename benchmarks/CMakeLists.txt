@@ -1,0 +1,17 @@
+add_executable(gpuimg_bench main.cu workloads.cu)
+target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
+
+# NPP is optional. CMAKE_PREFIX_PATH can name a copy outside the toolkit.
+find_path(NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES targets/x86_64-linux/include)
+if(NPP_INCLUDE_DIR)
+  foreach(part ig idei icc ial if im c)
+    find_library(NPP_${part} NAMES npp${part}_static npp${part} HINTS "${NPP_INCLUDE_DIR}/../lib" "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+    target_link_libraries(gpuimg_bench PRIVATE "${NPP_${part}}")
+  endforeach()
+  target_link_libraries(gpuimg_bench PRIVATE CUDA::culibos)
+  target_sources(gpuimg_bench PRIVATE npp.cpp)
+  set_source_files_properties(npp.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${NPP_INCLUDE_DIR}")
+else()
+  message(STATUS "NPP was not found, so gpuimg_bench will not time it")
+  target_sources(gpuimg_bench PRIVATE npp_absent.cpp)
+endif()

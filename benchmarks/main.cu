@@ -1,0 +1,60 @@
+// gpuimg_bench [--tsv] [WORD...]: times gpuimg, the floor and NPP, on the cases whose names hold one of the words.
+#include <cstdio>
+#include <stdexcept>
+
+#include "stopwatch.cuh"
+
+namespace bench {
+namespace {
+
+/// Times gpuimg, and throws unless what the timed calls wrote equals the host backend's result.
+double time_and_check(stopwatch& watch, const workload& work) {
+  constexpr std::uint8_t marker = 0xa5;
+  const buffers device = watch.first_buffers(work.floats);
+  std::vector<std::uint8_t> input(work.input_bytes());
+  std::vector<std::uint8_t> expected(work.destination.end(), marker);
+  std::vector<std::uint8_t> got(expected.size());
+  must(cudaMemsetAsync(device.out, marker, got.size(), device.stream));
+  const double microseconds = watch.time(work.on_device, input.size(), got.size(), work.floats);
+  must(cudaMemcpy(input.data(), device.in, input.size(), cudaMemcpyDeviceToHost));
+  must(cudaMemcpy(got.data(), device.out, got.size(), cudaMemcpyDeviceToHost));
+  work.on_host({input.data(), expected.data(), nullptr});
+  if (got != expected) throw std::runtime_error(work.name + ": the GPU's pixels differ from the host's");
+  return microseconds;
+}
+
+void run(bool as_tsv, const std::vector<std::string>& words) {
+  stopwatch watch;
+  if (!as_tsv)
+    std::printf("%-26s %9s %9s %9s %8s %8s\n", "case (microseconds)", "gpuimg", "floor", "NPP", "/floor", "NPP/");
+  for (const workload& work : workloads()) {
+    const auto in_name = [&](const std::string& word) { return work.name.find(word) != std::string::npos; };
+    if (!words.empty() && std::ranges::none_of(words, in_name)) continue;
+    const char* name = work.name.c_str();
+    const double ours = time_and_check(watch, work);
+    const double floor = watch.floor(work.bytes_read, work.bytes_written);
+    const call peer = npp_call(work);
+    const double npp = peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.floats) : 0;
+    if (as_tsv) {
+      std::printf("gpuimg\t%s\t%.2f\nfloor\t%s\t%.2f\n", name, ours, name, floor);
+      if (peer) std::printf("npp\t%s\t%.2f\n", name, npp);
+    } else if (peer) {
+      std::printf("%-26s %9.1f %9.1f %9.1f %8.2f %8.2f\n", name, ours, floor, npp, ours / floor, npp / ours);
+    } else {
+      std::printf("%-26s %9.1f %9.1f %9s %8.2f %8s\n", name, ours, floor, "-", ours / floor, "-");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const bool as_tsv = std::erase(words, "--tsv") > 0;
+  bench::run(as_tsv, words);
+  return 0;
+} catch (const std::exception& problem) {
+  std::fprintf(stderr, "gpuimg_bench: %s\n", problem.what());
+  return 1;
+}

@@ -1,0 +1,120 @@
+// The cases, as calls of NPP.
+#include <npp.h>
+
+#include <map>
+#include <stdexcept>
+
+#include "workload.cuh"
+
+namespace bench {
+namespace {
+
+/// One call's arguments, in NPP's types.
+struct arguments {
+  const Npp8u* in;
+  int in_pitch;
+  NppiSize in_size;
+  const Npp8u* second;
+  int second_pitch;
+  Npp8u* out;
+  int out_pitch;
+  NppiSize out_size;
+  NppStreamContext context;
+};
+
+using npp_function = std::function<NppStatus(const arguments&)>;
+
+NppiRect whole(NppiSize size) { return {0, 0, size.width, size.height}; }
+
+template <class Channel, class... Rest>
+npp_function resize(NppStatus (*function)(const Channel*, Rest...), NppiInterpolationMode mode) {
+  return [=](const arguments& a) {
+    return function(reinterpret_cast<const Channel*>(a.in), a.in_pitch, a.in_size, whole(a.in_size),
+                    reinterpret_cast<Channel*>(a.out), a.out_pitch, a.out_size, whole(a.out_size), mode, a.context);
+  };
+}
+
+npp_function rotate(decltype(nppiRotate_8u_C3R_Ctx)* function, double degrees) {
+  return [=](const arguments& a) {
+    const double cosine = std::cos(degrees * M_PI / 180);
+    const double sine = std::sin(degrees * M_PI / 180);
+    const double x = (a.in_size.width - 1) / 2.0;
+    const double y = (a.in_size.height - 1) / 2.0;
+    return function(a.in, a.in_size, a.in_pitch, whole(a.in_size), a.out, a.out_pitch, whole(a.out_size), degrees,
+                    x - cosine * x - sine * y, y + sine * x - cosine * y, NPPI_INTER_LINEAR, a.context);
+  };
+}
+
+std::map<std::string, npp_function> functions() {
+  return {
+      {"crop_rgb8",
+       [](const arguments& a) {
+         return nppiCopy_8u_C3R_Ctx(a.in + std::ptrdiff_t{19} * a.in_pitch + 37 * sizeof(uchar3), a.in_pitch, a.out,
+                                    a.out_pitch, a.out_size, a.context);
+       }},
+      {"flip_rgb8",
+       [](const arguments& a) {
+         return nppiMirror_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, NPP_VERTICAL_AXIS, a.context);
+       }},
+      {"transpose_rgb8",
+       [](const arguments& a) {
+         return nppiTranspose_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
+       }},
+      {"gray_rgb8",
+       [](const arguments& a) {
+         return nppiRGBToGray_8u_C3C1R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
+       }},
+      {"over_rgba8",
+       [](const arguments& a) {
+         return nppiAlphaComp_8u_AC4R_Ctx(a.second, a.second_pitch, a.in, a.in_pitch, a.out, a.out_pitch, a.in_size,
+                                          NPPI_OP_ALPHA_OVER, a.context);
+       }},
+      {"nearest_gray8_up", resize(nppiResize_8u_C1R_Ctx, NPPI_INTER_NN)},
+      {"linear_gray8_down", resize(nppiResize_8u_C1R_Ctx, NPPI_INTER_LINEAR)},
+      {"linear_gray8_up", resize(nppiResize_8u_C1R_Ctx, NPPI_INTER_LINEAR)},
+      {"linear_rgb8_down", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
+      {"linear_rgb8_up", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
+      {"linear_rgba8_down", resize(nppiResize_8u_C4R_Ctx, NPPI_INTER_LINEAR)},
+      {"rotate_rgb8", rotate(nppiRotate_8u_C3R_Ctx, 30)},
+      {"rotate_rgba8", rotate(nppiRotate_8u_C4R_Ctx, 30)},
+  };
+}
+
+NppStreamContext context_of_device() {
+  NppStreamContext context{};
+  cudaDeviceProp device{};
+  cudaGetDevice(&context.nCudaDeviceId);
+  cudaGetDeviceProperties(&device, context.nCudaDeviceId);
+  context.nMultiProcessorCount = device.multiProcessorCount;
+  context.nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor;
+  context.nMaxThreadsPerBlock = device.maxThreadsPerBlock;
+  context.nSharedMemPerBlock = device.sharedMemPerBlock;
+  context.nCudaDevAttrComputeCapabilityMajor = device.major;
+  context.nCudaDevAttrComputeCapabilityMinor = device.minor;
+  return context;
+}
+
+}  // namespace
+
+call npp_call(const workload& work) {
+  static const auto known = functions();
+  static const NppStreamContext device = context_of_device();
+  const auto found = known.find(work.name.substr(0, work.name.rfind("_odd")));
+  if (found == known.end()) return {};
+  return [work, function = found->second](buffers at) {
+    arguments a{at.in + work.source.offset,
+                int(work.source.pitch),
+                {work.source.size.width, work.source.size.height},
+                at.in + work.second.offset,
+                int(work.second.pitch),
+                at.out + work.destination.offset,
+                int(work.destination.pitch),
+                {work.destination.size.width, work.destination.size.height},
+                device};
+    a.context.hStream = at.stream;
+    if (const NppStatus result = function(a); result < 0)
+      throw std::runtime_error(work.name + ": NPP returned " + std::to_string(result));
+  };
+}
+
+}  // namespace bench

@@ -1,0 +1,114 @@
+// Times a call with a cold cache, and times the floor that it is held against.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <gpuimg/memory/image.cuh>
+#include <limits>
+
+#include "workload.cuh"
+
+namespace bench {
+
+inline void must(cudaError_t error) { gi::detail::from_cuda(error, "a CUDA call").check(); }
+
+/// Every byte random or, with `as_floats`, every float random in [0, 1).
+static __global__ void randomize(std::uint32_t* words, bool as_floats) {
+  const std::size_t index = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
+  const auto value = std::uint32_t(bits >> 32);
+  words[index] = as_floats ? __float_as_uint(float(value >> 8) * 0x1p-24F) : value;
+}
+
+/// Reads and writes so many 16-byte vectors, `Each` of them a thread, and does nothing else.
+template <int Each>
+__global__ void move_only(const uint4* __restrict__ in, unsigned reads, uint4* __restrict__ out, unsigned writes) {
+  const unsigned threads = gridDim.x * blockDim.x;
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  uint4 mixed{thread, ~thread, thread * 3, thread * 5};
+#pragma unroll
+  for (unsigned i = 0; i < Each; ++i) {
+    const uint4 value = thread + i * threads < reads ? in[thread + i * threads] : uint4{};
+    mixed = {mixed.x + value.x, mixed.y + value.y, mixed.z + value.z, mixed.w + value.w};
+  }
+#pragma unroll
+  for (unsigned i = 0; i < Each; ++i) {
+    if (thread + i * threads < writes) out[thread + i * threads] = mixed;
+  }
+  // A thread with nothing to write must still read.
+  if (thread >= writes && (mixed.x | mixed.y | mixed.z | mixed.w) == 0) out[0] = mixed;
+}
+
+class stopwatch {
+ public:
+  stopwatch() {
+    must(cudaStreamCreate(&stream_));
+    must(cudaEventCreate(&start_));
+    must(cudaEventCreate(&stop_));
+    for (const bool floats : {false, true})
+      randomize<<<arena_bytes / 1024, 256, 0, stream_>>>(inputs_[floats].data(), floats);
+    must(cudaStreamSynchronize(stream_));
+  }
+
+  buffers first_buffers(bool floats) {
+    return {reinterpret_cast<const std::uint8_t*>(inputs_[floats].data()),
+            reinterpret_cast<std::uint8_t*>(output_.data()), stream_};
+  }
+
+  /// Microseconds a call: the median of nine replays of a graph that passes once over 400 MB of buffers.
+  double time(const call& work, std::size_t in_bytes, std::size_t out_bytes, bool floats) {
+    in_bytes = gi::detail::round_up<std::size_t>(in_bytes, 4096);
+    out_bytes = gi::detail::round_up<std::size_t>(out_bytes, 4096);
+    const std::size_t calls = std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4);
+    const buffers first = first_buffers(floats);
+    work(first);  // Loads the kernel.
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
+    for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});
+    must(cudaStreamEndCapture(stream_, &graph));
+    must(cudaGraphInstantiate(&replay, graph));
+
+    std::array<float, 9> milliseconds{};
+    for (float& elapsed : milliseconds) {
+      must(cudaEventRecord(start_, stream_));
+      must(cudaGraphLaunch(replay, stream_));
+      must(cudaEventRecord(stop_, stream_));
+      must(cudaEventSynchronize(stop_));
+      must(cudaEventElapsedTime(&elapsed, start_, stop_));
+    }
+    must(cudaGraphExecDestroy(replay));
+    must(cudaGraphDestroy(graph));
+    std::ranges::sort(milliseconds);
+    return milliseconds[milliseconds.size() / 2] * 1000.0 / double(calls);
+  }
+
+  /// The best of 1, 2, 4 and 8 accesses a thread.
+  double floor(std::size_t bytes_read, std::size_t bytes_written) {
+    const auto reads = unsigned(bytes_read / sizeof(uint4));
+    const auto writes = unsigned(bytes_written / sizeof(uint4));
+    const auto with = [&](auto kernel, unsigned each) {
+      const unsigned blocks = gi::detail::divide_up(std::max(reads, writes), each * 256);
+      const auto move = [&](buffers at) {
+        kernel<<<blocks, 256, 0, at.stream>>>(reinterpret_cast<const uint4*>(at.in), reads,
+                                              reinterpret_cast<uint4*>(at.out), writes);
+      };
+      return time(move, bytes_read, bytes_written, false);
+    };
+    return std::min({with(move_only<1>, 1), with(move_only<2>, 2), with(move_only<4>, 4), with(move_only<8>, 8)});
+  }
+
+ private:
+  static constexpr gi::extent arena{1 << 18, 1024};
+  static constexpr std::size_t arena_bytes = std::size_t(arena.width) * arena.height * sizeof(std::uint32_t);
+
+  std::array<gi::image<std::uint32_t>, 2> inputs_{gi::image<std::uint32_t>(arena), gi::image<std::uint32_t>(arena)};
+  gi::image<std::uint32_t> output_{arena};
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t start_ = nullptr;
+  cudaEvent_t stop_ = nullptr;
+};
+
+}  // namespace bench

@@ -1,0 +1,52 @@
+// What a benchmark case is: the same work for gpuimg on the GPU, gpuimg on the host, NPP and the floor.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <gpuimg/memory/view.cuh>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+namespace gi = gpuimg;
+
+/// Where an image lies in its buffer.
+struct placement {
+  gi::extent size{};
+  std::size_t pitch = 0;
+  std::size_t offset = 0;
+
+  std::size_t end() const { return offset + pitch * std::size_t(size.height); }
+};
+
+/// The buffers of one call.
+struct buffers {
+  const std::uint8_t* in;
+  std::uint8_t* out;
+  cudaStream_t stream;
+};
+
+using call = std::function<void(buffers)>;
+
+struct workload {
+  std::string name;
+  placement source;
+  placement second;  ///< In the same buffer as `source`, after it.
+  placement destination;
+  std::size_t bytes_read = 0;  ///< What the floor reads.
+  std::size_t bytes_written = 0;
+  bool floats = false;
+  call on_device;
+  call on_host;
+
+  std::size_t input_bytes() const { return std::max(source.end(), second.end()); }
+};
+
+/// Every case, and each again as `<name>_odd`: a pixel narrower, tightly packed, and a pixel off alignment.
+std::vector<workload> workloads();
+
+/// NPP's call for the case, or nothing if it has none or was not built in.
+call npp_call(const workload& work);
+
+}  // namespace bench

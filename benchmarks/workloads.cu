@@ -1,0 +1,129 @@
+// The cases, as calls of gpuimg.
+#include <gpuimg/gpuimg.cuh>
+
+#include "workload.cuh"
+
+namespace bench {
+namespace {
+
+constexpr gi::extent uhd{3840, 2160};
+constexpr gi::extent qhd{2560, 1440};
+constexpr gi::extent fhd{1920, 1080};
+
+struct shape {
+  gi::extent from;
+  gi::extent to;
+  double share_read = 1;  ///< How much of the source the work needs.
+  std::size_t pitch = 0;  ///< The destination's, if it is not tight.
+};
+
+template <class P>
+std::size_t bytes_of(gi::extent size) {
+  return sizeof(P) * std::size_t(size.width) * std::size_t(size.height);
+}
+
+template <class P, gi::memory_space Space, class Byte>
+gi::basic_view<P, Space> view_at(Byte* buffer, placement where) {
+  return {reinterpret_cast<P*>(buffer + where.offset), where.size, where.pitch};
+}
+
+class case_list {
+ public:
+  explicit case_list(std::vector<workload>& all, bool odd) : all_(all), odd_(odd) {}
+
+  gi::extent sized(gi::extent size) const { return {size.width - int(odd_), size.height}; }
+
+  /// `work` takes the source, the second source if there is one, the destination and the stream.
+  template <class From, class To = From, class Second = void, class Work>
+  void add(const std::string& name, shape sizes, Work work) {
+    workload item;
+    item.name = odd_ ? name + "_odd" : name;
+    item.floats = std::is_floating_point_v<gi::detail::channel_t<From>>;
+    item.source = place<From>(sizes.from, 0);
+    item.destination = place<To>(sizes.to, 0);
+    if (sizes.pitch != 0 && !odd_) item.destination.pitch = sizes.pitch;
+    item.bytes_read = std::size_t(double(bytes_of<From>(sizes.from)) * sizes.share_read);
+    item.bytes_written = bytes_of<To>(sizes.to);
+    if constexpr (!std::is_void_v<Second>) {
+      item.second = place<Second>(sizes.from, (item.source.end() + 255) / 256 * 256);
+      item.bytes_read += bytes_of<Second>(sizes.from);
+    }
+    item.on_device = bind<gi::memory_space::device, From, To, Second>(item, work);
+    item.on_host = bind<gi::memory_space::host, From, To, Second>(item, work);
+    all_.push_back(item);
+  }
+
+  template <class P, class Filter>
+  void add_resize(const std::string& name, gi::extent from, gi::extent to, Filter filter) {
+    add<P>(name, {sized(from), sized(to)},
+           [=](auto in, auto out, cudaStream_t stream) { return gi::resize(in, out, filter, stream); });
+  }
+
+ private:
+  template <class P>
+  placement place(gi::extent size, std::size_t start) const {
+    return {size, std::size_t(size.width) * sizeof(P), start + (odd_ ? sizeof(P) : 0)};
+  }
+
+  template <gi::memory_space Space, class From, class To, class Second, class Work>
+  static call bind(const workload& item, Work work) {
+    return [=](buffers at) {
+      const auto in = view_at<const From, Space>(at.in, item.source);
+      const auto out = view_at<To, Space>(at.out, item.destination);
+      if constexpr (std::is_void_v<Second>) {
+        work(in, out, at.stream).check();
+      } else {
+        work(in, view_at<const Second, Space>(at.in, item.second), out, at.stream).check();
+      }
+    };
+  }
+
+  std::vector<workload>& all_;
+  bool odd_;
+};
+
+void add_cases(case_list cases) {
+  const gi::extent frame = cases.sized(uhd);
+  const shape same{frame, frame};
+
+  const gi::rect cut{37, 19, 3001, 1701};
+  const double cut_share = double(cut.width) * cut.height / frame.width / frame.height;
+  cases.add<uchar3>("crop_rgb8", {frame, {cut.width, cut.height}, cut_share, 9216},
+                    [=](auto in, auto out, auto stream) { return gi::crop(in, out, cut, stream); });
+  cases.add<uchar3>("flip_rgb8", same,
+                    [](auto in, auto out, auto stream) { return gi::flip(in, out, gi::axis::x, stream); });
+  cases.add<uchar3>("transpose_rgb8", {frame, {frame.height, frame.width}},
+                    [](auto in, auto out, auto stream) { return gi::transpose(in, out, stream); });
+  cases.add<uchar3, std::uint8_t>("gray_rgb8", same,
+                                  [](auto in, auto out, auto stream) { return gi::convert(in, out, stream); });
+
+  const auto over = [](auto canvas, auto sprite, auto out, auto stream) {
+    return gi::copy(canvas | gi::views::over(sprite), out, stream);
+  };
+  cases.add<uchar3, uchar3, uchar4>("over_rgb8", same, over);
+  cases.add<uchar4, uchar4, uchar4>("over_rgba8", same, over);
+
+  cases.add_resize<std::uint8_t>("nearest_gray8_up", fhd, uhd, gi::filter::nearest);
+  cases.add_resize<std::uint8_t>("linear_gray8_down", uhd, qhd, gi::filter::linear);
+  cases.add_resize<std::uint8_t>("linear_gray8_up", fhd, uhd, gi::filter::linear);
+  cases.add_resize<uchar3>("linear_rgb8_down", uhd, qhd, gi::filter::linear);
+  cases.add_resize<uchar3>("linear_rgb8_up", fhd, uhd, gi::filter::linear);
+  cases.add_resize<uchar4>("linear_rgba8_down", uhd, qhd, gi::filter::linear);
+
+  const auto rotate = [](auto in, auto out, auto stream) {
+    return gi::rotate(in, out, gi::degrees(30), gi::filter::linear, gi::border::constant(), stream);
+  };
+  cases.add<uchar3>("rotate_rgb8", {frame, frame, 0.78}, rotate);
+  cases.add<uchar4>("rotate_rgba8", {frame, frame, 0.78}, rotate);
+}
+
+}  // namespace
+
+std::vector<workload> workloads() {
+  std::vector<workload> all;
+  add_cases(case_list(all, false));
+  add_cases(case_list(all, true));
+  return all;
+}
+
+}  // namespace bench

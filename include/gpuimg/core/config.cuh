@@ -1,0 +1,22 @@
+// The few things that nvcc and a plain C++ compiler spell differently.
+#pragma once
+
+/// Marks a function that runs on the GPU and on the host. It is empty under a plain C++ compiler.
+#ifdef __CUDACC__
+#define GPUIMG_HOST_DEVICE __host__ __device__
+#else
+#define GPUIMG_HOST_DEVICE
+#endif
+
+// Arrays stay in registers only while every index is a constant, so device code inlines and unrolls by force.
+#ifdef __CUDA_ARCH__
+#define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE __forceinline__
+#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __attribute__((noinline))
+#define GPUIMG_DETAIL_UNROLL _Pragma("unroll")
+#define GPUIMG_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE inline
+#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE
+#define GPUIMG_DETAIL_UNROLL
+#define GPUIMG_DETAIL_NO_UNROLL
+#endif

@@ -1,0 +1,87 @@
+// Sizes, places and rectangles, in whole pixels.
+#pragma once
+
+#include <gpuimg/core/config.cuh>
+
+namespace gpuimg {
+
+/// The longest side an image may have, in pixels.
+inline constexpr int max_side = 1 << 24;
+
+struct extent {
+  int width;
+  int height;
+  friend bool operator==(extent, extent) = default;
+};
+
+/// Pixel (0, 0) is at the top left.
+struct point {
+  int x;
+  int y;
+  friend bool operator==(point, point) = default;
+};
+
+struct rect {
+  int x;
+  int y;
+  int width;
+  int height;
+  friend bool operator==(rect, rect) = default;
+};
+
+namespace detail {
+
+// std::min and its kin are host functions, and libcu++'s headers would double a user's compile time.
+template <class T>
+GPUIMG_HOST_DEVICE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+GPUIMG_HOST_DEVICE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+GPUIMG_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
+  return detail::max(detail::min(value, high), low);
+}
+
+template <class T>
+GPUIMG_HOST_DEVICE constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+GPUIMG_HOST_DEVICE constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+GPUIMG_HOST_DEVICE constexpr bool is_empty(extent size) { return size.width <= 0 || size.height <= 0; }
+
+GPUIMG_HOST_DEVICE constexpr extent size_of(rect area) { return {area.width, area.height}; }
+
+GPUIMG_HOST_DEVICE constexpr rect whole(extent size) { return {0, 0, size.width, size.height}; }
+
+GPUIMG_HOST_DEVICE constexpr bool contains(extent size, int x, int y) {
+  return unsigned(x) < unsigned(size.width) && unsigned(y) < unsigned(size.height);
+}
+
+/// Safe for any `area`: it never forms `x + width`.
+GPUIMG_HOST_DEVICE constexpr bool contains(extent size, rect area) {
+  return area.x >= 0 && area.y >= 0 && area.width >= 0 && area.height >= 0 && area.x <= size.width &&
+         area.y <= size.height && area.width <= size.width - area.x && area.height <= size.height - area.y;
+}
+
+GPUIMG_HOST_DEVICE constexpr bool touches(extent size, rect area) {
+  return area.x < size.width && area.y < size.height && area.x + area.width > 0 && area.y + area.height > 0;
+}
+
+GPUIMG_HOST_DEVICE constexpr rect intersection(rect a, rect b) {
+  const int x = max(a.x, b.x);
+  const int y = max(a.y, b.y);
+  return {x, y, max(min(a.x + a.width, b.x + b.width) - x, 0), max(min(a.y + a.height, b.y + b.height) - y, 0)};
+}
+
+}  // namespace detail
+}  // namespace gpuimg

@@ -1,0 +1,61 @@
+// Byte-wise GPU instructions, each with a portable twin for the host.
+#pragma once
+
+#include <cstdint>
+#include <gpuimg/core/config.cuh>
+
+namespace gpuimg::detail {
+
+using word = std::uint32_t;
+
+/// Each hex digit of `selector` picks one byte of the result from the eight of `high:low`.
+GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(low, high, selector);
+#else
+  const std::uint64_t both = std::uint64_t(high) << 32 | low;
+  const auto byte = [&](int i) { return word(both >> (selector >> 4 * i & 7) * 8 & 0xff) << 8 * i; };
+  return byte(0) | byte(1) | byte(2) | byte(3);
+#endif
+}
+
+/// The word that starts `bytes % 4` bytes into `high:low`.
+GPUIMG_DETAIL_INLINE word shift_bytes(word low, word high, word bytes) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, bytes * 8);
+#else
+  return word((std::uint64_t(high) << 32 | low) >> bytes % 4 * 8);
+#endif
+}
+
+/// `sum`, plus the two signed halves of `weights` times bytes 0 and 1 (`Pair` 0) or 2 and 3 (`Pair` 1).
+template <int Pair>
+GPUIMG_DETAIL_INLINE int dot_pair(word weights, word bytes, int sum) {
+#ifdef __CUDA_ARCH__
+  // CUDA has no function for the form that mixes signed and unsigned operands.
+  if constexpr (Pair == 0) {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  } else {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  }
+  return sum;
+#else
+  bytes >>= 16 * Pair;
+  return sum + std::int16_t(weights) * int(bytes & 0xff) + std::int16_t(weights >> 16) * int(bytes >> 8 & 0xff);
+#endif
+}
+
+/// a·b + c in one instruction, which the compiler does not find by itself.
+GPUIMG_DETAIL_INLINE std::uint64_t multiply_add_wide(word a, word b, std::uint64_t c) {
+#ifdef __CUDA_ARCH__
+  // ptxas splits mad.wide into three instructions, but joins this pair into one.
+  word low = word(c);
+  word high = word(c >> 32);
+  asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+  return std::uint64_t(high) << 32 | low;
+#else
+  return std::uint64_t(a) * b + c;
+#endif
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,107 @@
+// Neighbouring pixels, held in registers as they lie in memory.
+#pragma once
+
+#include <gpuimg/core/intrinsics.cuh>
+#include <gpuimg/core/pixel.cuh>
+
+namespace gpuimg::detail {
+
+/// `N` pixels packed into whole words; bytes past the last pixel hold anything. On the GPU every index must be
+/// a constant once loops are unrolled. A run of one moves a pixel without taking it apart into channels.
+template <class P, int N>
+struct pixel_run {
+  using pixel_type = P;
+  static constexpr int pixel_bytes = sizeof(P);
+  static constexpr int bytes = N * pixel_bytes;
+  static constexpr int word_count = divide_up(bytes, 4);
+
+  word words[word_count];
+
+  GPUIMG_DETAIL_INLINE P operator[](int index) const {
+    return from_bytes<P>(reinterpret_cast<const unsigned char*>(words) + index * pixel_bytes);
+  }
+
+  GPUIMG_DETAIL_INLINE word word_at_byte(int offset) const {
+    if (offset % 4 == 0) return words[offset / 4];
+    return shift_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], offset);
+  }
+
+  GPUIMG_DETAIL_INLINE pixel_run<P, 1> at(int index) const {
+    pixel_run<P, 1> one;
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < one.word_count; ++w) one.words[w] = word_at_byte(index * pixel_bytes + 4 * w);
+    return one;
+  }
+
+  /// Sets pixel `index` and spoils those after it, so pixels are set in order.
+  GPUIMG_DETAIL_INLINE void append(int index, const pixel_run<P, 1>& one) {
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < one.word_count; ++w) {
+      const int offset = index * pixel_bytes + 4 * w;
+      const int kept = offset % 4;
+      word& first = words[offset / 4];
+      first = kept == 0 ? one.words[w]
+                        : permute_bytes(first, one.words[w],
+                                        kept == 1   ? 0x6540
+                                        : kept == 2 ? 0x5410
+                                                    : 0x4210);
+      if (kept + min(pixel_bytes - 4 * w, 4) > 4) words[offset / 4 + 1] = one.words[w] >> (32 - 8 * kept);
+    }
+  }
+};
+
+/// The run whose pixel `i` is `make(i)`, which returns a `P` or a run of one.
+template <class P, int N, class Make>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> make_run(Make make) {
+  pixel_run<P, N> run{};
+  GPUIMG_DETAIL_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if constexpr (std::is_same_v<decltype(make(i)), pixel_run<P, 1>>) {
+      run.append(i, make(i));
+    } else {
+      const P value = make(i);
+      memcpy(reinterpret_cast<unsigned char*>(run.words) + i * sizeof(P), &value, sizeof(P));
+    }
+  }
+  return run;
+}
+
+template <class P>
+GPUIMG_DETAIL_INLINE pixel_run<P, 1> as_run(const P& value) {
+  return make_run<P, 1>([&](int) { return value; });
+}
+
+/// The run of 8-bit pixels whose channel `c` of pixel `i` is the top byte of the word `make(i, c)`.
+template <class P, int N, class Make>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> top_bytes(Make make) {
+  constexpr int count = channel_count<P>;
+  pixel_run<channels_of<P>, N> run;
+  const auto two = [&](int byte) -> word {
+    const word first = make(byte / count, byte % count);
+    return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first, 0x73);
+  };
+  GPUIMG_DETAIL_UNROLL
+  for (int w = 0; w < run.word_count; ++w) {
+    const int left = run.bytes - 4 * w;
+    run.words[w] = left <= 2   ? two(4 * w)
+                   : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x710)
+                               : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
+  }
+  if constexpr (packs_itself<P>) {
+    return make_run<P, N>([&](int i) { return pack<P>(run[i]); });
+  } else {
+    return from_bytes<pixel_run<P, N>>(&run);
+  }
+}
+
+/// The same pixels as plain arrays of channels, which costs nothing unless `P` packs itself.
+template <class P, int N>
+GPUIMG_DETAIL_INLINE pixel_run<channels_of<P>, N> unpack_run(const pixel_run<P, N>& run) {
+  if constexpr (packs_itself<P>) {
+    return make_run<channels_of<P>, N>([&](int i) { return unpack(run[i]); });
+  } else {
+    return from_bytes<pixel_run<channels_of<P>, N>>(&run);
+  }
+}
+
+}  // namespace gpuimg::detail

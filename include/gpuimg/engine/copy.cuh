@@ -1,0 +1,115 @@
+// `copy`, the one call that does work: it checks a chain, picks its engine and runs it.
+#pragma once
+
+#include <gpuimg/engine/check.cuh>
+#include <gpuimg/engine/launch.cuh>
+#include <gpuimg/engine/pipe.cuh>
+#include <gpuimg/engine/plain_engine.cuh>
+#include <gpuimg/engine/run_engine.cuh>
+#include <gpuimg/engine/separable_engine.cuh>
+#include <gpuimg/engine/tile_engine.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class Source, class Destination>
+constexpr auto pick_engine() {
+  using core = core_t<Source>;
+  const auto if_it_fits = []<class Engine>(Engine engine) {
+    if constexpr (sizeof(typename Engine::storage) <= tuning::shared_bytes) {
+      return engine;
+    } else {
+      return plain_engine<Source, Destination>{};
+    }
+  };
+  if constexpr (widest_pixel<Source>() > tuning::largest_pixel) {
+    return plain_engine<Source, Destination>{};
+  } else if constexpr (requires { requires core::reads == reading::separably; }) {
+    return if_it_fits(separable_engine<Source, Destination>{});
+  } else if constexpr (requires { requires core::reads == reading::by_tile; }) {
+    return if_it_fits(tile_engine<Source, Destination>{});
+  } else {
+    return run_engine<Source, Destination>{};
+  }
+}
+
+/// Writes a checked batch of images of one size, where its destinations live.
+template <class Sources, class Destinations>
+status run_batch(const Sources& sources, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
+  using destination_type = std::remove_cvref_t<decltype(destinations[0])>;
+  using engine = decltype(pick_engine<std::remove_cvref_t<decltype(sources[0])>, destination_type>());
+  const extent size = destinations[0].size();
+  const auto plan = engine::make_plan(sources[0]);
+  const auto lines = unsigned(divide_up(size.height, plan.tile.height));
+  const tile_grid<engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
+                               lines * unsigned(destinations.count())};
+  if constexpr (destination_type::space == memory_space::host) {
+    run_on_host<engine>(sources, destinations, grid);
+    return {};
+  } else {
+#ifdef __CUDACC__
+    return launch<engine>(sources, destinations, grid, stream);
+#else
+    static_assert(sizeof(Sources) == 0,
+                  "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
+    return {};
+#endif
+  }
+}
+
+template <memory_view Source, memory_view Destination>
+status transfer(const Source& source, const Destination& destination, cudaStream_t stream) {
+  constexpr bool upload = Destination::space == memory_space::device;
+  for (int p = 0; p < plane_count<Source>; ++p) {
+    const auto from = plane_of(source, p);
+    const auto to = plane_of(destination, p);
+    // The driver works out the direction, which for managed memory is neither.
+    const cudaError_t error =
+        cudaMemcpy2DAsync(to.data(), to.pitch(), from.data(), from.pitch(), layout_of(to).row_bytes(),
+                          std::size_t(to.size().height), cudaMemcpyDefault, stream);
+    if (error != cudaSuccess) return from_cuda(error, upload ? "the upload" : "the download");
+  }
+  return {};
+}
+
+template <class Source, class Destination>
+status copy_views(const Source& source, const Destination& destination, cudaStream_t stream) {
+  if constexpr (!writable_memory<Destination>) {
+    static_assert(writable_memory<Destination>,
+                  "gpuimg: the destination must be an image, or a view of pixels that are not const");
+    return {};
+  } else if constexpr (!std::is_same_v<pixel_t<Source>, pixel_t<Destination>>) {
+    static_assert(std::is_same_v<pixel_t<Source>, pixel_t<Destination>>,
+                  "gpuimg: source and destination have different pixel types. Use convert to change channels or depth, "
+                  "cast to keep the numbers, or as<>() to relabel the same bytes");
+    return {};
+  } else {
+    constexpr auto other_space = Destination::space == memory_space::host ? memory_space::device : memory_space::host;
+    if (status result = check_copy(source, destination); !result || is_empty(destination.size())) return result;
+    if constexpr (!reads_from<Source, other_space>()) {
+      return run_batch(single<Source>{source}, single<Destination>{destination}, stream);
+    } else if constexpr (plane_count<Source> == plane_count<Destination>) {
+      return transfer(source, destination, stream);
+    } else {
+      static_assert(
+          plane_count<Source> == plane_count<Destination>,
+          "gpuimg: this call mixes host and device memory. Only a plain copy between two images of one layout "
+          "crosses over: upload or download with copy first");
+      return {};
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Writes `source`, which is memory or a chain, to `destination`. On device memory that is one kernel on `stream`;
+/// on host memory it is done on return. Between host and device memory it is an upload or a download.
+///
+/// Refuses a bad view, a bad step, sizes that differ, and a destination that overlaps a source, except that
+/// per-pixel steps work in place. After a refusal nothing has been written.
+template <class Source, class Destination>
+status copy(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return detail::copy_views(detail::as_source(source), detail::as_destination(destination), stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,82 @@
+// Steps that make each pixel from the pixel, or the two pixels, at the same place.
+#pragma once
+
+#include <gpuimg/engine/pipe.cuh>
+#include <gpuimg/engine/read.cuh>
+
+namespace gpuimg::detail {
+
+/// An operation may have `check()`, for its parameters.
+template <class Operation>
+status check_operation([[maybe_unused]] const Operation& operation) {
+  if constexpr (requires { operation.check(); }) {
+    return operation.check();
+  } else {
+    return {};
+  }
+}
+
+template <readable_image Source, class Operation>
+struct mapped {
+  static constexpr reading reads = reading::in_order;
+  using pixel_type = decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>()));
+
+  Source source;
+  Operation operation;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y)); }
+
+  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
+
+  template <class P, int N>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int, int) const {
+    return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
+  }
+
+  status check() const { return check_operation(operation); }
+};
+
+template <class Source, class Operation>
+mapped(Source, Operation) -> mapped<Source, Operation>;
+
+template <readable_image Source, readable_image Second, class Operation>
+struct combined {
+  static constexpr reading reads = reading::in_order;
+  static constexpr const char* source_name = Operation::source_name;
+  static constexpr const char* second_name = Operation::second_name;
+  using pixel_type =
+      decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>(), std::declval<pixel_t<Second>>()));
+
+  Source source;
+  Second second;
+  Operation operation;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y), second(x, y)); }
+
+  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
+
+  template <class P, int N>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
+    const auto others = read_run<N>(second, x, y);
+    return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
+  }
+
+  status check() const {
+    if (source.size() == second.size()) return check_operation(operation);
+    return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", second_name, second.size().width,
+                   second.size().height, source_name, source.size().width, source.size().height);
+  }
+};
+
+template <class Source, class Second, class Operation>
+combined(Source, Second, Operation) -> combined<Source, Second, Operation>;
+
+inline status check_finite(const char* name, double value) {
+  // Parameters are used as floats.
+  if (std::abs(value) <= 0x1.fffffep127) return {};
+  return failure(status_code::bad_value, "%s is %g; it must be a finite float", name, value);
+}
+
+}  // namespace gpuimg::detail

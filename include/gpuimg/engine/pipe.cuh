@@ -1,0 +1,71 @@
+// The `|` that builds a chain.
+#pragma once
+
+#include <gpuimg/memory/image.cuh>
+#include <gpuimg/memory/planes.cuh>
+
+namespace gpuimg::detail {
+
+/// What a chain holds of an argument: a read-only view of memory, or a copy of anything else.
+template <class Image>
+auto as_source(const Image& image) {
+  if constexpr (is_owner<Image>) {
+    return image.view();
+  } else if constexpr (memory_view<Image>) {
+    return read_only(image);
+  } else {
+    static_assert(readable_image<Image>,
+                  "gpuimg: this source does not satisfy gpuimg::readable_image. It needs size() and operator()(x, y), "
+                  "and must be trivially copyable; wrap a pointer in an image_view or a host_view");
+    return image;
+  }
+}
+
+/// The same, for a chain that may outlive the expression that builds it.
+template <class Image>
+auto as_held_source(Image&& image) {
+  static_assert(
+      std::is_lvalue_reference_v<Image> || !is_owner<std::remove_cvref_t<Image>>,
+      "gpuimg: a chain does not own its images, and this temporary one would be freed; keep it in a variable");
+  return as_source(image);
+}
+
+template <class Image>
+auto as_destination(Image&& image) {
+  if constexpr (is_owner<std::remove_cvref_t<Image>>) {
+    return image.view();
+  } else {
+    return image;
+  }
+}
+
+/// The pixel type of an owner, a view or a chain.
+template <class Image>
+using pixel_of = pixel_t<decltype(as_destination(std::declval<Image&>()))>;
+
+/// A step that waits for its source. `apply` wraps a source in it.
+template <class Apply>
+struct adaptor {
+  Apply apply;
+};
+
+template <class Apply>
+adaptor(Apply) -> adaptor<Apply>;
+
+template <class T>
+inline constexpr bool is_adaptor = false;
+
+template <class Apply>
+inline constexpr bool is_adaptor<adaptor<Apply>> = true;
+
+/// `image | step` is an image; `step | step` is a step.
+template <class Left, class Apply>
+auto operator|(Left&& left, const adaptor<Apply>& right) {
+  if constexpr (is_adaptor<std::remove_cvref_t<Left>>) {
+    return adaptor{[left, right](auto source) { return right.apply(left.apply(source)); }};
+  } else {
+    return right.apply(as_held_source(static_cast<Left&&>(left)));
+  }
+}
+
+}  // namespace gpuimg::detail

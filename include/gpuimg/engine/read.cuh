@@ -1,0 +1,101 @@
+// Reading a run of pixels from any chain: as whole words where that is safe, else one by one.
+#pragma once
+
+#include <gpuimg/engine/step.cuh>
+#include <gpuimg/memory/word_access.cuh>
+#include <gpuimg/sample/border.cuh>
+
+namespace gpuimg::detail {
+
+/// `Source`, continued past its edges.
+template <class Source, class Border>
+struct bordered {
+  Source source;
+  Border border;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+
+  GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const {
+    if constexpr (requires { border.value; }) {
+      if (!contains(size(), x, y)) return border.value;
+      return source(x, y);
+    } else {
+      return source(Border::inside(x, size().width), Border::inside(y, size().height));
+    }
+  }
+};
+
+template <class Image>
+inline constexpr bool is_bordered = false;
+
+template <class Source, class Border>
+inline constexpr bool is_bordered<bordered<Source, Border>> = true;
+
+template <class Source, class Border>
+auto with_border(const Source& source, Border border) {
+  const auto typed = border_for<pixel_t<Source>>(border);
+  return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
+}
+
+/// Whether only run steps and borders lie between `Image` and memory.
+template <class Image>
+GPUIMG_HOST_DEVICE constexpr bool is_loadable() {
+  if constexpr (run_step<Image> || is_bordered<Image>) {
+    return is_loadable<source_t<Image>>();
+  } else {
+    return memory_view<Image>;
+  }
+}
+
+/// Whether `load_chain` may read runs of `N` from anywhere in `area`.
+template <int N, int Grain, class Image>
+GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
+  if constexpr (run_step<Image>) {
+    return can_load_chain<N, Grain>(image.source, image.footprint(area));
+  } else if constexpr (is_bordered<Image>) {
+    return contains(image.size(), area) && can_load_chain<N, Grain>(image.source, area);
+  } else {
+    return can_load<N, Grain>(image, area);
+  }
+}
+
+template <int N, int Grain, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image, int x, int y) {
+  if constexpr (run_step<Image>) {
+    const rect from = image.footprint({x, y, N, 1});
+    return image.finish(load_chain<N, Grain>(image.source, from.x, from.y), x, y);
+  } else if constexpr (is_bordered<Image>) {
+    return load_chain<N, Grain>(image.source, x, y);
+  } else {
+    return load_run<N, Grain>(image, x, y);
+  }
+}
+
+/// The run at any (x, y), a pixel at a time. Outside an image that has no border, the edge repeats.
+template <int N, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image, int x, int y) {
+  return make_run<pixel_t<Image>, N>([&](int i) -> pixel_t<Image> {
+    if constexpr (is_bordered<Image>) {
+      return image(x + i, y);
+    } else {
+      return image(clamp(x + i, 0, image.size().width - 1), clamp(y, 0, image.size().height - 1));
+    }
+  });
+}
+
+/// The run at any (x, y). Outside an image that has no border, its pixels are meaningless.
+template <int N, int Grain = vector_bytes, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> read_run(const Image& image, int x, int y) {
+  const auto read_core = [](const core_t<Image>& core, rect area) -> pixel_run<pixel_t<core_t<Image>>, N> {
+    if constexpr (!is_bordered<core_t<Image>>) {
+      if (!touches(core.size(), area)) return {};
+    }
+    if constexpr (is_loadable<core_t<Image>>()) {
+      if (can_load_chain<N, Grain>(core, area)) return load_chain<N, Grain>(core, area.x, area.y);
+    }
+    return gather_run<N>(core, area.x, area.y);
+  };
+  return finish_steps(image, read_core(core_of(image), core_area(image, {x, y, N, 1})), x, y);
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,31 @@
+// The Run engine: chains in which a run of pixels comes from a run of pixels.
+#pragma once
+
+#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/engine/write.cuh>
+
+namespace gpuimg::detail {
+
+template <class Source, class Destination>
+struct run_engine {
+  using shape = tuning::run<widest_pixel<Source>()>;
+  using writer = tile_writer<Destination, shape::threads, shape::lanes, shape::length>;
+  using storage = typename writer::storage;
+  static constexpr int threads = shape::threads;
+
+  struct plan {
+    extent tile;
+  };
+
+  static plan make_plan(const Source&) { return {{writer::width, writer::rows_at_once}}; }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, plan) {
+    writer::write(block, shared, destination, {tile.x, tile.y, writer::width, writer::rows_at_once},
+                  [&](int x, int y) { return read_run<shape::length>(source, x, y); });
+  }
+};
+
+}  // namespace gpuimg::detail

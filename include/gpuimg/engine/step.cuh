@@ -1,0 +1,94 @@
+// How a step tells the engines the way it reads its input, and what follows from that for a whole chain.
+//
+// A step keeps its input in `source`, and any other input, which it reads at its own coordinates, in `second`.
+// It may have `check()`, for its own parameters. With no more than that it is run a pixel at a time.
+#pragma once
+
+#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/memory/planes.cuh>
+
+namespace gpuimg::detail {
+
+/// The value of a step's static member `reads`.
+enum class reading {
+  /// A run comes from one run of the source, at `footprint(area)`; `finish(run, x, y)` turns that into its own.
+  in_order,
+  /// The same, but pixels change places, so the step cannot work in place.
+  reordered,
+  /// A tile comes from `footprint(area)`; `sample<N>(read, x, y)` makes a run from the pixels there.
+  by_tile,
+  /// The member `kernel` filters across and then down, as sample/window.cuh describes.
+  separably,
+};
+
+template <class Image>
+concept has_source = requires(Image image) { requires readable_image<std::remove_cvref_t<decltype(image.source)>>; };
+
+template <class Image>
+concept has_second = requires(Image image) { requires readable_image<std::remove_cvref_t<decltype(image.second)>>; };
+
+template <class Image>
+using source_t = std::remove_cvref_t<decltype(Image::source)>;
+
+template <class Image>
+using second_t = std::remove_cvref_t<decltype(Image::second)>;
+
+template <class Image>
+concept run_step = Image::reads == reading::in_order || Image::reads == reading::reordered;
+
+/// What is left of a chain without the run steps at its end: memory, or the last step that samples.
+template <class Image>
+GPUIMG_DETAIL_INLINE const auto& core_of(const Image& image) {
+  if constexpr (run_step<Image>) {
+    return core_of(image.source);
+  } else {
+    return image;
+  }
+}
+
+template <class Image>
+using core_t = std::remove_cvref_t<decltype(core_of(std::declval<const Image&>()))>;
+
+/// The part of the core that `area` comes from. It has the same size, and may reach outside the core.
+template <class Image>
+GPUIMG_DETAIL_INLINE rect core_area([[maybe_unused]] const Image& image, rect area) {
+  if constexpr (run_step<Image>) {
+    return core_area(image.source, image.footprint(area));
+  } else {
+    return area;
+  }
+}
+
+/// The run at (x, y), from the run of the core that it comes from.
+template <class Image, class P, int N>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> finish_steps([[maybe_unused]] const Image& image,
+                                                               const pixel_run<P, N>& core_run, [[maybe_unused]] int x,
+                                                               [[maybe_unused]] int y) {
+  if constexpr (run_step<Image>) {
+    const rect from = image.footprint({x, y, N, 1});
+    return image.finish(finish_steps(image.source, core_run, from.x, from.y), x, y);
+  } else {
+    return core_run;
+  }
+}
+
+/// The size of the largest pixel that a run is held in, from the core on.
+template <class Image>
+GPUIMG_HOST_DEVICE constexpr int widest_pixel() {
+  int widest = sizeof(pixel_t<Image>);
+  if constexpr (run_step<Image>) widest = max(widest, widest_pixel<source_t<Image>>());
+  if constexpr (has_second<Image>) widest = max(widest, widest_pixel<second_t<Image>>());
+  return widest;
+}
+
+/// Whether any memory under `Image` lies in `Space`.
+template <class Image, memory_space Space>
+GPUIMG_HOST_DEVICE constexpr bool reads_from() {
+  bool found = false;
+  if constexpr (memory_view<Image>) found = Image::space == Space;
+  if constexpr (has_source<Image>) found = reads_from<source_t<Image>, Space>();
+  if constexpr (has_second<Image>) found = found || reads_from<second_t<Image>, Space>();
+  return found;
+}
+
+}  // namespace gpuimg::detail

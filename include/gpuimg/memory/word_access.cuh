@@ -1,0 +1,142 @@
+// Loads and stores of runs as whole, aligned words, wherever the run starts.
+#pragma once
+
+#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/memory/planes.cuh>
+
+namespace gpuimg::detail {
+
+/// The widest access that a thread can make, in bytes.
+inline constexpr int vector_bytes = 16;
+
+/// The widest access that divides `bytes`.
+GPUIMG_HOST_DEVICE constexpr int natural_width(int bytes) { return min(bytes & -bytes, vector_bytes); }
+
+/// What one access of `Width` bytes moves.
+template <int Width>
+struct alignas(Width) [[gnu::may_alias]] chunk {
+  using part = std::conditional_t<Width == 1, std::uint8_t, std::conditional_t<Width == 2, std::uint16_t, word>>;
+  part parts[Width / sizeof(part)];
+};
+
+/// Reads `Bytes` into `words`. `Width` divides both `Bytes` and the address.
+template <int Bytes, int Width>
+GPUIMG_DETAIL_INLINE void load_aligned(const unsigned char* address, word* words) {
+  GPUIMG_DETAIL_UNROLL
+  for (int offset = 0; offset < Bytes; offset += Width) {
+    const chunk<Width> value = *reinterpret_cast<const chunk<Width>*>(address + offset);
+    if constexpr (Width < 4) {
+      words[offset / 4] =
+          offset % 4 == 0 ? value.parts[0] : words[offset / 4] + (word(value.parts[0]) << offset % 4 * 8);
+    } else {
+      GPUIMG_DETAIL_UNROLL
+      for (int w = 0; w < Width / 4; ++w) words[offset / 4 + w] = value.parts[w];
+    }
+  }
+}
+
+/// Writes a run to an address that is a multiple of `Width`.
+template <int Width, class Run>
+GPUIMG_DETAIL_INLINE void store_aligned(unsigned char* address, const Run& run) {
+  GPUIMG_DETAIL_UNROLL
+  for (int offset = 0; offset < Run::bytes; offset += Width) {
+    chunk<Width> value;
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < divide_up(Width, 4); ++w) {
+      value.parts[w] = typename chunk<Width>::part(run.words[offset / 4 + w] >> offset % 4 * 8);
+    }
+    *reinterpret_cast<chunk<Width>*>(address + offset) = value;
+  }
+}
+
+/// Addresses are worked out as integers, which takes a third of the instructions. This makes one a pointer again.
+template <class T>
+GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
+  T* pointer = reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+/// Takes values, because `?:` on two array elements picks an address, which moves the array out of registers.
+GPUIMG_DETAIL_INLINE word pick(bool first, word a, word b) { return first ? a : b; }
+
+/// Whether `load_run` reads only the run's own bytes. If not, it touches up to `2·Grain` bytes on either side.
+template <class P, int N, int Grain>
+inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
+
+/// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4 or 16.
+template <class P, int N, int Grain>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, word offset) {
+  pixel_run<P, N> run;
+  constexpr int always = round_up(run.bytes, Grain);
+  constexpr int count = (always + Grain) / 4;
+  word words[count] = {};
+  load_aligned<always, Grain>(aligned, words);
+  if constexpr (run.bytes + Grain - alignof(P) > always) {
+    // A word costs less to load than to think about.
+    if (Grain == 4 || offset % Grain + run.bytes > always)
+      load_aligned<Grain, Grain>(aligned + always, words + always / 4);
+  }
+  if constexpr (Grain == vector_bytes) {
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w + 2 < count; ++w) words[w] = pick((offset & 8) != 0, words[w + 2], words[w]);
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w + 1 < count; ++w) words[w] = pick((offset & 4) != 0, words[w + 1], words[w]);
+  }
+  GPUIMG_DETAIL_UNROLL
+  for (int w = 0; w < run.word_count; ++w)
+    run.words[w] = alignof(P) >= 4 ? words[w] : shift_bytes(words[w], words[w + 1], offset);
+  return run;
+}
+
+/// The run at any address in an image.
+template <class P, int N, int Grain>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
+  if constexpr (loads_exactly<P, N, Grain>) {
+    pixel_run<P, N> run;
+    load_aligned<run.bytes, natural_width(alignof(P))>(address, run.words);
+    return run;
+  } else {
+    const auto bits = reinterpret_cast<std::uintptr_t>(address);
+    const auto* aligned = global_pointer<const unsigned char>(bits & ~std::uintptr_t(Grain - 1));
+    return load_shifted<P, N, Grain>(aligned, word(bits));
+  }
+}
+
+template <class P, memory_space Space>
+GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int y) {
+  const auto column =
+      reinterpret_cast<std::uintptr_t>(view.data()) + std::uintptr_t(std::intptr_t(x) * std::intptr_t(sizeof(P)));
+  return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(word(y), word(view.pitch()), column));
+}
+
+/// Whether loading runs of `N` from anywhere in `area` stays between the image's first byte and its last.
+/// `area` may hang over the end of a row; the pixels there are then meaningless.
+template <int N, int Grain, memory_view View>
+GPUIMG_DETAIL_INLINE bool can_load(const View& view, rect area) {
+  constexpr int slack =
+      loads_exactly<element_t<View>, N, Grain> ? 0 : divide_up(2 * Grain, int(sizeof(element_t<View>)));
+  const auto [width, height] = view.size();
+  const int rows_below = height - area.y - area.height;
+  const int pixels_before = min(area.y, 1) * width + area.x;
+  const int pixels_after = min(rows_below, 1) * width + width - area.x - area.width;
+  return min(area.y, rows_below) >= 0 && min(pixels_before, pixels_after) >= slack;
+}
+
+/// The run at (x, y), which `can_load` has allowed.
+template <int N, int Grain, memory_view View>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<View>, N> load_run(const View& view, int x, int y) {
+  using P = pixel_t<View>;
+  if constexpr (planar_memory<View>) {
+    pixel_run<element_t<View>, N> planes[plane_count<View>];
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < plane_count<View>; ++c) planes[c] = load_run<N, Grain>(view.plane(c), x, y);
+    return make_run<P, N>([&](int i) { return make_pixel<P>([&](int c) { return planes[c][i]; }); });
+  } else {
+    return load_run<P, N, Grain>(bytes_at(view, x, y));
+  }
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,92 @@
+// Changing a pixel's channels and depth while keeping its meaning.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/engine/per_pixel.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// Full scale stays full scale: 255 becomes 1.0, or 65535.
+template <class To, class From>
+GPUIMG_DETAIL_INLINE To convert_depth(From value) {
+  using real = real_t<From, To>;
+  if constexpr (std::is_same_v<From, To>) {
+    return value;
+  } else if constexpr (!std::is_integral_v<To> && std::is_integral_v<From>) {
+    // A true division, as NumPy and torchvision do it. Multiplying by 1/255 differs in the last bit.
+    return saturate<To>(divide(to_real<real>(value), real(full_scale<From>())));
+  } else {
+    return saturate<To>(multiply(to_real<real>(value), real(full_scale<To>() / full_scale<From>())));
+  }
+}
+
+/// BT.601 luma, with OpenCV's weights.
+template <class To, class From>
+GPUIMG_DETAIL_INLINE To grey_of(From red, From green, From blue) {
+  if constexpr (std::is_same_v<From, To> && one_of<To, std::uint8_t, std::uint16_t>) {
+    return To((9798U * red + 19235U * green + 3735U * blue + (1U << 14)) >> 15);
+  } else {
+    using real = real_t<From, To>;
+    const real red_green = weigh(convert_depth<real>(red), real(0.299), convert_depth<real>(green), real(0.587));
+    return convert_depth<To>(add(red_green, multiply(convert_depth<real>(blue), real(0.114))));
+  }
+}
+
+/// Where `P` keeps red (0), green (1) or blue (2), and which of them it keeps at an index.
+template <class P>
+GPUIMG_HOST_DEVICE constexpr int colour_index(int colour) {
+  return colour_count<P> == 1 ? 0 : is_bgr<P> ? 2 - colour : colour;
+}
+
+template <class To>
+struct convert_pixel {
+  template <class From>
+  GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
+    using channel = channel_t<To>;
+    constexpr bool has_colours = channel_count<From> <= 4 && channel_count<To> <= 4;
+    static_assert(has_colours || channel_count<From> == channel_count<To>,
+                  "gpuimg: convert changes the channel count only among 1 to 4 channels; use transform for others");
+    const auto from = unpack(value);
+    const auto colour = [&](int index) { return from[colour_index<From>(index)]; };
+    return make_pixel<To>([&](int c) -> channel {
+      if constexpr (!has_colours) {
+        return convert_depth<channel>(from[c]);
+      } else if (c == colour_count<To>) {
+        return has_alpha<From> ? convert_depth<channel>(from[channel_count<From> - 1])
+                               : saturate<channel>(real_t<channel>(full_scale<channel>()));
+      } else if constexpr (colour_count<To> == 1 && colour_count<From> == 3) {
+        return grey_of<channel>(colour(0), colour(1), colour(2));
+      } else {
+        return convert_depth<channel>(colour(colour_index<To>(c)));
+      }
+    });
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// The same picture in pixels of `P`: grey, RGB or BGR, with or without alpha, at any depth. Full scale stays full
+/// scale, so 255 becomes 1.0. Alpha is dropped, or added as opaque.
+template <class P>
+auto convert() {
+  return detail::adaptor{[]<class Source>(Source source) {
+    if constexpr (std::is_same_v<pixel_t<Source>, P>) {
+      return source;
+    } else {
+      return detail::mapped{source, detail::convert_pixel<P>{}};
+    }
+  }};
+}
+
+}  // namespace views
+
+/// Converts `source` to the pixel type of `destination`.
+template <class Source, class Destination>
+status convert(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::convert<detail::pixel_of<Destination>>(), destination, stream);
+}
+
+}  // namespace gpuimg

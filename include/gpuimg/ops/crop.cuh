@@ -1,0 +1,50 @@
+// Cutting a rectangle out of an image.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <readable_image Source>
+struct cropped {
+  static constexpr reading reads = reading::in_order;
+
+  Source source;
+  rect area;
+
+  GPUIMG_HOST_DEVICE extent size() const { return size_of(area); }
+  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(area.x + x, area.y + y); }
+
+  GPUIMG_HOST_DEVICE rect footprint(rect part) const {
+    return {area.x + part.x, area.y + part.y, part.width, part.height};
+  }
+
+  template <class Run>
+  GPUIMG_DETAIL_INLINE Run finish(const Run& run, int, int) const {
+    return run;
+  }
+
+  status check() const {
+    return contains(source.size(), area) ? status() : rectangle_outside("crop", "rectangle", area, source.size());
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// The pixels of `area`. Refuses a rectangle that leaves the image.
+inline auto crop(rect area) {
+  return detail::adaptor{[=]<class Source>(Source source) { return detail::cropped<Source>{source, area}; }};
+}
+
+}  // namespace views
+
+/// Copies `area` of `source` to a destination of that size.
+template <class Source, class Destination>
+status crop(const Source& source, Destination&& destination, rect area, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::crop(area), destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,27 @@
+// Setting every pixel to one value.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class P>
+struct solid {
+  extent area;
+  P value;
+
+  GPUIMG_HOST_DEVICE extent size() const { return area; }
+  GPUIMG_HOST_DEVICE P operator()(int, int) const { return value; }
+};
+
+}  // namespace detail
+
+/// Sets every pixel of `destination` to `value`: a pixel, or one number for all its channels.
+template <class Destination, class Value = detail::pixel_of<Destination>>
+status fill(Destination&& destination, const Value& value, cudaStream_t stream = nullptr) {
+  using P = detail::pixel_of<Destination>;
+  return gpuimg::copy(detail::solid<P>{destination.size(), detail::as_pixel<P>(value)}, destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,47 @@
+// Resizing.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/sample/resize_linear.cuh>
+#include <gpuimg/sample/resize_nearest.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <readable_image Source, class Kernel>
+struct resized {
+  static constexpr reading reads = reading::separably;
+
+  Source source;
+  extent target;
+  Kernel kernel;
+
+  GPUIMG_HOST_DEVICE extent size() const { return target; }
+  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return filter_pixel(source, kernel, x, y); }
+
+  status check() const { return check_size("resize", target); }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// The image stretched to `size`, outer edge to outer edge.
+template <class Filter = detail::linear_filter>
+auto resize(extent size, Filter filter = {}) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    const extent from = source.size();
+    auto kernel = detail::resize_kernel<pixel_t<Source>>(filter, {from.width, size.width}, {from.height, size.height});
+    return detail::resized<Source, decltype(kernel)>{source, size, kernel};
+  }};
+}
+
+}  // namespace views
+
+/// Stretches `source` to the size of `destination`.
+template <class Source, class Destination, class Filter = detail::linear_filter>
+status resize(const Source& source, Destination&& destination, Filter filter = {}, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::resize(destination.size(), filter), destination, stream);
+}
+
+}  // namespace gpuimg

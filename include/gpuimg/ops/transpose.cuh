@@ -1,0 +1,43 @@
+// Swapping rows and columns.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <readable_image Source>
+struct transposed {
+  static constexpr reading reads = reading::by_tile;
+
+  Source source;
+
+  GPUIMG_HOST_DEVICE extent size() const { return {source.size().height, source.size().width}; }
+  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(y, x); }
+
+  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return {part.y, part.x, part.height, part.width}; }
+
+  template <int N, class Read>
+  GPUIMG_DETAIL_INLINE static auto sample(Read read, int x, int y) {
+    return make_run<pixel_t<Source>, N>([&](int i) { return read(y, x + i); });
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// The image with x and y swapped.
+inline auto transpose() {
+  return detail::adaptor{[]<class Source>(Source source) { return detail::transposed<Source>{source}; }};
+}
+
+}  // namespace views
+
+/// Writes `source` with x and y swapped, to a destination whose sides are swapped too.
+template <class Source, class Destination>
+status transpose(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::transpose(), destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,42 @@
+// Weighted sums of neighbouring 8-bit pixels, two products an instruction.
+#pragma once
+
+#include <gpuimg/core/pixel_run.cuh>
+
+namespace gpuimg::detail {
+
+/// Two signed 16-bit weights, as `dot_pair` takes them.
+GPUIMG_DETAIL_INLINE word weight_pair(int first, int second) { return (word(first) & 0xffff) | word(second) << 16; }
+
+/// Bytes `a`, `b`, `a + 1` and `b + 1` of a run: two channels of two pixels, paired by channel.
+template <class Run>
+GPUIMG_DETAIL_INLINE word pair_channels(const Run& run, int a, int b) {
+  const int base = a / 4;
+  if (b + 1 >= base * 4 + 8) return permute_bytes(run.word_at_byte(a), run.word_at_byte(b), 0x5140);
+  const word selector = (a - base * 4) * 0x0101 + (b - base * 4) * 0x1010 + 0x1100;
+  return permute_bytes(run.words[base], run.words[min(base + 1, Run::word_count - 1)], selector);
+}
+
+/// Adds to `sums` the first `Channels` bytes of each pixel of `run`, times that pixel's weight.
+template <int Channels, class P, int N>
+GPUIMG_DETAIL_INLINE void add_weighted_bytes(const pixel_run<P, N>& run, const word* weight_pairs,
+                                             channels<int, Channels>& sums) {
+  constexpr int stride = sizeof(P);
+  GPUIMG_DETAIL_UNROLL
+  for (int i = 0; i < N; i += 2) {
+    const word weights = weight_pairs[i / 2];
+    if constexpr (stride == 1) {
+      sums[0] = i % 4 == 0 ? dot_pair<0>(weights, run.words[i / 4], sums[0])
+                           : dot_pair<1>(weights, run.words[i / 4], sums[0]);
+    } else {
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < Channels; c += 2) {
+        const word bytes = pair_channels(run, i * stride + c, (i + 1) * stride + c);
+        sums[c] = dot_pair<0>(weights, bytes, sums[c]);
+        if (c + 1 < Channels) sums[c + 1] = dot_pair<1>(weights, bytes, sums[c + 1]);
+      }
+    }
+  }
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,40 @@
+// Resizing by picking pixels.
+#pragma once
+
+#include <gpuimg/sample/filter.cuh>
+#include <gpuimg/sample/window.cuh>
+
+namespace gpuimg::detail {
+
+template <class P, class Filter>
+struct nearest_kernel {
+  static constexpr int taps = 1;
+  using sum_type = P;
+
+  resize_axis horizontal;
+  resize_axis vertical;
+
+  // Equals (2·index + 1)·n / (2·m) in integers: a centre is a whole number or at least 2^-25 from one, and is
+  // computed to within 2^-27.
+  GPUIMG_DETAIL_INLINE static int pick(const resize_axis& axis, int index, nearest_filter) {
+    return int(add(axis.centre(index), 0x1p-26));
+  }
+
+  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {pick(horizontal, x, Filter{}), {}}; }
+  GPUIMG_DETAIL_INLINE window<no_weights> row(int y) const { return {pick(vertical, y, Filter{}), {}}; }
+  int span(int rows) const { return vertical.span(rows, taps); }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<P, 1> across(const pixel_run<P, 1>& run, no_weights) { return run; }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<P, N> (&rows)[1], no_weights) {
+    return rows[0];
+  }
+};
+
+template <class P>
+nearest_kernel<P, nearest_filter> resize_kernel(nearest_filter, resize_axis horizontal, resize_axis vertical) {
+  return {horizontal, vertical};
+}
+
+}  // namespace gpuimg::detail

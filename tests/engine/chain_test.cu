@@ -1,0 +1,59 @@
+// Fusion changes no bit: `picture >> step` runs one step by itself.
+#include "support/testing.cuh"
+
+namespace {
+
+namespace views = gi::views;
+
+/// Requires a chain to equal both its steps run one by one and its own pixel-by-pixel form.
+template <class P, class... Steps>
+void require_fused_equals_steps(const picture<P>& source, const Steps&... steps) {
+  const auto fused = source >> (... | steps);
+  require_same(fused, (source >> ... >> steps));
+
+  gi::host_image<P> copy(source.size);
+  std::memcpy(copy.data(), source.bytes.data(), source.bytes.size());
+  require_same(fused, draw(fused.size, (copy | ... | steps)));
+}
+
+}  // namespace
+
+TEST_CASE("A chain of moves and per-pixel steps equals its steps") {
+  require_fused_equals_steps(noise<uchar3>({333, 41}), views::flip(gi::axis::both),
+                             views::brightness_contrast(0.1, 1.3), views::crop({7, 2, 290, 30}),
+                             views::convert<float3>(), views::flip(gi::axis::x));
+}
+
+TEST_CASE("A resize between other steps equals its steps") {
+  const auto source = noise<uchar3>({333, 141});
+  for (const gi::extent size : {gi::extent{150, 40}, gi::extent{401, 203}}) {
+    require_fused_equals_steps(source, views::crop({10, 5, 300, 120}), views::flip(gi::axis::both), views::resize(size),
+                               views::crop({3, 1, 141, 37}), views::flip(gi::axis::both), views::convert<float3>(),
+                               views::normalize({0.485F, 0.456F, 0.406F}, {0.229F, 0.224F, 0.225F}));
+  }
+}
+
+TEST_CASE("A rotation between other steps equals its steps") {
+  require_fused_equals_steps(noise<uchar3>({260, 200}), views::flip(gi::axis::x), views::convert<std::uint8_t>(),
+                             views::rotate(gi::degrees(25)), views::flip(gi::axis::both),
+                             views::crop({11, 3, 240, 190}));
+}
+
+TEST_CASE("A chain of several sampling steps equals its steps") {
+  const auto source = noise<uchar3>({90, 70});
+  require_fused_equals_steps(source, views::resize({120, 50}), views::rotate(gi::degrees(-40)), views::transpose());
+  require_fused_equals_steps(source, views::transpose(), views::rotate(gi::degrees(10)), views::resize({33, 99}));
+}
+
+TEST_CASE("A second input may be a chain, and may follow a resize") {
+  const auto canvas = noise<uchar3>({90, 70}, 1);
+  const auto sprite = noise<uchar4>({30, 20}, 2);
+  const auto grow = views::resize({200, 100});
+  const auto turn = views::rotate({60, 60}, {gi::degrees(30), 1.5});
+  const auto fused = run<uchar3>(
+      {200, 100},
+      [&](auto under, auto top, auto out) { return gi::copy(under | grow | views::over(top | turn, {150, -9}), out); },
+      canvas, sprite);
+  require_same(fused,
+               run(canvas >> grow, [](auto top, auto out) { return gi::over(top, out, {150, -9}); }, sprite >> turn));
+}

@@ -1,0 +1,151 @@
+#include "support/testing.cuh"
+
+namespace {
+
+/// A step as a user writes it.
+template <gi::readable_image Source>
+struct sheared {
+  Source source;
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source((x + y) % size().width, y); }
+};
+
+/// Images of one height, stacked in one view.
+template <class View>
+struct stack {
+  View all;
+  int height;
+
+  GPUIMG_HOST_DEVICE int count() const { return all.size().height / height; }
+  GPUIMG_HOST_DEVICE View operator[](int index) const {
+    return all.subview({0, index * height, all.size().width, height});
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Tightly packed RGB of any width and byte offset gives the pixels that aligned RGB does") {
+  std::vector<placing> all;
+  for (std::size_t offset = 0; offset < 256; ++offset) all.push_back({offset / 16, offset % 16, 0});
+  for (int width = 1; width <= 70; ++width) {
+    CAPTURE(width);
+    // Each width takes every offset on both sides, and the widths together take every pair of them.
+    std::vector<placing> some{all[0]};
+    for (int offset = 0; offset < 16; ++offset) some.push_back(all[offset * 16 + (offset + width) % 16]);
+    const only_placings only(some);
+    const auto source = noise<uchar3>({width, 5}, width);
+    require_same(run<uchar3>(source.size, [](auto in, auto out) { return gi::copy(in, out); }, source), source);
+    require_same(source >> gi::views::flip(gi::axis::x),
+                 draw(source.size, [&](int x, int y) { return source(width - 1 - x, y); }));
+    require_same(source >> gi::views::transpose(), draw({5, width}, [&](int x, int y) { return source(y, x); }));
+    source >> gi::views::resize({71 - width, 7});
+    source >> gi::views::rotate(gi::degrees(20));
+    source >> gi::views::convert<std::uint8_t>();
+  }
+}
+
+TEST_CASE("A step of the user's own runs anywhere in a chain, and its source is checked") {
+  const auto source = noise<uchar3>({70, 33});
+  const auto expected = draw(source.size, [&](int x, int y) { return source((x + y) % 70, y); });
+  const auto result =
+      run<uchar3>({50, 50}, [](auto in, auto out) { return gi::resize(sheared<decltype(in)>{in}, out); }, source);
+  require_same(result, expected >> gi::views::resize({50, 50}));
+
+  gi::host_image<uchar3> image({4, 4});
+  require_refusal(gi::copy(sheared<gi::host_view<uchar3>>{image}, image), gi::status_code::overlap, {"source"});
+}
+
+TEST_CASE("The engines take a batch") {
+  const auto source = noise<uchar3>({40, 9 * 5});
+  const auto copy_each = [](auto in, auto out) {
+    return gi::detail::run_batch(stack<decltype(in)>{in, 9}, stack<decltype(out)>{out, 9}, nullptr);
+  };
+  require_same(run<uchar3>(source.size, copy_each, source), source);
+}
+
+TEST_CASE("Very long, thin images are right at the far corner") {
+  const only_placings only({{0, 0, 0}});
+  const auto column = noise<uchar3>({1, 70'000});
+  const auto row = column >> gi::views::transpose();
+  REQUIRE(row.bytes == column.bytes);
+  require_same(row >> gi::views::transpose(), column);
+  require_same(column >> gi::views::resize(column.size), column);
+  require_same(row >> gi::views::rotate(column.size, gi::degrees(-90)), column);
+}
+
+#ifdef __CUDACC__
+
+TEST_CASE("A chain is one kernel, and can be captured in a graph", "[.gpu]") {
+  gi::managed_image<uchar3> source({64, 48});
+  gi::managed_image<float3> result({20, 10});
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  std::size_t nodes = 0;
+  REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  gi::copy(source | gi::views::crop({1, 1, 60, 40}) | gi::views::resize({20, 10}) | gi::views::convert<float3>(),
+           result, stream)
+      .check();
+  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  REQUIRE(cudaGraphGetNodes(graph, nullptr, &nodes) == cudaSuccess);
+  REQUIRE(nodes == 1);
+  REQUIRE(cudaGraphInstantiate(&replay, graph) == cudaSuccess);
+  for (const int level : {51, 255}) {
+    gi::fill(source, level, stream).check();
+    REQUIRE(cudaGraphLaunch(replay, stream) == cudaSuccess);
+    REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+    REQUIRE(result(19, 9).z == float(level) / 255);
+  }
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
+
+TEST_CASE("Each call on a stream sees all that the call before it wrote", "[.gpu]") {
+  const auto source = noise<uchar3>({700, 300});
+  picture<uchar3> result(source.size);
+  gi::image<uchar3> first(source.size);
+  gi::image<uchar3> second(source.size);
+  gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(source.bytes.data()), source.size), first)
+      .check();
+  for (int round = 0; round < 50; ++round) {
+    gi::flip(first, second, gi::axis::both).check();
+    gi::fill(first, 0).check();
+    gi::flip(second, first, gi::axis::both).check();
+    gi::fill(second, 0).check();
+  }
+  gi::copy(first, gi::host_view<uchar3>(reinterpret_cast<uchar3*>(result.bytes.data()), source.size)).check();
+  require_same(result, source);
+}
+
+TEST_CASE("An older CUDA error is neither blamed on a call nor swallowed by it", "[.gpu][provokes-errors]") {
+  gi::image<uchar3> image({8, 8});
+  REQUIRE(cudaSetDevice(1'000'000) == cudaErrorInvalidDevice);
+  REQUIRE(gi::fill(image, 0));
+  REQUIRE(cudaGetLastError() == cudaErrorInvalidDevice);
+}
+
+TEST_CASE("An image past 4 GiB, with more lines of tiles than a grid is high, is right at the far corner",
+          "[.gpu][large]") {
+  const gi::extent size{1500, 1'000'000};
+  gi::image<uchar3> source(size);
+  gi::image<uchar3> result(size);
+  gi::host_image<uchar3> corner({1, 1});
+  const auto far_corner = [&] {
+    gi::copy(result.subview({size.width - 1, size.height - 1, 1, 1}), corner).check();
+    gi::fill(result, 0).check();
+    return int(corner(0, 0).z);
+  };
+  gi::fill(source, 1).check();
+  gi::fill(source.subview({size.width - 1, size.height - 1, 1, 1}), 200).check();
+  gi::copy(source, result).check();
+  REQUIRE(far_corner() == 200);
+  gi::resize(source, result).check();
+  REQUIRE(far_corner() == 200);
+  gi::rotate(source, result, gi::degrees(360)).check();
+  REQUIRE(far_corner() == 200);
+}
+
+#endif

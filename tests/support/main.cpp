@@ -1,0 +1,35 @@
+// gpuimg_tests [--gpu] [Catch2's arguments]
+// With --gpu every call also runs on the GPU and must give the host's bits. Without a GPU that run is skipped.
+#if __has_include(<catch2/catch_session.hpp>)
+#include <catch2/catch_session.hpp>
+#else
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#endif
+
+#include <cuda_runtime_api.h>
+
+#include <cstdio>
+#include <string_view>
+#include <vector>
+
+namespace {
+constexpr int skipped = 77;
+bool with_gpu = false;
+}  // namespace
+
+bool gpu_in_use() { return with_gpu; }
+
+int main(int argc, char** argv) {
+  std::vector<const char*> arguments(argv, argv + argc);
+  with_gpu = std::erase(arguments, std::string_view("--gpu")) > 0;
+  if (with_gpu) {
+    int devices = 0;
+    if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
+      std::puts("skipped: there is no GPU");
+      return skipped;
+    }
+    if (arguments.size() == 1) arguments.push_back("*");  // Takes in the hidden [.gpu] tests.
+  }
+  return Catch::Session().run(int(arguments.size()), arguments.data()) == 0 ? 0 : 1;
+}

@@ -1,0 +1,95 @@
+// Runs a call on every backend and memory layout, and compares results.
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <functional>
+#include <gpuimg/gpuimg.cuh>
+
+#include "own_pixels.cuh"
+#include "picture.cuh"
+
+/// Whether this run was started with `--gpu`. Tests tagged [.gpu] run only then.
+bool gpu_in_use();
+
+struct raw_view {
+  void* data;
+  gi::extent size;
+  std::size_t pitch;
+};
+
+/// The inputs come first and the destination last.
+using raw_call = std::function<gi::status(const std::vector<raw_view>&)>;
+
+/// Where images lie in memory: bytes past an aligned address, and bytes of padding after each row.
+struct placing {
+  std::size_t source_offset;
+  std::size_t destination_offset;
+  std::size_t padding;
+};
+
+/// Sets the layouts that `run` tries while it lives. By default they are one aligned, one tight and one padded.
+class only_placings {
+ public:
+  explicit only_placings(std::vector<placing> placings);
+  only_placings(const only_placings&) = delete;
+  only_placings& operator=(const only_placings&) = delete;
+  ~only_placings();
+
+ private:
+  std::vector<placing> before_;
+};
+
+void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
+                    const raw_call& on_device);
+
+template <gi::memory_space Space, class... P, class Call>
+raw_call typed_call(Call call) {
+  return [call](const std::vector<raw_view>& views) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return call(gi::basic_view<P, Space>(static_cast<P*>(views[I].data), views[I].size, views[I].pitch)...);
+    }(std::index_sequence_for<P...>{});
+  };
+}
+
+/// What `call(inputs..., destination)` leaves in `destination`. It requires that the call succeeds, that the host
+/// and the GPU give the same bits in every layout, and that the guard bytes round the destination are untouched.
+/// Each input ends with its allocation, so a sanitizer sees any read past it.
+template <class Out, class Call, class... In>
+picture<Out> run(picture<Out> destination, Call call, const picture<In>&... inputs) {
+  raw_call on_device;
+#ifdef __CUDACC__
+  on_device = typed_call<gi::memory_space::device, const In..., Out>(call);
+#endif
+  run_everywhere({&inputs...}, destination, typed_call<gi::memory_space::host, const In..., Out>(call), on_device);
+  return destination;
+}
+
+template <class Out, class Call, class... In>
+picture<Out> run(gi::extent size, Call call, const picture<In>&... inputs) {
+  return run(picture<Out>(size), call, inputs...);
+}
+
+/// `input | steps`, written to an image of its own size and type.
+template <class P, class Steps>
+auto operator>>(const picture<P>& input, const Steps& steps) {
+  const auto chain = gi::host_view<const P>(nullptr, input.size) | steps;
+  return run<gi::pixel_t<decltype(chain)>>(
+      chain.size(), [&](auto in, auto out) { return gi::copy(in | steps, out); }, input);
+}
+
+void require_same(const raw_picture& got, const raw_picture& expected);
+
+/// Requires each channel to be what storing `expected(x, y, c)` gives, give or take `slack`.
+void require_near(const numbers& got, const std::function<double(int, int, int)>& expected, double slack = 0);
+
+/// Requires a failure with this code, whose message holds each of `words`.
+void require_refusal(const gi::status& result, gi::status_code code, std::initializer_list<const char*> words);
+
+/// Sizes from one pixel to several tiles of every engine, most of them odd.
+inline constexpr gi::extent test_sizes[] = {{1, 1}, {2, 3}, {1, 40}, {37, 1}, {64, 32}, {301, 77}};
