@@ -8,6 +8,12 @@ namespace gpuimg::detail {
 
 using word = std::uint32_t;
 
+/// Takes values, because `?:` on two array elements picks an address, which moves the array out of registers.
+template <class T>
+GPUIMG_DETAIL_INLINE T pick(bool first, T a, T b) {
+  return first ? a : b;
+}
+
 /// Each hex digit of `selector` picks one byte of the result from the eight of `high:low`.
 GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 #ifdef __CUDA_ARCH__
@@ -46,15 +52,15 @@ GPUIMG_DETAIL_INLINE int dot_pair(word weights, word bytes, int sum) {
 }
 
 /// a·b + c in one instruction, which the compiler does not find by itself.
-GPUIMG_DETAIL_INLINE std::uint64_t multiply_add_wide(word a, word b, std::uint64_t c) {
+GPUIMG_DETAIL_INLINE std::uint64_t multiply_add_wide(int a, int b, std::uint64_t c) {
 #ifdef __CUDA_ARCH__
   // ptxas splits mad.wide into three instructions, but joins this pair into one.
   word low = word(c);
   word high = word(c >> 32);
-  asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+  asm("mad.lo.cc.s32 %0, %2, %3, %0; madc.hi.s32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
   return std::uint64_t(high) << 32 | low;
 #else
-  return std::uint64_t(a) * b + c;
+  return std::uint64_t(std::int64_t(a) * b) + c;
 #endif
 }
 

@@ -6,8 +6,8 @@
 #include <gpuimg/engine/pipe.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
-#include <gpuimg/engine/separable_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
+#include <gpuimg/engine/walk_engine.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -25,7 +25,7 @@ constexpr auto pick_engine() {
   if constexpr (widest_pixel<Source>() > tuning::largest_pixel) {
     return plain_engine<Source, Destination>{};
   } else if constexpr (requires { requires core::reads == reading::separably; }) {
-    return if_it_fits(separable_engine<Source, Destination>{});
+    return if_it_fits(walk_engine<Source, Destination>{});
   } else if constexpr (requires { requires core::reads == reading::by_tile; }) {
     return if_it_fits(tile_engine<Source, Destination>{});
   } else {
@@ -33,22 +33,28 @@ constexpr auto pick_engine() {
   }
 }
 
+template <class Batch>
+using image_in = std::remove_cvref_t<decltype(std::declval<Batch>()[0])>;
+
 /// Writes a checked batch of images of one size, where its destinations live.
-template <class Sources, class Destinations>
+template <class Sources, class Destinations,
+          class Engine = decltype(pick_engine<image_in<Sources>, image_in<Destinations>>())>
 status run_batch(const Sources& sources, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
-  using destination_type = std::remove_cvref_t<decltype(destinations[0])>;
-  using engine = decltype(pick_engine<std::remove_cvref_t<decltype(sources[0])>, destination_type>());
+  if constexpr (requires { requires !std::is_void_v<typename Engine::alternative>; }) {
+    if (!Engine::suits(sources[0]))
+      return run_batch<Sources, Destinations, typename Engine::alternative>(sources, destinations, stream);
+  }
   const extent size = destinations[0].size();
-  const auto plan = engine::make_plan(sources[0]);
+  const auto plan = Engine::make_plan(sources[0]);
   const auto lines = unsigned(divide_up(size.height, plan.tile.height));
-  const tile_grid<engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
+  const tile_grid<Engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
                                lines * unsigned(destinations.count())};
-  if constexpr (destination_type::space == memory_space::host) {
-    run_on_host<engine>(sources, destinations, grid);
+  if constexpr (image_in<Destinations>::space == memory_space::host) {
+    run_on_host<Engine>(sources, destinations, grid);
     return {};
   } else {
 #ifdef __CUDACC__
-    return launch<engine>(sources, destinations, grid, stream);
+    return launch<Engine>(sources, destinations, grid, stream);
 #else
     static_assert(sizeof(Sources) == 0,
                   "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");

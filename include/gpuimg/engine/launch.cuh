@@ -33,13 +33,17 @@ GPUIMG_DETAIL_INLINE void make_tile(Block block, typename Engine::storage& share
                                     unsigned line) {
   const unsigned index = destinations.count() == 1 ? 0 : line / grid.lines_an_image;
   const unsigned row = line - index * grid.lines_an_image;
-  const auto [width, height] = grid.plan.tile;
+  const int width = grid.plan.tile.width;
+  const int height = grid.plan.tile.height;
   const rect tile{int(column) * width, int(row) * height, width, height};
   Engine::make_tile(block, shared, sources[int(index)], destinations[int(index)], tile, grid.plan);
 }
 
 template <int Threads>
 struct host_block {
+  template <class T>
+  using per_thread = T[Threads];
+
   template <class Phase>
   GPUIMG_HOST_DEVICE static void phase(Phase work) {
     for (unsigned thread = 0; thread < Threads; ++thread) work(thread);
@@ -63,6 +67,13 @@ void run_on_host(const Sources& sources, const Destinations& destinations, const
 #ifdef __CUDACC__
 
 struct device_block {
+  /// What a thread keeps from one phase to the next.
+  template <class T>
+  struct per_thread {
+    T value;
+    __device__ __forceinline__ T& operator[](unsigned) { return value; }
+  };
+
   /// Every thread of the block finishes `work` before any goes on.
   template <class Phase>
   __device__ __forceinline__ static void phase(Phase work) {
@@ -78,19 +89,18 @@ struct device_block {
 };
 
 template <class Engine, class Sources, class Destinations>
-__global__ void __launch_bounds__(Engine::threads)
+__global__ void __launch_bounds__(Engine::threads MINB)
     engine_kernel(const __grid_constant__ Sources sources, const __grid_constant__ Destinations destinations,
                   const __grid_constant__ tile_grid<Engine> grid) {
   __shared__ typename Engine::storage shared;
-#if __CUDA_ARCH__ >= 900 && PDL
+#if __CUDA_ARCH__ >= 900
   // The blocks may be placed while the kernel before is still running: see `launch`.
   asm volatile("griddepcontrol.wait;" ::: "memory");
-#if PDL == 1
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
 #endif
   const unsigned line = blockIdx.z * gridDim.y + blockIdx.y;
-  if (line < grid.lines) make_tile<Engine>(device_block{}, shared, sources, destinations, grid, blockIdx.x, line);
+  if (line >= grid.lines) return;
+  // The last line goes first: with the first it is the slowest, and it would finish alone.
+  make_tile<Engine>(device_block{}, shared, sources, destinations, grid, blockIdx.x, min(line - 1, grid.lines - 1));
 }
 
 template <class Engine, class Sources, class Destinations>
@@ -113,7 +123,7 @@ status launch(const Sources& sources, const Destinations& destinations, const ti
                                   .dynamicSmemBytes = 0,
                                   .stream = stream,
                                   .attrs = &early,
-                                  .numAttrs = PDL && compiled.ptxVersion >= 90 ? 1U : 0U};
+                                  .numAttrs = compiled.ptxVersion >= 90 ? 1U : 0U};
   return from_cuda(cudaLaunchKernelEx(&config, kernel, sources, destinations, grid), "launching the kernel");
 }
 

@@ -12,10 +12,10 @@ struct plain_engine {
   static constexpr int width = 32;
 
   struct plan {
-    extent tile;
+    static constexpr extent tile{width, threads / width};
   };
 
-  static plan make_plan(const Source&) { return {{width, threads / width}}; }
+  static plan make_plan(const Source&) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage&, const Source& source,

@@ -10,21 +10,23 @@ namespace gpuimg::detail {
 template <class Source, class Destination>
 struct run_engine {
   using shape = tuning::run<widest_pixel<Source>()>;
-  using writer = tile_writer<Destination, shape::threads, shape::lanes, shape::length>;
+  using writer = tile_writer<Destination, shape>;
   using storage = typename writer::storage;
   static constexpr int threads = shape::threads;
 
   struct plan {
-    extent tile;
+    static constexpr extent tile{writer::width, writer::rows_at_once};
   };
 
-  static plan make_plan(const Source&) { return {{writer::width, writer::rows_at_once}}; }
+  static plan make_plan(const Source&) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    writer::write(block, shared, destination, {tile.x, tile.y, writer::width, writer::rows_at_once},
-                  [&](int x, int y) { return read_run<shape::length>(source, x, y); });
+    writer::write(block, shared, destination, tile, [&](unsigned thread, int y) {
+      return row_share<pixel_t<Source>, shape>{
+          read_run<shape::length>(source, tile.x + writer::column_of(thread, 0), y)};
+    });
   }
 };
 

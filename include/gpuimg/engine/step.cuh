@@ -15,7 +15,8 @@ enum class reading {
   in_order,
   /// The same, but pixels change places, so the step cannot work in place.
   reordered,
-  /// A tile comes from `footprint(area)`; `sample<N>(read, x, y)` makes a run from the pixels there.
+  /// The tile at (x, y) comes from `footprints(size)(x, y)`, and `sample<N>(read, x, y)` makes a run from the pixels
+  /// there. `turns` says whether that footprint can be larger than the tile.
   by_tile,
   /// The member `kernel` filters across and then down, as sample/window.cuh describes.
   separably,

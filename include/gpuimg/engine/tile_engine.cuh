@@ -18,98 +18,128 @@ GPUIMG_DETAIL_INLINE auto direct_reader(const Source& source) {
 template <class Source, class Destination>
 struct tile_engine {
   using core_type = core_t<Source>;
-  using staged_pixel = pixel_run<pixel_t<source_t<core_type>>, 1>;
-  using shape = tuning::tile<max(widest_pixel<Source>(), widest_pixel<source_t<core_type>>())>;
-  using writer = tile_writer<Destination, shape::threads, shape::lanes, shape::length>;
+  using input_type = source_t<core_type>;
+  using staged_pixel = pixel_run<pixel_t<input_type>, 1>;
+  using shape = tuning::tile<sizeof(pixel_t<input_type>), core_type::turns>;
+  using writer = tile_writer<Destination, shape>;
   static constexpr int threads = shape::threads;
   static constexpr int length = shape::length;
   static constexpr int load_length = shape::load_length;
 
-  /// Room for the footprint at any angle. The worst is 45°, and loads start and end on multiples of their length.
-  static constexpr int turned_side = (writer::width + shape::height) * 71 / 100 + 2;
-  static constexpr int capacity = (round_up(turned_side + load_length - 1, load_length) + 1) * turned_side;
-
   struct storage {
-    staged_pixel staged[capacity];
+    staged_pixel staged[shape::staged_pixels];
     typename writer::storage output;
   };
 
   struct plan {
-    extent tile;
+    static constexpr extent tile{writer::width, shape::height};
+    decltype(std::declval<core_type>().footprints(extent{})) footprint;
+    int pitch;  ///< Of the staged pixels.
   };
 
-  static plan make_plan(const Source&) { return {{writer::width, shape::height}}; }
+  static plan make_plan(const Source& source) {
+    const core_type& core = core_of(source);
+    const auto footprint = core.footprints(plan::tile);
+    const int width = footprint(core.size().width / 2, core.size().height / 2).width + int(core_type::turns);
+    return {footprint, best_pitch(core, round_up(min(width, shape::staged_pixels), shape::staged_columns))};
+  }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
-                                             const Destination& destination, rect tile, plan) {
+                                             const Destination& destination, rect tile, const plan& planned) {
     const core_type& core = core_of(source);
-    // A run that hangs over the core's edge is sampled whole.
-    const rect reachable{-length, 0, core.size().width + 2 * length, core.size().height};
-    const rect area = intersection(core_area(source, tile), reachable);
-    const rect needed = is_empty(size_of(area)) ? rect{} : core.footprint(area);
-    const int left = needed.x & -load_length;
-    const int runs_across = (needed.x + needed.width - left + load_length - 1) / unsigned(load_length);
-    const int pitch = runs_across * load_length + 1;  // Odd, so that a column spreads over all banks.
-    const bool fits = std::int64_t(pitch) * needed.height <= capacity;
 
-    if (fits)
-      block.phase([&](unsigned thread) {
-        stage(shared, core.source, {left, needed.y, runs_across, needed.height}, pitch, int(thread));
+    const auto write_with = [&](auto core_run) {
+      writer::write(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+        row_share<pixel_t<Source>, shape> made;
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < shape::runs; ++r) {
+          const int x = tile.x + writer::column_of(thread, r);
+          const rect at = core_area(source, {x, y, length, 1});
+          made[r] = finish_steps(source, core_run(at.x, at.y), x, y);
+        }
+        return made;
       });
-
-    const auto read_staged = [&, origin = unsigned(needed.y) * pitch + left](int x, int y) {
-      return shared.staged[int(unsigned(y) * pitch + x - origin)];
     };
-    writer::write(block, shared.output, destination, tile, [&](int x, int y) {
-      const rect at = core_area(source, {x, y, length, 1});
-      pixel_run<pixel_t<core_type>, length> run{};
-      if (touches(core.size(), at)) {
-        run = fits ? core.template sample<length>(read_staged, at.x, at.y)
-                   : core.template sample<length>(direct_reader(core.source), at.x, at.y);
+
+    const rect area = core_area(source, tile);
+    const rect needed = touches(core.size(), area) ? planned.footprint(area.x, area.y) : rect{};
+    if constexpr (requires { core.source.border.value; }) {
+      if (!touches(core.source.size(), needed)) {
+        return write_with([&](int, int) {
+          return make_run<pixel_t<core_type>, length>([&](int) { return as_run(core.source.border.value); });
+        });
       }
-      return finish_steps(source, run, x, y);
-    });
+    }
+    const rect staged{needed.x, needed.y, int(round_up<word>(needed.width, shape::staged_columns)),
+                      int(round_up<word>(needed.height, shape::staged_rows))};
+    const int pitch = planned.pitch;
+    if (staged.width == 0 ||
+        (core_type::turns && (staged.width > pitch || std::int64_t(staged.height) * pitch > shape::staged_pixels))) {
+      return write_with([&](int x, int y) { return gather_run<length>(core, x, y); });
+    }
+    block.phase([&](unsigned thread) { stage(shared, core.source, staged, pitch, thread); });
+    const word origin = word(staged.y) * pitch + staged.x;
+    const auto read_staged = [&](int x, int y) { return shared.staged[int(word(y) * pitch + x - origin)]; };
+    write_with([&](int x, int y) { return core.template sample<length>(read_staged, x, y); });
   }
 
  private:
-  /// One thread's share of staging `runs`, whose width counts runs.
-  template <class Input>
-  GPUIMG_DETAIL_INLINE static void stage(storage& shared, const Input& input, rect runs, int pitch, int thread) {
-    constexpr int at_once = shape::loads_at_once;
-    const int count = runs.width * runs.height;
-    // Dividing by the width is a multiply: exact, as both numbers are far below 2^16.
-    const word reciprocal = word(0x1p31F / float(max(runs.width, 1))) + 256;
-    const auto stage_with = [&](auto batch, auto read) {
-      GPUIMG_DETAIL_NO_UNROLL
-      for (int first = thread; first < count; first += threads * batch.value) {
-        pixel_run<pixel_t<Input>, load_length> loaded[batch.value];
-        int slots[batch.value];
-        GPUIMG_DETAIL_UNROLL
-        for (int b = 0; b < batch.value; ++b) {
-          const int index = min(first + b * threads, count - 1);
-          const int row = int(multiply_add_wide(2 * index, reciprocal, 0) >> 32);
-          const int column = (index - row * runs.width) * load_length;
-          loaded[b] = read(runs.x + column, runs.y + row);
-          slots[b] = row * pitch + column;
-        }
-        GPUIMG_DETAIL_UNROLL
-        for (int b = 0; b < batch.value; ++b) {
-          if (first + b * threads >= count) break;
-          GPUIMG_DETAIL_UNROLL
-          for (int i = 0; i < load_length; ++i) shared.staged[slots[b] + i] = loaded[b].at(i);
-        }
-      }
-    };
-    if constexpr (is_loadable<Input>()) {
-      const rect area{runs.x, runs.y, runs.width * load_length, runs.height};
-      if (can_load_chain<load_length, shape::load_grain>(input, area)) {
-        return stage_with(std::integral_constant<int, at_once>{},
-                          [&](int x, int y) { return load_chain<load_length, shape::load_grain>(input, x, y); });
+  /// The pitch from `least` on at which the pixels that a warp samples together share the fewest banks. Which that
+  /// is depends on the angle, and the worst costs several times the best.
+  static int best_pitch(const core_type& core, int least) {
+    const auto pixel = core.footprints({1, 1});
+    rect places[32];
+    for (unsigned lane = 0; lane < 32; ++lane)
+      places[lane] = pixel(writer::column_of(lane, 0), int(lane) / shape::lanes);
+    int best = least;
+    int fewest = 32 * 32;
+    for (int pitch = least; pitch < least + shape::pitches_tried; ++pitch) {
+      unsigned char in_bank[32] = {};
+      int clashes = load_length > 1 && pitch % 2 == 0 ? PITCH_PENALTY : 0;  // Staging prefers an odd one.
+      for (const rect& place : places) clashes += in_bank[(word(place.y) * pitch + place.x) % 32]++;
+      if (clashes < fewest) {
+        fewest = clashes;
+        best = pitch;
       }
     }
-    stage_with(std::integral_constant<int, 1>{},
-               [&](int x, int y) { return read_run<load_length, shape::load_grain>(input, x, y); });
+    return best;
+  }
+
+  GPUIMG_DETAIL_INLINE static void stage(storage& shared, const input_type& input, rect area, int pitch,
+                                         unsigned thread) {
+    if constexpr (is_loadable<input_type>()) {
+      if (can_load_chain<load_length, 4>(input, area)) {
+        return stage_with<shape::loads_across, shape::loads_down>(
+            shared, area, pitch, thread, [&](int x, int y) { return load_chain<load_length, 4>(input, x, y); });
+      }
+    }
+    stage_with<1, shape::gathers_down>(shared, area, pitch, thread,
+                                       [&](int x, int y) { return gather_run<load_length>(input, x, y); });
+  }
+
+  /// A thread has `Across` by `Down` loads in flight at once. The area is a whole number of such rounds.
+  template <int Across, int Down, class Read>
+  GPUIMG_DETAIL_INLINE static void stage_with(storage& shared, rect area, int pitch, unsigned thread, Read read) {
+    constexpr int step_x = shape::load_lanes * load_length;
+    constexpr int step_y = threads / shape::load_lanes;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int top = int(thread / shape::load_lanes); top < area.height; top += Down * step_y) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int left = int(thread % shape::load_lanes) * load_length; left < area.width; left += Across * step_x) {
+        pixel_run<pixel_t<input_type>, load_length> loaded[Across * Down];
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0; n < Across * Down; ++n) {
+          loaded[n] = read(area.x + left + n % Across * step_x, area.y + top + n / Across * step_y);
+        }
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0; n < Across * Down; ++n) {
+          GPUIMG_DETAIL_UNROLL
+          for (int i = 0; i < load_length; ++i)
+            shared.staged[(top + n / Across * step_y) * pitch + left + n % Across * step_x + i] = loaded[n].at(i);
+        }
+      }
+    }
   }
 };
 

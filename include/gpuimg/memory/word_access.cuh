@@ -59,9 +59,6 @@ GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
   return pointer;
 }
 
-/// Takes values, because `?:` on two array elements picks an address, which moves the array out of registers.
-GPUIMG_DETAIL_INLINE word pick(bool first, word a, word b) { return first ? a : b; }
-
 /// Whether `load_run` reads only the run's own bytes. If not, it touches up to `2·Grain` bytes on either side.
 template <class P, int N, int Grain>
 inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
@@ -107,9 +104,14 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
 
 template <class P, memory_space Space>
 GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int y) {
-  const auto column =
-      reinterpret_cast<std::uintptr_t>(view.data()) + std::uintptr_t(std::intptr_t(x) * std::intptr_t(sizeof(P)));
-  return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(word(y), word(view.pitch()), column));
+  using byte = same_const_t<P, unsigned char>;
+  const auto data = reinterpret_cast<std::uintptr_t>(view.data());
+  // The last operation is the one that runs for each load, and a multiply by 1 would be split into two additions.
+  if constexpr (sizeof(P) == 1) {
+    return global_pointer<byte>(multiply_add_wide(y, int(view.pitch()), data + std::uintptr_t(x)));
+  } else {
+    return global_pointer<byte>(multiply_add_wide(x, int(sizeof(P)), multiply_add_wide(y, int(view.pitch()), data)));
+  }
 }
 
 /// Whether loading runs of `N` from anywhere in `area` stays between the image's first byte and its last.

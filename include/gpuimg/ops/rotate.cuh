@@ -63,6 +63,7 @@ inline position unit_vector(angle turn) {
 template <readable_image Source, class Filter>
 struct rotated {
   static constexpr reading reads = reading::by_tile;
+  static constexpr bool turns = true;
   using pixel_type = pixel_t<Source>;
 
   Source source;
@@ -80,8 +81,8 @@ struct rotated {
     const position to{from.x + (double(size.width) - source.size().width) / 2,
                       from.y + (double(size.height) - source.size().height) / 2};
     const position offset{from.x - weigh(cosine, to.x, -sine, to.y), from.y - weigh(sine, to.x, cosine, to.y)};
-    // The margin covers the runs that hang over the destination's edges.
-    const rect area{-16, 0, clamp(size.width, 0, max_side) + 32, clamp(size.height, 1, max_side)};
+    // The margin covers the tiles that hang over the destination's edges.
+    const rect area{-128, -128, clamp(size.width, 0, max_side) + 256, clamp(size.height, 0, max_side) + 256};
     in_reach = affine_axis::reach(cosine, -sine, offset.x, area) <= max_reach &&
                affine_axis::reach(sine, cosine, offset.y, area) <= max_reach;
     if (in_reach) map = {{cosine, -sine, offset.x}, {sine, cosine, offset.y}};
@@ -90,16 +91,15 @@ struct rotated {
   GPUIMG_HOST_DEVICE extent size() const { return target; }
   GPUIMG_DETAIL_OUTLINE pixel_type operator()(int x, int y) const { return sample<1>(direct_reader(source), x, y)[0]; }
 
-  GPUIMG_DETAIL_INLINE rect footprint(rect part) const {
-    constexpr int radius = radius_of(Filter{});
-    const rect floors = map.bounds(part);
-    return {floors.x - radius + 1, floors.y - radius + 1, floors.width + 2 * radius - 1,
-            floors.height + 2 * radius - 1};
-  }
+  affine_footprint footprints(extent tile) const { return {map, tile, radius_of(Filter{})}; }
 
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(Read read, int x, int y) const {
-    return make_run<pixel_type, N>([&](int i) { return interpolate<pixel_type>(Filter{}, read, map(x, y, i)); });
+    fixed_point at = map(x, y);
+    return make_run<pixel_type, N>([&](int i) {
+      if (i > 0) at = map.one_to_the_right(at);
+      return interpolate<pixel_type>(Filter{}, read, at);
+    });
   }
 
   status check() const {

@@ -9,13 +9,18 @@ namespace detail {
 template <readable_image Source>
 struct transposed {
   static constexpr reading reads = reading::by_tile;
+  static constexpr bool turns = false;
 
   Source source;
 
   GPUIMG_HOST_DEVICE extent size() const { return {source.size().height, source.size().width}; }
   GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(y, x); }
 
-  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return {part.y, part.x, part.height, part.width}; }
+  struct footprint {
+    extent tile;
+    GPUIMG_HOST_DEVICE rect operator()(int x, int y) const { return {y, x, tile.height, tile.width}; }
+  };
+  static footprint footprints(extent tile) { return {tile}; }
 
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE static auto sample(Read read, int x, int y) {

@@ -45,12 +45,6 @@ struct affine_axis {
         offset(std::llrint(constant * 0x1p32)) {}
 
   GPUIMG_DETAIL_INLINE fixed operator()(int x, int y) const { return {per_x * x + per_y * y + offset}; }
-  GPUIMG_DETAIL_INLINE fixed lowest(rect area) const {
-    return (*this)(per_x < 0 ? area.x + area.width - 1 : area.x, per_y < 0 ? area.y + area.height - 1 : area.y);
-  }
-  GPUIMG_DETAIL_INLINE fixed highest(rect area) const {
-    return (*this)(per_x < 0 ? area.x : area.x + area.width - 1, per_y < 0 ? area.y : area.y + area.height - 1);
-  }
 };
 
 /// From destination pixels to source coordinates.
@@ -58,17 +52,43 @@ struct affine_map {
   affine_axis source_x;
   affine_axis source_y;
 
-  /// Where the pixel `i` to the right of (x, y) comes from. A run shares all but the last addition.
-  GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y, int i) const {
-    return {{source_x(x, y).bits + i * source_x.per_x}, {source_y(x, y).bits + i * source_y.per_x}};
+  GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y) const { return {source_x(x, y), source_y(x, y)}; }
+
+  GPUIMG_DETAIL_INLINE fixed_point one_to_the_right(fixed_point at) const {
+    return {{at.x.bits + source_x.per_x}, {at.y.bits + source_y.per_x}};
+  }
+};
+
+/// The source pixels that a filter of some radius reads for a tile of one size, wherever the tile lies.
+class affine_footprint {
+ public:
+  affine_footprint(const affine_map& map, extent tile, int radius)
+      : map_(map), horizontal_(map.source_x, tile, radius), vertical_(map.source_y, tile, radius) {}
+
+  GPUIMG_DETAIL_INLINE rect operator()(int x, int y) const {
+    const fixed_point corner = map_(x, y);
+    const int left = fixed{corner.x.bits + horizontal_.first}.floor();
+    const int top = fixed{corner.y.bits + vertical_.first}.floor();
+    return {left, top, fixed{corner.x.bits + horizontal_.end}.floor() - left,
+            fixed{corner.y.bits + vertical_.end}.floor() - top};
   }
 
-  /// Holds the floor of every coordinate that `area` maps to.
-  GPUIMG_DETAIL_INLINE rect bounds(rect area) const {
-    const int left = source_x.lowest(area).floor();
-    const int top = source_y.lowest(area).floor();
-    return {left, top, source_x.highest(area).floor() - left + 1, source_y.highest(area).floor() - top + 1};
-  }
+ private:
+  /// Counted from where the tile's top left pixel comes from.
+  struct spread {
+    std::int64_t first;
+    std::int64_t end;
+
+    spread(const affine_axis& axis, extent tile, std::int64_t radius)
+        : first((1 - radius) << 32), end((1 + radius) << 32) {
+      (axis.per_x < 0 ? first : end) += axis.per_x * (tile.width - 1);
+      (axis.per_y < 0 ? first : end) += axis.per_y * (tile.height - 1);
+    }
+  };
+
+  affine_map map_;
+  spread horizontal_;
+  spread vertical_;
 };
 
 }  // namespace gpuimg::detail

@@ -47,10 +47,10 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(linear_filter, Read read, fixed
     return top_bytes<P, 1>([&](int, int c) { return top[c] * (4096 - lower) + bottom[c] * lower + (1U << 23); });
   } else {
     using real = real_t<channel_t<P>>;
-    // A pixel without weight is left out, so that an infinity does not spread when nothing is interpolated.
+    // Where nothing is interpolated nothing is computed: flat stays flat, and an infinity does not spread.
     const auto mix = [](real a, real b, fixed coordinate) {
       const real share = multiply(real(coordinate.fraction()), real(0x1p-32));
-      return share == 0 ? a : weigh(a, add(real(1), -share), b, share);
+      return share == 0 || a == b ? a : weigh(a, add(real(1), -share), b, share);
     };
     return as_run(make_pixel<P>([&](int c) {
       const auto value = [&](int corner) { return to_real<real>(unpack(corners[corner][0])[c]); };

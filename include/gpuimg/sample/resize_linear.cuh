@@ -32,23 +32,24 @@ struct linear_kernel {
   resize_axis vertical;
 
   GPUIMG_DETAIL_INLINE window<float> column(int x) const { return linear_column(horizontal, x); }
-  GPUIMG_DETAIL_INLINE window<float> row(int y) const { return linear_row(vertical, y); }
-  int span(int rows) const { return vertical.span(rows, taps); }
-
-  GPUIMG_DETAIL_INLINE static real mix(real a, real b, float share) {
-    return weigh(a, add(real(1), real(-share)), b, real(share));
+  GPUIMG_DETAIL_INLINE window<channels<real, 2>> row(int y) const {
+    const auto [first, share] = linear_row(vertical, y);
+    return {first, {add(real(1), real(-share)), real(share)}};
   }
 
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, float share) {
     const auto a = unpack(run[0]);
     const auto b = unpack(run[1]);
-    return as_run(make_pixel<sum_type>([&](int c) { return mix(to_real<real>(a[c]), to_real<real>(b[c]), share); }));
+    return as_run(make_pixel<sum_type>([&](int c) {
+      return weigh(to_real<real>(a[c]), add(real(1), real(-share)), to_real<real>(b[c]), real(share));
+    }));
   }
 
   template <int N>
-  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], float share) {
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], channels<real, 2> weights) {
     return make_run<P, N>([&](int i) {
-      return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(mix(rows[0][i][c], rows[1][i][c], share)); });
+      return make_pixel<P>(
+          [&](int c) { return saturate<channel_t<P>>(weigh(rows[0][i][c], weights[0], rows[1][i][c], weights[1])); });
     });
   }
 };
@@ -57,7 +58,7 @@ struct linear_kernel {
 template <has_byte_channels P>
 struct linear_kernel<P> {
   static constexpr int taps = 2;
-  using sum_type = channels<std::uint16_t, channel_count<P>>;
+  using sum_type = channels<word, channel_count<P>>;
   using row_weights = channels<word, 2>;
 
   resize_axis horizontal;
@@ -76,12 +77,10 @@ struct linear_kernel<P> {
     return {first, {word(quantise(add(1.0F, -share))) << 6, word(quantise(share)) << 6}};
   }
 
-  int span(int rows) const { return vertical.span(rows, taps); }
-
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, word weights) {
     channels<int, channel_count<P>> sums{};
     add_weighted_bytes(unpack_run(run), &weights, sums);
-    return as_run(make_pixel<sum_type>([&](int c) { return std::uint16_t(sums[c] >> 4); }));
+    return as_run(make_pixel<sum_type>([&](int c) { return word(sums[c]) >> 4; }));
   }
 
   template <int N>

@@ -16,18 +16,19 @@ struct nearest_kernel {
 
   // Equals (2·index + 1)·n / (2·m) in integers: a centre is a whole number or at least 2^-25 from one, and is
   // computed to within 2^-27.
-  GPUIMG_DETAIL_INLINE static int pick(const resize_axis& axis, int index, nearest_filter) {
+  GPUIMG_DETAIL_INLINE static int index_of(const resize_axis& axis, int index, nearest_filter) {
     return int(add(axis.centre(index), 0x1p-26));
   }
 
-  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {pick(horizontal, x, Filter{}), {}}; }
-  GPUIMG_DETAIL_INLINE window<no_weights> row(int y) const { return {pick(vertical, y, Filter{}), {}}; }
-  int span(int rows) const { return vertical.span(rows, taps); }
+  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {index_of(horizontal, x, Filter{}), {}}; }
+  GPUIMG_DETAIL_INLINE window<channels<no_weights, 1>> row(int y) const {
+    return {index_of(vertical, y, Filter{}), {}};
+  }
 
   GPUIMG_DETAIL_INLINE static pixel_run<P, 1> across(const pixel_run<P, 1>& run, no_weights) { return run; }
 
   template <int N>
-  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<P, N> (&rows)[1], no_weights) {
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<P, N> (&rows)[1], channels<no_weights, 1>) {
     return rows[0];
   }
 };

@@ -1,12 +1,11 @@
 // What every separable filter is made of.
 //
-// A kernel filters across and then down. It gives
-//   taps              how many neighbours it reads on each axis;
-//   column(x), row(y) the window of one destination column or row;
-//   span(rows)        at most how many source rows that many destination rows read;
+// A short filter's kernel filters across and then down. It gives
+//   taps              how many neighbours it reads on each axis, a power of two;
+//   column(x)         the window of a destination column, inside the source if that is `taps` wide;
+//   row(y)            the window of a destination row, with a weight for each tap; past an edge, the edge repeats;
 //   across(run, w)    one `sum_type` from a run of `taps` pixels;
-//   down(runs, w)     a run of pixels from `taps` runs of sums.
-// Taps outside the source read the edge pixel. That is slow for columns, so a kernel keeps them inside if it can.
+//   down(runs, w)     a run of pixels from `taps` runs of sums and their weights, in any order.
 #pragma once
 
 #include <gpuimg/core/pixel_run.cuh>
@@ -36,11 +35,6 @@ struct resize_axis {
 
   /// The same place counted from the first pixel's centre, in float as OpenCV has it.
   GPUIMG_DETAIL_INLINE float position(int index) const { return float(add(centre(index), -0.5)); }
-
-  /// The second term allows for `position` rounding at both ends.
-  int span(int count, int taps) const {
-    return int(min((count - 1) * step + source_length * 0x1p-22, 0x1p30)) + 1 + taps;
-  }
 };
 
 }  // namespace gpuimg::detail

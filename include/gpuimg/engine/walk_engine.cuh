@@ -1,0 +1,185 @@
+// The Run engine's form for short filters: each thread keeps a few columns, and walks down rows.
+#pragma once
+
+#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/engine/write.cuh>
+#include <gpuimg/sample/window.cuh>
+
+namespace gpuimg::detail {
+
+/// A destination row's source rows and their weights. Source row `y` has slot `y % Taps`, so that a row which two
+/// windows share never has to move from one register to another.
+template <class Weight, int Taps>
+struct slotted_rows {
+  int y[Taps];
+  channels<Weight, Taps> weights;
+
+  slotted_rows() = default;
+
+  GPUIMG_DETAIL_INLINE slotted_rows(const window<channels<Weight, Taps>>& rows, int height) : weights(rows.weights) {
+    static_assert((Taps & (Taps - 1)) == 0);
+    GPUIMG_DETAIL_UNROLL
+    for (int slot = 0; slot < Taps; ++slot)
+      y[slot] = clamp(rows.first + ((slot - rows.first) & (Taps - 1)), 0, height - 1);
+    GPUIMG_DETAIL_UNROLL
+    for (int bit = 1; bit < Taps; bit *= 2) {
+      const auto before = weights;
+      GPUIMG_DETAIL_UNROLL
+      for (int slot = 0; slot < Taps; ++slot)
+        weights[slot] = pick((rows.first & bit) != 0, before[(slot - bit) & (Taps - 1)], before[slot]);
+    }
+  }
+};
+
+/// One pixel of a short filter, with nothing shared between pixels.
+template <class Source, class Kernel>
+GPUIMG_DETAIL_OUTLINE pixel_t<Source> filter_pixel(const Source& source, const Kernel& kernel, int x, int y) {
+  const auto column = kernel.column(x);
+  const slotted_rows rows(kernel.row(y), source.size().height);
+  pixel_run<typename Kernel::sum_type, 1> sums[Kernel::taps];
+  GPUIMG_DETAIL_UNROLL
+  for (int slot = 0; slot < Kernel::taps; ++slot) {
+    sums[slot] = kernel.across(gather_run<Kernel::taps>(source, column.first, rows.y[slot]), column.weights);
+  }
+  return kernel.down(sums, rows.weights)[0];
+}
+
+/// `gather_run` out of line, for the first and last rows of memory. Inline, it would cost every thread registers.
+template <int N, class Source>
+GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& source, int x, int y) {
+  return gather_run<N>(source, x, y);
+}
+
+/// A thread filters its columns across, straight from memory, and keeps the sums in registers.
+///
+/// Growing waits on arithmetic, so with `Reuse` a thread makes many rows and filters each source row once.
+/// Shrinking waits on memory, so without it a thread makes few rows and has all their loads in flight at once.
+template <class Source, class Destination, bool Reuse = true>
+struct walk_engine {
+  using core_type = core_t<Source>;
+  using input_type = source_t<core_type>;
+  using kernel_type = decltype(core_type::kernel);
+  using column_window = decltype(std::declval<kernel_type>().column(0));
+  using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
+  static constexpr int taps = kernel_type::taps;
+
+  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Reuse>;
+  using writer = tile_writer<Destination, shape>;
+  static constexpr int threads = shape::threads;
+  static constexpr int runs = shape::runs;
+  static constexpr int length = shape::length;
+  static constexpr int height = writer::rows_at_once * shape::rows;
+
+  using alternative = std::conditional_t<Reuse, walk_engine<Source, Destination, false>, void>;
+  static bool suits(const Source& source) { return core_of(source).kernel.vertical.step < shape::reuse_below_step; }
+
+  struct storage {
+    alignas(vector_bytes) row_slots rows[height];  ///< A row that must be gathered is held as `~y`.
+    column_window columns[writer::width];
+    typename writer::storage output;
+  };
+
+  struct plan {
+    static constexpr extent tile{writer::width, height};
+  };
+
+  static plan make_plan(const Source&) { return {}; }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, plan) {
+    const core_type& core = core_of(source);
+    const rect area = core_area(source, tile);
+    block.phase([&](unsigned thread) { find_windows(shared, core, area, int(thread)); });
+
+    typename Block::template per_thread<walker> walkers;
+    block.warp_phase([&](unsigned thread) {
+      walker& self = walkers[thread];
+      GPUIMG_DETAIL_UNROLL
+      for (int& y : self.held) y = max_side;
+      GPUIMG_DETAIL_UNROLL
+      for (int r = 0; r < runs; ++r) {
+        const int left = core_area(source, {tile.x + writer::column_of(thread, r), tile.y, length, 1}).x - area.x;
+        GPUIMG_DETAIL_UNROLL
+        for (int i = 0; i < length; ++i) self.columns[r][i] = shared.columns[left + i];
+      }
+    });
+
+    writer::template write<Reuse>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+      walker& self = walkers[thread];
+      const row_slots rows = shared.rows[core_area(source, {tile.x, y, 1, 1}).y - area.y];
+      self.move_to(core, rows);
+      row_share<pixel_t<Source>, shape> made;
+      GPUIMG_DETAIL_UNROLL
+      for (int r = 0; r < runs; ++r)
+        made[r] = finish_steps(source, core.kernel.down(self.sums[r], rows.weights),
+                               tile.x + writer::column_of(thread, r), y);
+      return made;
+    });
+  }
+
+ private:
+  struct walker {
+    column_window columns[runs][length];
+    pixel_run<typename kernel_type::sum_type, length> sums[runs][taps];
+    int held[taps];  ///< The source row whose sums each slot has.
+
+    GPUIMG_DETAIL_INLINE void move_to(const core_type& core, const row_slots& rows) {
+      if constexpr (Reuse) {
+        GPUIMG_DETAIL_UNROLL
+        for (int slot = 0; slot < taps; ++slot) {
+          if (held[slot] != rows.y[slot]) filter_rows<1>(core, rows, slot);
+          held[slot] = rows.y[slot];
+        }
+      } else {
+        filter_rows<taps>(core, rows, 0);
+      }
+    }
+
+    /// Fills `Count` slots from `first` on. It branches once, so that all their loads are in flight together.
+    template <int Count>
+    GPUIMG_DETAIL_INLINE void filter_rows(const core_type& core, const row_slots& rows, int first) {
+      const auto filter_with = [&](auto read) {
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0; n < Count * runs; ++n) {
+          const int slot = first + n / runs;
+          sums[n % runs][slot] = make_run<typename kernel_type::sum_type, length>([&](int i) {
+            const column_window& column = columns[n % runs][i];
+            return core.kernel.across(read(column.first, rows.y[slot]), column.weights);
+          });
+        }
+      };
+      if constexpr (!is_loadable<input_type>()) {
+        filter_with([&](int x, int y) { return gather_run<taps>(core.source, x, y); });
+      } else {
+        int any_gathered = 0;
+        GPUIMG_DETAIL_UNROLL
+        for (int slot = first; slot < first + Count; ++slot) any_gathered |= rows.y[slot];
+        if (any_gathered >= 0) return filter_with([&](int x, int y) { return load_chain<taps, 4>(core.source, x, y); });
+        filter_with([&](int x, int y) { return gather_rarely<taps>(core.source, x, max(y, ~y)); });
+      }
+    }
+  };
+
+  GPUIMG_DETAIL_INLINE static void find_windows(storage& shared, const core_type& core, rect area, int thread) {
+    GPUIMG_DETAIL_UNROLL
+    for (int first = 0; first < writer::width; first += threads) {
+      const int i = first + thread;
+      if (writer::width % threads == 0 || i < writer::width)
+        shared.columns[i] = core.kernel.column(clamp(area.x + i, 0, core.size().width - 1));
+    }
+    if (thread >= height) return;
+    const extent size = core.source.size();
+    row_slots rows(core.kernel.row(clamp(area.y + thread, 0, core.size().height - 1)), size.height);
+    if constexpr (is_loadable<input_type>()) {
+      GPUIMG_DETAIL_UNROLL
+      for (int& y : rows.y) {
+        if (size.width < taps || !can_load_chain<taps, 4>(core.source, {0, y, size.width, 1})) y = ~y;
+      }
+    }
+    shared.rows[thread] = rows;
+  }
+};
+
+}  // namespace gpuimg::detail

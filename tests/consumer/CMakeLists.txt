@@ -1,0 +1,10 @@
+# A user's project, as small as one can be: it names no C++ standard and no flag.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CUDA)
+
+include(FetchContent)
+FetchContent_Declare(gpuimg GIT_REPOSITORY "${GPUIMG_REPOSITORY}" GIT_TAG "${GPUIMG_COMMIT}")
+FetchContent_MakeAvailable(gpuimg)
+
+add_executable(consumer main.cu)
+target_link_libraries(consumer PRIVATE gpuimg::gpuimg)
