@@ -75,6 +75,11 @@ std::map<std::string, npp_function> functions() {
       {"linear_rgb8_down", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
       {"linear_rgb8_up", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
       {"linear_rgba8_down", resize(nppiResize_8u_C4R_Ctx, NPPI_INTER_LINEAR)},
+      {"cubic_f32_down", resize(nppiResize_32f_C1R_Ctx, NPPI_INTER_CUBIC)},
+      {"cubic_f32_up", resize(nppiResize_32f_C1R_Ctx, NPPI_INTER_CUBIC)},
+      {"cubic_rgb8_up", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_CUBIC)},
+      {"area_rgb8_half", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_SUPER)},
+      {"lanczos_aa_rgb8", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LANCZOS)},
       {"rotate_rgb8", rotate(nppiRotate_8u_C3R_Ctx, 30)},
       {"rotate_rgba8", rotate(nppiRotate_8u_C4R_Ctx, 30)},
   };

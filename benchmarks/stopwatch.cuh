@@ -62,12 +62,15 @@ class stopwatch {
     out_bytes = gi::detail::round_up<std::size_t>(out_bytes, 4096);
     const std::size_t calls = std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4);
     const buffers first = first_buffers(floats);
-    work(first);  // Loads the kernel.
+    const auto one_pass = [&] {
+      for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});
+    };
+    one_pass();  // Loads the kernel.
 
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
-    for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});
+    one_pass();
     must(cudaStreamEndCapture(stream_, &graph));
     must(cudaGraphInstantiate(&replay, graph));
 

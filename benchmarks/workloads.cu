@@ -1,5 +1,7 @@
 // The cases, as calls of gpuimg.
 #include <gpuimg/gpuimg.cuh>
+#include <map>
+#include <memory>
 
 #include "workload.cuh"
 
@@ -59,6 +61,34 @@ class case_list {
            [=](auto in, auto out, cudaStream_t stream) { return gi::resize(in, out, filter, stream); });
   }
 
+  /// The last case again, with each source buffer copied to a texture before it is first timed.
+  template <class P, class Filter>
+  void add_from_texture(Filter filter) {
+    if (odd_) return;
+    workload item = all_.back();
+    item.name += "_texture";
+    auto textures = std::make_shared<std::map<const std::uint8_t*, gi::texture<P>>>();
+    item.on_device = [=](buffers at) {
+      const auto [made, is_new] =
+          textures->try_emplace(at.in, view_at<const P, gi::memory_space::device>(at.in, item.source), at.stream);
+      gi::resize(made->second, view_at<P, gi::memory_space::device>(at.out, item.destination), filter, at.stream)
+          .check();
+    };
+    all_.push_back(item);
+  }
+
+  /// The last case again, with a plan.
+  template <class P, class Filter>
+  void add_with_plan(Filter filter) {
+    if (odd_) return;
+    workload item = all_.back();
+    item.name += "_plan";
+    const auto plan = std::make_shared<gi::resize_plan<Filter>>(item.source.size, item.destination.size, filter);
+    item.on_device = bind<gi::memory_space::device, P, P, void>(
+        item, [plan](auto in, auto out, cudaStream_t stream) { return gi::resize(in, out, *plan, stream); });
+    all_.push_back(item);
+  }
+
  private:
   template <class P>
   placement place(gi::extent size, std::size_t start) const {
@@ -104,11 +134,21 @@ void add_cases(case_list cases) {
   cases.add<uchar4, uchar4, uchar4>("over_rgba8", same, over);
 
   cases.add_resize<std::uint8_t>("nearest_gray8_up", fhd, uhd, gi::filter::nearest);
+  cases.add_from_texture<std::uint8_t>(gi::filter::nearest);
   cases.add_resize<std::uint8_t>("linear_gray8_down", uhd, qhd, gi::filter::linear);
+  cases.add_from_texture<std::uint8_t>(gi::filter::linear);
   cases.add_resize<std::uint8_t>("linear_gray8_up", fhd, uhd, gi::filter::linear);
+  cases.add_from_texture<std::uint8_t>(gi::filter::linear);
   cases.add_resize<uchar3>("linear_rgb8_down", uhd, qhd, gi::filter::linear);
   cases.add_resize<uchar3>("linear_rgb8_up", fhd, uhd, gi::filter::linear);
   cases.add_resize<uchar4>("linear_rgba8_down", uhd, qhd, gi::filter::linear);
+
+  cases.add_resize<float>("cubic_f32_down", uhd, qhd, gi::filter::cubic);
+  cases.add_resize<float>("cubic_f32_up", fhd, uhd, gi::filter::cubic);
+  cases.add_resize<uchar3>("cubic_rgb8_up", fhd, uhd, gi::filter::cubic);
+  cases.add_resize<uchar3>("area_rgb8_half", uhd, fhd, gi::filter::area);
+  cases.add_resize<uchar3>("lanczos_aa_rgb8", uhd, {1280, 720}, gi::filter::pillow_lanczos);
+  cases.add_with_plan<uchar3>(gi::filter::pillow_lanczos);
 
   const auto rotate = [](auto in, auto out, auto stream) {
     return gi::rotate(in, out, gi::degrees(30), gi::filter::linear, gi::border::constant(), stream);

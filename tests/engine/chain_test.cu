@@ -33,6 +33,20 @@ TEST_CASE("A resize between other steps equals its steps") {
   }
 }
 
+TEST_CASE("Every kind of filter equals its steps and its pixel-by-pixel form") {
+  const auto source = noise<uchar3>({133, 91});
+  const auto with_filter = [&](gi::extent size, auto filter) {
+    require_fused_equals_steps(source, views::crop({3, 5, 120, 80}), views::resize(size, filter),
+                               views::flip(gi::axis::both), views::convert<float>());
+    require_fused_equals_steps(noise<float>(source.size), views::resize(size, filter));
+  };
+  for (const gi::extent size : {gi::extent{41, 19}, gi::extent{150, 97}, gi::extent{2, 1}}) {
+    with_filter(size, gi::filter::cubic);
+    with_filter(size, gi::filter::area);
+    with_filter(size, gi::filter::pillow_bicubic);
+  }
+}
+
 TEST_CASE("A rotation between other steps equals its steps") {
   require_fused_equals_steps(noise<uchar3>({260, 200}), views::flip(gi::axis::x), views::convert<std::uint8_t>(),
                              views::rotate(gi::degrees(25)), views::flip(gi::axis::both),
@@ -41,7 +55,8 @@ TEST_CASE("A rotation between other steps equals its steps") {
 
 TEST_CASE("A chain of several sampling steps equals its steps") {
   const auto source = noise<uchar3>({90, 70});
-  require_fused_equals_steps(source, views::resize({120, 50}), views::rotate(gi::degrees(-40)), views::transpose());
+  require_fused_equals_steps(source, views::resize({120, 50}, gi::filter::pillow_bilinear),
+                             views::rotate(gi::degrees(-40)), views::transpose());
   require_fused_equals_steps(source, views::transpose(), views::rotate(gi::degrees(10)), views::resize({33, 99}));
 }
 

@@ -66,8 +66,15 @@ void with_format(const stored_image& image, Work work) {
   if (!((image.format == format_name<P> && (work(P{}), true)) || ...)) unsupported(image.format);
 }
 
+template <class P, class Filter>
+void resize_as(const golden_case& test, Filter filter) {
+  with_views<P>(test, [=](auto source, auto, auto result) { return gi::resize(source, result, filter); });
+}
+
 // Each writes `result`, or throws.
 void run_resize(const golden_case& test);
+void run_pillow_resize(const golden_case& test);
+void run_resize_alpha(const golden_case& test);
 void run_rotate(const golden_case& test);
 void run_convert(const golden_case& test);
 void run_blend(const golden_case& test);

@@ -13,11 +13,10 @@ namespace {
 using bytes = std::vector<std::uint8_t>;
 
 const std::map<std::string, void (*)(const golden_case&)>& operations() {
-  static const std::map<std::string, void (*)(const golden_case&)> known{{"resize", run_resize},
-                                                                         {"rotate", run_rotate},
-                                                                         {"convert", run_convert},
-                                                                         {"blend", run_blend},
-                                                                         {"over", run_over}};
+  static const std::map<std::string, void (*)(const golden_case&)> known{
+      {"resize", run_resize}, {"resize_alpha", run_resize_alpha},
+      {"rotate", run_rotate}, {"convert", run_convert},
+      {"blend", run_blend},   {"over", run_over}};
   return known;
 }
 

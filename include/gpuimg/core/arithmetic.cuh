@@ -12,8 +12,11 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 namespace gpuimg::detail {
 
+template <class T, class... Candidate>
+concept one_of = (std::is_same_v<T, Candidate> || ...);
+
 template <class T>
-concept short_float = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
+concept short_float = one_of<T, __half, __nv_bfloat16>;
 
 template <class T>
 concept channel_number = short_float<T> || std::is_same_v<T, float> || std::is_same_v<T, double> ||
@@ -66,6 +69,9 @@ GPUIMG_DETAIL_INLINE Real divide(Real a, Real b) {
   return a / b;
 }
 #endif
+
+GPUIMG_DETAIL_INLINE int multiply(int a, int b) { return a * b; }
+GPUIMG_DETAIL_INLINE int add(int a, int b) { return a + b; }
 
 /// a·wa + b·wb
 template <class Real>

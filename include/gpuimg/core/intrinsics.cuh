@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <gpuimg/core/config.cuh>
+#include <type_traits>
 
 namespace gpuimg::detail {
 
@@ -48,6 +49,25 @@ GPUIMG_DETAIL_INLINE int dot_pair(word weights, word bytes, int sum) {
 #else
   bytes >>= 16 * Pair;
   return sum + std::int16_t(weights) * int(bytes & 0xff) + std::int16_t(weights >> 16) * int(bytes >> 8 & 0xff);
+#endif
+}
+
+/// `sum`, plus the four bytes of `weights` times those of `bytes`. It wraps round.
+template <bool SignedWeights>
+GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
+#ifdef __CUDA_ARCH__
+  if constexpr (!SignedWeights) return __dp4a(weights, bytes, sum);
+  asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+#else
+  using weight = std::conditional_t<SignedWeights, std::int8_t, std::uint8_t>;
+  for (int shift = 0; shift < 32; shift += 8) sum += word(weight(weights >> shift) * int(bytes >> shift & 0xff));
+#endif
+  return sum;
+}
+
+GPUIMG_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
 #endif
 }
 

@@ -29,9 +29,6 @@ template <> struct pixel_traits<bgra32f> : packed_channels<float, 4, channel_ord
 
 namespace detail {
 
-template <class P, class... Candidate>
-concept one_of = (std::is_same_v<P, Candidate> || ...);
-
 // CUDA 13 deprecates the four 64-bit vectors of length 4 for twins that name their alignment.
 #if CUDART_VERSION >= 13000
 __NV_SILENCE_DEPRECATION_BEGIN

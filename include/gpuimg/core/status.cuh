@@ -18,6 +18,7 @@ enum class status_code {
   out_of_bounds,  ///< A rectangle leaves its image.
   size_mismatch,  ///< Two images that must have one size do not.
   bad_value,      ///< A parameter is not finite, or is outside its range.
+  bad_texture,    ///< A texture cannot be read as the view's pixel type.
   overlap,        ///< The destination shares bytes with a source.
   out_of_memory,
   cuda_failure,  ///< See `status::cuda_error()`.

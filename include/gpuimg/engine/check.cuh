@@ -50,9 +50,10 @@ status check_chain(const Image& image, const char* name, bool needs_pixels) {
   if constexpr (memory_view<Image>) {
     if (status result = check_memory(image, name); !result) return result;
   }
-  if constexpr (requires { requires std::is_same_v<decltype(image.check()), status>; }) {
-    if (status result = image.check(); !result) return result;
+  if constexpr (is_texture<Image>) {
+    if (status result = texture_access::check(image, name); !result) return result;
   }
+  if (status result = check_parameters(image); !result) return result;
   const extent size = image.size();
   if (status result = check_size(name, size); !result) return result;
   if (needs_pixels && is_empty(size)) {
@@ -88,7 +89,9 @@ status check_overlap(const Image& image, const char* name, rect area, bool in_or
         !result)
       return result;
   }
-  if constexpr (run_step<Image>) {
+  if constexpr (is_texture<Image>) {
+    return check_overlap(texture_access::memory(image), name, area, in_order, destination);
+  } else if constexpr (run_step<Image>) {
     return check_overlap(image.source, source_name<Image>(name), image.footprint(area),
                          in_order && Image::reads == reading::in_order, destination);
   } else if constexpr (has_source<Image>) {

@@ -6,60 +6,69 @@
 #include <gpuimg/engine/pipe.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
+#include <gpuimg/engine/separable_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
 #include <gpuimg/engine/walk_engine.cuh>
 
 namespace gpuimg {
 namespace detail {
 
-template <class Source, class Destination>
-constexpr auto pick_engine() {
-  using core = core_t<Source>;
-  const auto if_it_fits = []<class Engine>(Engine engine) {
-    if constexpr (sizeof(typename Engine::storage) <= tuning::shared_bytes) {
-      return engine;
-    } else {
-      return plain_engine<Source, Destination>{};
-    }
-  };
-  if constexpr (widest_pixel<Source>() > tuning::largest_pixel) {
-    return plain_engine<Source, Destination>{};
-  } else if constexpr (requires { requires core::reads == reading::separably; }) {
-    return if_it_fits(walk_engine<Source, Destination>{});
-  } else if constexpr (requires { requires core::reads == reading::by_tile; }) {
-    return if_it_fits(tile_engine<Source, Destination>{});
-  } else {
-    return run_engine<Source, Destination>{};
-  }
-}
-
 template <class Batch>
 using image_in = std::remove_cvref_t<decltype(std::declval<Batch>()[0])>;
 
-/// Writes a checked batch of images of one size, where its destinations live.
-template <class Sources, class Destinations,
-          class Engine = decltype(pick_engine<image_in<Sources>, image_in<Destinations>>())>
-status run_batch(const Sources& sources, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
-  if constexpr (requires { requires !std::is_void_v<typename Engine::alternative>; }) {
-    if (!Engine::suits(sources[0]))
-      return run_batch<Sources, Destinations, typename Engine::alternative>(sources, destinations, stream);
-  }
-  const extent size = destinations[0].size();
-  const auto plan = Engine::make_plan(sources[0]);
-  const auto lines = unsigned(divide_up(size.height, plan.tile.height));
-  const tile_grid<Engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
-                               lines * unsigned(destinations.count())};
-  if constexpr (image_in<Destinations>::space == memory_space::host) {
-    run_on_host<Engine>(sources, destinations, grid);
-    return {};
+template <class Engine, class Sources, class Destinations>
+status run_with(const Sources& sources, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
+  if constexpr (sizeof(typename Engine::storage) > tuning::shared_bytes) {
+    return run_with<plain_engine<image_in<Sources>, image_in<Destinations>>>(sources, destinations, stream);
   } else {
+    const extent size = destinations[0].size();
+    const auto plan = Engine::make_plan(sources[0]);
+    const auto lines = unsigned(divide_up(size.height, plan.tile.height));
+    const tile_grid<Engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
+                                 lines * unsigned(destinations.count())};
+    if constexpr (image_in<Destinations>::space == memory_space::host) {
+      run_on_host<Engine>(sources, destinations, grid);
+      return {};
+    } else {
 #ifdef __CUDACC__
-    return launch<Engine>(sources, destinations, grid, stream);
+      return launch<Engine>(sources, destinations, grid, stream);
 #else
-    static_assert(sizeof(Sources) == 0,
-                  "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
-    return {};
+      static_assert(sizeof(Engine) == 0,
+                    "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
+      return {};
 #endif
+    }
+  }
+}
+
+/// Writes a checked batch of images of one size, with the engine that suits how the chain's core reads.
+template <class Sources, class Destinations>
+status run_batch(const Sources& sources, const Destinations& destinations, cudaStream_t stream) {
+  using source = image_in<Sources>;
+  using destination = image_in<Destinations>;
+  using core = core_t<source>;
+  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(sources, destinations, stream); };
+  if constexpr (widest_pixel<source>() > tuning::largest_pixel) {
+    return run(plain_engine<source, destination>{});
+  } else if constexpr (requires { requires core::reads == reading::by_tile; }) {
+    return run(tile_engine<source, destination>{});
+  } else if constexpr (requires { requires core::reads == reading::separably; }) {
+    using kernel_type = decltype(core::kernel);
+    [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
+    if constexpr (short_kernel<kernel_type>) {
+      if constexpr (kernel_type::taps <= 2) {
+        if (kernel.vertical.step >= tuning::reuse_below_step(kernel_type::taps))
+          return run(walk_engine<source, destination, false>{});
+      }
+      return run(walk_engine<source, destination, true>{});
+    } else {
+      if constexpr (sometimes_short<kernel_type>) {
+        if (kernel.is_short()) return run(walk_engine<source, destination, false>{});
+      }
+      return run(separable_engine<source, destination>{});
+    }
+  } else {
+    return run(run_engine<source, destination>{});
   }
 }
 

@@ -6,16 +6,6 @@
 
 namespace gpuimg::detail {
 
-/// An operation may have `check()`, for its parameters.
-template <class Operation>
-status check_operation([[maybe_unused]] const Operation& operation) {
-  if constexpr (requires { operation.check(); }) {
-    return operation.check();
-  } else {
-    return {};
-  }
-}
-
 template <readable_image Source, class Operation>
 struct mapped {
   static constexpr reading reads = reading::in_order;
@@ -34,7 +24,7 @@ struct mapped {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
   }
 
-  status check() const { return check_operation(operation); }
+  status check() const { return check_parameters(operation); }
 };
 
 template <class Source, class Operation>
@@ -64,7 +54,7 @@ struct combined {
   }
 
   status check() const {
-    if (source.size() == second.size()) return check_operation(operation);
+    if (source.size() == second.size()) return check_parameters(operation);
     return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", second_name, second.size().width,
                    second.size().height, source_name, source.size().width, source.size().height);
   }

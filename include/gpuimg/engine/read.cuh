@@ -37,13 +37,13 @@ auto with_border(const Source& source, Border border) {
   return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
 }
 
-/// Whether only run steps and borders lie between `Image` and memory.
-template <class Image>
+/// Whether only run steps and borders lie between `Image` and memory, or a texture that may be over memory.
+template <class Image, bool OrTexture = true>
 GPUIMG_HOST_DEVICE constexpr bool is_loadable() {
   if constexpr (run_step<Image> || is_bordered<Image>) {
-    return is_loadable<source_t<Image>>();
+    return is_loadable<source_t<Image>, OrTexture>();
   } else {
-    return memory_view<Image>;
+    return memory_view<Image> || (OrTexture && is_texture<Image>);
   }
 }
 
@@ -54,6 +54,8 @@ GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
     return can_load_chain<N, Grain>(image.source, image.footprint(area));
   } else if constexpr (is_bordered<Image>) {
     return contains(image.size(), area) && can_load_chain<N, Grain>(image.source, area);
+  } else if constexpr (is_texture<Image>) {
+    return can_load<N, Grain>(texture_access::memory(image), area);
   } else {
     return can_load<N, Grain>(image, area);
   }
@@ -66,8 +68,28 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
     return image.finish(load_chain<N, Grain>(image.source, from.x, from.y), x, y);
   } else if constexpr (is_bordered<Image>) {
     return load_chain<N, Grain>(image.source, x, y);
+  } else if constexpr (is_texture<Image>) {
+    return load_run<N, Grain>(texture_access::memory(image), x, y);
   } else {
     return load_run<N, Grain>(image, x, y);
+  }
+}
+
+/// Asks for the memory under `area` to be brought to L2. The block's threads share the work.
+template <int Threads, class Image>
+GPUIMG_DETAIL_INLINE void prefetch_chain([[maybe_unused]] const Image& image, [[maybe_unused]] rect area,
+                                         [[maybe_unused]] unsigned thread) {
+  if constexpr (run_step<Image>) {
+    prefetch_chain<Threads>(image.source, image.footprint(area), thread);
+  } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
+    constexpr int lanes = 8;
+    constexpr int step = max(128 / int(sizeof(pixel_t<Image>)), 1);
+    const int x = area.x + min(int(thread % lanes) * step, area.width - 1);
+    if (int(thread % lanes) * step >= area.width + step) return;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int y = area.y + int(thread / lanes); y < area.y + area.height; y += Threads / lanes) {
+      if (contains(image.size(), x, y)) prefetch(bytes_at(image, x, y));
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <gpuimg/core/pixel_run.cuh>
 #include <gpuimg/memory/planes.cuh>
+#include <gpuimg/memory/texture_view.cuh>
 
 namespace gpuimg::detail {
 
@@ -18,7 +19,7 @@ enum class reading {
   /// The tile at (x, y) comes from `footprints(size)(x, y)`, and `sample<N>(read, x, y)` makes a run from the pixels
   /// there. `turns` says whether that footprint can be larger than the tile.
   by_tile,
-  /// The member `kernel` filters across and then down, as sample/window.cuh describes.
+  /// The member `kernel` filters across and then down, as sample/window.cuh or sample/wide_kernel.cuh describes.
   separably,
 };
 
@@ -36,6 +37,16 @@ using second_t = std::remove_cvref_t<decltype(Image::second)>;
 
 template <class Image>
 concept run_step = Image::reads == reading::in_order || Image::reads == reading::reordered;
+
+/// What a step, or a part of one, says of its own parameters.
+template <class Part>
+status check_parameters([[maybe_unused]] const Part& part) {
+  if constexpr (requires { requires std::is_same_v<decltype(part.check()), status>; }) {
+    return part.check();
+  } else {
+    return {};
+  }
+}
 
 /// What is left of a chain without the run steps at its end: memory, or the last step that samples.
 template <class Image>
@@ -86,7 +97,7 @@ GPUIMG_HOST_DEVICE constexpr int widest_pixel() {
 template <class Image, memory_space Space>
 GPUIMG_HOST_DEVICE constexpr bool reads_from() {
   bool found = false;
-  if constexpr (memory_view<Image>) found = Image::space == Space;
+  if constexpr (memory_view<Image> || is_texture<Image>) found = Image::space == Space;
   if constexpr (has_source<Image>) found = reads_from<source_t<Image>, Space>();
   if constexpr (has_second<Image>) found = found || reads_from<second_t<Image>, Space>();
   return found;

@@ -10,6 +10,42 @@
 #else
 #define MINB
 #endif
+#ifndef REUSE
+#define REUSE 1.2
+#endif
+#ifndef C_R3
+#define C_R3 1
+#endif
+#ifndef C_N3
+#define C_N3 4
+#endif
+#ifndef C_R4
+#define C_R4 4
+#endif
+#ifndef C_ROWS
+#define C_ROWS 16
+#endif
+#ifndef SEP_T
+#define SEP_T 256
+#endif
+#ifndef SEP_H
+#define SEP_H 64
+#endif
+#ifndef SEP_KB
+#define SEP_KB 42
+#endif
+#ifndef SEP_U
+#define SEP_U 2
+#endif
+#ifndef PREFETCH
+#define PREFETCH 0
+#endif
+#ifdef __CUDA_ARCH__
+#define SEP_UNROLL _Pragma("unroll unroll_count")
+#else
+#define SEP_UNROLL
+#endif
+constexpr int unroll_count = SEP_U;
 #ifndef RUN_THREADS
 #define RUN_THREADS 64
 #endif
@@ -136,21 +172,38 @@ struct run {
   static constexpr int length = run_length(RUN_BYTES, PixelBytes);
 };
 
+/// Sums are reused while a destination row moves on by less than this many source rows.
+constexpr double reuse_below_step(int taps) { return taps == 1 ? 1 : REUSE; }
+
 template <int PixelBytes, int Taps, bool Reuse>
 struct walk {
   static constexpr int threads = Reuse ? G_T : S_T;
   static constexpr int lanes = 32;
-  static constexpr int runs = PixelBytes == 1   ? (Reuse ? G_R1 : S_R1)
-                              : PixelBytes == 3 ? (Reuse ? G_R3 : S_R3)
-                              : PixelBytes <= 4 ? S_R4
-                                                : 2;
-  static constexpr int length = PixelBytes == 1   ? (Reuse ? G_N1 : S_N1)
+  static constexpr int runs = Taps == 8                      ? (PixelBytes <= 4 ? 2 : 1)
+                              : Taps == 4 && PixelBytes == 3 ? C_R3
+                              : Taps == 4 && PixelBytes <= 4 ? C_R4
+                              : PixelBytes == 1              ? (Reuse ? G_R1 : S_R1)
+                              : PixelBytes == 3              ? (Reuse ? G_R3 : S_R3)
+                              : PixelBytes <= 4              ? S_R4
+                                                             : 2;
+  static constexpr int length = Taps == 8         ? 1
+                                : Taps == 4       ? (PixelBytes == 3 ? C_N3 : 1)
+                                : PixelBytes == 1 ? (Reuse ? G_N1 : S_N1)
                                 : PixelBytes == 3 ? (Reuse ? G_N3 : S_N3)
                                 : PixelBytes <= 4 ? S_N4
                                                   : 1;
-  static constexpr int rows = Reuse ? G_ROWS : S_ROWS;
-  /// Sums are reused while a destination row moves on by less than this many source rows.
-  static constexpr double reuse_below_step = Taps == 1 ? 1 : 0.6 * Taps;
+  static constexpr int rows = Taps > 2 ? C_ROWS : Reuse ? G_ROWS : S_ROWS;
+};
+
+struct separable {
+  static constexpr int threads = SEP_T;
+  static constexpr int lanes = 32;
+  static constexpr int runs = 1;
+  static constexpr int length = 1;
+  static constexpr int warps = threads / lanes;
+  static constexpr int tallest = SEP_H;
+  static constexpr int shared_bytes = SEP_KB * 1024;
+  static constexpr int enough_tiles = 256;
 };
 
 template <int PixelBytes, bool Turns>

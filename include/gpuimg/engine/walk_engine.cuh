@@ -8,6 +8,22 @@
 
 namespace gpuimg::detail {
 
+template <class Kernel>
+concept short_kernel = Kernel::taps > 0;
+
+/// A wide kernel that, where `is_short()`, is to be replaced by its member `short_form`.
+template <class Kernel>
+concept sometimes_short = short_kernel<decltype(Kernel::short_form)>;
+
+template <class Kernel>
+GPUIMG_DETAIL_INLINE const auto& short_form_of(const Kernel& kernel) {
+  if constexpr (sometimes_short<Kernel>) {
+    return kernel.short_form;
+  } else {
+    return kernel;
+  }
+}
+
 /// A destination row's source rows and their weights. Source row `y` has slot `y % Taps`, so that a row which two
 /// windows share never has to move from one register to another.
 template <class Weight, int Taps>
@@ -34,7 +50,7 @@ struct slotted_rows {
 
 /// One pixel of a short filter, with nothing shared between pixels.
 template <class Source, class Kernel>
-GPUIMG_DETAIL_OUTLINE pixel_t<Source> filter_pixel(const Source& source, const Kernel& kernel, int x, int y) {
+GPUIMG_DETAIL_INLINE pixel_t<Source> filter_pixel(const Source& source, const Kernel& kernel, int x, int y) {
   const auto column = kernel.column(x);
   const slotted_rows rows(kernel.row(y), source.size().height);
   pixel_run<typename Kernel::sum_type, 1> sums[Kernel::taps];
@@ -55,11 +71,11 @@ GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& 
 ///
 /// Growing waits on arithmetic, so with `Reuse` a thread makes many rows and filters each source row once.
 /// Shrinking waits on memory, so without it a thread makes few rows and has all their loads in flight at once.
-template <class Source, class Destination, bool Reuse = true>
+template <class Source, class Destination, bool Reuse>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
-  using kernel_type = decltype(core_type::kernel);
+  using kernel_type = std::remove_cvref_t<decltype(short_form_of(std::declval<core_type>().kernel))>;
   using column_window = decltype(std::declval<kernel_type>().column(0));
   using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
   static constexpr int taps = kernel_type::taps;
@@ -70,9 +86,6 @@ struct walk_engine {
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
   static constexpr int height = writer::rows_at_once * shape::rows;
-
-  using alternative = std::conditional_t<Reuse, walk_engine<Source, Destination, false>, void>;
-  static bool suits(const Source& source) { return core_of(source).kernel.vertical.step < shape::reuse_below_step; }
 
   struct storage {
     alignas(vector_bytes) row_slots rows[height];  ///< A row that must be gathered is held as `~y`.
@@ -95,6 +108,13 @@ struct walk_engine {
 
     typename Block::template per_thread<walker> walkers;
     block.warp_phase([&](unsigned thread) {
+      if constexpr (PREFETCH >> int(Reuse) & 1) {
+        const int left = shared.columns[0].first;
+        const int top = max(shared.rows[0].y[0], ~shared.rows[0].y[0]) - (taps - 1);
+        const int bottom = max(shared.rows[height - 1].y[0], ~shared.rows[height - 1].y[0]) + taps;
+        prefetch_chain<threads>(
+            core.source, {left, top, shared.columns[writer::width - 1].first + taps - left, bottom - top}, thread);
+      }
       walker& self = walkers[thread];
       GPUIMG_DETAIL_UNROLL
       for (int& y : self.held) y = max_side;
@@ -102,18 +122,18 @@ struct walk_engine {
       for (int r = 0; r < runs; ++r) {
         const int left = core_area(source, {tile.x + writer::column_of(thread, r), tile.y, length, 1}).x - area.x;
         GPUIMG_DETAIL_UNROLL
-        for (int i = 0; i < length; ++i) self.columns[r][i] = shared.columns[left + i];
+        for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
       }
     });
 
     writer::template write<Reuse>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
       walker& self = walkers[thread];
       const row_slots rows = shared.rows[core_area(source, {tile.x, y, 1, 1}).y - area.y];
-      self.move_to(core, rows);
+      self.move_to(core.source, rows);
       row_share<pixel_t<Source>, shape> made;
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r)
-        made[r] = finish_steps(source, core.kernel.down(self.sums[r], rows.weights),
+        made[r] = finish_steps(source, kernel_type::down(self.sums[r], rows.weights),
                                tile.x + writer::column_of(thread, r), y);
       return made;
     });
@@ -121,44 +141,59 @@ struct walk_engine {
 
  private:
   struct walker {
-    column_window columns[runs][length];
+    column_window columns[runs * length];
     pixel_run<typename kernel_type::sum_type, length> sums[runs][taps];
     int held[taps];  ///< The source row whose sums each slot has.
 
-    GPUIMG_DETAIL_INLINE void move_to(const core_type& core, const row_slots& rows) {
+    GPUIMG_DETAIL_INLINE void move_to(const input_type& input, const row_slots& rows) {
       if constexpr (Reuse) {
         GPUIMG_DETAIL_UNROLL
         for (int slot = 0; slot < taps; ++slot) {
-          if (held[slot] != rows.y[slot]) filter_rows<1>(core, rows, slot);
+          if (held[slot] != rows.y[slot]) filter_rows<1>(input, rows, slot);
           held[slot] = rows.y[slot];
         }
       } else {
-        filter_rows<taps>(core, rows, 0);
+        filter_rows<taps>(input, rows, 0);
       }
     }
 
     /// Fills `Count` slots from `first` on. It branches once, so that all their loads are in flight together.
     template <int Count>
-    GPUIMG_DETAIL_INLINE void filter_rows(const core_type& core, const row_slots& rows, int first) {
+    GPUIMG_DETAIL_INLINE void filter_rows(const input_type& input, const row_slots& rows, int first) {
       const auto filter_with = [&](auto read) {
         GPUIMG_DETAIL_UNROLL
         for (int n = 0; n < Count * runs; ++n) {
           const int slot = first + n / runs;
           sums[n % runs][slot] = make_run<typename kernel_type::sum_type, length>([&](int i) {
-            const column_window& column = columns[n % runs][i];
-            return core.kernel.across(read(column.first, rows.y[slot]), column.weights);
+            const int column = n % runs * length + i;
+            return kernel_type::across(read(column, rows.y[slot]), columns[column].weights);
           });
         }
       };
-      if constexpr (!is_loadable<input_type>()) {
-        filter_with([&](int x, int y) { return gather_run<taps>(core.source, x, y); });
-      } else {
+      if constexpr (is_loadable<input_type>()) {
         int any_gathered = 0;
         GPUIMG_DETAIL_UNROLL
         for (int slot = first; slot < first + Count; ++slot) any_gathered |= rows.y[slot];
-        if (any_gathered >= 0) return filter_with([&](int x, int y) { return load_chain<taps, 4>(core.source, x, y); });
-        filter_with([&](int x, int y) { return gather_rarely<taps>(core.source, x, max(y, ~y)); });
+        if (any_gathered >= 0)
+          return filter_with([&](int column, int y) { return load_chain<taps, 4>(input, columns[column].first, y); });
       }
+      if constexpr (grey_texture<input_type> && taps == 2) {
+        if (texture_access::can_gather(input)) {
+          const int top = min(~rows.y[first], ~rows.y[first + Count - 1]);
+          decltype(texture_access::gather_pairs(input, 0, 0)) pairs[runs * length];
+          GPUIMG_DETAIL_UNROLL
+          for (int column = 0; column < runs * length; ++column)
+            pairs[column] = texture_access::gather_pairs(input, columns[column].first, top);
+          return filter_with([&](int column, int y) { return pick(~y == top, pairs[column][0], pairs[column][1]); });
+        }
+      }
+      filter_with([&](int column, int y) {
+        if constexpr (is_loadable<input_type, false>()) {
+          return gather_rarely<taps>(input, columns[column].first, max(y, ~y));
+        } else {
+          return gather_run<taps>(input, columns[column].first, max(y, ~y));
+        }
+      });
     }
   };
 
@@ -167,11 +202,11 @@ struct walk_engine {
     for (int first = 0; first < writer::width; first += threads) {
       const int i = first + thread;
       if (writer::width % threads == 0 || i < writer::width)
-        shared.columns[i] = core.kernel.column(clamp(area.x + i, 0, core.size().width - 1));
+        shared.columns[i] = short_form_of(core.kernel).column(clamp(area.x + i, 0, core.size().width - 1));
     }
     if (thread >= height) return;
     const extent size = core.source.size();
-    row_slots rows(core.kernel.row(clamp(area.y + thread, 0, core.size().height - 1)), size.height);
+    row_slots rows(short_form_of(core.kernel).row(clamp(area.y + thread, 0, core.size().height - 1)), size.height);
     if constexpr (is_loadable<input_type>()) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {

@@ -42,8 +42,9 @@ struct tile_writer {
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& destination, rect tile,
                                          Make make) {
-    const int columns = min(width, destination.size().width - tile.x);
-    const int passes = int(unsigned(tile.height) / rows_at_once);
+    const int columns = min(tile.width, destination.size().width - tile.x);
+    const int bottom = min(tile.y + tile.height, destination.size().height);
+    const int passes = int(divide_up<word>(tile.height, rows_at_once));
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
                                           is_aligned(destination, run_bytes));
     const bool whole_vectors = columns == width && is_aligned(destination, vector_bytes);
@@ -54,7 +55,7 @@ struct tile_writer {
       };
       block.warp_phase([&](unsigned thread) {
         const int y = row_of(thread);
-        if (y >= destination.size().height) return;
+        if (y >= bottom) return;
         const auto made = make(thread, y);
         GPUIMG_DETAIL_UNROLL
         for (int p = 0; p < planes; ++p) {
@@ -69,7 +70,7 @@ struct tile_writer {
       if (direct) continue;
       block.warp_phase([&](unsigned thread) {
         const int y = row_of(thread);
-        if (y >= destination.size().height) return;
+        if (y >= bottom) return;
         GPUIMG_DETAIL_UNROLL
         for (int p = 0; p < planes; ++p) {
           const unsigned char* from = shared.rows[p] + thread / lanes * row_bytes;

@@ -35,6 +35,14 @@ GPUIMG_DETAIL_INLINE void load_aligned(const unsigned char* address, word* words
   }
 }
 
+/// The run at an address that is as aligned as the run's size allows.
+template <class Run>
+GPUIMG_DETAIL_INLINE Run load_whole(const unsigned char* address) {
+  Run run;
+  load_aligned<Run::bytes, natural_width(Run::bytes)>(address, run.words);
+  return run;
+}
+
 /// Writes a run to an address that is a multiple of `Width`.
 template <int Width, class Run>
 GPUIMG_DETAIL_INLINE void store_aligned(unsigned char* address, const Run& run) {

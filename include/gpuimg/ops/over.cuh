@@ -1,7 +1,7 @@
 // Drawing a sprite with alpha on a canvas.
 #pragma once
 
-#include <gpuimg/ops/convert.cuh>
+#include <gpuimg/ops/premultiply.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -41,9 +41,6 @@ struct placed {
 inline point within_reach(point corner) {
   return {clamp(corner.x, -max_side, max_side), clamp(corner.y, -max_side, max_side)};
 }
-
-/// `value / 255`, rounded, for a `value` that already has half of 255 added. Pillow's form.
-GPUIMG_DETAIL_INLINE word shift_by_255(word value) { return ((value >> 8) + value) >> 8; }
 
 /// Porter and Duff's "over", with straight alpha. At 8 bits it is Pillow's, in every value.
 template <class P>

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <gpuimg/engine/copy.cuh>
+#include <gpuimg/sample/resize_area.cuh>
+#include <gpuimg/sample/resize_cubic.cuh>
 #include <gpuimg/sample/resize_linear.cuh>
 #include <gpuimg/sample/resize_nearest.cuh>
+#include <gpuimg/sample/resize_pillow.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -17,9 +20,22 @@ struct resized {
   Kernel kernel;
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
-  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return filter_pixel(source, kernel, x, y); }
 
-  status check() const { return check_size("resize", target); }
+  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const {
+    if constexpr (short_kernel<Kernel>) {
+      return filter_pixel(source, kernel, x, y);
+    } else {
+      if constexpr (sometimes_short<Kernel>) {
+        if (kernel.is_short()) return filter_pixel(source, kernel.short_form, x, y);
+      }
+      return kernel.pixel([&](int left, int row) { return gather_run<4>(source, left, row); }, x, y);
+    }
+  }
+
+  status check() const {
+    if (status result = check_size("resize", target); !result) return result;
+    return check_parameters(kernel);
+  }
 };
 
 }  // namespace detail

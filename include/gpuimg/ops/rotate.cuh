@@ -62,6 +62,7 @@ inline position unit_vector(angle turn) {
 
 template <readable_image Source, class Filter>
 struct rotated {
+  static_assert(requires { radius_of(Filter{}); }, "gpuimg: rotate takes filter::nearest or filter::linear");
   static constexpr reading reads = reading::by_tile;
   static constexpr bool turns = true;
   using pixel_type = pixel_t<Source>;

@@ -5,7 +5,24 @@ namespace gpuimg {
 namespace detail {
 
 struct nearest_filter {};
+struct opencv_nearest_filter {};
 struct linear_filter {};
+struct area_filter {};
+struct lanczos4_filter {};
+
+struct cubic_filter {
+  double a = -0.75;
+
+  /// The same filter with another parameter, from -1 to 0.
+  constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
+};
+
+enum class pillow_curve { box, bilinear, bicubic, lanczos };
+
+template <pillow_curve Curve>
+struct pillow_filter {
+  static constexpr pillow_curve curve = Curve;
+};
 
 }  // namespace detail
 
@@ -14,8 +31,26 @@ namespace filter {
 /// The pixel under the destination pixel's centre. It only moves pixels, so it needs no traits.
 inline constexpr detail::nearest_filter nearest;
 
+/// OpenCV's `INTER_NEAREST`, which takes the pixel under the top left corner. It needs no traits either.
+inline constexpr detail::opencv_nearest_filter opencv_nearest;
+
 /// Two taps an axis. An 8-bit resize equals OpenCV's `INTER_LINEAR` in every value.
 inline constexpr detail::linear_filter linear;
+
+/// The mean over the area that a destination pixel covers, as OpenCV's `INTER_AREA` when shrinking.
+inline constexpr detail::area_filter area;
+
+/// Keys' cubic with a = -0.75, as OpenCV's `INTER_CUBIC`. `cubic(-0.5)` is Catmull-Rom.
+inline constexpr detail::cubic_filter cubic;
+
+/// Eight taps an axis, as OpenCV's `INTER_LANCZOS4`.
+inline constexpr detail::lanczos4_filter lanczos4;
+
+/// Pillow's filters, which widen when shrinking and so do not alias. At 8 bits they equal Pillow in every value.
+inline constexpr detail::pillow_filter<detail::pillow_curve::box> pillow_box;
+inline constexpr detail::pillow_filter<detail::pillow_curve::bilinear> pillow_bilinear;
+inline constexpr detail::pillow_filter<detail::pillow_curve::bicubic> pillow_bicubic;
+inline constexpr detail::pillow_filter<detail::pillow_curve::lanczos> pillow_lanczos;
 
 }  // namespace filter
 }  // namespace gpuimg

@@ -7,22 +7,21 @@
 
 namespace gpuimg::detail {
 
-/// The first of two rows, and the share of the second. At an edge OpenCV reads one row twice, with both weights.
-GPUIMG_DETAIL_INLINE window<float> linear_row(const resize_axis& axis, int index) {
-  const float position = axis.position(index);
-  const float first = floorf(position);
-  return {int(first), add(position, -first)};
-}
+/// The first of two source pixels, and the share of the second.
+struct linear_places {
+  /// At an edge OpenCV reads one row twice, with both weights.
+  GPUIMG_DETAIL_INLINE static window<float> row(const resize_axis& axis, int index) { return axis.split(index); }
 
-/// The same for columns, where OpenCV gives an edge pixel the whole weight.
-GPUIMG_DETAIL_INLINE window<float> linear_column(const resize_axis& axis, int index) {
-  const float position = fminf(fmaxf(axis.position(index), 0.0F), float(axis.source_length - 1));
-  const int first = min(int(position), max(axis.source_length - 2, 0));
-  return {first, add(position, -float(first))};
-}
+  /// An edge column gets the whole weight.
+  GPUIMG_DETAIL_INLINE static window<float> column(const resize_axis& axis, int index) {
+    const float position = fminf(fmaxf(axis.position(index), 0.0F), float(axis.source_length - 1));
+    const int first = min(int(position), max(axis.source_length - 2, 0));
+    return {first, add(position, -float(first))};
+  }
+};
 
 /// Any depth but 8 bits: unquantised weights.
-template <class P>
+template <class P, class Places = linear_places>
 struct linear_kernel {
   static constexpr int taps = 2;
   using real = real_t<channel_t<P>>;
@@ -31,9 +30,9 @@ struct linear_kernel {
   resize_axis horizontal;
   resize_axis vertical;
 
-  GPUIMG_DETAIL_INLINE window<float> column(int x) const { return linear_column(horizontal, x); }
+  GPUIMG_DETAIL_INLINE window<float> column(int x) const { return Places::column(horizontal, x); }
   GPUIMG_DETAIL_INLINE window<channels<real, 2>> row(int y) const {
-    const auto [first, share] = linear_row(vertical, y);
+    const auto [first, share] = Places::row(vertical, y);
     return {first, {add(real(1), real(-share)), real(share)}};
   }
 
@@ -55,8 +54,8 @@ struct linear_kernel {
 };
 
 /// 8 bits: 11-bit weights, and every truncation that OpenCV makes.
-template <has_byte_channels P>
-struct linear_kernel<P> {
+template <has_byte_channels P, class Places>
+struct linear_kernel<P, Places> {
   static constexpr int taps = 2;
   using sum_type = channels<word, channel_count<P>>;
   using row_weights = channels<word, 2>;
@@ -67,13 +66,13 @@ struct linear_kernel<P> {
   GPUIMG_DETAIL_INLINE static int quantise(float weight) { return round_to_int(multiply(weight, 2048.0F)); }
 
   GPUIMG_DETAIL_INLINE window<word> column(int x) const {
-    const auto [first, share] = linear_column(horizontal, x);
+    const auto [first, share] = Places::column(horizontal, x);
     return {first, weight_pair(quantise(add(1.0F, -share)), quantise(share))};
   }
 
   // Scaled by 64, which leaves the result of `down` in a word's top byte.
   GPUIMG_DETAIL_INLINE window<row_weights> row(int y) const {
-    const auto [first, share] = linear_row(vertical, y);
+    const auto [first, share] = Places::row(vertical, y);
     return {first, {word(quantise(add(1.0F, -share))) << 6, word(quantise(share)) << 6}};
   }
 

@@ -20,6 +20,10 @@ struct nearest_kernel {
     return int(add(axis.centre(index), 0x1p-26));
   }
 
+  GPUIMG_DETAIL_INLINE static int index_of(const resize_axis& axis, int index, opencv_nearest_filter) {
+    return min(int(axis.edge(index)), axis.source_length - 1);
+  }
+
   GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {index_of(horizontal, x, Filter{}), {}}; }
   GPUIMG_DETAIL_INLINE window<channels<no_weights, 1>> row(int y) const {
     return {index_of(vertical, y, Filter{}), {}};
@@ -33,8 +37,8 @@ struct nearest_kernel {
   }
 };
 
-template <class P>
-nearest_kernel<P, nearest_filter> resize_kernel(nearest_filter, resize_axis horizontal, resize_axis vertical) {
+template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter>
+nearest_kernel<P, Filter> resize_kernel(Filter, resize_axis horizontal, resize_axis vertical) {
   return {horizontal, vertical};
 }
 

@@ -1,0 +1,115 @@
+// A wide filter's weights for one axis of one tile, worked out by the whole block into shared memory.
+#pragma once
+
+#include <gpuimg/engine/separable_plan.cuh>
+#include <gpuimg/memory/word_access.cuh>
+#include <gpuimg/sample/wide_kernel.cuh>
+
+namespace gpuimg::detail {
+
+/// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time.
+template <class Axis, class Value>
+struct tile_weights {
+  using weights = typename quad_sum<Value>::weights;
+
+  struct storage {
+    interval taps[tuning::separable::tallest];
+    interval quads[tuning::separable::tallest];
+    weight_total totals[tuning::separable::tallest];
+  };
+
+  const Axis& axis;
+  const axis_plan& plan;
+  storage& shared;
+  unsigned char* table;
+  double* scratch;
+  int first_index;  ///< Of the tile. Indices outside `length` repeat the edge.
+  int length;
+
+  GPUIMG_DETAIL_INLINE void find_taps(int output) const {
+    if (output < 0 || output >= plan.outputs) return;
+    const interval taps = axis.taps(index_of(output));
+    shared.taps[output] = taps;
+    shared.quads[output] = quads_of(taps);
+    shared.totals[output] = {};
+  }
+
+  /// The quads that the tile reads.
+  GPUIMG_DETAIL_INLINE interval all() const { return {shared.quads[0].first, shared.quads[plan.outputs - 1].end}; }
+  GPUIMG_DETAIL_INLINE interval segment_from(int first) const { return {first, min(first + plan.segment, all().end)}; }
+
+  /// Fills the table for `wanted`. The first time, that takes a pass over every segment to total the weights.
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void turn_to(Block block, interval wanted, bool first_time) const {
+    if (plan.whole && !first_time) return;
+    bool totalling = first_time && !Axis::normalised;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (interval segment = wanted;;) {
+      for_each_tap(block, segment, [&](double& slot, int output, int, int source) {
+        slot = weight_or_zero(axis, index_of(output), shared.taps[output], source);
+      });
+      if (!totalling) break;
+      block.phase([&](unsigned thread) { add_to_total(segment, int(thread)); });
+      if (plan.whole) break;
+      totalling = segment.end < all().end;
+      segment = totalling ? segment_from(segment.end) : wanted;
+    }
+    for_each_tap(block, wanted, [&](double slot, int output, int tap, int) {
+      auto* const own = reinterpret_cast<weights*>(table) + output * plan.weights;
+      quad_sum<Value>::set_weight(own[tap >> 2], tap & 3,
+                                  Axis::normalised ? slot : shared.totals[output].share_of(slot));
+    });
+  }
+
+  /// Adds one output's share of `line`, which holds the quads of `segment`, to `sum`.
+  template <bool Whole, int Channels>
+  GPUIMG_DETAIL_INLINE void add_line(pixel_sum<Value, Channels>& sum, const unsigned char* line, interval segment,
+                                     int output) const {
+    using values = quad<Value, Channels>;
+    const interval part = Whole ? shared.quads[output] : part_of(segment, output);
+    const unsigned char* by = table + output * plan.weights * int(sizeof(weights));
+    line += (part.first - segment.first) * values::bytes;
+    SEP_UNROLL
+    for (int q = 0; q < part.end - part.first; ++q) {
+      sum.add_quad(load_whole<values>(line + q * values::bytes),
+                   load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
+    }
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE int index_of(int output) const { return clamp(first_index + output, 0, length - 1); }
+
+  /// The quads of `segment` that one output reads.
+  GPUIMG_DETAIL_INLINE interval part_of(interval segment, int output) const {
+    return {max(shared.quads[output].first, segment.first), min(shared.quads[output].end, segment.end)};
+  }
+
+  /// Calls `work(slot, output, tap, source)` for each pixel of the quads that each output reads in `segment`.
+  template <class Block, class Work>
+  GPUIMG_DETAIL_INLINE void for_each_tap(Block block, interval segment, Work work) const {
+    block.phase([&](unsigned thread) {
+      const int output = int(thread) & ((1 << plan.output_bits) - 1);
+      if (output >= plan.outputs) return;
+      const interval part = part_of(segment, output);
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int tap = int(thread >> plan.output_bits); tap < 4 * (part.end - part.first);
+           tap += tuning::separable::threads >> plan.output_bits) {
+        work(scratch[tap * plan.outputs + output], output, tap, 4 * part.first + tap);
+      }
+    });
+  }
+
+  GPUIMG_DETAIL_INLINE void add_to_total(interval segment, int output) const {
+    if (output >= plan.outputs) return;
+    const interval part = part_of(segment, output);
+    double total = shared.totals[output].sum;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int q = 0; q < part.end - part.first; ++q) {
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) total = add(total, scratch[(4 * q + k) * plan.outputs + output]);
+    }
+    shared.totals[output] = weight_total::of(total);
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,233 @@
+// A CUDA texture as the source of any operation.
+#pragma once
+
+#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/memory/view.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+struct texture_access;
+
+/// Why a texture cannot be read.
+enum class texture_fault { none, unknown_object, not_2d, resource_view, srgb, blurred, format, signed_normalized };
+
+/// The format of a texture whose texels are `P`.
+template <class P>
+cudaChannelFormatDesc texel_format() {
+  using channel = channel_t<P>;
+  const auto bits = [](int c) { return c < channel_count<P> ? int(8 * sizeof(channel)) : 0; };
+  const auto kind = !std::is_integral_v<channel> ? cudaChannelFormatKindFloat
+                    : std::is_signed_v<channel>  ? cudaChannelFormatKindSigned
+                                                 : cudaChannelFormatKindUnsigned;
+  return {bits(0), bits(1), bits(2), bits(3), kind};
+}
+
+}  // namespace detail
+
+/// The texels of a 2D texture over a CUDA array or pitched memory. Filters interpolate them in the library's own
+/// arithmetic, so every result equals that from plain memory.
+///
+/// `P` is the texel type. It may also have `float` channels if the texture returns floats: a normalized-float read
+/// mode, or half texels. A texture that cannot be read right gives a view without a size, which any call refuses.
+template <class P>
+class texture_view {
+  using value_type = std::remove_const_t<P>;
+  using channel = detail::channel_t<value_type>;
+  using fault = detail::texture_fault;
+  static constexpr int count = detail::channel_count<value_type>;
+  static_assert((count == 1 || count == 2 || count == 4) && sizeof(channel) <= 4 && !detail::packs_itself<value_type> &&
+                    !std::is_same_v<channel, __nv_bfloat16>,
+                "gpuimg: a texel has 1, 2 or 4 channels, each an integer of up to 32 bits, a __half or a float");
+
+ public:
+  static constexpr memory_space space = memory_space::device;
+
+  texture_view() = default;
+
+  /// Asks CUDA what `object` is. It does not synchronize.
+  explicit texture_view(cudaTextureObject_t object) : object_(object) {
+    fault_ = describe();
+    if (fault_ != fault::none) size_ = {};
+  }
+
+  GPUIMG_HOST_DEVICE extent size() const { return size_; }
+  GPUIMG_HOST_DEVICE cudaTextureObject_t object() const { return object_; }
+
+  /// The texel at (x, y), unchecked. Only device code can read one.
+  GPUIMG_DETAIL_INLINE value_type operator()(int x, int y) const {
+    const auto texel =
+        fetch<false>(detail::multiply(float(x) + 0.5F, scale_x_), detail::multiply(float(y) + 0.5F, scale_y_));
+    return detail::make_pixel<value_type>([&](int c) { return texel[c]; });
+  }
+
+ private:
+  friend struct detail::texture_access;
+
+  /// Four channels of one texel or, with `Gather`, the first channel of four.
+  template <bool Gather>
+  GPUIMG_DETAIL_INLINE channels<channel, 4> fetch([[maybe_unused]] float x, [[maybe_unused]] float y) const {
+    const auto as = [&]<class Texel>(Texel texel) {
+#ifdef __CUDA_ARCH__
+      texel = Gather ? tex2Dgather<Texel>(object_, x, y) : tex2D<Texel>(object_, x, y);
+#endif
+      return detail::unpack(texel);
+    };
+    const auto each = [](auto value) {
+      return detail::make_pixel<channels<channel, 4>>([&](int c) { return channel(value(c)); });
+    };
+    if constexpr (!std::is_integral_v<channel>) {
+      return each([values = as(float4{})](int c) { return values[c]; });
+    } else {
+      if constexpr (std::is_unsigned_v<channel> && sizeof(channel) <= 2) {
+        if (normalized_)
+          return each([values = as(float4{})](int c) {
+            return detail::round_to_int(values[c] * float(detail::largest<channel>));
+          });
+      }
+      return each(
+          [values = as(std::conditional_t<std::is_signed_v<channel>, int4, uint4>{})](int c) { return values[c]; });
+    }
+  }
+
+  fault describe() {
+    cudaResourceDesc resource{};
+    cudaTextureDesc sampling{};
+    if (object_ == 0 || cudaGetTextureObjectResourceDesc(&resource, object_) != cudaSuccess ||
+        cudaGetTextureObjectTextureDesc(&sampling, object_) != cudaSuccess) {
+      return fault::unknown_object;
+    }
+    if (resource.resType == cudaResourceTypePitch2D) {
+      format_ = resource.res.pitch2D.desc;
+      size_ = {int(resource.res.pitch2D.width), int(resource.res.pitch2D.height)};
+    } else {
+      cudaExtent shape{};
+      unsigned flags = 0;
+      if (resource.resType != cudaResourceTypeArray ||
+          cudaArrayGetInfo(&format_, &shape, &flags, resource.res.array.array) != cudaSuccess || shape.height == 0 ||
+          shape.depth != 0) {
+        return fault::not_2d;
+      }
+      size_ = {int(shape.width), int(shape.height)};
+      can_gather_ = (flags & cudaArrayTextureGather) != 0 && sampling.normalizedCoords == 0 && shape.width > 1;
+    }
+    cudaResourceViewDesc view{};
+    if (cudaGetTextureObjectResourceViewDesc(&view, object_) == cudaSuccess && view.format != cudaResViewFormatNone)
+      return fault::resource_view;
+    if (sampling.sRGB != 0) return fault::srgb;
+    if (sampling.normalizedCoords != 0) {
+      if (sampling.filterMode != cudaFilterModePoint) return fault::blurred;
+      scale_x_ = 1.0F / float(size_.width);
+      scale_y_ = 1.0F / float(size_.height);
+    }
+
+    const cudaChannelFormatDesc wanted = detail::texel_format<value_type>();
+    const bool short_integers =
+        format_.x <= 16 && (format_.f == cudaChannelFormatKindUnsigned || format_.f == cudaChannelFormatKindSigned);
+    normalized_ = short_integers && sampling.readMode == cudaReadModeNormalizedFloat;
+    if (channels_in(format_) != count) return fault::format;
+    if (format_.x != wanted.x || format_.f != wanted.f) {
+      return std::is_same_v<channel, float> && (normalized_ || format_.f == cudaChannelFormatKindFloat) ? fault::none
+                                                                                                        : fault::format;
+    }
+    if (normalized_ && format_.f == cudaChannelFormatKindSigned) return fault::signed_normalized;
+    if (resource.resType == cudaResourceTypePitch2D) {
+      memory_ = {static_cast<const value_type*>(resource.res.pitch2D.devPtr), size_, resource.res.pitch2D.pitchInBytes};
+    }
+    return fault::none;
+  }
+
+  static int channels_in(cudaChannelFormatDesc format) {
+    return int(format.x > 0) + int(format.y > 0) + int(format.z > 0) + int(format.w > 0);
+  }
+
+  cudaTextureObject_t object_ = 0;
+  extent size_{};
+  float scale_x_ = 1;
+  float scale_y_ = 1;
+  bool normalized_ = false;
+  bool can_gather_ = false;
+  fault fault_ = fault::none;
+  cudaChannelFormatDesc format_{};
+  image_view<const value_type> memory_;  // Empty unless the texels lie in pitched memory, which is faster to read.
+};
+
+namespace detail {
+
+template <class Image>
+inline constexpr bool is_texture = false;
+
+template <class P>
+inline constexpr bool is_texture<texture_view<P>> = true;
+
+template <class Image>
+concept grey_texture = is_texture<Image> && channel_count<pixel_t<Image>> == 1;
+
+/// What the engines know of a texture, and users do not.
+struct texture_access {
+  template <class P>
+  GPUIMG_HOST_DEVICE static const auto& memory(const texture_view<P>& texture) {
+    return texture.memory_;
+  }
+
+  template <class P>
+  GPUIMG_HOST_DEVICE static bool can_gather(const texture_view<P>& texture) {
+    return texture.can_gather_;
+  }
+
+  /// The pair at (x, y) and the pair below it, of a one-channel texture, in one fetch. Outside the texture, what
+  /// the pairs hold depends on its address mode.
+  template <class P>
+  GPUIMG_DETAIL_INLINE static auto gather_pairs(const texture_view<P>& texture, int x, int y) {
+    using value_type = std::remove_const_t<P>;
+    const auto four = texture.template fetch<true>(float(x + 1), float(y + 1));  // Anticlockwise from the lower left.
+    const auto pair = [&](int left, int right) {
+      return make_run<value_type, 2>([&](int i) { return pack<value_type>({four[i == 0 ? left : right]}); });
+    };
+    return channels<pixel_run<value_type, 2>, 2>{pair(3, 2), pair(0, 1)};
+  }
+
+  template <class P>
+  static status check(const texture_view<P>& texture, const char* name) {
+    const auto refuse = [&](const char* why) {
+      return failure(status_code::bad_texture, "%s texture %llu %s", name,
+                     static_cast<unsigned long long>(texture.object_), why);
+    };
+    switch (texture.fault_) {
+      case texture_fault::none:
+        return {};
+      case texture_fault::unknown_object:
+        return refuse("is not a texture object");
+      case texture_fault::not_2d:
+        return refuse("is not over a plain 2D array or pitched memory");
+      case texture_fault::resource_view:
+        return refuse("has a resource view that changes its format; create it without one");
+      case texture_fault::srgb:
+        return refuse("decodes sRGB as it is read; create it with sRGB = 0");
+      case texture_fault::blurred:
+        return refuse(
+            "filters at normalized coordinates, which blurs texels; use cudaFilterModePoint or normalizedCoords = 0");
+      case texture_fault::signed_normalized:
+        return refuse(
+            "reads signed texels as normalized floats, which merges the two lowest values; use "
+            "cudaReadModeElementType");
+      case texture_fault::format:
+        break;
+    }
+    const auto kind = [](cudaChannelFormatDesc format) {
+      return format.f == cudaChannelFormatKindFloat      ? "float"
+             : format.f == cudaChannelFormatKindSigned   ? "signed"
+             : format.f == cudaChannelFormatKindUnsigned ? "unsigned"
+                                                         : "special";
+    };
+    const cudaChannelFormatDesc has = texture.format_;
+    const cudaChannelFormatDesc wanted = texel_format<std::remove_const_t<P>>();
+    return failure(status_code::bad_texture,
+                   "%s texture has %d %s channels of %d bits, but the view's pixel type has %d %s of %d bits", name,
+                   texture.channels_in(has), kind(has), has.x, texture.channels_in(wanted), kind(wanted), wanted.x);
+  }
+};
+
+}  // namespace detail
+
+}  // namespace gpuimg

@@ -1,0 +1,70 @@
+// Between straight and premultiplied alpha. Filtering premultiplied pixels keeps hidden colours from showing.
+#pragma once
+
+#include <gpuimg/ops/convert.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// `value / 255`, rounded, for a `value` that already has half of 255 added. Pillow's form.
+GPUIMG_DETAIL_INLINE word shift_by_255(word value) { return ((value >> 8) + value) >> 8; }
+
+template <bool Undo>
+struct premultiply_pixel {
+  template <class P>
+  GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
+    static_assert(has_alpha<P>, "gpuimg: premultiply and unpremultiply need pixels with alpha, such as uchar4");
+    const auto from = unpack(value);
+    return make_pixel<P>(
+        [&](int c) { return c < colour_count<P> ? scaled(from[c], from[channel_count<P> - 1]) : from[c]; });
+  }
+
+  GPUIMG_DETAIL_INLINE static std::uint8_t scaled(std::uint8_t colour, std::uint8_t alpha) {
+    if constexpr (Undo) {
+      return alpha == 0 ? colour : std::uint8_t(min(255U * colour / alpha, 255U));
+    } else {
+      return std::uint8_t(shift_by_255(word(colour) * alpha + 128));
+    }
+  }
+
+  template <class Channel>
+  GPUIMG_DETAIL_INLINE static Channel scaled(Channel colour, Channel alpha) {
+    using real = real_t<Channel>;
+    const real share = convert_depth<real>(alpha);
+    if constexpr (Undo) {
+      return share == 0 ? colour : saturate<Channel>(divide(to_real<real>(colour), share));
+    } else {
+      return saturate<Channel>(multiply(to_real<real>(colour), share));
+    }
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// Colours multiplied by alpha. At 8 bits it is Pillow's, in every value.
+inline auto premultiply() {
+  return detail::adaptor{[](auto source) { return detail::mapped{source, detail::premultiply_pixel<false>{}}; }};
+}
+
+/// Colours divided by alpha; where that is 0 they stay. At 8 bits it is Pillow's, in every value.
+inline auto unpremultiply() {
+  return detail::adaptor{[](auto source) { return detail::mapped{source, detail::premultiply_pixel<true>{}}; }};
+}
+
+}  // namespace views
+
+/// Multiplies colours by alpha. It works in place.
+template <class Source, class Destination>
+status premultiply(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::premultiply(), destination, stream);
+}
+
+/// Divides colours by alpha. It works in place.
+template <class Source, class Destination>
+status unpremultiply(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::unpremultiply(), destination, stream);
+}
+
+}  // namespace gpuimg

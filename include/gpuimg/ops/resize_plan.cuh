@@ -1,0 +1,124 @@
+// The weights of one of Pillow's filters, worked out once for many resizes.
+#pragma once
+
+#include <gpuimg/ops/resize.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// An axis whose weights are looked up: row `index` of `table` holds them from the first tap on.
+template <class Axis>
+struct tabled_axis {
+  static constexpr bool normalised = true;
+
+  Axis axis;
+  image_view<const double> table;
+
+  GPUIMG_DETAIL_INLINE interval taps(int index) const { return axis.taps(index); }
+  GPUIMG_DETAIL_INLINE double weight(int index, int source) const { return table(source - taps(index).first, index); }
+  int span(int count) const { return axis.span(count); }
+};
+
+template <class Axis>
+class resize_table {
+ public:
+  explicit resize_table(resize_axis lengths) : axis_(lengths) {
+    host_image<double> weights({axis_.span(1), lengths.length});
+    for (int index = 0; index < lengths.length; ++index) {
+      const wide_window<Axis> window{axis_, index};
+      for (int tap = 0; tap < weights.size().width; ++tap) weights(tap, index) = window.weight(window.taps.first + tap);
+    }
+    table_ = image<double>(weights.size());
+    gpuimg::copy(weights, table_).check();
+    // From pageable memory the copy may return before it lands, and any stream may read the table next.
+    from_cuda(cudaStreamSynchronize(nullptr), "uploading a resize plan").check();
+  }
+
+  tabled_axis<Axis> view() const { return {axis_, table_.view()}; }
+
+ private:
+  Axis axis_;
+  image<double> table_;
+};
+
+template <class P, class Axis>
+struct planned_kernel : pillow_kernel<P, Axis> {
+  extent planned_for;
+  extent given;
+
+  status check() const {
+    if (given == planned_for) return {};
+    return failure(status_code::size_mismatch, "resize plan is for a %dx%d source, but this one is %dx%d",
+                   planned_for.width, planned_for.height, given.width, given.height);
+  }
+};
+
+}  // namespace detail
+
+/// Holds the weights that a resize with one of Pillow's filters otherwise works out in its kernel, in `double`.
+/// That is slow on GeForce and Jetson chips. The pixels are the same, for any pixel type. A plan is move-only, may
+/// be used from any thread and stream, and must outlive the work that uses it.
+template <class Filter>
+class resize_plan {
+  static_assert(
+      requires { Filter::curve; },
+      "gpuimg: only Pillow's filters have weights worth a plan; pass any other filter to resize itself");
+  using table = detail::resize_table<detail::pillow_axis<Filter::curve>>;
+
+ public:
+  /// Allocates on the current device and waits for the upload. Throws `gpuimg::error` for a bad or empty size.
+  resize_plan(extent from, extent to, Filter)
+      : from_(checked("resize plan source", from)),
+        to_(checked("resize plan destination", to)),
+        horizontal_({from.width, to.width}),
+        vertical_({from.height, to.height}) {}
+
+  extent source_size() const { return from_; }
+  extent size() const { return to_; }
+
+ private:
+  static extent checked(const char* name, extent size) {
+    detail::check_size(name, size).check();
+    if (detail::is_empty(size))
+      throw error(detail::failure(status_code::bad_size, "%s is empty (%dx%d)", name, size.width, size.height));
+    return size;
+  }
+
+  friend auto step_of(const resize_plan& plan) {
+    return detail::adaptor{[from = plan.from_, to = plan.to_, horizontal = plan.horizontal_.view(),
+                            vertical = plan.vertical_.view()]<class Source>(Source source) {
+      static_assert(!detail::reads_from<Source, memory_space::host>(),
+                    "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
+      using kernel = detail::planned_kernel<pixel_t<Source>, std::remove_const_t<decltype(horizontal)>>;
+      return detail::resized<Source, kernel>{source, to, {{horizontal, vertical}, from, source.size()}};
+    }};
+  }
+
+  extent from_;
+  extent to_;
+  table horizontal_;
+  table vertical_;
+};
+
+namespace views {
+
+/// The image resized as `plan` was made for. Refuses an image of another size.
+template <class Filter>
+auto resize(const resize_plan<Filter>& plan) {
+  return step_of(plan);
+}
+
+/// A chain does not own its plan.
+template <class Filter>
+void resize(const resize_plan<Filter>&&) = delete;
+
+}  // namespace views
+
+/// Resizes with the weights of `plan`. Refuses sizes other than those it was made for.
+template <class Source, class Destination, class Filter>
+status resize(const Source& source, Destination&& destination, const resize_plan<Filter>& plan,
+              cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::resize(plan), destination, stream);
+}
+
+}  // namespace gpuimg

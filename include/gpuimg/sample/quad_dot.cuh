@@ -1,0 +1,111 @@
+// Long weighted sums, four taps at a time.
+#pragma once
+
+#include <gpuimg/sample/byte_dot.cuh>
+
+namespace gpuimg::detail {
+
+/// Four neighbours along a filter's axis, starting at a multiple of 4: one channel's four values, then the next's.
+template <class Value, int Channels>
+using quad = pixel_run<channels<Value, 4>, Channels>;
+
+/// Turns a run of four pixels channel by channel.
+template <class P>
+GPUIMG_DETAIL_INLINE quad<channel_t<P>, channel_count<P>> to_quad(const pixel_run<P, 4>& run) {
+  constexpr int count = channel_count<P>;
+  using values = channels<channel_t<P>, 4>;
+  const auto pixels = unpack_run(run);
+  return make_run<values, count>([&](int c) {
+    if constexpr (sizeof(channel_t<P>) == 1 && count > 1) {
+      const int even = c - c % 2;
+      const word front = pair_channels(pixels, even, count + even);
+      const word back = pair_channels(pixels, 2 * count + even, 3 * count + even);
+      return pixel_run<values, 1>{permute_bytes(front, back, c == even ? 0x5410 : 0x7632)};
+    } else {
+      return values{pixels[0][c], pixels[1][c], pixels[2][c], pixels[3][c]};
+    }
+  });
+}
+
+/// The running sum of one channel. It keeps its rounding errors apart, so a million taps are as good as ten.
+template <class Value>
+struct quad_sum {
+  using real = real_t<Value>;
+  using weights = channels<real, 4>;
+
+  real sum;
+  real lost;
+
+  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) { four[k] = real(exact); }
+
+  GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<Value, 4>, 1>& values,
+                                     const pixel_run<weights, 1>& four) {
+    const weights by = four[0];
+    real part = 0;
+    GPUIMG_DETAIL_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      // A value outside the window may be anything, NaN too.
+      if (by[k] != 0) part = std::fma(to_real<real>(values[0][k]), by[k], part);
+    }
+    const real before = sum;
+    sum = add(sum, part);
+    lost = add(lost, add(add(before, -sum), part));
+  }
+
+  GPUIMG_DETAIL_INLINE real total() const { return std::isfinite(sum) ? add(sum, lost) : sum; }
+};
+
+/// Bytes are summed exactly, with Pillow's 22-bit weights. A weight is three bytes, and each has a sum of its own.
+template <>
+struct quad_sum<std::uint8_t> {
+  using weights = channels<std::uint8_t, 16>;  // The low, middle and high bytes, and padding for a single load.
+
+  word low;
+  word middle;
+  word high;
+
+  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) {
+    const int weight = int(std::fma(exact, 0x1p22, std::copysign(0.5, exact)));
+    GPUIMG_DETAIL_UNROLL
+    for (int byte = 0; byte < 3; ++byte) four[4 * byte + k] = std::uint8_t(weight >> 8 * byte);
+  }
+
+  GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<std::uint8_t, 4>, 1>& values,
+                                     const pixel_run<weights, 1>& by) {
+    low = dot_four<false>(by.words[0], values.words[0], low);
+    middle = dot_four<false>(by.words[1], values.words[0], middle);
+    high = dot_four<true>(by.words[2], values.words[0], high);
+  }
+
+  GPUIMG_DETAIL_INLINE int fixed_point() const { return int(low + (middle << 8) + (high << 16)); }
+  GPUIMG_DETAIL_INLINE float total() const { return multiply(float(fixed_point()), 0x1p-22F); }
+};
+
+/// A sum as a value of `To`.
+template <class To, class Value>
+GPUIMG_DETAIL_INLINE To finish_sum(const quad_sum<Value>& sum) {
+  if constexpr (std::is_same_v<Value, std::uint8_t> && std::is_same_v<To, std::uint8_t>) {
+    return To(clamp((sum.fixed_point() + (1 << 21)) >> 22, 0, 255));
+  } else {
+    return saturate<To>(sum.total());
+  }
+}
+
+/// The sums of all channels of one pixel.
+template <class Value, int Channels>
+struct pixel_sum {
+  quad_sum<Value> of[Channels];
+
+  GPUIMG_DETAIL_INLINE void add_quad(const quad<Value, Channels>& values,
+                                     const pixel_run<typename quad_sum<Value>::weights, 1>& by) {
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < Channels; ++c) of[c].add_quad(values.at(c), by);
+  }
+
+  template <class P>
+  GPUIMG_DETAIL_INLINE P finish() const {
+    return make_pixel<P>([&](int c) { return finish_sum<channel_t<P>>(of[c]); });
+  }
+};
+
+}  // namespace gpuimg::detail
