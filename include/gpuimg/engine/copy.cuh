@@ -56,7 +56,7 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
     using kernel_type = decltype(core::kernel);
     [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
     if constexpr (short_kernel<kernel_type>) {
-      if constexpr (kernel_type::taps <= 2) {
+      if constexpr (kernel_type::taps <= NOREUSE_TAPS) {
         if (kernel.vertical.step >= tuning::reuse_below_step(kernel_type::taps))
           return run(walk_engine<source, destination, false>{});
       }
@@ -65,7 +65,9 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
       if constexpr (sometimes_short<kernel_type>) {
         if (kernel.is_short()) return run(walk_engine<source, destination, false>{});
       }
-      return run(separable_engine<source, destination>{});
+      using whole = separable_engine<source, destination, false>;
+      return whole::make_plan(sources[0]).is_segmented() ? run(separable_engine<source, destination, true>{})
+                                                         : run(whole{});
     }
   } else {
     return run(run_engine<source, destination>{});

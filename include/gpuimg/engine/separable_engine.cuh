@@ -1,6 +1,7 @@
 // The Separable engine: wide filters, across into shared memory and then down, in one launch.
 #pragma once
 
+#include <gpuimg/engine/byte_matrix.cuh>
 #include <gpuimg/engine/read.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 #include <gpuimg/engine/write.cuh>
@@ -9,19 +10,25 @@ namespace gpuimg::detail {
 
 /// The source passes through shared memory in bands of 32 rows, laid out in quads. Across, a warp takes one column
 /// and each lane one row; down, a warp takes one row and each lane one column. So all lanes share their weights,
-/// and all are busy at any ratio. A window too long for shared memory is summed a segment at a time.
-template <class Source, class Destination>
+/// and all are busy at any ratio.
+///
+/// The `Segmented` form sums a window that is too long for shared memory a part at a time. It carries its sums in
+/// registers, so it has at most one column and one row a warp.
+template <class Source, class Destination, bool Segmented>
 struct separable_engine {
   using core_type = core_t<Source>;
+  using core_pixel = pixel_t<core_type>;
   using kernel_type = decltype(core_type::kernel);
-  using axis_type = decltype(kernel_type::horizontal);
   using middle_pixel = typename kernel_type::middle_pixel;
+  using across_sum = typename kernel_type::across_sum;
+  using down_sum = typename kernel_type::down_sum;
+  using channel = channel_t<core_pixel>;
   using middle = channel_t<middle_pixel>;
-  using channel = channel_t<pixel_t<core_type>>;
-  using source_quad = quad<channel, kernel_type::count>;
-  using sum_quad = quad<middle, kernel_type::count>;
-  using across_weights = tile_weights<axis_type, channel>;
-  using down_weights = tile_weights<axis_type, middle>;
+  static constexpr int count = channel_count<core_pixel>;
+  using source_quad = quad<channel, count>;
+  using sum_quad = quad<middle, count>;
+  using across_weights = tile_weights<decltype(kernel_type::horizontal), channel, Segmented>;
+  using down_weights = tile_weights<decltype(kernel_type::vertical), middle, Segmented>;
 
   using shape = tuning::separable;
   using writer = tile_writer<Destination, shape>;
@@ -38,9 +45,10 @@ struct separable_engine {
 
   static plan make_plan(const Source& source) {
     const kernel_type& kernel = core_of(source).kernel;
-    return plan_separable(kernel.horizontal, kernel.vertical, source.size(),
-                          {pool_bytes, source_quad::bytes, sum_quad::bytes, sizeof(typename across_weights::weights),
-                           sizeof(typename down_weights::weights)});
+    constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
+                                fits_matrices<channel, count>};
+    constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
+    return plan_separable(kernel.horizontal, kernel.vertical, source.size(), pool_bytes, across, down);
   }
 
   template <class Block>
@@ -61,82 +69,140 @@ struct separable_engine {
       down.find_taps(int(thread) - shape::lanes);
     });
 
-    // Only a tile that is cut into segments carries sums from one phase to the next. It has one row a warp.
-    typename Block::template per_thread<typename kernel_type::down_sum> carried;
     const interval all_rows = down.all();
-    interval rows = down.segment_from(all_rows.first);
-    const auto filter_down = [&](auto whole, auto& sum, unsigned thread, int y) {
-      const rect at = core_area(source, {tile.x + writer::column_of(thread, 0), y, 1, 1});
-      const unsigned char* line =
-          sums + clamp(at.x - area.x, 0, area.width - 1) * planned.down.pitch() * sum_quad::bytes;
-      down.template add_line<whole.value>(sum, line, rows, clamp(at.y - area.y, 0, area.height - 1));
-    };
-    GPUIMG_DETAIL_NO_UNROLL
-    for (;; rows = down.segment_from(rows.end)) {
-      down.turn_to(block, rows, rows.first == all_rows.first);
+    const auto filter_across = [&](interval rows) {
       GPUIMG_DETAIL_NO_UNROLL
       for (int top = rows.first; top < rows.end; top += shape::lanes / 4) {
-        const interval band_rows{4 * top, min(4 * top + shape::lanes, 4 * rows.end)};
-        filter_band(block, core.source, across, band, band_rows, top == all_rows.first,
-                    sums + (top - rows.first) * sum_quad::bytes, planned.down.pitch());
+        const band_job job{band,
+                           {4 * top, min(4 * top + shape::lanes, 4 * rows.end)},
+                           sums + (top - rows.first) * sum_quad::bytes,
+                           planned.down.pitch};
+        if constexpr (Segmented) {
+          filter_band_in_segments(block, core.source, across, job, top == all_rows.first);
+        } else {
+          filter_band(block, core.source, across, job);
+        }
       }
-      if (planned.down.whole) break;
-      block.phase([&](unsigned thread) {
-        auto sum = rows.first == all_rows.first ? typename kernel_type::down_sum{} : carried[thread];
-        filter_down(std::false_type{}, sum, thread, tile.y + int(thread / shape::lanes));
-        carried[thread] = sum;
+    };
+    const auto output_of = [&](unsigned thread, int y) {
+      const rect at = core_area(source, {tile.x + writer::column_of(thread, 0), y, 1, 1});
+      return point{clamp(at.x - area.x, 0, area.width - 1), clamp(at.y - area.y, 0, area.height - 1)};
+    };
+    const auto filter_down = [&](down_sum sum, interval rows, point at) {
+      down.add_line(sum, sums + at.x * planned.down.pitch * sum_quad::bytes, rows, at.y);
+      return sum;
+    };
+    const auto write_with = [&](auto core_pixel_at) {
+      writer::write(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+        const auto run = as_run(core_pixel_at(thread, output_of(thread, y)));
+        return row_share<pixel_t<Source>, shape>{finish_steps(source, run, tile.x + writer::column_of(thread, 0), y)};
       });
-      if (rows.end == all_rows.end) break;
-    }
-    writer::write(block, shared.output, destination, tile, [&](unsigned thread, int y) {
-      typename kernel_type::down_sum sum{};
-      if (planned.down.whole) {
-        filter_down(std::true_type{}, sum, thread, y);
-      } else {
-        sum = carried[thread];
+    };
+
+    if constexpr (Segmented) {
+      typename Block::template per_thread<down_sum> carried;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int first = all_rows.first; first < all_rows.end; first += planned.down.segment) {
+        const interval rows = down.segment_from(first);
+        down.turn_to(block, rows, first == all_rows.first);
+        filter_across(rows);
+        block.phase([&](unsigned thread) {
+          carried[thread] = filter_down(first == all_rows.first ? down_sum{} : carried[thread], rows,
+                                        output_of(thread, tile.y + int(thread / shape::lanes)));
+        });
       }
-      const auto value = sum.template finish<pixel_t<core_type>>();
-      return row_share<pixel_t<Source>, shape>{
-          finish_steps(source, as_run(value), tile.x + writer::column_of(thread, 0), y)};
-    });
+      write_with([&](unsigned thread, point) { return carried[thread].template finish<core_pixel>(); });
+    } else {
+      block.warp_phase([&](unsigned thread) { prefetch_band(core.source, across.all(), 4 * all_rows.first, thread); });
+      across.turn_to(block, across.all(), true);
+      down.turn_to(block, all_rows, true);
+      filter_across(all_rows);
+      if constexpr (has_matrices && fits_matrices<middle, count>) {
+        // The results change hands in the band's place.
+        auto* const results = reinterpret_cast<middle_pixel*>(band);
+        block.phase([&](unsigned thread) {
+          filter_as_matrices<count>(down, sums, round_up(area.width, 2), thread,
+                                    [&](int column, int row, int c, auto left, auto right) {
+                                      results[row * shape::lanes + column][c] = finish_sum<middle>(left);
+                                      results[row * shape::lanes + column + 1][c] = finish_sum<middle>(right);
+                                    });
+        });
+        write_with([&](unsigned, point at) { return pack<core_pixel>(results[at.y * shape::lanes + at.x]); });
+      } else {
+        write_with([&](unsigned, point at) { return filter_down({}, all_rows, at).template finish<core_pixel>(); });
+      }
+    }
   }
 
  private:
-  /// Filters the source `rows` across, into the quads of `sums`, which has one line for each column.
+  /// Some source rows to stage in `band`, and to filter across into `sums`, which has a line for each column.
+  struct band_job {
+    unsigned char* band;
+    interval rows;
+    unsigned char* sums;
+    int sums_pitch;
+
+    GPUIMG_DETAIL_INLINE middle* slot(int row, int column, int c) const {
+      return reinterpret_cast<middle*>(sums) + ((column * sums_pitch + (row >> 2)) * count + c) * 4 + (row & 3);
+    }
+
+    GPUIMG_DETAIL_INLINE across_sum filter(const across_weights& across, across_sum sum, interval segment, int row,
+                                           int column) const {
+      across.add_line(sum, band + row * across.plan.pitch * source_quad::bytes, segment, column);
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < count; ++c) *slot(row, column, c) = finish_sum<middle>(sum.of[c]);
+      return sum;
+    }
+  };
+
   template <class Block, class Input>
   GPUIMG_DETAIL_INLINE static void filter_band(Block block, const Input& input, const across_weights& across,
-                                               unsigned char* band, interval rows, bool first_band, unsigned char* sums,
-                                               int sums_pitch) {
-    using across_sum = typename kernel_type::across_sum;
+                                               const band_job& job) {
+    const int rows = job.rows.end - job.rows.first;
+    block.phase([&](unsigned thread) {
+      prefetch_band(input, across.all(), job.rows.end, thread);
+      stage(input, job.band, across.plan.pitch, across.all(), job.rows, thread);
+    });
+    block.phase([&](unsigned thread) {
+      if constexpr (has_matrices && fits_matrices<channel, count>) {
+        filter_as_matrices<count>(
+            across, job.band, rows, thread, [&](int row, int column, int c, auto upper, auto lower) {
+              const auto both = make_run<middle, 2>([&](int i) { return finish_sum<middle>(i == 0 ? upper : lower); });
+              store_aligned<natural_width(both.bytes)>(reinterpret_cast<unsigned char*>(job.slot(row, column, c)),
+                                                       both);
+            });
+      } else if (const int row = int(thread % shape::lanes); row < rows) {
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int column = int(thread / shape::lanes); column < across.plan.outputs; column += shape::warps)
+          job.filter(across, {}, across.all(), row, column);
+      }
+    });
+  }
+
+  template <class Block, class Input>
+  GPUIMG_DETAIL_INLINE static void filter_band_in_segments(Block block, const Input& input,
+                                                           const across_weights& across, const band_job& job,
+                                                           bool first_band) {
     typename Block::template per_thread<across_sum> carried;
     const interval all = across.all();
     GPUIMG_DETAIL_NO_UNROLL
     for (int first = all.first; first < all.end; first += across.plan.segment) {
       const interval segment = across.segment_from(first);
       across.turn_to(block, segment, first_band && first == all.first);
-      block.phase([&](unsigned thread) { stage(input, band, across.plan.pitch(), segment, rows, thread); });
+      block.phase([&](unsigned thread) { stage(input, job.band, across.plan.pitch, segment, job.rows, thread); });
       block.phase([&](unsigned thread) {
         const int row = int(thread % shape::lanes);
-        int column = int(thread / shape::lanes);
-        if (rows.first + row >= rows.end || column >= across.plan.outputs) return;
-        const unsigned char* line = band + row * across.plan.pitch() * source_quad::bytes;
-        auto* const slot = reinterpret_cast<middle*>(sums + row / 4 * sum_quad::bytes) + row % 4;
-        const auto filter = [&](auto whole, across_sum sum) {
-          across.template add_line<whole.value>(sum, line, segment, column);
-          const auto value = sum.template finish<middle_pixel>();
-          GPUIMG_DETAIL_UNROLL
-          for (int c = 0; c < kernel_type::count; ++c)
-            slot[(column * sums_pitch * kernel_type::count + c) * 4] = value[c];
-          return sum;
-        };
-        if (across.plan.whole) {
-          GPUIMG_DETAIL_NO_UNROLL
-          for (; column < across.plan.outputs; column += shape::warps) filter(std::true_type{}, {});
-        } else {
-          carried[thread] = filter(std::false_type{}, first == all.first ? across_sum{} : carried[thread]);
-        }
+        const int column = int(thread / shape::lanes);
+        if (job.rows.first + row >= job.rows.end || column >= across.plan.outputs) return;
+        carried[thread] = job.filter(across, first == all.first ? across_sum{} : carried[thread], segment, row, column);
       });
     }
+  }
+
+  template <class Input>
+  GPUIMG_DETAIL_INLINE static void prefetch_band(const Input& input, interval quads, int top, unsigned thread) {
+    if (PREFETCH & 4)
+      prefetch_chain<threads>(input, {4 * quads.first, top, 4 * (quads.end - quads.first), shape::lanes}, thread);
   }
 
   /// Each warp stages a few rows, and has all their loads in flight at once.

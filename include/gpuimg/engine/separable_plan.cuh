@@ -1,26 +1,43 @@
 // How the Separable engine shares out its shared memory, for a filter of any width.
 #pragma once
 
+#include <cstdint>
 #include <gpuimg/engine/tuning.cuh>
 
 namespace gpuimg::detail {
 
-/// One axis of a tile. Lengths in the source count quads.
-struct axis_plan {
-  int outputs;  ///< The tile's side.
-  int segment;  ///< How much of the source is held at once.
-  int weights;  ///< How many quads of weights each output has room for.
-  bool whole;   ///< Whether one segment always holds all that the tile reads.
-
-  int output_bits;  ///< How many bits an output's number takes.
-
-  /// Odd, so that a warp's lines lie in different banks.
-  GPUIMG_HOST_DEVICE int pitch() const { return segment | 1; }
-  GPUIMG_HOST_DEVICE int weight_count() const { return outputs * weights; }
+/// The bytes that a quad of values and a quad of weights take on one axis, and whether tensor cores may read them.
+struct quad_sizes {
+  std::int64_t values;
+  std::int64_t weights;
+  bool for_matrices;
 };
 
-/// The pool holds the weights across, the weights down, the sums, and then one band of the source. Weights are
-/// worked out in the band's place.
+/// One axis of a tile. Lengths in the source count quads.
+struct axis_plan {
+  int outputs;      ///< The tile's side.
+  int output_bits;  ///< How many bits an output's number takes.
+  int segment;      ///< How much of the source is held at once.
+  int pitch;        ///< From one line of that to the next.
+  int weights;      ///< How many quads of weights each output has room for.
+  bool whole;       ///< Whether one segment always holds all that the tile reads.
+
+  template <class Axis>
+  static axis_plan of(const Axis& axis, int outputs, quad_sizes sizes, int most = max_side) {
+    const auto quads = [&](int count) { return (axis.span(count) + 6) / 4; };
+    int bits = 0;
+    while (1 << bits < outputs) ++bits;
+    const int segment = min(quads(outputs), most);
+    // A warp reads every line, or with tensor cores every other one, and should meet each bank once.
+    const int pitch = sizes.for_matrices ? (segment + 1) / 4 * 4 + 2 : segment | 1;
+    return {outputs, bits, segment, pitch, min(quads(1), segment), segment == quads(outputs)};
+  }
+
+  std::int64_t weight_count() const { return std::int64_t{outputs} * weights; }
+};
+
+/// The pool holds the weights across, the weights down, the sums, and then one band of the source. The band's place
+/// also serves to work out weights, and to hand over results.
 struct separable_plan {
   extent tile;
   axis_plan across;
@@ -28,75 +45,62 @@ struct separable_plan {
   int down_weights_at;
   int sums_at;
   int band_at;
-};
 
-/// The bytes that one quad of each thing takes, and the pool's.
-struct separable_sizes {
-  int pool;
-  int source;
-  int sum;
-  int across_weights;
-  int down_weights;
+  bool is_segmented() const { return !across.whole || !down.whole; }
 };
 
 template <class Axis>
-separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, extent size, separable_sizes bytes) {
+separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, extent size, int pool, quad_sizes x,
+                              quad_sizes y) {
   using shape = tuning::separable;
-  constexpr int exact_weights = 4 * sizeof(double);
-  const auto whole_axis = [](const Axis& axis, int outputs) {
-    const auto quads = [&](int count) { return (axis.span(count) + 6) / 4; };
-    int bits = 0;
-    while (1 << bits < outputs) ++bits;
-    return axis_plan{outputs, quads(outputs), quads(1), true, bits};
-  };
-  const auto cut = [](axis_plan& axis) {
-    axis.segment = axis.segment * 3 / 4;
-    axis.weights = min(axis.weights, axis.segment);
-    axis.whole = false;
-  };
-  axis_plan across = whole_axis(horizontal, min(size.width, shape::lanes));
-  axis_plan down = whole_axis(vertical, min(size.height, shape::tallest));
+  axis_plan across = axis_plan::of(horizontal, min(size.width, shape::lanes), x);
+  axis_plan down = axis_plan::of(vertical, min(size.height, shape::tallest), y);
 
+  // Tensor cores take outputs eight at a time, and read a little past a line.
+  const auto eights = [](const axis_plan& axis) { return std::int64_t{round_up(axis.outputs, 8)}; };
+  const auto scratch = [](const axis_plan& axis) { return axis.weight_count() * std::int64_t{4 * sizeof(double)}; };
   const auto band_bytes = [&] {
-    return max(std::int64_t{shape::lanes} * across.pitch() * bytes.source,
-               std::int64_t{exact_weights} * across.weight_count());
+    return max((std::int64_t{shape::lanes} * across.pitch + 8) * x.values, scratch(across));
   };
-  const auto across_bytes = [&] { return std::int64_t{bytes.across_weights} * across.weight_count(); };
-  const auto down_bytes = [&] { return std::int64_t{bytes.down_weights} * down.weight_count(); };
-  const auto sum_bytes = [&] {
-    return round_up<std::int64_t>(std::int64_t{bytes.sum} * across.outputs * down.pitch(), 32);
-  };
-  const auto across_fits = [&] { return band_bytes() + across_bytes() <= bytes.pool * 5 / 8; };
+  const auto sum_bytes = [&] { return round_up<std::int64_t>(eights(across) * down.pitch * y.values, 32); };
+  const auto sums_at = [&] { return across.weight_count() * x.weights + down.weight_count() * y.weights; };
+  const auto across_fits = [&] { return band_bytes() + across.weight_count() * x.weights <= pool * 5 / 8; };
   const auto all_fits = [&] {
-    return across_bytes() + down_bytes() + sum_bytes() +
-               max(band_bytes(), std::int64_t{exact_weights} * down.weight_count()) <=
-           bytes.pool;
+    return sums_at() + sum_bytes() + max(band_bytes(), max(scratch(down), eights(down) * shape::lanes * 4)) <= pool;
   };
 
-  // An axis that is cut into segments keeps its running sums in registers, which allows one output a warp.
-  while (across.outputs > shape::warps && !across_fits()) across = whole_axis(horizontal, (across.outputs + 1) / 2);
+  while (across.outputs > shape::warps && !across_fits())
+    across = axis_plan::of(horizontal, (across.outputs + 1) / 2, x);
   while (down.outputs > shape::warps && !all_fits())
-    down = whole_axis(vertical, (down.outputs - 1) / shape::warps * shape::warps);
+    down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
 
   // A small result from a large source needs small tiles to fill the GPU, as long as they share little.
+  const auto pays = [](const axis_plan& less, const axis_plan& now, int least) {
+    return now.segment > least && less.segment * 4 <= now.segment * 3;
+  };
   while (std::int64_t{divide_up(size.width, across.outputs)} * divide_up(size.height, down.outputs) <
          shape::enough_tiles) {
-    const axis_plan narrower = whole_axis(horizontal, (across.outputs + 1) / 2);
-    const axis_plan shorter = whole_axis(vertical, (down.outputs + 1) / 2);
-    const auto pays = [](const axis_plan& less, const axis_plan& now) { return less.segment * 4 <= now.segment * 3; };
-    if (down.segment > 8 && pays(shorter, down) && (down.segment * 4 >= across.segment || !pays(narrower, across))) {
+    const axis_plan narrower = axis_plan::of(horizontal, (across.outputs + 1) / 2, x);
+    const axis_plan shorter = axis_plan::of(vertical, (down.outputs + 1) / 2, y);
+    const bool can_narrow = pays(narrower, across, shape::lanes);
+    if (pays(shorter, down, shape::lanes / 4) && (down.segment * 4 >= across.segment || !can_narrow)) {
       down = shorter;
-    } else if (across.segment > 32 && pays(narrower, across)) {
+    } else if (can_narrow) {
       across = narrower;
     } else {
       break;
     }
   }
 
-  while (across.segment > 1 && !across_fits()) cut(across);
-  while (down.segment > 1 && !all_fits()) cut(down);
-  const int sums_at = int(across_bytes() + down_bytes());
-  return {{across.outputs, down.outputs}, across, down, int(across_bytes()), sums_at, sums_at + int(sum_bytes())};
+  if (!across_fits() || !all_fits()) {
+    across = axis_plan::of(horizontal, min(across.outputs, shape::warps), x);
+    down = axis_plan::of(vertical, min(down.outputs, shape::warps), y);
+    while (across.segment > 1 && !across_fits())
+      across = axis_plan::of(horizontal, across.outputs, x, across.segment * 3 / 4);
+    while (down.segment > 1 && !all_fits()) down = axis_plan::of(vertical, down.outputs, y, down.segment * 3 / 4);
+  }
+  return {{across.outputs, down.outputs},         across,         down,
+          int(across.weight_count() * x.weights), int(sums_at()), int(sums_at() + sum_bytes())};
 }
 
 }  // namespace gpuimg::detail

@@ -8,11 +8,12 @@
 namespace gpuimg::detail {
 
 /// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time.
-template <class Axis, class Value>
+template <class Axis, class Value, bool Segmented>
 struct tile_weights {
   using weights = typename quad_sum<Value>::weights;
 
   struct storage {
+    alignas(vector_bytes) unsigned char no_weights[vector_bytes];
     interval taps[tuning::separable::tallest];
     interval quads[tuning::separable::tallest];
     weight_total totals[tuning::separable::tallest];
@@ -27,6 +28,7 @@ struct tile_weights {
   int length;
 
   GPUIMG_DETAIL_INLINE void find_taps(int output) const {
+    if (output == 0) store_aligned<vector_bytes>(shared.no_weights, pixel_run<word, 4>{});
     if (output < 0 || output >= plan.outputs) return;
     const interval taps = axis.taps(index_of(output));
     shared.taps[output] = taps;
@@ -41,7 +43,8 @@ struct tile_weights {
   /// Fills the table for `wanted`. The first time, that takes a pass over every segment to total the weights.
   template <class Block>
   GPUIMG_DETAIL_INLINE void turn_to(Block block, interval wanted, bool first_time) const {
-    if (plan.whole && !first_time) return;
+    const bool whole = !Segmented || plan.whole;
+    if (whole && !first_time) return;
     bool totalling = first_time && !Axis::normalised;
     GPUIMG_DETAIL_NO_UNROLL
     for (interval segment = wanted;;) {
@@ -50,7 +53,7 @@ struct tile_weights {
       });
       if (!totalling) break;
       block.phase([&](unsigned thread) { add_to_total(segment, int(thread)); });
-      if (plan.whole) break;
+      if (whole) break;
       totalling = segment.end < all().end;
       segment = totalling ? segment_from(segment.end) : wanted;
     }
@@ -62,14 +65,14 @@ struct tile_weights {
   }
 
   /// Adds one output's share of `line`, which holds the quads of `segment`, to `sum`.
-  template <bool Whole, int Channels>
+  template <int Channels>
   GPUIMG_DETAIL_INLINE void add_line(pixel_sum<Value, Channels>& sum, const unsigned char* line, interval segment,
                                      int output) const {
     using values = quad<Value, Channels>;
-    const interval part = Whole ? shared.quads[output] : part_of(segment, output);
+    const interval part = part_of(segment, output);
     const unsigned char* by = table + output * plan.weights * int(sizeof(weights));
     line += (part.first - segment.first) * values::bytes;
-    SEP_UNROLL
+    GPUIMG_DETAIL_NO_UNROLL
     for (int q = 0; q < part.end - part.first; ++q) {
       sum.add_quad(load_whole<values>(line + q * values::bytes),
                    load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
@@ -81,6 +84,7 @@ struct tile_weights {
 
   /// The quads of `segment` that one output reads.
   GPUIMG_DETAIL_INLINE interval part_of(interval segment, int output) const {
+    if constexpr (!Segmented) return shared.quads[output];
     return {max(shared.quads[output].first, segment.first), min(shared.quads[output].end, segment.end)};
   }
 

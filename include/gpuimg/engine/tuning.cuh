@@ -10,6 +10,12 @@
 #else
 #define MINB
 #endif
+#ifndef MMA
+#define MMA 2
+#endif
+#ifndef NOREUSE_TAPS
+#define NOREUSE_TAPS 2
+#endif
 #ifndef REUSE
 #define REUSE 1.2
 #endif
@@ -38,14 +44,17 @@
 #define SEP_U 2
 #endif
 #ifndef PREFETCH
-#define PREFETCH 0
+#define PREFETCH 6
 #endif
 #ifdef __CUDA_ARCH__
 #define SEP_UNROLL _Pragma("unroll unroll_count")
+#define CH_UNROLL _Pragma("unroll ch_count")
 #else
+#define CH_UNROLL
 #define SEP_UNROLL
 #endif
-constexpr int unroll_count = SEP_U;
+constexpr int unroll_count = 1;
+constexpr int ch_count = SEP_U == 1 ? 1 : 4;
 #ifndef RUN_THREADS
 #define RUN_THREADS 64
 #endif

@@ -177,7 +177,7 @@ struct walk_engine {
         if (any_gathered >= 0)
           return filter_with([&](int column, int y) { return load_chain<taps, 4>(input, columns[column].first, y); });
       }
-      if constexpr (grey_texture<input_type> && taps == 2) {
+      if constexpr (taps == 2 && grey_texture<input_type>) {
         if (texture_access::can_gather(input)) {
           const int top = min(~rows.y[first], ~rows.y[first + Count - 1]);
           decltype(texture_access::gather_pairs(input, 0, 0)) pairs[runs * length];

@@ -109,11 +109,9 @@ class texture_view {
         return fault::not_2d;
       }
       size_ = {int(shape.width), int(shape.height)};
+      if (has_resource_view()) return fault::resource_view;
       can_gather_ = (flags & cudaArrayTextureGather) != 0 && sampling.normalizedCoords == 0 && shape.width > 1;
     }
-    cudaResourceViewDesc view{};
-    if (cudaGetTextureObjectResourceViewDesc(&view, object_) == cudaSuccess && view.format != cudaResViewFormatNone)
-      return fault::resource_view;
     if (sampling.sRGB != 0) return fault::srgb;
     if (sampling.normalizedCoords != 0) {
       if (sampling.filterMode != cudaFilterModePoint) return fault::blurred;
@@ -135,6 +133,17 @@ class texture_view {
       memory_ = {static_cast<const value_type*>(resource.res.pitch2D.devPtr), size_, resource.res.pitch2D.pitchInBytes};
     }
     return fault::none;
+  }
+
+  // Asked about a texture without one, the runtime succeeds and returns noise. A real one has the array's size, or
+  // four times it for block-compressed texels.
+  bool has_resource_view() const {
+    cudaResourceViewDesc view{};
+    if (cudaGetTextureObjectResourceViewDesc(&view, object_) != cudaSuccess) return false;
+    const auto has_scale = [&](std::size_t scale) {
+      return view.width == scale * std::size_t(size_.width) && view.height == scale * std::size_t(size_.height);
+    };
+    return view.depth == 0 && (has_scale(1) || has_scale(4));
   }
 
   static int channels_in(cudaChannelFormatDesc format) {
@@ -161,7 +170,7 @@ template <class P>
 inline constexpr bool is_texture<texture_view<P>> = true;
 
 template <class Image>
-concept grey_texture = is_texture<Image> && channel_count<pixel_t<Image>> == 1;
+concept grey_texture = is_texture<Image> && pixel_traits<pixel_t<Image>>::channel_count == 1;
 
 /// What the engines know of a texture, and users do not.
 struct texture_access {

@@ -15,7 +15,7 @@ struct tabled_axis {
   image_view<const double> table;
 
   GPUIMG_DETAIL_INLINE interval taps(int index) const { return axis.taps(index); }
-  GPUIMG_DETAIL_INLINE double weight(int index, int source) const { return table(source - taps(index).first, index); }
+  GPUIMG_DETAIL_INLINE double weight(int index, int, int tap) const { return table(tap, index); }
   int span(int count) const { return axis.span(count); }
 };
 

@@ -27,7 +27,7 @@ struct area_axis {
     return Bytes ? add(add(share, 0x1p30), -0x1p30) : share;
   }
 
-  GPUIMG_DETAIL_INLINE double weight(int index, int source) const {
+  GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
     return add(share_before(index, source + 1), -share_before(index, source));
   }
 

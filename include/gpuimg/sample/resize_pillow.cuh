@@ -53,7 +53,7 @@ struct pillow_axis {
             min(int(add(add(centre(index), reach), 0.5)), source_length)};
   }
 
-  GPUIMG_DETAIL_INLINE double weight(int index, int source) const {
+  GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
     return pillow_weight<Curve>(multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
   }
 
@@ -66,8 +66,8 @@ using pillow_kernel =
     wide_kernel<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
 template <class P, pillow_curve Curve>
-pillow_kernel<P, pillow_axis<Curve>> resize_kernel(pillow_filter<Curve>, resize_axis horizontal, resize_axis vertical) {
-  return {pillow_axis<Curve>(horizontal), pillow_axis<Curve>(vertical)};
+auto resize_kernel(pillow_filter<Curve>, resize_axis horizontal, resize_axis vertical) {
+  return pillow_kernel<P, pillow_axis<Curve>>{pillow_axis<Curve>(horizontal), pillow_axis<Curve>(vertical)};
 }
 
 }  // namespace gpuimg::detail

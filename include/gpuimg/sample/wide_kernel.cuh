@@ -2,7 +2,7 @@
 //
 // Each of its two axes gives
 //   taps(index)            the source pixels that one destination index reads; both ends never fall as it rises;
-//   weight(index, source)  the weight of one of them;
+//   weight(index, source, tap)  the weight of one of them, given both as a pixel and counted from the first;
 //   normalised             whether those add up to 1, or must be divided by their sum taken in order;
 //   span(count)            at most how many source pixels `count` destination indices in a row read.
 #pragma once
@@ -22,7 +22,7 @@ GPUIMG_DETAIL_INLINE interval quads_of(interval pixels) { return {pixels.first >
 
 template <class Axis>
 GPUIMG_DETAIL_INLINE double weight_or_zero(const Axis& axis, int index, interval taps, int source) {
-  return source >= taps.first && source < taps.end ? axis.weight(index, source) : 0;
+  return source >= taps.first && source < taps.end ? axis.weight(index, source, source - taps.first) : 0;
 }
 
 /// The sum of one destination index's weights.
@@ -51,7 +51,8 @@ struct wide_window {
     if constexpr (Axis::normalised) return 1;
     double so_far = 0;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int source = taps.first; source < taps.end; ++source) so_far = add(so_far, axis.weight(index, source));
+    for (int source = taps.first; source < taps.end; ++source)
+      so_far = add(so_far, axis.weight(index, source, source - taps.first));
     return so_far;
   }
 
