@@ -22,5 +22,8 @@ target_link_libraries(gpuimg_files PUBLIC gpuimg::gpuimg)
 add_executable(gpuimg_demo demo.cu)
 target_link_libraries(gpuimg_demo PRIVATE gpuimg_files)
 
+add_executable(gpuimg_zone_plate zone_plate.cu)
+target_link_libraries(gpuimg_zone_plate PRIVATE gpuimg_files)
+
 add_library(gpuimg_snippets OBJECT snippets.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)

@@ -29,7 +29,8 @@ GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 /// The word that starts `bytes % 4` bytes into `high:low`.
 GPUIMG_DETAIL_INLINE word shift_bytes(word low, word high, word bytes) {
 #ifdef __CUDA_ARCH__
-  return __funnelshift_r(low, high, bytes * 8);
+  asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bytes));
+  return low;
 #else
   return word((std::uint64_t(high) << 32 | low) >> bytes % 4 * 8);
 #endif
@@ -65,6 +66,7 @@ GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
   return sum;
 }
 
+/// Asks for the memory at `address` to be brought to L2.
 GPUIMG_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));

@@ -23,7 +23,7 @@ struct pixel_run {
 
   GPUIMG_DETAIL_INLINE word word_at_byte(int offset) const {
     if (offset % 4 == 0) return words[offset / 4];
-    return shift_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], offset);
+    return permute_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], 0x3210 + offset % 4 * 0x1111);
   }
 
   GPUIMG_DETAIL_INLINE pixel_run<P, 1> at(int index) const {

@@ -6,7 +6,7 @@
 namespace gpuimg::detail {
 
 /// Whether this compilation has the instruction. Where it does not, `tile_weights::add_line` gives the same sums.
-#if __CUDA_ARCH__ >= 800 && MMA
+#if __CUDA_ARCH__ >= 800
 inline constexpr bool has_matrices = true;
 #else
 inline constexpr bool has_matrices = false;

@@ -56,8 +56,8 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
     using kernel_type = decltype(core::kernel);
     [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
     if constexpr (short_kernel<kernel_type>) {
-      if constexpr (kernel_type::taps <= NOREUSE_TAPS) {
-        if (kernel.vertical.step >= tuning::reuse_below_step(kernel_type::taps))
+      if constexpr (kernel_type::taps <= 4) {
+        if (kernel.vertical.step >= tuning::growing_below_step(kernel_type::taps))
           return run(walk_engine<source, destination, false>{});
       }
       return run(walk_engine<source, destination, true>{});

@@ -89,7 +89,7 @@ struct device_block {
 };
 
 template <class Engine, class Sources, class Destinations>
-__global__ void __launch_bounds__(Engine::threads MINB)
+__global__ void __launch_bounds__(Engine::threads, tuning::blocks_for(Engine::registers, Engine::threads))
     engine_kernel(const __grid_constant__ Sources sources, const __grid_constant__ Destinations destinations,
                   const __grid_constant__ tile_grid<Engine> grid) {
   __shared__ typename Engine::storage shared;

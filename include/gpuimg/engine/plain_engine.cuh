@@ -8,6 +8,7 @@ namespace gpuimg::detail {
 template <class Source, class Destination>
 struct plain_engine {
   struct storage {};
+  static constexpr int registers = 0;
   static constexpr int threads = 128;
   static constexpr int width = 32;
 

@@ -75,7 +75,7 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
   }
 }
 
-/// Asks for the memory under `area` to be brought to L2. The block's threads share the work.
+/// Asks for the memory under `area`, up to a kilobyte of each row, to be brought to L2. A block shares the work.
 template <int Threads, class Image>
 GPUIMG_DETAIL_INLINE void prefetch_chain([[maybe_unused]] const Image& image, [[maybe_unused]] rect area,
                                          [[maybe_unused]] unsigned thread) {

@@ -12,6 +12,7 @@ struct run_engine {
   using shape = tuning::run<widest_pixel<Source>()>;
   using writer = tile_writer<Destination, shape>;
   using storage = typename writer::storage;
+  static constexpr int registers = 0;
   static constexpr int threads = shape::threads;
 
   struct plan {

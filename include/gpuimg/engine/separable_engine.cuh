@@ -34,6 +34,7 @@ struct separable_engine {
   using writer = tile_writer<Destination, shape>;
   using plan = separable_plan;
   static constexpr int threads = shape::threads;
+  static constexpr int registers = shape::registers(sizeof(across_sum), Segmented);
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename writer::storage);
 
   struct storage {
@@ -113,7 +114,6 @@ struct separable_engine {
       }
       write_with([&](unsigned thread, point) { return carried[thread].template finish<core_pixel>(); });
     } else {
-      block.warp_phase([&](unsigned thread) { prefetch_band(core.source, across.all(), 4 * all_rows.first, thread); });
       across.turn_to(block, across.all(), true);
       down.turn_to(block, all_rows, true);
       filter_across(all_rows);
@@ -159,10 +159,7 @@ struct separable_engine {
   GPUIMG_DETAIL_INLINE static void filter_band(Block block, const Input& input, const across_weights& across,
                                                const band_job& job) {
     const int rows = job.rows.end - job.rows.first;
-    block.phase([&](unsigned thread) {
-      prefetch_band(input, across.all(), job.rows.end, thread);
-      stage(input, job.band, across.plan.pitch, across.all(), job.rows, thread);
-    });
+    block.phase([&](unsigned thread) { stage(input, job.band, across.plan.pitch, across.all(), job.rows, thread); });
     block.phase([&](unsigned thread) {
       if constexpr (has_matrices && fits_matrices<channel, count>) {
         filter_as_matrices<count>(
@@ -197,12 +194,6 @@ struct separable_engine {
         carried[thread] = job.filter(across, first == all.first ? across_sum{} : carried[thread], segment, row, column);
       });
     }
-  }
-
-  template <class Input>
-  GPUIMG_DETAIL_INLINE static void prefetch_band(const Input& input, interval quads, int top, unsigned thread) {
-    if (PREFETCH & 4)
-      prefetch_chain<threads>(input, {4 * quads.first, top, 4 * (quads.end - quads.first), shape::lanes}, thread);
   }
 
   /// Each warp stages a few rows, and has all their loads in flight at once.

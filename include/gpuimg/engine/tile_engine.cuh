@@ -22,6 +22,7 @@ struct tile_engine {
   using staged_pixel = pixel_run<pixel_t<input_type>, 1>;
   using shape = tuning::tile<sizeof(pixel_t<input_type>), core_type::turns>;
   using writer = tile_writer<Destination, shape>;
+  static constexpr int registers = 0;
   static constexpr int threads = shape::threads;
   static constexpr int length = shape::length;
   static constexpr int load_length = shape::load_length;
@@ -96,7 +97,7 @@ struct tile_engine {
     int fewest = 32 * 32;
     for (int pitch = least; pitch < least + shape::pitches_tried; ++pitch) {
       unsigned char in_bank[32] = {};
-      int clashes = load_length > 1 && pitch % 2 == 0 ? PITCH_PENALTY : 0;  // Staging prefers an odd one.
+      int clashes = load_length > 1 && pitch % 2 == 0 ? 4 : 0;  // Staging prefers an odd one.
       for (const rect& place : places) clashes += in_bank[(word(place.y) * pitch + place.x) % 32]++;
       if (clashes < fewest) {
         fewest = clashes;

@@ -1,162 +1,10 @@
 // The shapes of the engines' work, measured on an H100. No number here changes a result.
 //
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
+// `registers` is how many a thread may use; 0 leaves it to the compiler, which saves them by serializing loads.
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
-
-#ifdef REGS
-#define MINB , 65536 / REGS / Engine::threads
-#else
-#define MINB
-#endif
-#ifndef MMA
-#define MMA 2
-#endif
-#ifndef NOREUSE_TAPS
-#define NOREUSE_TAPS 2
-#endif
-#ifndef REUSE
-#define REUSE 1.2
-#endif
-#ifndef C_R3
-#define C_R3 1
-#endif
-#ifndef C_N3
-#define C_N3 4
-#endif
-#ifndef C_R4
-#define C_R4 4
-#endif
-#ifndef C_ROWS
-#define C_ROWS 16
-#endif
-#ifndef SEP_T
-#define SEP_T 256
-#endif
-#ifndef SEP_H
-#define SEP_H 64
-#endif
-#ifndef SEP_KB
-#define SEP_KB 42
-#endif
-#ifndef SEP_U
-#define SEP_U 2
-#endif
-#ifndef PREFETCH
-#define PREFETCH 6
-#endif
-#ifdef __CUDA_ARCH__
-#define SEP_UNROLL _Pragma("unroll unroll_count")
-#define CH_UNROLL _Pragma("unroll ch_count")
-#else
-#define CH_UNROLL
-#define SEP_UNROLL
-#endif
-constexpr int unroll_count = 1;
-constexpr int ch_count = SEP_U == 1 ? 1 : 4;
-#ifndef RUN_THREADS
-#define RUN_THREADS 64
-#endif
-#ifndef RUN_LANES
-#define RUN_LANES 32
-#endif
-#ifndef RUN_BYTES
-#define RUN_BYTES 32
-#endif
-#ifndef G_T
-#define G_T 128
-#endif
-#ifndef G_N1
-#define G_N1 1
-#endif
-#ifndef G_R1
-#define G_R1 8
-#endif
-#ifndef G_N3
-#define G_N3 4
-#endif
-#ifndef G_R3
-#define G_R3 1
-#endif
-#ifndef G_ROWS
-#define G_ROWS 8
-#endif
-#ifndef S_T
-#define S_T 128
-#endif
-#ifndef S_N1
-#define S_N1 1
-#endif
-#ifndef S_R1
-#define S_R1 4
-#endif
-#ifndef S_N3
-#define S_N3 1
-#endif
-#ifndef S_R3
-#define S_R3 4
-#endif
-#ifndef S_N4
-#define S_N4 1
-#endif
-#ifndef S_R4
-#define S_R4 4
-#endif
-#ifndef S_ROWS
-#define S_ROWS 2
-#endif
-#ifndef T_THREADS
-#define T_THREADS 128
-#endif
-#ifndef T_LANES
-#define T_LANES 8
-#endif
-#ifndef T_N
-#define T_N 4
-#endif
-#ifndef T_R
-#define T_R 1
-#endif
-#ifndef T_H
-#define T_H 32
-#endif
-#ifndef T_LL
-#define T_LL 16
-#endif
-#ifndef T_DOWN3
-#define T_DOWN3 6
-#endif
-#ifndef T_ACROSS4
-#define T_ACROSS4 3
-#endif
-#ifndef T_DOWN4
-#define T_DOWN4 6
-#endif
-#ifndef T_PITCHES
-#define T_PITCHES 16
-#endif
-#ifndef PITCH_PENALTY
-#define PITCH_PENALTY 4
-#endif
-#ifndef X_THREADS
-#define X_THREADS 256
-#endif
-#ifndef X_LANES
-#define X_LANES 16
-#endif
-#ifndef X_N
-#define X_N 4
-#endif
-#ifndef X_H
-#define X_H 32
-#endif
-#ifndef X_LL
-#define X_LL 8
-#endif
-#ifndef X_DOWN
-#define X_DOWN 2
-#endif
 
 namespace gpuimg::detail::tuning {
 
@@ -166,76 +14,99 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
-/// The largest power of two up to 16 of `pixel_bytes` that fit in `bytes`.
-constexpr int run_length(int bytes, int pixel_bytes) {
-  int length = 16;
-  while (length > 1 && length * pixel_bytes > bytes) length /= 2;
-  return length;
+GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
+  return registers == 0 ? 0 : 65536 / registers / threads;
 }
 
 template <int PixelBytes>
 struct run {
-  static constexpr int threads = RUN_THREADS;
-  static constexpr int lanes = RUN_LANES;
+  static constexpr int threads = 64;
+  static constexpr int lanes = 32;
   static constexpr int runs = 1;
-  static constexpr int length = run_length(RUN_BYTES, PixelBytes);
+  static constexpr int length = PixelBytes <= 2    ? 16
+                                : PixelBytes <= 4  ? 8
+                                : PixelBytes <= 8  ? 4
+                                : PixelBytes <= 16 ? 2
+                                                   : 1;
 };
 
-/// Sums are reused while a destination row moves on by less than this many source rows.
-constexpr double reuse_below_step(int taps) { return taps == 1 ? 1 : REUSE; }
+/// A short filter counts as growing while a destination row moves on by less than this many source rows.
+constexpr double growing_below_step(int taps) { return taps == 1 ? 1 : 1.2; }
 
-template <int PixelBytes, int Taps, bool Reuse>
+struct walk_shape {
+  int runs;
+  int length;
+  int rows;  ///< That a thread makes.
+  int registers;
+  int lines_ahead;  ///< Which line of tiles a block prefetches for: 0 is its own, and -1 none.
+};
+
+// Runs of one pixel make the lanes' loads neighbours, and are stored at once at any alignment. Three-byte pixels
+// must pass through shared memory, which longer runs reach as whole words.
+constexpr walk_shape walk_shape_for(int pixel_bytes, int taps, bool growing) {
+  if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
+  if (taps == 4) {
+    if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
+    if (!growing) return {2, 1, 4, 64, 16};
+    return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};
+  }
+  if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
+  if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 56, -1};
+  if (pixel_bytes == 1) return growing ? walk_shape{8, 1, 8, 64, 0} : walk_shape{4, 1, 2, 0, 0};
+  return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
+}
+
+template <int PixelBytes, int Taps, bool Growing>
 struct walk {
-  static constexpr int threads = Reuse ? G_T : S_T;
+  static constexpr walk_shape chosen = walk_shape_for(PixelBytes, Taps, Growing);
+  static constexpr int threads = 128;
   static constexpr int lanes = 32;
-  static constexpr int runs = Taps == 8                      ? (PixelBytes <= 4 ? 2 : 1)
-                              : Taps == 4 && PixelBytes == 3 ? C_R3
-                              : Taps == 4 && PixelBytes <= 4 ? C_R4
-                              : PixelBytes == 1              ? (Reuse ? G_R1 : S_R1)
-                              : PixelBytes == 3              ? (Reuse ? G_R3 : S_R3)
-                              : PixelBytes <= 4              ? S_R4
-                                                             : 2;
-  static constexpr int length = Taps == 8         ? 1
-                                : Taps == 4       ? (PixelBytes == 3 ? C_N3 : 1)
-                                : PixelBytes == 1 ? (Reuse ? G_N1 : S_N1)
-                                : PixelBytes == 3 ? (Reuse ? G_N3 : S_N3)
-                                : PixelBytes <= 4 ? S_N4
-                                                  : 1;
-  static constexpr int rows = Taps > 2 ? C_ROWS : Reuse ? G_ROWS : S_ROWS;
+  static constexpr int runs = chosen.runs;
+  static constexpr int length = chosen.length;
+  static constexpr int rows = chosen.rows;
+  static constexpr int registers = chosen.registers;
+  static constexpr int lines_ahead = chosen.lines_ahead;
 };
 
 struct separable {
-  static constexpr int threads = SEP_T;
+  static constexpr int threads = 256;
   static constexpr int lanes = 32;
   static constexpr int runs = 1;
   static constexpr int length = 1;
   static constexpr int warps = threads / lanes;
-  static constexpr int tallest = SEP_H;
-  static constexpr int shared_bytes = SEP_KB * 1024;
+  static constexpr int tallest = 64;
+  static constexpr int shared_bytes = 42 * 1024;
+  /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
+
+  static constexpr int registers(int sum_bytes, bool segmented) {
+    return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 ? 80 : 64;
+  }
 };
 
+/// `Turns` is for steps whose footprint is a turned tile.
 template <int PixelBytes, bool Turns>
 struct tile {
   static constexpr bool small = PixelBytes <= 4;
-  static constexpr int threads = !small ? 128 : Turns ? T_THREADS : X_THREADS;
-  static constexpr int lanes = !small ? 16 : Turns ? T_LANES : X_LANES;
-  static constexpr int runs = !small ? 2 : Turns ? T_R : 1;
-  static constexpr int length = !small ? 1 : Turns ? T_N : X_N;
-  static constexpr int height = !small ? 16 : Turns ? T_H : X_H;
+  static constexpr int threads = small && !Turns ? 256 : 128;
+  static constexpr int lanes = small && Turns ? 8 : 16;
+  static constexpr int runs = small ? 1 : 2;
+  static constexpr int length = small ? 4 : 1;
   static constexpr int width = lanes * runs * length;
+  static constexpr int height = small ? 32 : 16;
 
+  /// Staging: `load_lanes` share a row and load whole words; each has `loads_across` by `loads_down` in flight.
   static constexpr int load_length = PixelBytes % 4 == 0 ? 1 : PixelBytes % 2 == 0 ? 2 : 4;
-  static constexpr int load_lanes = !small ? 16 : Turns ? T_LL : X_LL;
-  static constexpr int loads_across = !small || !Turns || load_length > 1 ? 1 : T_ACROSS4;
-  static constexpr int loads_down = !small ? 4 : !Turns ? X_DOWN : load_length > 1 ? T_DOWN3 : T_DOWN4;
-  static constexpr int gathers_down = load_length > 1 && loads_down % 3 == 0 ? 3 : loads_down;
+  static constexpr int load_lanes = small && !Turns ? 8 : 16;
+  static constexpr int loads_across = small && Turns && load_length == 1 ? 3 : 1;
+  static constexpr int loads_down = !small ? 4 : Turns ? 6 : 2;
+  static constexpr int gathers_down = load_length > 1 && loads_down == 6 ? 3 : loads_down;
 
   /// What is staged is rounded up to multiples of these.
   static constexpr int staged_columns = loads_across * load_length * (loads_across > 1 ? load_lanes : 1);
   static constexpr int staged_rows = loads_down * threads / load_lanes;
 
-  static constexpr int pitches_tried = Turns && small ? T_PITCHES : 2;
+  static constexpr int pitches_tried = small && Turns ? 16 : 2;
   static constexpr int turned_side = (width + height) * 71 / 100 + 2;  // At 45°, the worst.
   static constexpr int staged_pixels =
       (round_up(Turns ? turned_side + 1 : height, staged_columns) + pitches_tried - 1) *

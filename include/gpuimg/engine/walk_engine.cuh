@@ -69,9 +69,9 @@ GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& 
 
 /// A thread filters its columns across, straight from memory, and keeps the sums in registers.
 ///
-/// Growing waits on arithmetic, so with `Reuse` a thread makes many rows and filters each source row once.
-/// Shrinking waits on memory, so without it a thread makes few rows and has all their loads in flight at once.
-template <class Source, class Destination, bool Reuse>
+/// `Growing` waits on arithmetic, so a thread makes many rows and filters each source row once. Shrinking waits on
+/// memory, so a thread makes few; with two taps it shares none, and has a row's loads all in flight at once.
+template <class Source, class Destination, bool Growing>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
@@ -80,8 +80,10 @@ struct walk_engine {
   using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
   static constexpr int taps = kernel_type::taps;
 
-  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Reuse>;
+  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Growing>;
+  static constexpr bool reuses = Growing || taps > 2;
   using writer = tile_writer<Destination, shape>;
+  static constexpr int registers = shape::registers;
   static constexpr int threads = shape::threads;
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
@@ -108,13 +110,7 @@ struct walk_engine {
 
     typename Block::template per_thread<walker> walkers;
     block.warp_phase([&](unsigned thread) {
-      if constexpr (PREFETCH >> int(Reuse) & 1) {
-        const int left = shared.columns[0].first;
-        const int top = max(shared.rows[0].y[0], ~shared.rows[0].y[0]) - (taps - 1);
-        const int bottom = max(shared.rows[height - 1].y[0], ~shared.rows[height - 1].y[0]) + taps;
-        prefetch_chain<threads>(
-            core.source, {left, top, shared.columns[writer::width - 1].first + taps - left, bottom - top}, thread);
-      }
+      if constexpr (shape::lines_ahead >= 0) prefetch_ahead(shared, core.source, thread);
       walker& self = walkers[thread];
       GPUIMG_DETAIL_UNROLL
       for (int& y : self.held) y = max_side;
@@ -126,7 +122,7 @@ struct walk_engine {
       }
     });
 
-    writer::template write<Reuse>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+    writer::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
       walker& self = walkers[thread];
       const row_slots rows = shared.rows[core_area(source, {tile.x, y, 1, 1}).y - area.y];
       self.move_to(core.source, rows);
@@ -146,7 +142,7 @@ struct walk_engine {
     int held[taps];  ///< The source row whose sums each slot has.
 
     GPUIMG_DETAIL_INLINE void move_to(const input_type& input, const row_slots& rows) {
-      if constexpr (Reuse) {
+      if constexpr (reuses) {
         GPUIMG_DETAIL_UNROLL
         for (int slot = 0; slot < taps; ++slot) {
           if (held[slot] != rows.y[slot]) filter_rows<1>(input, rows, slot);
@@ -196,6 +192,19 @@ struct walk_engine {
       });
     }
   };
+
+  /// A walk waits for each source row in turn, so it should find them in L2: this tile's, or a later one's.
+  GPUIMG_DETAIL_INLINE static void prefetch_ahead(const storage& shared, const input_type& input, unsigned thread) {
+    const auto source_row = [&](int row) { return max(shared.rows[row].y[0], ~shared.rows[row].y[0]); };
+    const int left = shared.columns[0].first;
+    const int width = shared.columns[writer::width - 1].first + taps - left;
+    const int rows = min(source_row(height - 1) - source_row(0) + 1, height * taps);
+    const int margin = shape::lines_ahead == 0 ? taps - 1 : 0;
+    prefetch_chain<threads>(
+        input,
+        {left, source_row(0) + shape::lines_ahead * rows - margin, width, rows + 2 * margin + int(margin < taps - 1)},
+        thread);
+  }
 
   GPUIMG_DETAIL_INLINE static void find_windows(storage& shared, const core_type& core, rect area, int thread) {
     GPUIMG_DETAIL_UNROLL

@@ -114,7 +114,13 @@ struct curve_kernel {
   GPUIMG_DETAIL_INLINE static number dot(const row_weights& weights, Value value) {
     number sum = multiply(weights[0], value(0));
     GPUIMG_DETAIL_UNROLL
-    for (int k = 1; k < taps; ++k) sum = add(sum, multiply(weights[k], value(k)));
+    for (int k = 1; k < taps; ++k) {
+      if constexpr (bytes) {
+        sum += weights[k] * value(k);
+      } else {
+        sum = std::fma(weights[k], value(k), sum);
+      }
+    }
     return sum;
   }
 
