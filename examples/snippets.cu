@@ -1,11 +1,10 @@
-// The examples of the README and the manual, which quote the marked parts word for word.
+// The examples of the README and the manual, which quote this file line for line.
 #include <cstdio>
 #include <gpuimg/gpuimg.cuh>
 
 namespace gi = gpuimg;
 
 void first_example(const uchar3* pixels, std::size_t pitch, float* tensor, cudaStream_t stream) {
-  // begin
   gi::image_view<const uchar3> frame(pixels, {1920, 1080}, pitch);  // Device memory that you already have.
 
   gi::image<uchar3> thumb({640, 360});
@@ -16,25 +15,19 @@ void first_example(const uchar3* pixels, std::size_t pitch, float* tensor, cudaS
   auto square = frame | views::crop({420, 0, 1080, 1080}) | views::resize({224, 224}, gi::filter::pillow_bilinear);
   auto input = square | views::convert<float3>() | views::normalize({.485F, .456F, .406F}, {.229F, .224F, .225F});
   gi::copy(input, gi::planar_view<float3>(tensor, {224, 224}), stream).check();
-  // end
 }
 
 void reporting(gi::image_view<const float> source, gi::image_view<float> destination) {
-  // begin
   gi::status result = gi::crop(source, destination, {10, 10, 642, 642});
   if (!result) std::puts(result.message());  // destination is 641x641, but what is to be written to it is 642x642
-  // end
 }
 
-// begin
 struct spectrum {
   std::uint16_t band[6];
 };
 template <>
 struct gpuimg::pixel_traits<spectrum> : gpuimg::packed_channels<std::uint16_t, 6> {};
-// end
 
-// begin
 struct grey_pair {
   std::uint8_t nibbles;
 };
@@ -50,11 +43,9 @@ struct gpuimg::pixel_traits<grey_pair> {
     return {std::uint8_t(values[0] >> 4 << 4 | values[1] >> 4)};
   }
 };
-// end
 
 static_assert(gi::pixel<spectrum> && gi::pixel<grey_pair>);
 
-// begin
 struct negative {
   GPUIMG_HOST_DEVICE float operator()(float value) const { return 1 - value; }
 };
@@ -70,21 +61,14 @@ struct sheared {
 gi::status shear_negative(gi::image_view<const float> source, gi::image_view<float> destination) {
   return gi::transform(sheared<decltype(source)>{source}, destination, negative{});
 }
-// end
 
 void resizing(gi::image_view<const uchar4> logo, gi::image_view<uchar4> icon, cudaTextureObject_t object,
               gi::image_view<float> small) {
-  // begin
   auto resize = gi::views::resize(icon.size(), gi::filter::pillow_lanczos);
   gi::copy(logo | gi::views::premultiply() | resize | gi::views::unpremultiply(), icon).check();
-  // end
 
-  // begin
   gi::resize_plan plan(logo.size(), icon.size(), gi::filter::pillow_lanczos);  // Once.
   gi::resize(logo, icon, plan).check();
-  // end
 
-  // begin
   gi::resize(gi::texture_view<float>(object), small, gi::filter::cubic).check();
-  // end
 }

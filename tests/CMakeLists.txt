@@ -2,6 +2,9 @@ FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.gi
                      SYSTEM FIND_PACKAGE_ARGS)
 FetchContent_MakeAvailable(Catch2)
 
+# This is the host compiler's level only. The tests are small work, and compile sooner.
+set(CMAKE_CUDA_FLAGS_RELEASE -O1)
+
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
@@ -9,7 +12,12 @@ target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 add_executable(gpuimg_tests ${test_sources})
 target_link_libraries(gpuimg_tests PRIVATE gpuimg_test_support)
-add_test(NAME host COMMAND gpuimg_tests)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source STEM name)
+  if(NOT name STREQUAL texture_test) # It has only GPU tests.
+    add_test(NAME ${name} COMMAND gpuimg_tests --filenames-as-tags "[#${name}]~[gpu]")
+  endif()
+endforeach()
 
 if(GPUIMG_SANITIZE)
   set_source_files_properties(${test_sources} PROPERTIES LANGUAGE CXX)

@@ -40,7 +40,7 @@ TEST_CASE("Every kind of filter equals its steps and its pixel-by-pixel form") {
                                views::flip(gi::axis::both), views::convert<float>());
     require_fused_equals_steps(noise<float>(source.size), views::resize(size, filter));
   };
-  for (const gi::extent size : {gi::extent{41, 19}, gi::extent{150, 97}, gi::extent{2, 1}}) {
+  for (const gi::extent size : {gi::extent{41, 19}, gi::extent{150, 97}, gi::extent{50, 31}, gi::extent{2, 1}}) {
     with_filter(size, gi::filter::cubic);
     with_filter(size, gi::filter::area);
     with_filter(size, gi::filter::pillow_bicubic);

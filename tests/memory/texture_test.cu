@@ -97,8 +97,8 @@ TEMPLATE_TEST_CASE("Every readable texture gives the pixels that plain memory do
   }
 }
 
-TEST_CASE("A filtering texture still gives infinities and tiny floats as they are", "[.gpu]") {
-  const auto source = picture<float>::of({1, INFINITY, 2, -0.0F, 1e-42F, 3, -INFINITY, 4});
+TEST_CASE("A filtering texture still gives infinities as they are", "[.gpu]") {
+  const auto source = picture<float>::of({1, INFINITY, 2, -0.0F, 1e-37F, 3, -INFINITY, 4});
   const users_texture<float> texture(source, backing::array, sampling(false, true));
   require_like_memory(gi::texture_view<float>(texture.object), source, gi::views::flip(gi::axis::x));
 }

@@ -30,7 +30,7 @@ TEST_CASE("nearest and area find whole-number places exactly, up to the longest 
 TEMPLATE_TEST_CASE("opencv_nearest takes OpenCV's index, even a hair under a whole number", "", std::uint8_t, float3,
                    seven_bytes) {
   auto pairs = size_pairs(10);
-  for (const auto& [n, m] : {std::pair{500, 480}, {480, 500}, {26, 44}, {1920, 1056}, {110, 66}})
+  for (const auto& [n, m] : {std::pair{500, 480}, {480, 500}, {24, 74}, {49, 63}, {81, 63}})
     pairs.push_back({{n, 9}, {m, 5}});
   int under_a_whole_number = 0;
   const auto index = [&](int d, int n, int m) {

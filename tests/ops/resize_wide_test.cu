@@ -23,7 +23,7 @@ TEMPLATE_TEST_CASE("Pillow's other filters are Pillow's too", "", uchar3, float)
 
 TEMPLATE_TEST_CASE("area is the mean over the covered area, growing or shrinking", "", std::uint8_t, uchar3, float4,
                    spectrum, rgb565) {
-  // Growing uses OpenCV's 8-bit linear arithmetic, which truncates.
+  // Small ratios have 11-bit weights.
   require_filter<TestType>(gi::filter::area, 20, 0.49,
                            [](const numbers& source, gi::extent size) { return filtered(source, size, area_taps); });
 }

@@ -56,14 +56,16 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
     using kernel_type = decltype(core::kernel);
     [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
     if constexpr (short_kernel<kernel_type>) {
-      if constexpr (kernel_type::taps <= 4) {
-        if (kernel.vertical.step >= tuning::growing_below_step(kernel_type::taps))
-          return run(walk_engine<source, destination, false>{});
+      constexpr int taps = kernel_type::taps;
+      if constexpr (taps <= 4) {
+        if (kernel.vertical.step >= tuning::growing_below_step(taps))
+          return run(walk_engine<source, destination, taps, false>{});
       }
-      return run(walk_engine<source, destination, true>{});
+      return run(walk_engine<source, destination, taps, true>{});
     } else {
       if constexpr (sometimes_short<kernel_type>) {
-        if (kernel.is_short()) return run(walk_engine<source, destination, false>{});
+        if (kernel.most_taps() <= 2) return run(walk_engine<source, destination, 2, false>{});
+        if (kernel.most_taps() <= 4) return run(walk_engine<source, destination, 4, false>{});
       }
       using whole = separable_engine<source, destination, false>;
       return whole::make_plan(sources[0]).is_segmented() ? run(separable_engine<source, destination, true>{})

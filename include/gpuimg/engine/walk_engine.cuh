@@ -11,16 +11,18 @@ namespace gpuimg::detail {
 template <class Kernel>
 concept short_kernel = Kernel::taps > 0;
 
-/// A wide kernel that, where `is_short()`, is to be replaced by its member `short_form`.
+/// A wide kernel that gives way to its member `two_taps` or `four_taps` where `most_taps()` allows.
 template <class Kernel>
-concept sometimes_short = short_kernel<decltype(Kernel::short_form)>;
+concept sometimes_short = short_kernel<decltype(Kernel::two_taps)>;
 
-template <class Kernel>
+template <int Taps, class Kernel>
 GPUIMG_DETAIL_INLINE const auto& short_form_of(const Kernel& kernel) {
-  if constexpr (sometimes_short<Kernel>) {
-    return kernel.short_form;
-  } else {
+  if constexpr (!sometimes_short<Kernel>) {
     return kernel;
+  } else if constexpr (Taps == 2) {
+    return kernel.two_taps;
+  } else {
+    return kernel.four_taps;
   }
 }
 
@@ -71,14 +73,14 @@ GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& 
 ///
 /// `Growing` waits on arithmetic, so a thread makes many rows and filters each source row once. Shrinking waits on
 /// memory, so a thread makes few; with two taps it shares none, and has a row's loads all in flight at once.
-template <class Source, class Destination, bool Growing>
+template <class Source, class Destination, int Taps, bool Growing>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
-  using kernel_type = std::remove_cvref_t<decltype(short_form_of(std::declval<core_type>().kernel))>;
+  using kernel_type = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<core_type>().kernel))>;
   using column_window = decltype(std::declval<kernel_type>().column(0));
   using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
-  static constexpr int taps = kernel_type::taps;
+  static constexpr int taps = Taps;
 
   using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Growing>;
   static constexpr bool reuses = Growing || taps > 2;
@@ -211,11 +213,12 @@ struct walk_engine {
     for (int first = 0; first < writer::width; first += threads) {
       const int i = first + thread;
       if (writer::width % threads == 0 || i < writer::width)
-        shared.columns[i] = short_form_of(core.kernel).column(clamp(area.x + i, 0, core.size().width - 1));
+        shared.columns[i] = short_form_of<Taps>(core.kernel).column(clamp(area.x + i, 0, core.size().width - 1));
     }
     if (thread >= height) return;
     const extent size = core.source.size();
-    row_slots rows(short_form_of(core.kernel).row(clamp(area.y + thread, 0, core.size().height - 1)), size.height);
+    row_slots rows(short_form_of<Taps>(core.kernel).row(clamp(area.y + thread, 0, core.size().height - 1)),
+                   size.height);
     if constexpr (is_loadable<input_type>()) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {

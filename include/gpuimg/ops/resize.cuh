@@ -26,7 +26,8 @@ struct resized {
       return filter_pixel(source, kernel, x, y);
     } else {
       if constexpr (sometimes_short<Kernel>) {
-        if (kernel.is_short()) return filter_pixel(source, kernel.short_form, x, y);
+        if (kernel.most_taps() <= 2) return filter_pixel(source, kernel.two_taps, x, y);
+        if (kernel.most_taps() <= 4) return filter_pixel(source, kernel.four_taps, x, y);
       }
       return kernel.pixel([&](int left, int row) { return gather_run<4>(source, left, row); }, x, y);
     }

@@ -1,6 +1,7 @@
 // Resizing to the mean over the area that each destination pixel covers.
 #pragma once
 
+#include <gpuimg/sample/curve_kernel.cuh>
 #include <gpuimg/sample/resize_linear.cuh>
 #include <gpuimg/sample/wide_kernel.cuh>
 
@@ -33,8 +34,9 @@ struct area_axis {
 
   int span(int count) const { return int(min(count * axis.step + 2.001, double(axis.source_length))); }
 
-  GPUIMG_HOST_DEVICE bool has_two_taps() const {
-    return axis.source_length <= axis.length || axis.source_length == 2 * axis.length;
+  /// A bound on the number of taps.
+  GPUIMG_HOST_DEVICE int most_taps() const {
+    return divide_up(axis.source_length, axis.length) + int(axis.source_length % axis.length != 0);
   }
 };
 
@@ -53,17 +55,37 @@ struct area_places {
   }
 };
 
-/// A short filter when growing or halving, which is faster and rounds a half up as OpenCV does. Otherwise a wide one.
+/// Where none covers more than four. With `Bytes`, weights are whole multiples of 2^-11 that add up to exactly 1.
+template <bool Bytes>
+struct area_curve {
+  static constexpr int taps = 4;
+
+  GPUIMG_DETAIL_INLINE window<channels<float, taps>> operator()(const resize_axis& axis, int index) const {
+    const int first = int(add(axis.edge(index), 0x1p-26));
+    const auto covered =
+        float(weigh(double(first + 1), double(axis.length), double(index), -double(axis.source_length)));
+    const auto share_of_first = [&](int count) {
+      const float share =
+          fminf(divide(add(covered, multiply(float(count - 1), float(axis.length))), float(axis.source_length)), 1.0F);
+      return count == 0 ? 0 : count == taps ? 1 : Bytes ? add(add(share, 0x1p12F), -0x1p12F) : share;
+    };
+    return {first,
+            make_pixel<channels<float, taps>>([&](int k) { return add(share_of_first(k + 1), -share_of_first(k)); })};
+  }
+};
+
+/// Up to a ratio of 3 this is a short filter, which is several times as fast. Halving rounds a half up, as OpenCV does.
 template <class P>
 struct area_kernel : wide_kernel<P, area_axis<has_byte_channels<P>>, real_t<channel_t<P>>> {
-  linear_kernel<P, area_places> short_form;
+  linear_kernel<P, area_places> two_taps;
+  curve_kernel<P, area_curve<has_byte_channels<P>>> four_taps;
 
-  GPUIMG_HOST_DEVICE bool is_short() const { return this->horizontal.has_two_taps() && this->vertical.has_two_taps(); }
+  GPUIMG_HOST_DEVICE int most_taps() const { return max(this->horizontal.most_taps(), this->vertical.most_taps()); }
 };
 
 template <class P>
 area_kernel<P> resize_kernel(area_filter, resize_axis horizontal, resize_axis vertical) {
-  return {{{horizontal}, {vertical}}, {horizontal, vertical}};
+  return {{{horizontal}, {vertical}}, {horizontal, vertical}, {horizontal, vertical, {}}};
 }
 
 }  // namespace gpuimg::detail
