@@ -1,6 +1,8 @@
-FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10 GIT_SHALLOW ON
-                     SYSTEM FIND_PACKAGE_ARGS)
-FetchContent_MakeAvailable(Catch2)
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10 GIT_SHALLOW ON SYSTEM)
+  FetchContent_MakeAvailable(Catch2)
+endif()
 
 # This is the host compiler's level only. The tests are small work, and compile sooner.
 set(CMAKE_CUDA_FLAGS_RELEASE -O1)
@@ -8,6 +10,10 @@ set(CMAKE_CUDA_FLAGS_RELEASE -O1)
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
+
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_CATCH2_V3)
+endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 add_executable(gpuimg_tests ${test_sources})

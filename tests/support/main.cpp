@@ -1,6 +1,6 @@
 // gpuimg_tests [--gpu] [Catch2's arguments]
 // With --gpu every call also runs on the GPU and must give the host's bits. Without a GPU that run is skipped.
-#if __has_include(<catch2/catch_session.hpp>)
+#ifdef GPUIMG_CATCH2_V3
 #include <catch2/catch_session.hpp>
 #else
 #define CATCH_CONFIG_RUNNER

@@ -1,7 +1,7 @@
 // Runs a call on every backend and memory layout, and compares results.
 #pragma once
 
-#if __has_include(<catch2/catch_test_macros.hpp>)
+#ifdef GPUIMG_CATCH2_V3
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #else

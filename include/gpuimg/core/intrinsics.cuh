@@ -29,8 +29,7 @@ GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 /// The word that starts `bytes % 4` bytes into `high:low`.
 GPUIMG_DETAIL_INLINE word shift_bytes(word low, word high, word bytes) {
 #ifdef __CUDA_ARCH__
-  asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bytes));
-  return low;
+  return __funnelshift_r(low, high, bytes * 8);
 #else
   return word((std::uint64_t(high) << 32 | low) >> bytes % 4 * 8);
 #endif

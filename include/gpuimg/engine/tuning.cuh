@@ -47,7 +47,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int taps, bool growing) {
   if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
-    if (!growing) return {2, 1, 4, 64, 16};
+    if (!growing) return {2, 1, 4, 64, pixel_bytes == 4 ? 16 : -1};
     return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};
   }
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
