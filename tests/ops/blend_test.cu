@@ -66,6 +66,21 @@ TEMPLATE_TEST_CASE("over composes a sprite at any position, clipped", "", (std::
   }
 }
 
+TEST_CASE("over at 8 bits is Pillow's for every pair of alphas") {
+  const auto colours = noise<uchar2>({256, 256});
+  const auto sprite = draw(colours.size, [&](int x, int y) { return make_uchar2(colours(x, y).x, x); });
+  const auto canvas = draw(colours.size, [&](int x, int y) { return make_uchar2(colours(x, y).y, y); });
+  require_same(drawn(sprite, canvas, {}), draw(colours.size, [&](int a, int b) {
+                 if (a == 0) return canvas(a, b);
+                 const auto shift = [](int value) { return ((value >> 8) + value) >> 8; };
+                 const int covered = 255 * a + b * (255 - a);
+                 const int share = a * 255 * 255 * 128 / covered;
+                 return make_uchar2(
+                     shift(sprite(a, b).x * share + canvas(a, b).x * (255 * 128 - share) + (1 << 14)) >> 7,
+                     shift(covered + 128));
+               }));
+}
+
 TEST_CASE("over leaves the canvas as it was under a clear pixel, even a clear canvas") {
   const auto canvas = draw({256, 256}, [](int x, int y) { return make_uchar4(x, 255 - x, 77, y); });
   require_same(drawn(draw(canvas.size, [](int, int) { return uchar4{9, 200, 255, 0}; }), canvas, {}), canvas);

@@ -39,7 +39,12 @@ TEST_CASE("Halving with area rounds a half up, as OpenCV does") {
 
 TEST_CASE("A window longer than shared memory on both axes is summed in segments") {
   const only_placings only({{1, 3, 0}});
-  const auto source = noise<float4>({700, 2600});
+  const auto source = noise<float4>({110, 400});
+  const auto chain =
+      gi::host_view<const float4>(nullptr, source.size) | gi::views::resize({2, 3}, gi::filter::pillow_lanczos);
+  const auto plan =
+      gi::detail::separable_engine<std::remove_const_t<decltype(chain)>, gi::host_view<float4>, true>::make_plan(chain);
+  REQUIRE((!plan.across.whole && !plan.down.whole));
   require_near(resized(source, {2, 3}, gi::filter::pillow_lanczos), filtered(source, {2, 3}, pillow_lanczos_taps));
 }
 

@@ -36,6 +36,9 @@ struct gpuimg::pixel_traits<rgb565> {
   }
 };
 
+/// A user's own function of this name must not be mistaken for the library's.
+void unpack(const rgb565&) = delete;
+
 /// It has no traits, so it can only be moved.
 struct seven_bytes {
   unsigned char bytes[7];

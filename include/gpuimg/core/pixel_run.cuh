@@ -98,7 +98,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> top_bytes(Make make) {
 template <class P, int N>
 GPUIMG_DETAIL_INLINE pixel_run<channels_of<P>, N> unpack_run(const pixel_run<P, N>& run) {
   if constexpr (packs_itself<P>) {
-    return make_run<channels_of<P>, N>([&](int i) { return unpack(run[i]); });
+    return make_run<channels_of<P>, N>([&](int i) { return detail::unpack(run[i]); });
   } else {
     return from_bytes<pixel_run<channels_of<P>, N>>(&run);
   }

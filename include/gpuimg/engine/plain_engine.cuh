@@ -28,7 +28,7 @@ struct plain_engine {
       const pixel_t<Source> value = source(x, y);
       if constexpr (planar_memory<Destination>) {
         GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < plane_count<Destination>; ++c) destination.plane(c)(x, y) = unpack(value)[c];
+        for (int c = 0; c < plane_count<Destination>; ++c) destination.plane(c)(x, y) = detail::unpack(value)[c];
       } else {
         destination(x, y) = value;
       }

@@ -62,7 +62,7 @@ separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, exte
   const auto band_bytes = [&] {
     return max((std::int64_t{shape::lanes} * across.pitch + 8) * x.values, scratch(across));
   };
-  const auto sum_bytes = [&] { return round_up<std::int64_t>(eights(across) * down.pitch * y.values, 32); };
+  const auto sum_bytes = [&] { return round_up<std::int64_t>((eights(across) * down.pitch + 8) * y.values, 32); };
   const auto sums_at = [&] { return across.weight_count() * x.weights + down.weight_count() * y.weights; };
   const auto across_fits = [&] { return band_bytes() + across.weight_count() * x.weights <= pool * 5 / 8; };
   const auto all_fits = [&] {

@@ -1,67 +1,11 @@
-// The Run engine's form for short filters: each thread keeps a few columns, and walks down rows.
+// The Walk engine, for short filters: each thread keeps a few columns, and walks down rows.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/short_filter.cuh>
 #include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/engine/write.cuh>
-#include <gpuimg/sample/window.cuh>
 
 namespace gpuimg::detail {
-
-template <class Kernel>
-concept short_kernel = Kernel::taps > 0;
-
-/// A wide kernel that gives way to its member `two_taps` or `four_taps` where `most_taps()` allows.
-template <class Kernel>
-concept sometimes_short = short_kernel<decltype(Kernel::two_taps)>;
-
-template <int Taps, class Kernel>
-GPUIMG_DETAIL_INLINE const auto& short_form_of(const Kernel& kernel) {
-  if constexpr (!sometimes_short<Kernel>) {
-    return kernel;
-  } else if constexpr (Taps == 2) {
-    return kernel.two_taps;
-  } else {
-    return kernel.four_taps;
-  }
-}
-
-/// A destination row's source rows and their weights. Source row `y` has slot `y % Taps`, so that a row which two
-/// windows share never has to move from one register to another.
-template <class Weight, int Taps>
-struct slotted_rows {
-  int y[Taps];
-  channels<Weight, Taps> weights;
-
-  slotted_rows() = default;
-
-  GPUIMG_DETAIL_INLINE slotted_rows(const window<channels<Weight, Taps>>& rows, int height) : weights(rows.weights) {
-    static_assert((Taps & (Taps - 1)) == 0);
-    GPUIMG_DETAIL_UNROLL
-    for (int slot = 0; slot < Taps; ++slot)
-      y[slot] = clamp(rows.first + ((slot - rows.first) & (Taps - 1)), 0, height - 1);
-    GPUIMG_DETAIL_UNROLL
-    for (int bit = 1; bit < Taps; bit *= 2) {
-      const auto before = weights;
-      GPUIMG_DETAIL_UNROLL
-      for (int slot = 0; slot < Taps; ++slot)
-        weights[slot] = pick((rows.first & bit) != 0, before[(slot - bit) & (Taps - 1)], before[slot]);
-    }
-  }
-};
-
-/// One pixel of a short filter, with nothing shared between pixels.
-template <class Source, class Kernel>
-GPUIMG_DETAIL_INLINE pixel_t<Source> filter_pixel(const Source& source, const Kernel& kernel, int x, int y) {
-  const auto column = kernel.column(x);
-  const slotted_rows rows(kernel.row(y), source.size().height);
-  pixel_run<typename Kernel::sum_type, 1> sums[Kernel::taps];
-  GPUIMG_DETAIL_UNROLL
-  for (int slot = 0; slot < Kernel::taps; ++slot) {
-    sums[slot] = kernel.across(gather_run<Kernel::taps>(source, column.first, rows.y[slot]), column.weights);
-  }
-  return kernel.down(sums, rows.weights)[0];
-}
 
 /// `gather_run` out of line, for the first and last rows of memory. Inline, it would cost every thread registers.
 template <int N, class Source>
@@ -201,11 +145,11 @@ struct walk_engine {
     const int left = shared.columns[0].first;
     const int width = shared.columns[writer::width - 1].first + taps - left;
     const int rows = min(source_row(height - 1) - source_row(0) + 1, height * taps);
-    const int margin = shape::lines_ahead == 0 ? taps - 1 : 0;
-    prefetch_chain<threads>(
-        input,
-        {left, source_row(0) + shape::lines_ahead * rows - margin, width, rows + 2 * margin + int(margin < taps - 1)},
-        thread);
+    // Slot 0 may hold any row of its window. Later tiles follow on from each other, so they need no margin.
+    const int above = shape::lines_ahead == 0 ? taps - 1 : 0;
+    const int below = shape::lines_ahead == 0 ? taps - 1 : 1;
+    const int top = source_row(0) + shape::lines_ahead * rows - above;
+    prefetch_chain<threads>(input, {left, top, width, above + rows + below}, thread);
   }
 
   GPUIMG_DETAIL_INLINE static void find_windows(storage& shared, const core_type& core, rect area, int thread) {
@@ -215,17 +159,17 @@ struct walk_engine {
       if (writer::width % threads == 0 || i < writer::width)
         shared.columns[i] = short_form_of<Taps>(core.kernel).column(clamp(area.x + i, 0, core.size().width - 1));
     }
-    if (thread >= height) return;
+    const int row = threads - 1 - thread;
+    if (row >= height) return;
     const extent size = core.source.size();
-    row_slots rows(short_form_of<Taps>(core.kernel).row(clamp(area.y + thread, 0, core.size().height - 1)),
-                   size.height);
+    row_slots rows(short_form_of<Taps>(core.kernel).row(clamp(area.y + row, 0, core.size().height - 1)), size.height);
     if constexpr (is_loadable<input_type>()) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {
         if (size.width < taps || !can_load_chain<taps, 4>(core.source, {0, y, size.width, 1})) y = ~y;
       }
     }
-    shared.rows[thread] = rows;
+    shared.rows[row] = rows;
   }
 };
 

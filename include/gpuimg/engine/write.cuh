@@ -104,7 +104,7 @@ struct tile_writer {
     for (int r = 0; r < Shape::runs; ++r) {
       if (r * lanes * length >= pixels) continue;
       if constexpr (planar_memory<Destination>) {
-        const auto channel = make_run<element, length>([&](int i) { return unpack(share[r][i])[plane]; });
+        const auto channel = make_run<element, length>([&](int i) { return detail::unpack(share[r][i])[plane]; });
         store_aligned<natural_width(run_bytes)>(to + r * lanes * run_bytes, channel);
       } else {
         store_aligned<natural_width(run_bytes)>(to + r * lanes * run_bytes, share[r]);

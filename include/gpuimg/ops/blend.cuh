@@ -19,8 +19,8 @@ struct blend_pixels {
   template <class Other>
   GPUIMG_DETAIL_INLINE P operator()(const P& first, const Other& second) const {
     static_assert(std::is_same_v<P, Other>, "gpuimg: blend needs two images of one pixel type; convert one of them");
-    const auto a = unpack(first);
-    const auto b = unpack(second);
+    const auto a = detail::unpack(first);
+    const auto b = detail::unpack(second);
     return make_pixel<P>([&](int c) {
       return saturate<channel_t<P>>(weigh(to_real<real>(a[c]), first_share, to_real<real>(b[c]), second_share));
     });

@@ -17,7 +17,7 @@ struct adjust_pixel {
   real offset = real(multiply(brightness + (1 - contrast) / 2, full_scale<channel_t<P>>()));
 
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
-    const auto from = unpack(value);
+    const auto from = detail::unpack(value);
     return make_pixel<P>([&](int c) {
       return c < colour_count<P> ? saturate<channel_t<P>>(add(multiply(to_real<real>(from[c]), gain), offset))
                                  : from[c];

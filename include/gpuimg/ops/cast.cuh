@@ -17,7 +17,7 @@ struct cast_pixel {
   real offset;
 
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
-    const auto from = unpack(value);
+    const auto from = detail::unpack(value);
     return make_pixel<To>(
         [&](int c) { return saturate<channel_t<To>>(add(multiply(to_real<real>(from[c]), scale), offset)); });
   }

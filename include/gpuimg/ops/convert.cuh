@@ -47,7 +47,7 @@ struct convert_pixel {
     constexpr bool has_colours = channel_count<From> <= 4 && channel_count<To> <= 4;
     static_assert(has_colours || channel_count<From> == channel_count<To>,
                   "gpuimg: convert changes the channel count only among 1 to 4 channels; use transform for others");
-    const auto from = unpack(value);
+    const auto from = detail::unpack(value);
     const auto colour = [&](int index) { return from[colour_index<From>(index)]; };
     return make_pixel<To>([&](int c) -> channel {
       if constexpr (!has_colours) {

@@ -22,11 +22,11 @@ struct normalize_pixel {
     constexpr int count = channel_count<Value>;
     static_assert(count == 1 || count == channel_count<P>,
                   "gpuimg: normalize needs one mean and deviation, or one for each channel");
-    return make_pixel<values>([&](int c) { return to_real<real>(unpack(value)[c % count]); });
+    return make_pixel<values>([&](int c) { return to_real<real>(detail::unpack(value)[c % count]); });
   }
 
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
-    const auto from = unpack(value);
+    const auto from = detail::unpack(value);
     return make_pixel<P>(
         [&](int c) { return saturate<channel_t<P>>(divide(add(to_real<real>(from[c]), -mean[c]), deviation[c])); });
   }

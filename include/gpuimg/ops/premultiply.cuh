@@ -14,7 +14,7 @@ struct premultiply_pixel {
   template <class P>
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
     static_assert(has_alpha<P>, "gpuimg: premultiply and unpremultiply need pixels with alpha, such as uchar4");
-    const auto from = unpack(value);
+    const auto from = detail::unpack(value);
     return make_pixel<P>(
         [&](int c) { return c < colour_count<P> ? scaled(from[c], from[channel_count<P> - 1]) : from[c]; });
   }

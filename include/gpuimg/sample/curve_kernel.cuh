@@ -42,7 +42,7 @@ struct curve_kernel {
       return as_run(sums);
     } else {
       return as_run(make_pixel<sum_type>(
-          [&](int c) { return dot(weights, [&](int k) { return to_real<number>(unpack(run[k])[c]); }); }));
+          [&](int c) { return dot(weights, [&](int k) { return to_real<number>(detail::unpack(run[k])[c]); }); }));
     }
   }
 

@@ -53,7 +53,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(linear_filter, Read read, fixed
       return share == 0 || a == b ? a : weigh(a, add(real(1), -share), b, share);
     };
     return as_run(make_pixel<P>([&](int c) {
-      const auto value = [&](int corner) { return to_real<real>(unpack(corners[corner][0])[c]); };
+      const auto value = [&](int corner) { return to_real<real>(detail::unpack(corners[corner][0])[c]); };
       return saturate<channel_t<P>>(mix(mix(value(0), value(1), at.x), mix(value(2), value(3), at.x), at.y));
     }));
   }

@@ -37,8 +37,8 @@ struct linear_kernel {
   }
 
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, float share) {
-    const auto a = unpack(run[0]);
-    const auto b = unpack(run[1]);
+    const auto a = detail::unpack(run[0]);
+    const auto b = detail::unpack(run[1]);
     return as_run(make_pixel<sum_type>([&](int c) {
       return weigh(to_real<real>(a[c]), add(real(1), real(-share)), to_real<real>(b[c]), real(share));
     }));

@@ -1,10 +1,10 @@
 // What every wide filter is made of: one whose number of taps is known only at run time.
 //
 // Each of its two axes gives
-//   taps(index)            the source pixels that one destination index reads; both ends never fall as it rises;
+//   taps(index)                 the source pixels that one destination index reads; neither end falls as it rises;
 //   weight(index, source, tap)  the weight of one of them, given both as a pixel and counted from the first;
-//   normalised             whether those add up to 1, or must be divided by their sum taken in order;
-//   span(count)            at most how many source pixels `count` destination indices in a row read.
+//   normalised                  whether those add up to 1, or must be divided by their sum taken in order;
+//   span(count)                 at most how many source pixels `count` destination indices in a row read.
 #pragma once
 
 #include <gpuimg/sample/quad_dot.cuh>
