@@ -62,9 +62,10 @@ function(must_not_compile mistake message)
   string(TOLOWER "refuses_${mistake}" name)
   add_test(NAME ${name} COMMAND ${compiler} -std=c++20 -D${mistake} "-I${PROJECT_SOURCE_DIR}/include"
                                 "${CMAKE_CURRENT_SOURCE_DIR}/must_not_compile.cu")
-  # One error, and no more.
-  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}"
-                                          FAIL_REGULAR_EXPRESSION "[0-9] errors detected")
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+  if(NOT mistake STREQUAL HOST_FUNCTION) # The library's own messages come alone. That one is nvcc's.
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "[0-9] errors detected")
+  endif()
 endfunction()
 
 must_not_compile(MIXED_SPACES "mixes host and device memory")

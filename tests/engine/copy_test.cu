@@ -25,7 +25,7 @@ struct stack {
 
 }  // namespace
 
-TEST_CASE("Tightly packed RGB of any width and byte offset gives the pixels that aligned RGB does") {
+TEST_CASE("Tightly packed RGB of any width and byte offset gives the pixels that aligned RGB does", "[many-launches]") {
   std::vector<placing> all;
   for (std::size_t offset = 0; offset < 256; ++offset) all.push_back({offset / 16, offset % 16, 0});
   for (int width = 1; width <= 70; ++width) {

@@ -65,15 +65,6 @@ GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
   return sum;
 }
 
-/// `a / b` to within a few roundings, for a caller that corrects it.
-GPUIMG_DETAIL_INLINE float divide_roughly(float a, float b) {
-#ifdef __CUDA_ARCH__
-  return __fdividef(a, b);
-#else
-  return a / b;
-#endif
-}
-
 /// Asks for the memory at `address` to be brought to L2.
 GPUIMG_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__

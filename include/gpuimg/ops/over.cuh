@@ -42,12 +42,6 @@ inline point within_reach(point corner) {
   return {clamp(corner.x, -max_side, max_side), clamp(corner.y, -max_side, max_side)};
 }
 
-/// `a / b` where that is below 2^16, in half the instructions of an integer division.
-GPUIMG_DETAIL_INLINE word small_quotient(word a, word b) {
-  const auto exact_or_one_less = word(round_to_int(divide_roughly(float(a), float(b)) - 0.75F));
-  return exact_or_one_less + word(a - exact_or_one_less * b >= b);
-}
-
 /// Porter and Duff's "over", with straight alpha. At 8 bits it is Pillow's, in every value.
 template <class P>
 struct over_pixels {
@@ -77,7 +71,7 @@ struct over_pixels {
     } else {
       constexpr word one = 255 << 7;
       const word covered = alpha * 255 + under[colours] * (255 - alpha);
-      const word share = small_quotient(alpha * 255 * one, max(covered, 1U));
+      const word share = alpha * 255 * one / max(covered, 1U);
       return make_pixel<channels_of<P>>([&](int c) {
         return std::uint8_t(c < colours ? shift_by_255(top[c] * share + under[c] * (one - share) + (128 << 7)) >> 7
                                         : shift_by_255(covered + 128));
