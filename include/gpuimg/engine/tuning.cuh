@@ -14,8 +14,14 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
+/// How many blocks a multiprocessor holds at that many registers a thread.
 GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
-  return registers == 0 ? 0 : 65536 / registers / threads;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+  constexpr int most_threads = 1024;
+#else
+  constexpr int most_threads = 1536;
+#endif
+  return registers == 0 ? 0 : min(65536 / registers, most_threads) / threads;
 }
 
 template <int PixelBytes>
