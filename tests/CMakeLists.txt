@@ -33,6 +33,7 @@ if(GPUIMG_SANITIZE)
   return()
 endif()
 
+set_source_files_properties(ops/adjust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 add_test(NAME gpu COMMAND gpuimg_tests --gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 

@@ -20,6 +20,13 @@ struct insists_on_ones {
   }
 };
 
+#ifdef __CUDACC__
+void apply_extended_lambdas(gi::image_view<float> image) {
+  gi::transform(image, image, [] __host__ __device__(float value) { return 3 * value; }).check();
+  gi::transform(image, image, [] __device__(float value) -> float { return value + 1; }).check();
+}
+#endif
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("normalize converts, subtracts the mean and divides by the deviation", "", MAIN_PIXELS) {
@@ -57,6 +64,16 @@ TEMPLATE_TEST_CASE("transform applies the user's function, to any type", "", MAI
                    [](auto in, auto out) { return gi::transform(in, out, first_byte_doubled<TestType>{}); }, source),
                draw(source.size, [&](int x, int y) { return 2 * source.bytes[source.offset(x, y)]; }));
 }
+
+#ifdef __CUDACC__
+TEST_CASE("transform on device memory takes both kinds of extended lambda", "[.gpu]") {
+  gi::managed_image<float> image({3, 2});
+  gi::fill(image, 2).check();
+  apply_extended_lambdas(image);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  REQUIRE(image(2, 1) == 7);
+}
+#endif
 
 TEST_CASE("transform on host memory takes a plain lambda") {
   gi::host_image<float> image({3, 2});

@@ -35,8 +35,8 @@ std::vector<tap> pillow_taps(int d, int n, int m, double radius, const std::func
   const double widen = std::max(scale, 1.0);
   const double centre = (d + 0.5) * scale;
   std::vector<tap> taps;
-  for (int s = std::max(int(centre - radius * widen + 0.5), 0); s < std::min(int(centre + radius * widen + 0.5), n);
-       ++s) {
+  for (int s = std::max(int(std::floor(centre - radius * widen + 0.5)), 0);
+       s < std::min(int(std::floor(centre + radius * widen + 0.5)), n); ++s) {
     taps.push_back({s, curve((s - centre + 0.5) * (1 / widen))});
   }
   return normalised(taps);

@@ -20,13 +20,14 @@ GPUIMG_DETAIL_INLINE Result call_user(const Function& function, const Argument&.
 #ifdef __CUDA_ARCH__
   if constexpr (!HostOnly) return call_on_device(function, arguments...);
 #endif
-  return function(arguments...);
+  // A copy, because what stands for a __device__ lambda on the host has no const call operator.
+  return Function(function)(arguments...);
 }
 
 template <readable_image Source, class Function>
 struct transformed {
   static constexpr reading reads = reading::in_order;
-  using pixel_type = std::remove_cvref_t<std::invoke_result_t<const Function&, const pixel_t<Source>&>>;
+  using pixel_type = std::remove_cvref_t<std::invoke_result_t<Function&, const pixel_t<Source>&>>;
   static_assert(
       std::is_trivially_copy_constructible_v<Function>,
       "gpuimg: a transform's function is copied into a kernel, so it may hold only plain values and pointers");
