@@ -1,4 +1,5 @@
-add_executable(gpuimg_bench main.cu workloads.cu)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cu)
+add_executable(gpuimg_bench main.cu workloads.cu ${cases})
 target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
 
 # NPP is optional. CMAKE_PREFIX_PATH can name a copy outside the toolkit.

@@ -45,8 +45,15 @@ npp_function rotate(decltype(nppiRotate_8u_C3R_Ctx)* function, double degrees) {
   };
 }
 
+npp_function gauss(NppiMaskSize size) {
+  return [=](const arguments& a) {
+    return nppiFilterGaussBorder_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size, size,
+                                            NPP_BORDER_REPLICATE, a.context);
+  };
+}
+
 std::map<std::string, npp_function> functions() {
-  return {
+  std::map<std::string, npp_function> all{
       {"crop_rgb8",
        [](const arguments& a) {
          return nppiCopy_8u_C3R_Ctx(a.in + std::ptrdiff_t{19} * a.in_pitch + 37 * sizeof(uchar3), a.in_pitch, a.out,
@@ -80,9 +87,29 @@ std::map<std::string, npp_function> functions() {
       {"cubic_rgb8_up", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_CUBIC)},
       {"area_rgb8_half", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_SUPER)},
       {"lanczos_aa_rgb8", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LANCZOS)},
-      {"rotate_rgb8", rotate(nppiRotate_8u_C3R_Ctx, 30)},
-      {"rotate_rgba8", rotate(nppiRotate_8u_C4R_Ctx, 30)},
+      {"hsv_rgb8",
+       [](const arguments& a) {
+         return nppiRGBToHSV_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
+       }},
+      {"perspective_rgb8",
+       [](const arguments& a) {
+         return nppiWarpPerspective_8u_C3R_Ctx(a.in, a.in_size, a.in_pitch, whole(a.in_size), a.out, a.out_pitch,
+                                               whole(a.out_size), keystone.rows, NPPI_INTER_LINEAR, a.context);
+       }},
+      {"erode3_gray8",
+       [](const arguments& a) {
+         return nppiErode3x3Border_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size,
+                                              NPP_BORDER_REPLICATE, a.context);
+       }},
+      {"gauss5_rgb8", gauss(NPP_MASK_SIZE_5_X_5)},
+      {"gauss15_rgb8", gauss(NPP_MASK_SIZE_15_X_15)},
   };
+  for (const int degrees : {30, 0, 1, 45, 90}) {
+    const std::string suffix = degrees == 30 ? "" : "_by" + std::to_string(degrees);
+    all["rotate_rgb8" + suffix] = rotate(nppiRotate_8u_C3R_Ctx, degrees);
+    all["rotate_rgba8" + suffix] = rotate(nppiRotate_8u_C4R_Ctx, degrees);
+  }
+  return all;
 }
 
 NppStreamContext context_of_device() {

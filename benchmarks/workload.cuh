@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <gpuimg/core/matrix.cuh>
 #include <gpuimg/memory/view.cuh>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 namespace bench {
 
 namespace gi = gpuimg;
+
+/// The perspective of a 4K page that leans back.
+inline constexpr gi::homography keystone(1, 0.2, 0, 0, 1.25, 0, 0, 0.0001, 1);
 
 /// Where an image lies in its buffer.
 struct placement {

@@ -7,7 +7,8 @@ endif()
 # This is the host compiler's level only. The tests are small work, and compile sooner.
 set(CMAKE_CUDA_FLAGS_RELEASE -O1)
 
-add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp)
+add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
+                                       support/warp_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
 

@@ -5,6 +5,20 @@
 
 namespace {
 
+cv::Mat mat_of(const raw_picture& image, int type) {
+  return {image.size.height, image.size.width, type, const_cast<std::uint8_t*>(image.bytes.data())};
+}
+
+double distance(const raw_picture& ours, const cv::Mat& theirs) {
+  return cv::norm(mat_of(ours, theirs.type()), theirs, cv::NORM_INF);
+}
+
+cv::Mat converted(const raw_picture& source, int type, cv::ColorConversionCodes code) {
+  cv::Mat result;
+  cv::cvtColor(mat_of(source, type), result, code);
+  return result;
+}
+
 template <class P, class Filter>
 void require_like_opencv(int type, Filter filter, int interpolation, double tolerance) {
   const only_placings only({{0, 0, 0}});
@@ -16,9 +30,8 @@ void require_like_opencv(int type, Filter filter, int interpolation, double tole
     auto source = noise<P>(sizes.from);
     auto ours = resized(source, sizes.to, filter);
     cv::Mat theirs;
-    cv::resize(cv::Mat(sizes.from.height, sizes.from.width, type, source.bytes.data()), theirs,
-               {sizes.to.width, sizes.to.height}, 0, 0, interpolation);
-    REQUIRE(cv::norm(cv::Mat(theirs.size(), type, ours.bytes.data()), theirs, cv::NORM_INF) <= tolerance);
+    cv::resize(mat_of(source, type), theirs, {sizes.to.width, sizes.to.height}, 0, 0, interpolation);
+    REQUIRE(distance(ours, theirs) <= tolerance);
   }
 }
 
@@ -45,12 +58,64 @@ TEST_CASE("At other depths every filter is close to cv::resize") {
 
 TEST_CASE("Grey equals cv::cvtColor at 8 and 16 bits") {
   const auto compare = []<class Colour, class Grey>(Colour, Grey, int type) {
-    auto source = noise<Colour>({256, 256});
-    auto ours = source >> gi::views::convert<Grey>();
-    cv::Mat theirs;
-    cv::cvtColor(cv::Mat(256, 256, type, source.bytes.data()), theirs, cv::COLOR_RGB2GRAY);
-    REQUIRE(cv::norm(cv::Mat(theirs.size(), theirs.type(), ours.bytes.data()), theirs, cv::NORM_INF) == 0);
+    const auto source = noise<Colour>({256, 256});
+    REQUIRE(distance(source >> gi::views::convert<Grey>(), converted(source, type, cv::COLOR_RGB2GRAY)) == 0);
   };
   compare(uchar3{}, std::uint8_t{}, CV_8UC3);
   compare(ushort3{}, std::uint16_t{}, CV_16UC3);
+}
+
+TEST_CASE("Over every 8-bit colour with an even blue, HSV and YCbCr equal cv::cvtColor; from HSV it is within 1") {
+  const only_placings only({{0, 0, 0}});
+  const auto colours = draw({4096, 2048}, [](int x, int y) {
+    return uchar3{std::uint8_t(x), std::uint8_t(y), std::uint8_t(x >> 8 << 4 | y >> 8 << 1)};
+  });
+  const auto swap = gi::views::pick_channels<0, 2, 1>();
+  REQUIRE(distance(colours >> gi::views::rgb_to_hsv(), converted(colours, CV_8UC3, cv::COLOR_RGB2HSV)) == 0);
+  REQUIRE(distance(colours >> gi::views::hsv_to_rgb(), converted(colours, CV_8UC3, cv::COLOR_HSV2RGB)) <= 1);
+  REQUIRE(distance(colours >> (gi::views::rgb_to_ycbcr() | swap), converted(colours, CV_8UC3, cv::COLOR_RGB2YCrCb)) ==
+          0);
+  REQUIRE(distance(colours >> (swap | gi::views::ycbcr_to_rgb()), converted(colours, CV_8UC3, cv::COLOR_YCrCb2RGB)) ==
+          0);
+}
+
+TEST_CASE("At other depths HSV and YCbCr are close to cv::cvtColor") {
+  const auto swap = gi::views::pick_channels<0, 2, 1>();
+  const auto deep = noise<ushort3>({256, 256});
+  REQUIRE(distance(deep >> (gi::views::rgb_to_ycbcr() | swap), converted(deep, CV_16UC3, cv::COLOR_RGB2YCrCb)) == 0);
+  REQUIRE(distance(deep >> (swap | gi::views::ycbcr_to_rgb()), converted(deep, CV_16UC3, cv::COLOR_YCrCb2RGB)) == 0);
+  const auto real = noise<float3>({256, 256});
+  const auto hsv = real >> gi::views::rgb_to_hsv();
+  REQUIRE(distance(hsv, converted(real, CV_32FC3, cv::COLOR_RGB2HSV)) < 1e-4);
+  REQUIRE(distance(hsv >> gi::views::hsv_to_rgb(), converted(hsv, CV_32FC3, cv::COLOR_HSV2RGB)) < 1e-6);
+  REQUIRE(distance(real >> (gi::views::rgb_to_ycbcr() | swap), converted(real, CV_32FC3, cv::COLOR_RGB2YCrCb)) < 1e-6);
+  REQUIRE(distance(real >> (swap | gi::views::ycbcr_to_rgb()), converted(real, CV_32FC3, cv::COLOR_YCrCb2RGB)) < 1e-6);
+}
+
+TEST_CASE("An 8-bit Gaussian blur of any size and sigma equals cv::GaussianBlur, and a box blur is within 1") {
+  const only_placings only({{0, 0, 0}});
+  const auto source = noise<uchar3>({90, 70});
+  cv::Mat theirs;
+  for (int side = 1; side <= gi::max_taps; side += 2) {
+    for (const double sigma : {0.0, 0.2, 1.7, side / 5.0, 50.0}) {
+      CAPTURE(side, sigma);
+      cv::GaussianBlur(mat_of(source, CV_8UC3), theirs, {side, 64 - side}, sigma);
+      REQUIRE(distance(source >> gi::views::gaussian_blur({side, 64 - side}, sigma), theirs) == 0);
+    }
+    cv::GaussianBlur(mat_of(source, CV_8UC3), theirs, {}, side / 6.3);
+    REQUIRE(distance(source >> gi::views::gaussian_blur({}, side / 6.3), theirs) == 0);
+    cv::blur(mat_of(source, CV_8UC3), theirs, {side, 4});
+    REQUIRE(distance(source >> gi::views::box_blur({side, 4}), theirs) <= 1);
+  }
+}
+
+TEST_CASE("Rectangles and taps of even length lie as in OpenCV") {
+  const auto source = noise<float>({50, 30});
+  cv::Mat theirs;
+  cv::erode(mat_of(source, CV_32FC1), theirs, cv::Mat::ones(2, 4, CV_8UC1));
+  REQUIRE(distance(source >> gi::views::erode({4, 2}), theirs) == 0);
+  cv::dilate(mat_of(source, CV_32FC1), theirs, cv::Mat::ones(2, 4, CV_8UC1));
+  REQUIRE(distance(source >> gi::views::dilate({4, 2}), theirs) == 0);
+  cv::sepFilter2D(mat_of(source, CV_32FC1), theirs, -1, std::vector{1.F, -2.F}, std::vector{.5F, 0.F, 1.F, .25F});
+  REQUIRE(distance(source >> gi::views::separable_filter({1, -2}, {0.5, 0, 1, 0.25}), theirs) < 1e-6);
 }

@@ -1,22 +1,6 @@
-// Fusion changes no bit: `picture >> step` runs one step by itself.
-#include "support/testing.cuh"
-
-namespace {
+#include "support/fusion.cuh"
 
 namespace views = gi::views;
-
-/// Requires a chain to equal both its steps run one by one and its own pixel-by-pixel form.
-template <class P, class... Steps>
-void require_fused_equals_steps(const picture<P>& source, const Steps&... steps) {
-  const auto fused = source >> (... | steps);
-  require_same(fused, (source >> ... >> steps));
-
-  gi::host_image<P> copy(source.size);
-  std::memcpy(copy.data(), source.bytes.data(), source.bytes.size());
-  require_same(fused, draw(fused.size, (copy | ... | steps)));
-}
-
-}  // namespace
 
 TEST_CASE("A chain of moves and per-pixel steps equals its steps") {
   require_fused_equals_steps(noise<uchar3>({333, 41}), views::flip(gi::axis::both),

@@ -79,28 +79,17 @@ TEST_CASE("Very long, thin images are right at the far corner") {
 TEST_CASE("A chain is one kernel, and can be captured in a graph", "[.gpu]") {
   gi::managed_image<uchar3> source({64, 48});
   gi::managed_image<float3> result({20, 10});
-  cudaStream_t stream = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t replay = nullptr;
-  std::size_t nodes = 0;
-  REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
-  REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
-  gi::copy(source | gi::views::crop({1, 1, 60, 40}) | gi::views::resize({20, 10}) | gi::views::convert<float3>(),
-           result, stream)
-      .check();
-  REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
-  REQUIRE(cudaGraphGetNodes(graph, nullptr, &nodes) == cudaSuccess);
-  REQUIRE(nodes == 1);
-  REQUIRE(cudaGraphInstantiate(&replay, graph) == cudaSuccess);
+  const captured graph([&](cudaStream_t stream) {
+    return gi::copy(
+        source | gi::views::crop({1, 1, 60, 40}) | gi::views::resize({20, 10}) | gi::views::convert<float3>(), result,
+        stream);
+  });
+  REQUIRE(graph.node_count() == 1);
   for (const int level : {51, 255}) {
-    gi::fill(source, level, stream).check();
-    REQUIRE(cudaGraphLaunch(replay, stream) == cudaSuccess);
-    REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+    gi::fill(source, level).check();
+    graph.replay();
     REQUIRE(result(19, 9).z == float(level) / 255);
   }
-  cudaGraphExecDestroy(replay);
-  cudaGraphDestroy(graph);
-  cudaStreamDestroy(stream);
 }
 
 TEST_CASE("Each call on a stream sees all that the call before it wrote", "[.gpu]") {

@@ -1,8 +1,7 @@
 #include <cmath>
 #include <numbers>
-#include <optional>
 
-#include "support/testing.cuh"
+#include "support/warp_reference.cuh"
 
 namespace {
 
@@ -16,36 +15,24 @@ gi::position origin(gi::rotation turn, gi::extent from, gi::extent to, int x, in
           centre.y + dx * std::sin(radians) + dy * std::cos(radians)};
 }
 
-/// Outside is `constant` if there is one, else the edge.
-double bilinear(const numbers& source, gi::position at, int c, std::optional<double> constant) {
-  const auto value = [&](int x, int y) {
-    const bool inside = x >= 0 && y >= 0 && x < source.size.width && y < source.size.height;
-    return inside || !constant ? source.clamped(x, y, c) : *constant;
-  };
-  const auto x = int(std::floor(at.x));
-  const auto y = int(std::floor(at.y));
-  return std::lerp(std::lerp(value(x, y), value(x + 1, y), at.x - x),
-                   std::lerp(value(x, y + 1), value(x + 1, y + 1), at.x - x), at.y - y);
-}
-
 // The last two shrink so much that a tile's footprint does not fit in shared memory.
 constexpr gi::rotation turns[] = {gi::degrees(30),        gi::degrees(-45),
                                   gi::degrees(0.7),       {gi::degrees(200), 2.5, {20.5, 31}},
                                   {gi::degrees(77), 0.3}, {gi::degrees(5), 0.001}};
 
 template <class P, class Border>
-void require_bilinear(Border border, std::optional<double> constant) {
+void require_bilinear(Border border, outside kind, double constant = 0) {
   for (const gi::extent from : {gi::extent{1, 1}, gi::extent{3, 2}, gi::extent{210, 170}}) {
     const auto source = noise<P>(from);
-    const numbers values = source;
+    const endless values{source, kind, constant};
     const gi::extent to{from.width + 11, from.height + 4};
-    const double slack = values.full_scale == 255 ? 0.125 : values.full_scale * 1e-6;
+    const double slack = warp_slack(values.image);
     for (const gi::rotation turn : turns) {
       CAPTURE(from.width, turn.turn().degrees());
       require_near(
           run<P>(
               to, [&](auto in, auto out) { return gi::rotate(in, out, turn, gi::filter::linear, border); }, source),
-          [&](int x, int y, int c) { return bilinear(values, origin(turn, from, to, x, y), c, constant); }, slack);
+          [&](int x, int y, int c) { return values.linear(origin(turn, from, to, x, y), c); }, slack);
     }
   }
 }
@@ -53,13 +40,13 @@ void require_bilinear(Border border, std::optional<double> constant) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("A linear rotation is bilinear, and its constant border takes part", "", MAIN_PIXELS, OWN_PIXELS) {
-  require_bilinear<TestType>(gi::border::constant(), 0.0);
+  require_bilinear<TestType>(gi::border::constant(), outside::constant);
 }
 
 TEST_CASE("A rotation takes a border of any colour, or repeats the edge") {
-  require_bilinear<uchar3>(gi::border::constant(uchar3{200, 200, 200}), 200.0);
-  require_bilinear<float>(gi::border::constant(0.25), 0.25);
-  require_bilinear<uchar3>(gi::border::replicate, std::nullopt);
+  require_bilinear<uchar3>(gi::border::constant(uchar3{200, 200, 200}), outside::constant, 200);
+  require_bilinear<float>(gi::border::constant(0.25), outside::constant, 0.25);
+  require_bilinear<uchar3>(gi::border::replicate, outside::replicate);
 }
 
 TEMPLATE_TEST_CASE("A nearest rotation moves whole pixels", "", uchar3, float, seven_bytes) {

@@ -114,6 +114,31 @@ void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& 
   destination = first;
 }
 
+captured::captured(const std::function<gi::status(cudaStream_t)>& call) {
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  REQUIRE(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  const gi::status result = call(cudaStreamPerThread);
+  REQUIRE(cudaStreamEndCapture(cudaStreamPerThread, &graph_) == cudaSuccess);
+  result.check();
+  REQUIRE(cudaGraphInstantiate(&ready_, graph_) == cudaSuccess);
+}
+
+captured::~captured() {
+  cudaGraphExecDestroy(ready_);
+  cudaGraphDestroy(graph_);
+}
+
+std::size_t captured::node_count() const {
+  std::size_t count = 0;
+  REQUIRE(cudaGraphGetNodes(graph_, nullptr, &count) == cudaSuccess);
+  return count;
+}
+
+void captured::replay() const {
+  REQUIRE(cudaGraphLaunch(ready_, cudaStreamPerThread) == cudaSuccess);
+  REQUIRE(cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess);
+}
+
 void require_same(const raw_picture& got, const raw_picture& expected) {
   REQUIRE((got.size == expected.size && got.pixel_bytes == expected.pixel_bytes));
   const auto [ours, theirs] = std::ranges::mismatch(got.bytes, expected.bytes);

@@ -83,6 +83,23 @@ auto operator>>(const picture<P>& input, const Steps& steps) {
       chain.size(), [&](auto in, auto out) { return gi::copy(in | steps, out); }, input);
 }
 
+/// The work that a call puts on a stream, as a CUDA graph.
+class captured {
+ public:
+  explicit captured(const std::function<gi::status(cudaStream_t)>& call);
+  captured(const captured&) = delete;
+  captured& operator=(const captured&) = delete;
+  ~captured();
+
+  std::size_t node_count() const;
+  /// Runs the graph and waits for it.
+  void replay() const;
+
+ private:
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphExec_t ready_ = nullptr;
+};
+
 void require_same(const raw_picture& got, const raw_picture& expected);
 
 /// Requires each channel to be what storing `expected(x, y, c)` gives, give or take `slack`.

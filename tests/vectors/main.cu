@@ -13,10 +13,18 @@ namespace {
 using bytes = std::vector<std::uint8_t>;
 
 const std::map<std::string, void (*)(const golden_case&)>& operations() {
-  static const std::map<std::string, void (*)(const golden_case&)> known{
-      {"resize", run_resize}, {"resize_alpha", run_resize_alpha},
-      {"rotate", run_rotate}, {"convert", run_convert},
-      {"blend", run_blend},   {"over", run_over}};
+  static const std::map<std::string, void (*)(const golden_case&)> known{{"resize", run_resize},
+                                                                         {"resize_alpha", run_resize_alpha},
+                                                                         {"rotate", run_rotate},
+                                                                         {"convert", run_convert},
+                                                                         {"blend", run_blend},
+                                                                         {"over", run_over},
+                                                                         {"warp_affine", run_warp_affine},
+                                                                         {"warp_perspective", run_warp_perspective},
+                                                                         {"gaussian_blur", run_gaussian_blur},
+                                                                         {"erode", run_morphology},
+                                                                         {"dilate", run_morphology},
+                                                                         {"boundary", run_boundary}};
   return known;
 }
 

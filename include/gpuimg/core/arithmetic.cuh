@@ -98,11 +98,16 @@ GPUIMG_DETAIL_INLINE int round_to_int(float value) {
 #endif
 }
 
+/// `value / 255`, rounded, for a `value` that already has half of 255 added. Pillow's form.
+GPUIMG_DETAIL_INLINE std::uint32_t shift_by_255(std::uint32_t value) { return ((value >> 8) + value) >> 8; }
+
 /// The nearest `Channel`, ties to even. For an integer type it clamps to the range, and NaN becomes 0.
 template <class Channel, class Real>
 GPUIMG_DETAIL_INLINE Channel saturate(Real value) {
   if constexpr (!std::is_integral_v<Channel>) {
     return static_cast<Channel>(value);
+  } else if constexpr (std::is_same_v<Real, int>) {
+    return Channel(clamp<int>(value, smallest<Channel>, largest<Channel>));
   } else if constexpr (sizeof(Channel) <= 2 && std::is_unsigned_v<Channel> && std::is_same_v<Real, float>) {
     const float positive = value > 0 ? value : 0.0F;
     return Channel(round_to_int(positive < float(largest<Channel>) ? positive : float(largest<Channel>)));

@@ -52,6 +52,40 @@ GPUIMG_DETAIL_INLINE int dot_pair(word weights, word bytes, int sum) {
 #endif
 }
 
+/// `sum`, plus the two unsigned halves of `halves` times bytes 0 and 1 (`Pair` 0) or 2 and 3 (`Pair` 1).
+template <int Pair>
+GPUIMG_DETAIL_INLINE word dot_halves(word halves, word bytes, word sum) {
+#ifdef __CUDA_ARCH__
+  return Pair == 0 ? __dp2a_lo(halves, bytes, sum) : __dp2a_hi(halves, bytes, sum);
+#else
+  bytes >>= 16 * Pair;
+  return sum + (halves & 0xffff) * (bytes & 0xff) + (halves >> 16) * (bytes >> 8 & 0xff);
+#endif
+}
+
+/// The larger, or the smaller, of each pair of unsigned halves.
+template <bool Larger>
+GPUIMG_DETAIL_INLINE word extreme_halves(word a, word b) {
+#ifdef __CUDA_ARCH__
+  return Larger ? __vmaxu2(a, b) : __vminu2(a, b);
+#else
+  const auto half = [&](word mask) { return (((a & mask) < (b & mask)) == Larger ? b : a) & mask; };
+  return half(0xffff) | half(0xffff0000);
+#endif
+}
+
+/// `a / b`, rounded down, where that is below 2^20 and `b` below 2^30. The GPU's own division is twice as long.
+GPUIMG_DETAIL_INLINE word small_quotient(word a, word b) {
+#ifdef __CUDA_ARCH__
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(float(b)));
+  const word nearest = __float_as_uint(fmaf(float(a), reciprocal, 0x1p23F)) - 0x4b000000;
+  return nearest - ((a - nearest * b) >> 31);
+#else
+  return a / b;
+#endif
+}
+
 /// `sum`, plus the four bytes of `weights` times those of `bytes`. It wraps round.
 template <bool SignedWeights>
 GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
@@ -63,6 +97,14 @@ GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
   for (int shift = 0; shift < 32; shift += 8) sum += word(weight(weights >> shift) * int(bytes >> shift & 0xff));
 #endif
   return sum;
+}
+
+GPUIMG_DETAIL_INLINE int count_bits(word bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
 }
 
 /// Asks for the memory at `address` to be brought to L2.

@@ -71,27 +71,39 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> as_run(const P& value) {
   return make_run<P, 1>([&](int) { return value; });
 }
 
-/// The run of 8-bit pixels whose channel `c` of pixel `i` is the top byte of the word `make(i, c)`.
-template <class P, int N, class Make>
-GPUIMG_DETAIL_INLINE pixel_run<P, N> top_bytes(Make make) {
-  constexpr int count = channel_count<P>;
-  pixel_run<channels_of<P>, N> run;
-  const auto two = [&](int byte) -> word {
-    const word first = make(byte / count, byte % count);
-    return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first, 0x73);
-  };
-  GPUIMG_DETAIL_UNROLL
-  for (int w = 0; w < run.word_count; ++w) {
-    const int left = run.bytes - 4 * w;
-    run.words[w] = left <= 2   ? two(4 * w)
-                   : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x710)
-                               : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
-  }
+template <int N, class P>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> repeated(const P& value) {
+  return make_run<P, N>([&](int) { return as_run(value); });
+}
+
+/// Plain arrays of channels as pixels of `P`.
+template <class P, int N>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> pack_run(const pixel_run<channels_of<P>, N>& run) {
   if constexpr (packs_itself<P>) {
     return make_run<P, N>([&](int i) { return pack<P>(run[i]); });
   } else {
     return from_bytes<pixel_run<P, N>>(&run);
   }
+}
+
+/// The run of 8-bit pixels whose channel `c` of pixel `i` is byte `Byte` of the word `make(i, c)`.
+template <int Byte, class P, int N, class Make>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
+  constexpr int count = channel_count<P>;
+  pixel_run<channels_of<P>, N> run;
+  const auto two = [&](int byte) -> word {
+    const word first = make(byte / count, byte % count);
+    return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first,
+                         0x40 + Byte * 0x11);
+  };
+  GPUIMG_DETAIL_UNROLL
+  for (int w = 0; w < run.word_count; ++w) {
+    const int left = run.bytes - 4 * w;
+    run.words[w] = left <= 2   ? two(4 * w)
+                   : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x410 + Byte * 0x100)
+                               : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
+  }
+  return pack_run<P>(run);
 }
 
 /// The same pixels as plain arrays of channels, which costs nothing unless `P` packs itself.

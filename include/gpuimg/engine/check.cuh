@@ -28,7 +28,15 @@ constexpr const char* second_name() {
 template <memory_view View>
 status check_memory(const View& view, const char* name) {
   if (status result = layout_of(plane_of(view, 0)).check(name); !result) return result;
-  if constexpr (planar_memory<View>) {
+  if constexpr (requires { view.planes; }) {
+    for (const auto& plane : view.planes) {
+      if (status result = layout_of(plane).check(name); !result) return result;
+      if (plane.size() == view.size()) continue;
+      return failure(status_code::size_mismatch, "%s plane %td is %dx%d, but plane 0 is %dx%d", name,
+                     &plane - view.planes, plane.size().width, plane.size().height, view.size().width,
+                     view.size().height);
+    }
+  } else if constexpr (planar_memory<View>) {
     if (view.plane_stride() % alignof(element_t<View>) != 0) {
       return failure(status_code::misaligned,
                      "%s plane stride %zu is not a multiple of %zu, the channel type's alignment", name,
@@ -46,6 +54,9 @@ status check_chain(const Image& image, const char* name, bool needs_pixels) {
   }
   if constexpr (has_second<Image>) {
     if (status result = check_chain(image.second, second_name<Image>(), needs_pixels); !result) return result;
+  }
+  if constexpr (has_table<Image>) {
+    if (status result = check_chain(image.table, "table", needs_pixels); !result) return result;
   }
   if constexpr (memory_view<Image>) {
     if (status result = check_memory(image, name); !result) return result;
@@ -89,6 +100,10 @@ status check_overlap(const Image& image, const char* name, rect area, bool in_or
         !result)
       return result;
   }
+  if constexpr (has_table<Image>) {
+    if (status result = check_overlap(image.table, "table", whole(image.table.size()), false, destination); !result)
+      return result;
+  }
   if constexpr (is_texture<Image>) {
     return check_overlap(texture_access::memory(image), name, area, in_order, destination);
   } else if constexpr (run_step<Image>) {
@@ -112,10 +127,13 @@ status check_copy(const Source& source, const Destination& destination) {
   }
   for (int p = 0; p < plane_count<Destination>; ++p) {
     const layout plane = layout_of(plane_of(destination, p));
-    if constexpr (planar_memory<Destination>) {
-      if (p > 0 && share_bytes(layout_of(destination.plane(0)), plane)) {
+    for (int earlier = 0; earlier < p; ++earlier) {
+      if (!share_bytes(layout_of(plane_of(destination, earlier)), plane)) continue;
+      if constexpr (requires { destination.plane_stride(); }) {
         return failure(status_code::overlap, "destination plane stride %zu makes its planes overlap; give it in bytes",
                        destination.plane_stride());
+      } else {
+        return failure(status_code::overlap, "destination planes %d and %d overlap", earlier, p);
       }
     }
     if (status result = check_overlap(source, "source", whole(size), true, plane); !result) return result;

@@ -7,6 +7,7 @@
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/separable_engine.cuh>
+#include <gpuimg/engine/stencil_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
 #include <gpuimg/engine/walk_engine.cuh>
 
@@ -50,9 +51,11 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
   const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(sources, destinations, stream); };
   if constexpr (widest_pixel<source>() > tuning::largest_pixel) {
     return run(plain_engine<source, destination>{});
-  } else if constexpr (requires { requires core::reads == reading::by_tile; }) {
+  } else if constexpr (reads_as<core, reading::by_tile>) {
     return run(tile_engine<source, destination>{});
-  } else if constexpr (requires { requires core::reads == reading::separably; }) {
+  } else if constexpr (reads_as<core, reading::around>) {
+    return run(stencil_engine<source, destination>{});
+  } else if constexpr (reads_as<core, reading::separably>) {
     using kernel_type = decltype(core::kernel);
     [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
     if constexpr (short_kernel<kernel_type>) {

@@ -30,6 +30,12 @@ struct mapped {
 template <class Source, class Operation>
 mapped(Source, Operation) -> mapped<Source, Operation>;
 
+/// The step that applies `operation` to each pixel.
+template <class Operation>
+auto each_pixel(Operation operation) {
+  return adaptor{[=](auto source) { return mapped{source, operation}; }};
+}
+
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
   static constexpr reading reads = reading::in_order;
@@ -62,6 +68,45 @@ struct combined {
 
 template <class Source, class Second, class Operation>
 combined(Source, Second, Operation) -> combined<Source, Second, Operation>;
+
+template <class First, class Second>
+struct pixel_pair {
+  First first;
+  Second second;
+};
+
+/// The operation that keeps both pixels, for a later step. `Names` says what messages call the two images.
+template <class Names>
+struct pair_up : Names {
+  template <class First, class Second>
+  GPUIMG_DETAIL_INLINE pixel_pair<First, Second> operator()(const First& first, const Second& second) const {
+    return {first, second};
+  }
+};
+
+template <class Operation>
+struct swapped {
+  static constexpr const char* source_name = Operation::second_name;
+  static constexpr const char* second_name = Operation::source_name;
+
+  Operation operation;
+
+  template <class A, class B>
+  GPUIMG_DETAIL_INLINE auto operator()(const A& a, const B& b) const {
+    return operation(b, a);
+  }
+  status check() const { return check_parameters(operation); }
+};
+
+/// `operation` of two images. Only a step's `source` picks the engine, so that is the one that samples, if one does.
+template <class First, class Second, class Operation>
+auto combine(const First& first, const Second& second, const Operation& operation) {
+  if constexpr (is_loadable<First>() && requires { core_t<Second>::reads; }) {
+    return combined{second, first, swapped<Operation>{operation}};
+  } else {
+    return combined{first, second, operation};
+  }
+}
 
 inline status check_finite(const char* name, double value) {
   // Parameters are used as floats.

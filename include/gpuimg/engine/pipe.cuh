@@ -39,6 +39,10 @@ auto as_destination(Image&& image) {
   }
 }
 
+/// An owner, a view or a chain.
+template <class T>
+concept any_image = is_owner<std::remove_cvref_t<T>> || readable_image<std::remove_cvref_t<T>>;
+
 /// The pixel type of an owner, a view or a chain.
 template <class Image>
 using pixel_of = pixel_t<decltype(as_destination(std::declval<Image&>()))>;

@@ -105,6 +105,12 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image,
   });
 }
 
+/// `gather_run` out of line, for the first and last rows of memory. Inline, it would cost every thread registers.
+template <int N, class Source>
+GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& source, int x, int y) {
+  return gather_run<N>(source, x, y);
+}
+
 /// The run at any (x, y). Outside an image that has no border, its pixels are meaningless.
 template <int N, int Grain = vector_bytes, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> read_run(const Image& image, int x, int y) {
@@ -115,7 +121,11 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> read_run(const Image& image, i
     if constexpr (is_loadable<core_t<Image>>()) {
       if (can_load_chain<N, Grain>(core, area)) return load_chain<N, Grain>(core, area.x, area.y);
     }
-    return gather_run<N>(core, area.x, area.y);
+    if constexpr (makes_runs<core_t<Image>>) {
+      return core.template run<N>(area.x, area.y);
+    } else {
+      return gather_run<N>(core, area.x, area.y);
+    }
   };
   return finish_steps(image, read_core(core_of(image), core_area(image, {x, y, N, 1})), x, y);
 }

@@ -9,7 +9,9 @@ namespace gpuimg::detail {
 
 template <class Source, class Destination>
 struct run_engine {
-  using shape = tuning::run<widest_pixel<Source>()>;
+  using shape =
+      std::conditional_t<reads_as<core_t<Source>, reading::scattered>,
+                         tuning::scattered<sizeof(pixel_t<core_t<Source>>)>, tuning::run<widest_pixel<Source>()>>;
   using writer = tile_writer<Destination, shape>;
   using storage = typename writer::storage;
   static constexpr int registers = 0;

@@ -1,7 +1,9 @@
 // How a step tells the engines the way it reads its input, and what follows from that for a whole chain.
 //
 // A step keeps its input in `source`, and any other input, which it reads at its own coordinates, in `second`.
-// It may have `check()`, for its own parameters. With no more than that it is run a pixel at a time.
+// An input that it reads anywhere is its `table`. It may have `check()`, for its own parameters. With no more than
+// that it is run a pixel at a time. An image that makes a run faster than its pixels has `run<N>(x, y)`, which must
+// be safe for every run that touches it.
 #pragma once
 
 #include <gpuimg/core/pixel_run.cuh>
@@ -21,6 +23,10 @@ enum class reading {
   by_tile,
   /// The member `kernel` filters across and then down, as sample/window.cuh or sample/wide_kernel.cuh describes.
   separably,
+  /// Each pixel comes from the rectangle round it, through the member `kernel`, as sample/stencil.cuh describes.
+  around,
+  /// Pixels come from places that cannot be told beforehand, though mostly from near those of their neighbours.
+  scattered,
 };
 
 template <class Image>
@@ -30,13 +36,27 @@ template <class Image>
 concept has_second = requires(Image image) { requires readable_image<std::remove_cvref_t<decltype(image.second)>>; };
 
 template <class Image>
+concept has_table = requires(Image image) {
+  requires readable_image<std::remove_cvref_t<decltype(image.table)>>;
+  Image::reads;
+};
+
+template <class Image>
 using source_t = std::remove_cvref_t<decltype(Image::source)>;
 
 template <class Image>
 using second_t = std::remove_cvref_t<decltype(Image::second)>;
 
+template <class Image, reading How>
+concept reads_as = Image::reads == How;
+
 template <class Image>
-concept run_step = Image::reads == reading::in_order || Image::reads == reading::reordered;
+concept run_step = reads_as<Image, reading::in_order> || reads_as<Image, reading::reordered>;
+
+template <class Image>
+concept makes_runs = requires(Image image) {
+  requires std::is_same_v<decltype(image.template run<1>(0, 0)), pixel_run<pixel_t<Image>, 1>>;
+};
 
 /// What a step, or a part of one, says of its own parameters.
 template <class Part>
@@ -100,6 +120,7 @@ GPUIMG_HOST_DEVICE constexpr bool reads_from() {
   if constexpr (memory_view<Image> || is_texture<Image>) found = Image::space == Space;
   if constexpr (has_source<Image>) found = reads_from<source_t<Image>, Space>();
   if constexpr (has_second<Image>) found = found || reads_from<second_t<Image>, Space>();
+  if constexpr (has_table<Image>) found = found || reads_from<decltype(Image::table), Space>();
   return found;
 }
 

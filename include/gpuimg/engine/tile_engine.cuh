@@ -7,12 +7,6 @@
 
 namespace gpuimg::detail {
 
-/// What a step passes to its own `sample` to read straight from its source.
-template <class Source>
-GPUIMG_DETAIL_INLINE auto direct_reader(const Source& source) {
-  return [&source](int x, int y) { return gather_run<1>(source, x, y); };
-}
-
 /// A block stages the part of the source that its tile needs in shared memory, with the earlier steps and the
 /// border applied and each pixel in whole words. Sampling then needs no bounds and no byte loads.
 template <class Source, class Destination>
@@ -67,9 +61,7 @@ struct tile_engine {
     const rect needed = touches(core.size(), area) ? planned.footprint(area.x, area.y) : rect{};
     if constexpr (requires { core.source.border.value; }) {
       if (!touches(core.source.size(), needed)) {
-        return write_with([&](int, int) {
-          return make_run<pixel_t<core_type>, length>([&](int) { return as_run(core.source.border.value); });
-        });
+        return write_with([&](int, int) { return repeated<length>(core.source.border.value); });
       }
     }
     const rect staged{needed.x, needed.y, int(round_up<word>(needed.width, shape::staged_columns)),
@@ -77,7 +69,7 @@ struct tile_engine {
     const int pitch = planned.pitch;
     if (staged.width == 0 ||
         (core_type::turns && (staged.width > pitch || std::int64_t(staged.height) * pitch > shape::staged_pixels))) {
-      return write_with([&](int x, int y) { return gather_run<length>(core, x, y); });
+      return write_with([&](int x, int y) { return read_run<length>(core, x, y); });
     }
     block.phase([&](unsigned thread) { stage(shared, core.source, staged, pitch, thread); });
     const word origin = word(staged.y) * pitch + staged.x;

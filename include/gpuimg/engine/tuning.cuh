@@ -36,6 +36,15 @@ struct run {
                                                    : 1;
 };
 
+/// A warp makes a patch, not a line, so that its reads are neighbours at any angle.
+template <int PixelBytes>
+struct scattered {
+  static constexpr int threads = 128;
+  static constexpr int lanes = PixelBytes <= 4 ? 8 : 16;
+  static constexpr int runs = 1;
+  static constexpr int length = PixelBytes <= 4 ? 4 : 1;
+};
+
 /// A short filter counts as growing while a destination row moves on by less than this many source rows.
 constexpr double growing_below_step(int taps) { return taps == 1 ? 1 : 1.2; }
 
@@ -88,6 +97,20 @@ struct separable {
   static constexpr int registers(int sum_bytes, bool segmented) {
     return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 ? 80 : 64;
   }
+};
+
+/// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word.
+template <int SumBytes, bool Paired>
+struct stencil {
+  static constexpr int threads = 128;
+  static constexpr int lanes = 32;
+  static constexpr int runs = 1;
+  static constexpr int group = Paired ? 8 : 4;  ///< Taps whose sums are whole vectors.
+  static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : group;
+  static constexpr int rows = SumBytes <= 16 ? 2 : 1;  ///< That a warp makes.
+  static constexpr int loads = SumBytes <= 2 ? 4 : 2;  ///< Rows in flight.
+  static constexpr int grain = 16;
+  static constexpr int registers = 0;
 };
 
 /// `Turns` is for steps whose footprint is a turned tile.

@@ -7,12 +7,6 @@
 
 namespace gpuimg::detail {
 
-/// `gather_run` out of line, for the first and last rows of memory. Inline, it would cost every thread registers.
-template <int N, class Source>
-GPUIMG_DETAIL_OUTLINE pixel_run<pixel_t<Source>, N> gather_rarely(const Source& source, int x, int y) {
-  return gather_run<N>(source, x, y);
-}
-
 /// A thread filters its columns across, straight from memory, and keeps the sums in registers.
 ///
 /// `Growing` waits on arithmetic, so a thread makes many rows and filters each source row once. Shrinking waits on

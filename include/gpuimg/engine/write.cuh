@@ -47,7 +47,8 @@ struct tile_writer {
     const int passes = int(divide_up<word>(tile.height, rows_at_once));
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
                                           is_aligned(destination, run_bytes));
-    const bool whole_vectors = columns == width && is_aligned(destination, vector_bytes);
+    const bool whole_vectors =
+        word(tile.x | columns) * sizeof(element) % vector_bytes == 0 && is_aligned(destination, vector_bytes);
     GPUIMG_DETAIL_NO_UNROLL
     for (int pass = 0; pass < passes; ++pass) {
       const auto row_of = [&](unsigned thread) {
@@ -77,7 +78,7 @@ struct tile_writer {
           if (whole_vectors) {
             copy_whole_row(from + thread % lanes * vector_bytes,
                            bytes_at(plane_of(destination, p), tile.x, y) + thread % lanes * vector_bytes,
-                           int(thread % lanes));
+                           columns * int(sizeof(element)) - int(thread % lanes) * vector_bytes);
           } else {
             copy_any_row(from, bytes_at(plane_of(destination, p), tile.x, y), columns * int(sizeof(element)),
                          int(thread % lanes));
@@ -91,8 +92,10 @@ struct tile_writer {
   static constexpr int turn_bytes = lanes * vector_bytes;
 
   GPUIMG_DETAIL_INLINE static bool is_aligned(const Destination& destination, word bytes) {
-    std::size_t bits = reinterpret_cast<std::uintptr_t>(destination.data()) | destination.pitch();
-    if constexpr (planar_memory<Destination>) bits |= destination.plane_stride();
+    std::size_t bits = 0;
+    GPUIMG_DETAIL_UNROLL
+    for (int p = 0; p < planes; ++p)
+      bits |= reinterpret_cast<std::uintptr_t>(plane_of(destination, p).data()) | plane_of(destination, p).pitch();
     return word(bits) % bytes == 0;
   }
 
@@ -112,11 +115,11 @@ struct tile_writer {
     }
   }
 
-  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int lane) {
+  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int bytes) {
     using vector = chunk<vector_bytes>;
     GPUIMG_DETAIL_UNROLL
     for (int at = 0; at < row_bytes; at += turn_bytes) {
-      if (at + turn_bytes <= row_bytes || at + lane * vector_bytes < row_bytes) {
+      if (at < bytes) {
         *reinterpret_cast<vector*>(to + at) = *reinterpret_cast<const vector*>(from + at);
       }
     }

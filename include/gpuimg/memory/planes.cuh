@@ -5,6 +5,24 @@
 
 namespace gpuimg::detail {
 
+/// Planes that have nothing in common but their size.
+template <class P, memory_space Space>
+struct separate_planes {
+  using value_type = std::remove_const_t<P>;
+  using plane_type = basic_view<same_const_t<P, channel_t<value_type>>, Space>;
+  static constexpr memory_space space = Space;
+
+  plane_type planes[channel_count<value_type>];
+
+  GPUIMG_HOST_DEVICE auto* data() const { return planes[0].data(); }
+  GPUIMG_HOST_DEVICE extent size() const { return planes[0].size(); }
+  GPUIMG_HOST_DEVICE const plane_type& plane(int index) const { return planes[index]; }
+
+  GPUIMG_HOST_DEVICE value_type operator()(int x, int y) const {
+    return make_pixel<value_type>([&](int c) { return planes[c](x, y); });
+  }
+};
+
 /// Zero for an image that is not memory.
 template <class Image>
 inline constexpr int plane_count = 0;
@@ -15,11 +33,14 @@ inline constexpr int plane_count<basic_view<P, Space>> = 1;
 template <class P, memory_space Space>
 inline constexpr int plane_count<basic_planar_view<P, Space>> = channel_count<std::remove_const_t<P>>;
 
+template <class P, memory_space Space>
+inline constexpr int plane_count<separate_planes<P, Space>> = channel_count<std::remove_const_t<P>>;
+
 template <class Image>
 concept memory_view = plane_count<Image> > 0;
 
 template <class Image>
-concept planar_memory = memory_view<Image> && requires(Image image) { image.plane_stride(); };
+concept planar_memory = memory_view<Image> && requires(Image image) { image.plane(0); };
 
 template <memory_view View>
 GPUIMG_DETAIL_INLINE auto plane_of(const View& view, [[maybe_unused]] int index) {
@@ -45,6 +66,11 @@ GPUIMG_HOST_DEVICE basic_view<const P, Space> read_only(const basic_view<P, Spac
 
 template <class P, memory_space Space>
 GPUIMG_HOST_DEVICE basic_planar_view<const P, Space> read_only(const basic_planar_view<P, Space>& view) {
+  return view;
+}
+
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE separate_planes<const P, Space> read_only(const separate_planes<const P, Space>& view) {
   return view;
 }
 

@@ -14,6 +14,9 @@ inline constexpr std::size_t max_pitch = 0x7fffffff;
 /// Where pixels live, and so where work on them runs. Managed memory counts as `device`, pinned as `host`.
 enum class memory_space { device, host };
 
+template <class P, memory_space Space>
+class basic_view;
+
 namespace detail {
 
 template <class From, class To>
@@ -83,6 +86,11 @@ struct layout {
   }
 };
 
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE layout layout_of(const basic_view<P, Space>& view) {
+  return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
+}
+
 }  // namespace detail
 
 /// Rows of `P` at a pitch. A view checks nothing when it is made; the calls that it is given to do.
@@ -124,7 +132,7 @@ class basic_view {
       result.fault_ = {true, area, size_};
     } else if (detail::is_empty(detail::size_of(area))) {
       result = {data_, detail::size_of(area), pitch_};
-    } else if (layout_of(*this).is_addressable()) {
+    } else if (detail::layout_of(*this).is_addressable()) {
       result = {reinterpret_cast<P*>(address(area.x, area.y)), detail::size_of(area), pitch_};
     } else {
       // Keep the parent's fault, which a smaller size could hide.
@@ -148,9 +156,8 @@ class basic_view {
   template <class, memory_space>
   friend class basic_view;
 
-  friend GPUIMG_HOST_DEVICE detail::layout layout_of(const basic_view& view) {
-    return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
-  }
+  template <class Other, memory_space Where>
+  friend GPUIMG_HOST_DEVICE detail::layout detail::layout_of(const basic_view<Other, Where>&);
 
   // A pitch fits 32 bits, so a row costs one widening multiply.
   GPUIMG_HOST_DEVICE auto* address(int x, int y) const {

@@ -19,20 +19,22 @@ struct flipped {
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
+  GPUIMG_HOST_DEVICE bool reverses(axis one) const { return (int(reversed) & int(one)) != 0; }
+
   GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const {
     const rect from = footprint({x, y, 1, 1});
     return source(from.x, from.y);
   }
 
   GPUIMG_HOST_DEVICE rect footprint(rect part) const {
-    if (reversed != axis::y) part.x = size().width - part.x - part.width;
-    if (reversed != axis::x) part.y = size().height - part.y - part.height;
+    if (reverses(axis::x)) part.x = size().width - part.x - part.width;
+    if (reverses(axis::y)) part.y = size().height - part.y - part.height;
     return part;
   }
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> finish(const pixel_run<P, N>& run, int, int) const {
-    if (reversed == axis::y) return run;
+    if (!reverses(axis::x)) return run;
     return make_run<P, N>([&](int i) { return run.at(N - 1 - i); });
   }
 

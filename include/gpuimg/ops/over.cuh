@@ -1,49 +1,46 @@
 // Drawing a sprite with alpha on a canvas.
 #pragma once
 
+#include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/premultiply.cuh>
 
 namespace gpuimg {
 namespace detail {
 
-/// `Source` with its top left at `corner` of a larger or smaller canvas that is otherwise `background`.
-template <readable_image Source>
-struct placed {
-  static constexpr reading reads = reading::in_order;
-  using pixel_type = pixel_t<Source>;
+template <bool Premultiplied>
+struct faded_alpha {
+  static constexpr bool premultiplied = Premultiplied;
+  double opacity;
 
-  Source source;
-  extent canvas;
-  point corner;
-  pixel_type background;
-
-  GPUIMG_HOST_DEVICE extent size() const { return canvas; }
-
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
-    if (!contains(source.size(), x - corner.x, y - corner.y)) return background;
-    return source(x - corner.x, y - corner.y);
+  template <class P>
+  GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
+    using real = real_t<channel_t<P>>;
+    const auto from = detail::unpack(value);
+    return make_pixel<P>([&](int c) {
+      if (!Premultiplied && c < colour_count<P>) return from[c];
+      return saturate<channel_t<P>>(multiply(to_real<real>(from[c]), real(opacity)));
+    });
   }
 
-  GPUIMG_HOST_DEVICE rect footprint(rect part) const {
-    return {part.x - corner.x, part.y - corner.y, part.width, part.height};
-  }
-
-  template <int N>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<pixel_type, N>& run, int x, int y) const {
-    const rect from = footprint({x, y, N, 1});
-    if (contains(source.size(), from)) return run;
-    return make_run<pixel_type, N>(
-        [&](int i) { return contains(source.size(), from.x + i, from.y) ? run.at(i) : as_run(background); });
+  status check() const {
+    if (opacity >= 0 && opacity <= 1) return {};
+    return failure(status_code::bad_value, "over opacity is %g; it must be from 0 to 1", opacity);
   }
 };
 
-/// The same place or, if no image could reach a canvas from there, a nearer one that cannot overflow a sum.
-inline point within_reach(point corner) {
-  return {clamp(corner.x, -max_side, max_side), clamp(corner.y, -max_side, max_side)};
-}
+template <bool Premultiplied>
+struct plain_alpha {
+  static constexpr bool premultiplied = Premultiplied;
 
-/// Porter and Duff's "over", with straight alpha. At 8 bits it is Pillow's, in every value.
-template <class P>
+  /// The same, with the whole sprite faded to `opacity`, from 0 to 1.
+  constexpr faded_alpha<Premultiplied> operator()(double opacity) const { return {opacity}; }
+};
+
+template <class Alpha>
+concept alpha_tag = requires { Alpha::premultiplied; };
+
+/// Porter and Duff's "over". With straight alpha at 8 bits it is Pillow's, in every value.
+template <class P, bool Premultiplied>
 struct over_pixels {
   static constexpr const char* source_name = "canvas";
   static constexpr const char* second_name = "sprite";
@@ -58,7 +55,22 @@ struct over_pixels {
     const auto rgba = convert_pixel<channels<channel, colours + 1>>{}(sprite);
     const auto top =
         make_pixel<channels<channel, colours + 1>>([&](int c) { return rgba[c < colours ? colour_index<P>(c) : c]; });
-    return pack<P>(mix(top, detail::unpack(canvas)));
+    if constexpr (Premultiplied) {
+      const auto under = detail::unpack(canvas);
+      return make_pixel<P>([&](int c) { return add_what_shows(top[c], under[c], top[colours]); });
+    } else {
+      return pack<P>(mix(top, detail::unpack(canvas)));
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static channel add_what_shows(channel top, channel under, channel alpha) {
+    if constexpr (has_byte_channels<P>) {
+      return channel(min(top + shift_by_255(under * (255U - alpha) + 128), 255U));
+    } else {
+      using real = real_t<channel>;
+      const real shows = add(real(1), -convert_depth<real>(alpha));
+      return saturate<channel>(add(to_real<real>(top), multiply(to_real<real>(under), shows)));
+    }
   }
 
   template <int Count>
@@ -71,11 +83,17 @@ struct over_pixels {
     } else {
       constexpr word one = 255 << 7;
       const word covered = alpha * 255 + under[colours] * (255 - alpha);
-      const word share = alpha * 255 * one / max(covered, 1U);
-      return make_pixel<channels_of<P>>([&](int c) {
-        return std::uint8_t(c < colours ? shift_by_255(top[c] * share + under[c] * (one - share) + (128 << 7)) >> 7
-                                        : shift_by_255(covered + 128));
-      });
+      const word share = small_quotient(alpha * (255 * one), max(covered, 1U));
+      // Pillow's weights doubled, which moves each result from bit 15 to byte 2.
+      const word weights = (one - share) << 17 | share << 1;
+      const word tops = as_run(top).words[0];
+      const word unders = as_run(under).words[0];
+      return bytes_from<2, channels_of<P>, 1>([&](int, int c) {
+        if (c == colours) return (covered + 128) * 257;
+        const word pairs = permute_bytes(tops, unders, c < 2 ? 0x5140 : 0x7362);
+        const word sum = c % 2 == 0 ? dot_halves<0>(weights, pairs, 1U << 15) : dot_halves<1>(weights, pairs, 1U << 15);
+        return (sum >> 8) + sum;
+      })[0];
     }
   }
 
@@ -100,26 +118,41 @@ struct over_pixels {
 
 }  // namespace detail
 
+/// What a sprite's alpha means to `over`. Either takes an overall opacity: `alpha::straight(0.5)`.
+namespace alpha {
+
+/// Colours stand by themselves, as in a PNG file.
+inline constexpr detail::plain_alpha<false> straight;
+
+/// Colours are already multiplied by alpha, in the sprite and in a canvas that has alpha.
+inline constexpr detail::plain_alpha<true> premultiplied;
+
+}  // namespace alpha
+
 namespace views {
 
-/// The image with `sprite` drawn on it, the sprite's top left at `corner`. The sprite has straight alpha, takes the
-/// canvas's depth and colours, and is clipped to the canvas.
-template <class Sprite>
-auto over(Sprite&& sprite, point corner = {}) {
-  return detail::adaptor{
-      [top = detail::as_held_source(static_cast<Sprite&&>(sprite)), corner]<class Canvas>(Canvas canvas) {
-        using sprite_type = std::remove_const_t<decltype(top)>;
-        const auto transparent = detail::as_pixel<pixel_t<sprite_type>>(0);
-        const detail::placed<sprite_type> layer{top, canvas.size(), detail::within_reach(corner), transparent};
-        return detail::combined{canvas, layer, detail::over_pixels<pixel_t<Canvas>>{}};
-      }};
+/// The image with `sprite` drawn on it, the sprite's top left at `corner`. The sprite takes the canvas's depth and
+/// colours, and is clipped to the canvas. Refuses an opacity that is not from 0 to 1.
+template <class Sprite, detail::alpha_tag Alpha = detail::plain_alpha<false>>
+auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {}) {
+  if constexpr (requires { meaning.opacity; }) {
+    return over(detail::mapped{detail::as_held_source(static_cast<Sprite&&>(sprite)), meaning}, corner,
+                detail::plain_alpha<Alpha::premultiplied>{});
+  } else {
+    return detail::adaptor{
+        [top = detail::as_held_source(static_cast<Sprite&&>(sprite)), corner]<class Canvas>(Canvas canvas) {
+          return detail::combine(canvas, top | pad(canvas.size(), corner, border::constant(0)),
+                                 detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
+        }};
+  }
 }
 
 }  // namespace views
 
 /// Draws `sprite` on `canvas` in place, and touches only the rectangle that it covers.
-template <class Sprite, class Canvas>
-status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, cudaStream_t stream = nullptr) {
+template <class Sprite, class Canvas, detail::alpha_tag Alpha>
+status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, cudaStream_t stream = nullptr) {
+  if (status result = detail::check_parameters(meaning); !result) return result;
   const auto view = detail::as_destination(canvas);
   if (status result = detail::check_chain(view, "canvas", false); !result) return result;
   if (status result = detail::check_chain(detail::as_source(sprite), "sprite", false); !result) return result;
@@ -128,7 +161,13 @@ status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, cudaStream
       detail::intersection({corner.x, corner.y, sprite.size().width, sprite.size().height}, detail::whole(view.size()));
   if (detail::is_empty(detail::size_of(area))) return {};
   const auto covered = view.subview(area);
-  return gpuimg::copy(covered | views::over(sprite, {corner.x - area.x, corner.y - area.y}), covered, stream);
+  return gpuimg::copy(covered | views::over(sprite, {corner.x - area.x, corner.y - area.y}, meaning), covered, stream);
+}
+
+/// The same with straight alpha.
+template <class Sprite, class Canvas>
+status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, cudaStream_t stream = nullptr) {
+  return gpuimg::over(sprite, canvas, corner, alpha::straight, stream);
 }
 
 }  // namespace gpuimg

@@ -6,9 +6,6 @@
 namespace gpuimg {
 namespace detail {
 
-/// `value / 255`, rounded, for a `value` that already has half of 255 added. Pillow's form.
-GPUIMG_DETAIL_INLINE word shift_by_255(word value) { return ((value >> 8) + value) >> 8; }
-
 template <bool Undo>
 struct premultiply_pixel {
   template <class P>
@@ -21,7 +18,7 @@ struct premultiply_pixel {
 
   GPUIMG_DETAIL_INLINE static std::uint8_t scaled(std::uint8_t colour, std::uint8_t alpha) {
     if constexpr (Undo) {
-      return alpha == 0 ? colour : std::uint8_t(min(255U * colour / alpha, 255U));
+      return alpha == 0 ? colour : std::uint8_t(min(small_quotient(255U * colour, alpha), 255U));
     } else {
       return std::uint8_t(shift_by_255(word(colour) * alpha + 128));
     }
@@ -44,14 +41,10 @@ struct premultiply_pixel {
 namespace views {
 
 /// Colours multiplied by alpha. At 8 bits it is Pillow's, in every value.
-inline auto premultiply() {
-  return detail::adaptor{[](auto source) { return detail::mapped{source, detail::premultiply_pixel<false>{}}; }};
-}
+inline auto premultiply() { return detail::each_pixel(detail::premultiply_pixel<false>{}); }
 
 /// Colours divided by alpha; where that is 0 they stay. At 8 bits it is Pillow's, in every value.
-inline auto unpremultiply() {
-  return detail::adaptor{[](auto source) { return detail::mapped{source, detail::premultiply_pixel<true>{}}; }};
-}
+inline auto unpremultiply() { return detail::each_pixel(detail::premultiply_pixel<true>{}); }
 
 }  // namespace views
 

@@ -53,6 +53,19 @@ struct planned_kernel : pillow_kernel<P, Axis> {
   }
 };
 
+struct plan_access {
+  template <class Plan>
+  static auto step(const Plan& plan) {
+    return adaptor{[from = plan.from_, to = plan.to_, horizontal = plan.horizontal_.view(),
+                    vertical = plan.vertical_.view()]<class Source>(Source source) {
+      static_assert(!reads_from<Source, memory_space::host>(),
+                    "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
+      using kernel = planned_kernel<pixel_t<Source>, std::remove_const_t<decltype(horizontal)>>;
+      return resized<Source, kernel>{source, to, {{horizontal, vertical}, from, source.size()}};
+    }};
+  }
+};
+
 }  // namespace detail
 
 /// Holds the weights that a resize with one of Pillow's filters otherwise works out in its kernel, in `double`.
@@ -84,15 +97,7 @@ class resize_plan {
     return size;
   }
 
-  friend auto step_of(const resize_plan& plan) {
-    return detail::adaptor{[from = plan.from_, to = plan.to_, horizontal = plan.horizontal_.view(),
-                            vertical = plan.vertical_.view()]<class Source>(Source source) {
-      static_assert(!detail::reads_from<Source, memory_space::host>(),
-                    "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
-      using kernel = detail::planned_kernel<pixel_t<Source>, std::remove_const_t<decltype(horizontal)>>;
-      return detail::resized<Source, kernel>{source, to, {{horizontal, vertical}, from, source.size()}};
-    }};
-  }
+  friend struct detail::plan_access;
 
   extent from_;
   extent to_;
@@ -105,7 +110,7 @@ namespace views {
 /// The image resized as `plan` was made for. Refuses an image of another size.
 template <class Filter>
 auto resize(const resize_plan<Filter>& plan) {
-  return step_of(plan);
+  return detail::plan_access::step(plan);
 }
 
 /// A chain does not own its plan.

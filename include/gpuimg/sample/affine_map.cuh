@@ -1,13 +1,21 @@
 // Affine coordinates in fixed point: exact on any chip, and no `double` for each pixel.
 #pragma once
 
-#include <gpuimg/core/arithmetic.cuh>
+#include <gpuimg/core/matrix.cuh>
+#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/sample/border.cuh>
 
 namespace gpuimg::detail {
 
 /// A coordinate with 32 bits on each side of the point. Whole numbers are pixel centres.
 struct fixed {
   std::int64_t bits;
+
+  /// `value` must be within `max_reach`.
+  template <class Real>
+  GPUIMG_DETAIL_INLINE static fixed of(Real value) {
+    return {std::llrint(value * Real(0x1p32))};
+  }
 
   GPUIMG_DETAIL_INLINE int floor() const { return int(bits >> 32); }
   GPUIMG_DETAIL_INLINE int round() const { return int((bits + 0x80000000LL) >> 32); }
@@ -28,34 +36,53 @@ struct affine_axis {
   std::int64_t per_y = 0;
   std::int64_t offset = 0;
 
-  affine_axis() = default;
-
-  /// The largest magnitude that the coefficients give in `area`.
-  static double reach(double per_x, double per_y, double offset, rect area) {
-    const double half_width = area.width / 2.0;
-    const double half_height = area.height / 2.0;
-    return std::abs(per_x * (area.x + half_width) + per_y * (area.y + half_height) + offset) +
-           std::abs(per_x) * half_width + std::abs(per_y) * half_height;
+  /// Takes one row of a matrix, for use in `area`. An `area` that comes from too far away is moved to a place where
+  /// a border of that `period` looks the same. It fails for one that is too long to fit, or for NaN.
+  GPUIMG_HOST_DEVICE bool set(const double (&row)[3], rect area, int period) {
+    const double middle = weigh(row[0], area.x + area.width / 2.0, row[1], area.y + area.height / 2.0);
+    const double half_length = weigh(std::abs(row[0]), area.width / 2.0, std::abs(row[1]), area.height / 2.0);
+    double constant = row[2];
+    if (!(std::abs(middle + constant) + half_length <= max_reach)) {
+      if (!(half_length <= max_reach / 4) || std::isnan(constant)) return false;
+      constant = brought_near(middle + constant, period, max_reach / 2) - middle;
+    }
+    per_x = fixed::of(row[0]).bits;
+    per_y = fixed::of(row[1]).bits;
+    offset = fixed::of(constant).bits;
+    return true;
   }
-
-  /// The coefficients must stay within `max_reach`.
-  affine_axis(double x_factor, double y_factor, double constant)
-      : per_x(std::llrint(x_factor * 0x1p32)),
-        per_y(std::llrint(y_factor * 0x1p32)),
-        offset(std::llrint(constant * 0x1p32)) {}
 
   GPUIMG_DETAIL_INLINE fixed operator()(int x, int y) const { return {per_x * x + per_y * y + offset}; }
 };
 
-/// From destination pixels to source coordinates.
+/// `fixed::of` for a place that may be anywhere, or NaN, in an image whose border has these `periods`.
+GPUIMG_DETAIL_OUTLINE inline fixed_point far_place(double x, double y, extent periods) {
+  return {fixed::of(brought_near(x, periods.width, max_reach)), fixed::of(brought_near(y, periods.height, max_reach))};
+}
+
+/// The image of the places in the source that a destination's pixels come from.
 struct affine_map {
+  extent target;
   affine_axis source_x;
   affine_axis source_y;
+  bool in_reach;
 
+  GPUIMG_HOST_DEVICE affine_map(extent size, const affine& back, extent periods) : target(size) {
+    // The margin covers the runs and tiles that hang over the destination's edges.
+    const rect area{-128, -128, clamp(size.width, 0, max_side) + 256, clamp(size.height, 0, max_side) + 256};
+    in_reach = source_x.set(back.rows[0], area, periods.width) && source_y.set(back.rows[1], area, periods.height);
+  }
+
+  GPUIMG_HOST_DEVICE extent size() const { return target; }
   GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y) const { return {source_x(x, y), source_y(x, y)}; }
 
-  GPUIMG_DETAIL_INLINE fixed_point one_to_the_right(fixed_point at) const {
-    return {{at.x.bits + source_x.per_x}, {at.y.bits + source_y.per_x}};
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<fixed_point, N> run(int x, int y) const {
+    fixed_point at = (*this)(x, y);
+    return make_run<fixed_point, N>([&](int i) {
+      if (i > 0) at = {{at.x.bits + source_x.per_x}, {at.y.bits + source_y.per_x}};
+      return at;
+    });
   }
 };
 

@@ -15,6 +15,42 @@ struct replicate_border {
   GPUIMG_DETAIL_INLINE static int inside(int index, int length) { return clamp(index, 0, length - 1); }
 };
 
+enum class repeating { wrap, reflect, reflect_101 };
+
+template <repeating How>
+struct repeating_border {
+  GPUIMG_HOST_DEVICE static constexpr int period(int length) {
+    return max(How == repeating::wrap ? length : How == repeating::reflect ? 2 * length : 2 * length - 2, 1);
+  }
+
+  GPUIMG_DETAIL_INLINE static int inside(int index, int length) {
+    return unsigned(index) < unsigned(length) ? index : folded(index, length);
+  }
+
+  GPUIMG_DETAIL_OUTLINE static int folded(int index, int length) {
+    const int rest = index % period(length);
+    const int phase = rest < 0 ? rest + period(length) : rest;
+    return phase < length ? phase : period(length) - phase - int(How == repeating::reflect);
+  }
+};
+
+/// After how many pixels an image with this border repeats on each axis, or 0 if it never does.
+template <class Border>
+GPUIMG_HOST_DEVICE extent periods_of(const Border&, [[maybe_unused]] extent size) {
+  if constexpr (requires { Border::period(1); }) {
+    return {Border::period(clamp(size.width, 1, max_side)), Border::period(clamp(size.height, 1, max_side))};
+  } else {
+    return {};
+  }
+}
+
+/// A coordinate within `limit` where the border shows what it does at `far`. NaN counts as far to the left or above.
+GPUIMG_HOST_DEVICE inline double brought_near(double far, int period, double limit) {
+  if (std::abs(far) <= limit) return far;
+  const double near = period > 0 && std::isfinite(far) ? std::fma(-std::trunc(far / period), double(period), far) : far;
+  return near > -limit ? min(near, limit) : -limit;
+}
+
 /// Stands for the pixel whose bytes are all zero, whatever its type.
 struct zero_pixel {};
 
@@ -35,18 +71,15 @@ GPUIMG_HOST_DEVICE P as_pixel(const Value& value) {
 
 /// The border as an image of `P` stores it.
 template <class P, class Value>
-constant_border<P> border_for(constant_border<Value> border) {
+GPUIMG_HOST_DEVICE constant_border<P> border_for(constant_border<Value> border) {
   return {as_pixel<P>(border.value)};
 }
 
 template <class P, class Border>
   requires requires { Border::inside(0, 1); }
-Border border_for(Border border) {
+GPUIMG_HOST_DEVICE Border border_for(Border border) {
   return border;
 }
-
-template <class Border>
-concept border_tag = requires(Border border) { border.value; } || requires { Border::inside(0, 1); };
 
 }  // namespace detail
 
@@ -60,6 +93,15 @@ constexpr detail::constant_border<Value> constant(Value value = {}) {
 
 /// The nearest edge pixel: `aaa|abcd|ddd`.
 inline constexpr detail::replicate_border replicate;
+
+/// A mirror at the outer edge: `cba|abcd|dcb`.
+inline constexpr detail::repeating_border<detail::repeating::reflect> reflect;
+
+/// A mirror through the edge pixel: `dcb|abcd|cba`.
+inline constexpr detail::repeating_border<detail::repeating::reflect_101> reflect_101;
+
+/// The image again: `bcd|abcd|abc`.
+inline constexpr detail::repeating_border<detail::repeating::wrap> wrap;
 
 }  // namespace border
 }  // namespace gpuimg

@@ -1,6 +1,8 @@
 // The tags that name a filter. A program compiles only those that it names.
 #pragma once
 
+#include <gpuimg/core/status.cuh>
+
 namespace gpuimg {
 namespace detail {
 
@@ -15,6 +17,11 @@ struct cubic_filter {
 
   /// The same filter with another parameter, from -1 to 0.
   constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
+
+  status check() const {
+    if (a >= -1 && a <= 0) return {};
+    return failure(status_code::bad_value, "cubic parameter is %g; it must be from -1 to 0", a);
+  }
 };
 
 enum class pillow_curve { box, bilinear, bicubic, lanczos };

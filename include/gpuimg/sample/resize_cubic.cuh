@@ -28,10 +28,7 @@ struct cubic_curve {
     return {below - 1, cubic_weights(a, t)};
   }
 
-  status check() const {
-    if (filter.a >= -1 && filter.a <= 0) return {};
-    return failure(status_code::bad_value, "cubic parameter is %g; it must be from -1 to 0", filter.a);
-  }
+  status check() const { return filter.check(); }
 };
 
 struct lanczos4_curve {

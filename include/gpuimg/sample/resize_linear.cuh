@@ -85,7 +85,7 @@ struct linear_kernel<P, Places> {
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], row_weights weights) {
     // OpenCV truncates both products, adds 2 and divides by 4. The division makes the second truncation moot.
-    return top_bytes<P, N>([&](int i, int c) {
+    return bytes_from<3, P, N>([&](int i, int c) {
       return ((weights[0] * rows[0][i][c] + (2U << 22)) & ~0U << 22) + weights[1] * rows[1][i][c];
     });
   }

@@ -1,0 +1,214 @@
+// The Stencil engine: filters whose weights are the same for every pixel, of any radius.
+#pragma once
+
+#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/engine/write.cuh>
+#include <gpuimg/sample/stencil.cuh>
+
+namespace gpuimg::detail {
+
+/// Column `x` of the bordered `input` filtered down, for destination row `y`.
+template <class Input, class Kernel>
+GPUIMG_DETAIL_INLINE auto filter_column(const Input& input, const Kernel& kernel, int x, int y) {
+  using cells = cell_run<typename Kernel::cell, pixel_t<Input>, 1>;
+  auto sums = cells::of([&](int) { return kernel.nothing(); });
+  GPUIMG_DETAIL_NO_UNROLL
+  for (int tap = 0; tap < kernel.taps.height; ++tap) {
+    const auto values = cells::from_pixels(as_run(input(x, y + tap - kernel.taps.height / 2)));
+    sums = cells::of([&](int i) { return kernel.down(sums.cells[i], values.cells[i], tap); });
+  }
+  return sums;
+}
+
+/// One pixel of a stencil, with nothing shared between pixels. The engine equals it bit for bit.
+template <class Input, class Kernel>
+GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Kernel& kernel, int x, int y) {
+  using cells = cell_run<typename Kernel::cell, pixel_t<Input>, 1>;
+  typename Kernel::total totals[cells::count];
+  GPUIMG_DETAIL_UNROLL
+  for (auto& total : totals) total = kernel.start();
+  GPUIMG_DETAIL_NO_UNROLL
+  for (int tap = 0; tap < kernel.taps.width; ++tap) {
+    const cells sums = filter_column(input, kernel, x + tap - kernel.taps.width / 2, y);
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < cells::count; ++i) totals[i] = kernel.across(totals[i], sums.cells[i], tap);
+  }
+  return cells::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels()[0];
+}
+
+/// A warp makes a few rows by itself, so no barrier holds up a block. Each lane filters a run down, straight from
+/// memory, into the warp's lines in shared memory. It then slides along those a group of taps at a time, so that every
+/// shift is between registers. The tile is as wide as the lines, less the taps.
+template <class Source, class Destination>
+struct stencil_engine {
+  using core_type = core_t<Source>;
+  using input_type = source_t<core_type>;
+  using core_pixel = pixel_t<core_type>;
+  using kernel_type = decltype(core_type::kernel);
+  using cell = typename kernel_type::cell;
+  template <int N>
+  using cells = cell_run<cell, core_pixel, N>;
+
+  static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
+  using shape = tuning::stencil<sum_bytes, cells<1>::paired>;
+  using writer = tile_writer<Destination, shape>;
+  static constexpr int registers = shape::registers;
+  static constexpr int threads = shape::threads;
+  static constexpr int lanes = shape::lanes;
+  static constexpr int length = shape::length;
+  static constexpr int rows = shape::rows;
+  static constexpr int group = shape::group;
+
+  using line = unsigned char[(writer::width + group) * sum_bytes];
+
+  struct storage {
+    alignas(vector_bytes) line lines[threads / lanes][rows];
+    typename writer::storage output;
+  };
+
+  struct plan {
+    extent tile;
+  };
+
+  static plan make_plan(const Source& source) {
+    // Tiles meet between sectors where they can.
+    constexpr int multiple =
+        max(length, vector_bytes * (lanes * length > 256 ? 2 : 1) / natural_width(writer::run_bytes / length));
+    const int usable = writer::width + 1 - core_of(source).kernel.taps.width;
+    return {{usable / multiple * multiple, threads / lanes * rows}};
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, const plan&) {
+    const core_type& core = core_of(source);
+    const auto area_of = [&](unsigned thread) {
+      return core_area(source, {tile.x, tile.y + int(thread / lanes) * rows, tile.width, rows});
+    };
+    block.warp_phase([&](unsigned thread) {
+      if (touches(core.size(), area_of(thread)))
+        filter_down(shared.lines[thread / lanes], core, area_of(thread), int(thread % lanes));
+    });
+    block.warp_phase([&](unsigned thread) {
+      if (touches(core.size(), area_of(thread)))
+        add_border(shared.lines[thread / lanes], core, area_of(thread), int(thread % lanes));
+    });
+    writer::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+      // Spare lanes repeat the last run, which keeps them inside the line.
+      const int x = tile.x + min(writer::column_of(thread, 0), tile.width - length);
+      const rect at = core_area(source, {x, y, length, 1});
+      const rect area = area_of(thread);
+      const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * sum_bytes;
+      return row_share<pixel_t<Source>, shape>{finish_steps(source, filter_across(sums, core.kernel), x, y)};
+    });
+  }
+
+ private:
+  /// Fills a lane's share of the lines. Columns outside the image get anything.
+  GPUIMG_DETAIL_INLINE static void filter_down(line* lines, const core_type& core, rect area, int lane) {
+    const input_type& input = core.source;
+    const extent taps = core.kernel.taps;
+    const rect read{area.x - taps.width / 2 + lane * length, area.y - taps.height / 2, length, taps.height + rows - 1};
+    const auto [width, height] = input.size();
+    if (lane * length >= area.width + taps.width - 1 || read.x >= width || read.x + length <= 0) return;
+    unsigned char* const to = lines[0] + lane * length * sum_bytes;
+    if constexpr (is_loadable<input_type>()) {
+      const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
+      if (can_load_chain<length, shape::grain>(input.source, read))
+        return sum_rows<shape::loads>(to, core.kernel, read, load);
+      return sum_rows<1>(to, core.kernel, read, [&](int y) {
+        const bool inside = unsigned(y) < unsigned(height);
+        if constexpr (requires { input.border.value; }) {
+          if (!inside) return repeated<length>(input.border.value);
+        } else {
+          y = input.border.inside(y, height);
+        }
+        if (can_load_chain<length, shape::grain>(input.source, {read.x, y, length, 1})) return load(y);
+        return gather_rarely<length>(input.source, read.x, y);
+      });
+    } else {
+      sum_rows<1>(to, core.kernel, read, [&](int y) { return gather_run<length>(input, read.x, y); });
+    }
+  }
+
+  /// Reads each row of `area` once, `Loads` at a time, and adds it to every line that it belongs to.
+  template <int Loads, class Read>
+  GPUIMG_DETAIL_INLINE static void sum_rows(unsigned char* to, const kernel_type& kernel, rect area, Read read) {
+    cells<length> sums[rows];
+    GPUIMG_DETAIL_UNROLL
+    for (auto& sum : sums) sum = cells<length>::of([&](int) { return kernel.nothing(); });
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = 0; first < area.height; first += Loads) {
+      pixel_run<core_pixel, length> loaded[Loads];
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) loaded[n] = read(area.y + min(first + n, area.height - 1));
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) {
+        const auto values = cells<length>::from_pixels(loaded[n]);
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < rows; ++r) {
+          const int tap = first + n - r;
+          if (unsigned(tap) >= unsigned(kernel.taps.height)) continue;
+          sums[r] = cells<length>::of([&](int i) { return kernel.down(sums[r].cells[i], values.cells[i], tap); });
+        }
+      }
+    }
+    GPUIMG_DETAIL_UNROLL
+    for (int r = 0; r < rows; ++r) store_aligned<vector_bytes>(to + r * sizeof(line), as_run(sums[r]));
+  }
+
+  /// Redoes the columns that lie outside the image, a pixel at a time.
+  GPUIMG_DETAIL_INLINE static void add_border(line* lines, const core_type& core, rect area, int lane) {
+    const int taps = core.kernel.taps.width;
+    const int first = area.x - taps / 2;
+    const int width = core.size().width;
+    if (first >= 0 && first + area.width + taps - 1 <= width) return;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int i = lane; i < (taps - 1) * rows; i += lanes) {
+      const int beyond = i / rows - taps / 2;
+      const int x = beyond < 0 ? beyond : width + beyond;
+      if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
+      const auto sums = filter_column(core.source, core.kernel, x, area.y + i % rows);
+      store_aligned<natural_width(sum_bytes)>(lines[i % rows] + (x - first) * sum_bytes,
+                                              from_bytes<pixel_run<unsigned char, sum_bytes>>(&sums));
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> filter_across(const unsigned char* sums,
+                                                                          const kernel_type& kernel) {
+    typename kernel_type::total totals[cells<length>::count];
+    GPUIMG_DETAIL_UNROLL
+    for (auto& total : totals) total = kernel.start();
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = 0; first < kernel.taps.width; first += group) {
+      const auto window = load_whole<pixel_run<cells<length + group>, 1>>(sums + first * sum_bytes)[0];
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < group; ++k) {
+        if (first + k >= kernel.taps.width) break;
+        GPUIMG_DETAIL_UNROLL
+        for (int i = 0; i < cells<length>::count; ++i)
+          totals[i] = kernel.across(totals[i], window.from(k, i), first + k);
+      }
+    }
+    return cells<length>::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels();
+  }
+};
+
+/// The bordered `Source` through a stencil kernel.
+template <readable_image Source, class Kernel>
+struct stencilled {
+  static constexpr reading reads = reading::around;
+
+  Source source;
+  Kernel kernel;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, kernel, x, y); }
+  status check() const { return check_parameters(kernel); }
+};
+
+template <class Source, class Kernel>
+stencilled(Source, Kernel) -> stencilled<Source, Kernel>;
+
+}  // namespace gpuimg::detail

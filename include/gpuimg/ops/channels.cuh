@@ -1,0 +1,107 @@
+// Picking, splitting and merging channels, which count in the order they are stored.
+#pragma once
+
+#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/engine/per_pixel.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class Wanted, int... Index>
+struct pick_from_pixel {
+  template <class From>
+  GPUIMG_DETAIL_INLINE auto operator()(const From& value) const {
+    using to = unless_void<Wanted, pixel_like<From, channel_t<From>, sizeof...(Index)>>;
+    static_assert(((Index >= 0 && Index < channel_count<From>) && ...), "gpuimg: the source has no such channel");
+    static_assert(std::is_same_v<channels_of<to>, channels<channel_t<From>, sizeof...(Index)>>,
+                  "gpuimg: the result must have as many channels as are picked or merged, of the same type");
+    const auto from = detail::unpack(value);
+    return pack<to>({from[Index]...});
+  }
+};
+
+template <class Wanted, int... Index>
+auto pick_as() {
+  return each_pixel(pick_from_pixel<Wanted, Index...>{});
+}
+
+template <class To, int... Index>
+auto relabel(std::integer_sequence<int, Index...>) {
+  return pick_as<To, Index...>();
+}
+
+struct join_pixels {
+  static constexpr const char* source_name = "merge's first image";
+  static constexpr const char* second_name = "a later image of merge";
+
+  template <class First, class Second>
+  GPUIMG_DETAIL_INLINE auto operator()(const First& first, const Second& second) const {
+    static_assert(std::is_same_v<channel_t<First>, channel_t<Second>>, "gpuimg: merge needs channels of one type");
+    constexpr int count = channel_count<First>;
+    return make_pixel<channels<channel_t<First>, count + channel_count<Second>>>(
+        [&](int c) { return c < count ? detail::unpack(first)[c] : detail::unpack(second)[c - count]; });
+  }
+};
+
+template <class Image>
+auto joined_with(Image&& image) {
+  return adaptor{[second = as_held_source(static_cast<Image&&>(image))](auto source) {
+    return combine(source, second, join_pixels{});
+  }};
+}
+
+/// Where work on an owner, a view or a chain runs.
+template <class Image>
+inline constexpr memory_space space_of =
+    reads_from<decltype(as_source(std::declval<const std::remove_cvref_t<Image>&>())), memory_space::host>()
+        ? memory_space::host
+        : memory_space::device;
+
+/// A view for each channel of `Image`.
+template <class Image, class Like = int>
+using plane_list =
+    basic_view<same_const_t<Like, channel_t<pixel_of<Image>>>, space_of<Image>>[channel_count<pixel_of<Image>>];
+
+}  // namespace detail
+
+namespace views {
+
+/// The channels at `Index...`, in that order. One gives a plain number, and as many as there were give the source's
+/// type.
+template <int... Index>
+auto pick_channels() {
+  return detail::pick_as<void, Index...>();
+}
+
+/// Pixels of `P` that hold the image's channels and then those of each of `others`: colours and a mask, say.
+template <class P, class... Others>
+auto merge(Others&&... others) {
+  return (detail::joined_with(static_cast<Others&&>(others)) | ... |
+          detail::relabel<P>(std::make_integer_sequence<int, detail::channel_count<P>>{}));
+}
+
+}  // namespace views
+
+/// Writes the channels at `Index...`. It works in place between pixels of one size.
+template <int... Index, class Source, class Destination>
+status pick_channels(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | detail::pick_as<detail::pixel_of<Destination>, Index...>(), destination, stream);
+}
+
+/// Writes each channel to an image of its own, in one launch: `split(photo, {red, green, blue})`. Refuses images of
+/// two sizes, and ones that overlap.
+template <class Source>
+status split(const Source& source, const detail::plane_list<Source>& planes, cudaStream_t stream = nullptr) {
+  using destination = detail::separate_planes<detail::pixel_of<Source>, detail::space_of<Source>>;
+  return gpuimg::copy(source, detail::from_bytes<destination>(planes), stream);
+}
+
+/// Makes each pixel from one image a channel: `merge({red, green, blue}, photo)`. Refuses images of two sizes.
+template <class Destination>
+status merge(const detail::plane_list<Destination, const int>& planes, Destination&& destination,
+             cudaStream_t stream = nullptr) {
+  using source = detail::separate_planes<const detail::pixel_of<Destination>, detail::space_of<Destination>>;
+  return gpuimg::copy(detail::from_bytes<source>(planes), destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,114 @@
+// Weighted sums of a pixel's channels: a whole matrix, or one row of weights for grey.
+#pragma once
+
+#include <gpuimg/ops/convert.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class From, class To>
+struct multiply_by_matrix {
+  static constexpr int inputs = channel_count<From>;
+  using real = real_t<channel_t<From>, channel_t<To>>;
+
+  real rows[channel_count<To>][inputs + 1] = {};
+
+  template <int Rows, int Columns>
+  GPUIMG_HOST_DEVICE explicit multiply_by_matrix(const channels<channels<double, Columns>, Rows>& matrix) {
+    static_assert(Rows == channel_count<To> && (Columns == inputs || Columns == inputs + 1),
+                  "gpuimg: a colour matrix has a row for each channel of the result, and a column for each channel of "
+                  "the source. One more column may hold offsets");
+    for (int i = 0; i < Rows * Columns; ++i) rows[i / Columns][i % Columns] = real(matrix[i / Columns][i % Columns]);
+  }
+
+  GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
+    const auto from = detail::unpack(value);
+    return make_pixel<To>([&](int r) {
+      real sum = rows[r][inputs];
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < inputs; ++c) sum = std::fma(rows[r][c], to_real<real>(from[c]), sum);
+      return saturate<channel_t<To>>(sum);
+    });
+  }
+
+  status check() const {
+    for (const auto& row : rows) {
+      for (const real value : row) {
+        if (status result = check_finite("a value of the colour matrix", value); !result) return result;
+      }
+    }
+    return {};
+  }
+};
+
+template <class P>
+struct weigh_colours {
+  static_assert(colour_count<P> == 3, "gpuimg: grey needs pixels of three colours");
+  using channel = channel_t<P>;
+  using real = real_t<channel>;
+
+  channels<double, 3> given;
+  // Sixteen bits, as Pillow has.
+  channels<int, 3> whole = make_pixel<channels<int, 3>>([&](int c) { return saturate<int>(given[c] * 65536); });
+  channels<real, 3> weights{real(given[0]), real(given[1]), real(given[2])};
+
+  GPUIMG_DETAIL_INLINE channel operator()(const P& value) const {
+    const auto from = detail::unpack(value);
+    const auto colour = [&](int c) { return from[colour_index<P>(c)]; };
+    if constexpr (has_byte_channels<P>) {
+      return saturate<channel>((whole[0] * colour(0) + whole[1] * colour(1) + whole[2] * colour(2) + (1 << 15)) >> 16);
+    } else {
+      const real red_green = weigh(to_real<real>(colour(0)), weights[0], to_real<real>(colour(1)), weights[1]);
+      return saturate<channel>(std::fma(to_real<real>(colour(2)), weights[2], red_green));
+    }
+  }
+
+  status check() const {
+    if (std::abs(given[0]) <= 32 && std::abs(given[1]) <= 32 && std::abs(given[2]) <= 32) return {};
+    return failure(status_code::bad_value, "grey weights are (%g, %g, %g); each must be from -32 to 32", given[0],
+                   given[1], given[2]);
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// Each channel as a row of `matrix` times the source's channels in the order they are stored, as `cv::transform`. A
+/// further column holds offsets. It keeps the numbers, as `cast` does, and gives pixels of `P` if that is given.
+/// Refuses values that are not finite.
+template <class P = void, int Rows, int Columns>
+auto colour_matrix(const double (&matrix)[Rows][Columns]) {
+  const auto values = detail::from_bytes<channels<channels<double, Columns>, Rows>>(matrix);
+  return detail::adaptor{[=]<class Source>(Source source) {
+    using from = pixel_t<Source>;
+    using to = detail::unless_void<P, detail::pixel_like<from, detail::channel_t<from>, Rows>>;
+    return detail::mapped{source, detail::multiply_by_matrix<from, to>(values)};
+  }};
+}
+
+/// One channel, from weights for red, green and blue whatever their order in the pixel. At 8 bits,
+/// `{0.299, 0.587, 0.114}` gives Pillow's "L" in every value. Refuses a weight outside -32 to 32.
+inline auto grey(const double (&weights)[3]) {
+  return detail::adaptor{[values = detail::from_bytes<channels<double, 3>>(weights)]<class Source>(Source source) {
+    return detail::mapped{source, detail::weigh_colours<pixel_t<Source>>{values}};
+  }};
+}
+
+}  // namespace views
+
+/// Multiplies each pixel by `matrix`, into the pixel type of `destination`.
+template <class Source, class Destination, int Rows, int Columns>
+status colour_matrix(const Source& source, Destination&& destination, const double (&matrix)[Rows][Columns],
+                     cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::colour_matrix<detail::pixel_of<Destination>>(matrix), destination, stream);
+}
+
+/// Writes the weighted sum of red, green and blue, converted to the pixel type of `destination`.
+template <class Source, class Destination>
+status grey(const Source& source, Destination&& destination, const double (&weights)[3],
+            cudaStream_t stream = nullptr) {
+  return gpuimg::convert(source | views::grey(weights), destination, stream);
+}
+
+}  // namespace gpuimg

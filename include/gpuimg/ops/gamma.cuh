@@ -1,0 +1,108 @@
+// Tone curves: a plain power, and sRGB's curve to linear light and back.
+#pragma once
+
+#include <gpuimg/core/power.cuh>
+#include <gpuimg/ops/convert.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// Passes colours through `Curve`, which counts full scale as 1 and is mirrored below 0. Alpha only changes depth.
+template <class From, class To, class Curve>
+struct apply_curve {
+  static_assert(channel_count<From> == channel_count<To>,
+                "gpuimg: a tone curve keeps the channel count; use convert to change it");
+  using real = real_t<channel_t<From>, channel_t<To>>;
+
+  Curve curve;
+
+  GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
+    const auto from = detail::unpack(value);
+    return make_pixel<To>([&](int c) {
+      if (c >= colour_count<To>) return convert_depth<channel_t<To>>(from[c]);
+      const real level = convert_depth<real>(from[colour_count<To> == 3 ? colour_index<From>(colour_index<To>(c)) : c]);
+      return convert_depth<channel_t<To>>(std::copysign(curve(std::abs(level)), level));
+    });
+  }
+
+  status check() const { return check_parameters(curve); }
+};
+
+/// `To` may be `void`, for the source's own type.
+template <class To, class Curve>
+auto through_curve(Curve curve) {
+  return adaptor{[=]<class Source>(Source source) {
+    return mapped{source, apply_curve<pixel_t<Source>, unless_void<To, pixel_t<Source>>, Curve>{curve}};
+  }};
+}
+
+struct gamma_curve {
+  double exponent;
+
+  template <class Real>
+  GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
+    return power(level, Real(exponent));
+  }
+
+  status check() const {
+    if (exponent >= 1.0 / 64 && exponent <= 64) return {};
+    return failure(status_code::bad_value, "gamma exponent is %g; it must be from 1/64 to 64", exponent);
+  }
+};
+
+struct srgb_decoding {
+  template <class Real>
+  GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
+    if (level <= Real(0.04045)) return multiply(level, Real(1 / 12.92));
+    return power(std::fma(add(level, Real(-1)), Real(1 / 1.055), Real(1)), Real(2.4));
+  }
+};
+
+struct srgb_encoding {
+  template <class Real>
+  GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
+    if (level <= Real(0.0031308)) return multiply(level, Real(12.92));
+    return std::fma(add(power(level, Real(1 / 2.4)), Real(-1)), Real(1.055), Real(1));
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// Colours raised to `exponent`, counting full scale as 1. Alpha is kept. Refuses one outside 1/64 to 64.
+inline auto gamma(double exponent) { return detail::through_curve<void>(detail::gamma_curve{exponent}); }
+
+/// sRGB colours as linear light, in pixels of `P` if that is given. Eight bits are too few for linear light.
+template <class P = void>
+auto srgb_to_linear() {
+  return detail::through_curve<P>(detail::srgb_decoding{});
+}
+
+/// Linear light as sRGB colours, in pixels of `P` if that is given.
+template <class P = void>
+auto linear_to_srgb() {
+  return detail::through_curve<P>(detail::srgb_encoding{});
+}
+
+}  // namespace views
+
+/// Raises colours to `exponent`. It works in place.
+template <class Source, class Destination>
+status gamma(const Source& source, Destination&& destination, double exponent, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::gamma(exponent), destination, stream);
+}
+
+/// Decodes sRGB to linear light, at the depth of `destination`.
+template <class Source, class Destination>
+status srgb_to_linear(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::srgb_to_linear<detail::pixel_of<Destination>>(), destination, stream);
+}
+
+/// Encodes linear light as sRGB, at the depth of `destination`.
+template <class Source, class Destination>
+status linear_to_srgb(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::linear_to_srgb<detail::pixel_of<Destination>>(), destination, stream);
+}
+
+}  // namespace gpuimg

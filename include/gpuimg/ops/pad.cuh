@@ -1,0 +1,83 @@
+// Putting an image on a larger canvas.
+#pragma once
+
+#include <gpuimg/ops/crop.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// `Source` with its top left at `corner` of a larger or smaller canvas that is otherwise `background`.
+template <readable_image Source>
+struct placed {
+  static constexpr reading reads = reading::in_order;
+  using pixel_type = pixel_t<Source>;
+
+  Source source;
+  extent canvas;
+  point corner;
+  pixel_type background;
+
+  GPUIMG_HOST_DEVICE extent size() const { return canvas; }
+
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
+    if (!contains(source.size(), x - corner.x, y - corner.y)) return background;
+    return source(x - corner.x, y - corner.y);
+  }
+
+  GPUIMG_HOST_DEVICE rect footprint(rect part) const {
+    return {part.x - corner.x, part.y - corner.y, part.width, part.height};
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<pixel_type, N>& run, int x, int y) const {
+    const rect from = footprint({x, y, N, 1});
+    if (contains(source.size(), from)) return run;
+    return make_run<pixel_type, N>(
+        [&](int i) { return contains(source.size(), from.x + i, from.y) ? run.at(i) : as_run(background); });
+  }
+
+  status check() const { return check_size("pad", canvas); }
+};
+
+/// A rectangle of an image that has a border, and so no edge to leave.
+template <readable_image Bordered>
+struct continued : cropped<Bordered> {
+  status check() const { return check_size("pad", this->size()); }
+};
+
+/// A corner that gives the same pixels on any canvas, and is near enough not to overflow a sum.
+inline point within_reach(point corner, extent periods = {}) {
+  return {int(brought_near(corner.x, periods.width, 2.0 * max_side)),
+          int(brought_near(corner.y, periods.height, 2.0 * max_side))};
+}
+
+}  // namespace detail
+
+namespace views {
+
+/// The image with its top left at `corner` of a canvas of `size`, and the border all round. What leaves the canvas
+/// is cut off.
+template <class Border = decltype(border::constant())>
+auto pad(extent size, point corner, Border outside = {}) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    const point at = detail::within_reach(corner, detail::periods_of(outside, source.size()));
+    const auto bordered = detail::with_border(source, outside);
+    if constexpr (requires { outside.value; }) {
+      return detail::placed<Source>{source, size, at, bordered.border.value};
+    } else {
+      return detail::continued<std::remove_const_t<decltype(bordered)>>{
+          {bordered, {-at.x, -at.y, size.width, size.height}}};
+    }
+  }};
+}
+
+}  // namespace views
+
+/// Puts `source` at `corner` of `destination`, and fills the rest from the border.
+template <class Source, class Destination, class Border = decltype(border::constant())>
+status pad(const Source& source, Destination&& destination, point corner, Border outside = {},
+           cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::pad(destination.size(), corner, outside), destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,82 @@
+// Sampling at places that the user gives: lens correction, optical flow, any distortion.
+#pragma once
+
+#include <gpuimg/ops/transform.cuh>
+#include <gpuimg/ops/warp.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+struct place_of_pixel {
+  extent periods;
+
+  template <class P>
+  GPUIMG_DETAIL_INLINE fixed_point operator()(const P& value) const {
+    static_assert(channel_count<P> == 2, "gpuimg: remap needs places of two channels, x and y, such as float2");
+    using real = real_t<channel_t<P>>;
+    const auto x = to_real<real>(detail::unpack(value)[0]);
+    const auto y = to_real<real>(detail::unpack(value)[1]);
+    if (std::abs(x) <= real(max_reach) && std::abs(y) <= real(max_reach)) return {fixed::of(x), fixed::of(y)};
+    return far_place(x, y, periods);
+  }
+};
+
+/// The image whose pixel at (x, y) is `function(x, y)`.
+template <class Function, bool HostOnly>
+struct generated {
+  using pixel_type = std::remove_cvref_t<std::invoke_result_t<Function&, int, int>>;
+
+  extent area;
+  Function function;
+
+  GPUIMG_HOST_DEVICE extent size() const { return area; }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
+    return call_user<pixel_type, HostOnly>(function, x, y);
+  }
+};
+
+template <class Source, class Places, class Filter, class Border>
+auto remap_by(const Source& source, const Places& places, Filter filter, const Border& outside) {
+  return warp_by(source, [&](extent periods) { return mapped{places, place_of_pixel{periods}}; }, filter, outside);
+}
+
+}  // namespace detail
+
+namespace views {
+
+/// Each pixel from the place that `map` holds for it. The map is an image of x and y, such as `float2`, and gives the
+/// size. A place that is not finite counts as far outside.
+template <detail::any_image Map, class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+auto remap(Map&& map, Filter filter = {}, Border outside = {}) {
+  return detail::adaptor{[places = detail::as_held_source(static_cast<Map&&>(map)), filter, outside](auto source) {
+    return detail::remap_by(source, places, filter, outside);
+  }};
+}
+
+/// The same, from the `float2` or `position` that `function(x, y)` returns for each pixel of an image of `size`.
+template <class Function, class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+auto remap(extent size, Function function, Filter filter = {}, Border outside = {}) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    using places = detail::generated<Function, detail::reads_from<Source, memory_space::host>()>;
+    return detail::remap_by(source, places{size, function}, filter, outside);
+  }};
+}
+
+}  // namespace views
+
+/// Samples `source` at the places of `map`: an image of the destination's size, or a function of (x, y).
+template <class Source, class Destination, class Map, class Filter = detail::linear_filter,
+          class Border = decltype(border::constant())>
+status remap(const Source& source, Destination&& destination, const Map& map, Filter filter = {}, Border outside = {},
+             cudaStream_t stream = nullptr) {
+  const auto make_step = [&](auto shown) {
+    if constexpr (detail::any_image<Map>) {
+      return views::remap(map, filter, shown);
+    } else {
+      return views::remap(destination.size(), map, filter, shown);
+    }
+  };
+  return detail::write_warped(source, destination, make_step, outside, detail::whole(destination.size()), stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,67 @@
+// Perspective coordinates: a float division that whole numbers put right, so no `double` for each pixel.
+#pragma once
+
+#include <gpuimg/sample/affine_map.cuh>
+
+namespace gpuimg::detail {
+
+/// The image of the places (X/W, Y/W) that a destination's pixels come from.
+///
+/// Floats give a whole number `q` near X/W. X − q·W is then small, so 64-bit integers hold it exactly even where X
+/// and q·W wrap round, and floats can divide it by W with no loss. Places near the horizon or millions of pixels
+/// away are worked out in `double`.
+class perspective_map {
+ public:
+  perspective_map(extent size, const homography& back, extent periods) : target_(size), periods_(periods) {
+    const auto largest = [&](const double(&row)[3]) {
+      return std::abs(row[0]) * (size.width + 16.0) + std::abs(row[1]) * size.height + std::abs(row[2]);
+    };
+    const double unit = largest(back.rows[2]);
+    // Past this the floats' guess could be off by so much that the remainder overflows.
+    const bool quick = largest(back.rows[0]) / unit < 0x1p22 && largest(back.rows[1]) / unit < 0x1p22;
+    for (int r = 0; r < 3; ++r) {
+      for (int c = 0; c < 3; ++c) {
+        exact_[r][c] = back.rows[r][c];
+        if (!quick) continue;
+        const double scaled = back.rows[r][c] / unit * 0x1p28;
+        rough_[r][c] = float(scaled);
+        whole_[r][c] = 2 * std::uint64_t(std::llrint(std::remainder(scaled, 0x1p32) * 0x1p31));
+      }
+    }
+  }
+
+  GPUIMG_HOST_DEVICE extent size() const { return target_; }
+
+  GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y) const {
+    const auto whole = [&](int r) {
+      return whole_[r][0] * std::uint64_t(x) + (whole_[r][1] * std::uint64_t(y) + whole_[r][2]);
+    };
+    const auto upper_half = [](std::uint64_t value) { return float(int(value >> 32)); };
+    const std::uint64_t w = whole(2);
+    if (fabsf(upper_half(w)) < 0x1p16F) return slowly(x, y);
+    const float reciprocal = divide(1.0F, upper_half(w));
+    const auto guess = [&](int r) {
+      return multiply(std::fma(rough_[r][0], float(x), std::fma(rough_[r][1], float(y), rough_[r][2])), reciprocal);
+    };
+    if (fmaxf(fabsf(guess(0)), fabsf(guess(1))) >= 0x1p21F) return slowly(x, y);
+    const auto coordinate = [&](int r) {
+      const std::int64_t q = round_to_int(guess(r));
+      return fixed{(q << 32) + fixed::of(multiply(upper_half(whole(r) - std::uint64_t(q) * w), reciprocal)).bits};
+    };
+    return {coordinate(0), coordinate(1)};
+  }
+
+ private:
+  GPUIMG_DETAIL_OUTLINE fixed_point slowly(int x, int y) const {
+    const auto row = [&](int r) { return add(weigh(exact_[r][0], double(x), exact_[r][1], double(y)), exact_[r][2]); };
+    return far_place(divide(row(0), row(2)), divide(row(1), row(2)), periods_);
+  }
+
+  extent target_;
+  extent periods_;
+  std::uint64_t whole_[3][3] = {};  ///< In 32.32 fixed point, scaled so that W reaches 2^28. All 0 means "slowly".
+  float rough_[3][3] = {};
+  double exact_[3][3];
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,191 @@
+// Filters that treat every pixel's neighbourhood alike: blurs and morphology.
+//
+// A stencil kernel works on cells, which hold one value or two. It filters down and then across, and gives
+//   taps                      the neighbourhood's size; the pixel itself is at `taps / 2`;
+//   nothing()                 the cell that a column's sum starts from;
+//   down(sum, cell, tap)      that sum with one more cell;
+//   start()                   the `total` that a row of such sums starts from;
+//   across(total, sum, tap)   that total with one more sum;
+//   finish(total)             a cell of the result.
+#pragma once
+
+#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/core/status.cuh>
+
+namespace gpuimg {
+
+/// The longest side of a neighbourhood, in pixels: a radius of 31.
+inline constexpr int max_taps = 63;
+
+namespace detail {
+
+/// Two 8-bit values, each in half a word, so that one instruction serves both.
+struct byte_pair {
+  word halves;
+};
+
+/// The values of `N` pixels of `P` as cells.
+template <class Cell, class P, int N>
+struct cell_run {
+  static constexpr bool paired = std::is_same_v<Cell, byte_pair>;
+  static constexpr int colours = channel_count<P>;
+  static constexpr int count = paired ? divide_up(N * colours, 2) : N * colours;
+
+  Cell cells[count];
+
+  template <class Make>
+  GPUIMG_DETAIL_INLINE static cell_run of(Make make) {
+    cell_run run;
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < count; ++i) run.cells[i] = make(i);
+    return run;
+  }
+
+  GPUIMG_DETAIL_INLINE static cell_run from_pixels(const pixel_run<P, N>& pixels) {
+    const auto values = unpack_run(pixels);
+    return of([&](int i) {
+      if constexpr (paired) {
+        return Cell{permute_bytes(values.words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342)};
+      } else {
+        return to_real<Cell>(values[i / colours][i % colours]);
+      }
+    });
+  }
+
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> to_pixels() const {
+    if constexpr (paired) {
+      pixel_run<channels_of<P>, N> run;
+      GPUIMG_DETAIL_UNROLL
+      for (int w = 0; w < run.word_count; ++w)
+        run.words[w] = permute_bytes(cells[2 * w].halves, cells[min(2 * w + 1, count - 1)].halves, 0x6420);
+      return pack_run<P>(run);
+    } else {
+      return make_run<P, N>([&](int i) {
+        return make_pixel<P>([&](int c) {
+          if constexpr (std::is_integral_v<Cell>) {
+            return channel_t<P>(cells[i * colours + c]);
+          } else {
+            return saturate<channel_t<P>>(cells[i * colours + c]);
+          }
+        });
+      });
+    }
+  }
+
+  /// Cell `index` of the run that starts at pixel `first`.
+  GPUIMG_DETAIL_INLINE Cell from(int first, int index) const {
+    if constexpr (paired) {
+      const int at = first * colours / 2 + index;
+      return first * colours % 2 == 0 ? cells[at] : Cell{permute_bytes(cells[at].halves, cells[at + 1].halves, 0x5432)};
+    } else {
+      return cells[first * colours + index];
+    }
+  }
+};
+
+inline status check_taps(const char* name, extent taps) {
+  if (min(taps.width, taps.height) >= 1 && max(taps.width, taps.height) <= max_taps) return {};
+  return failure(status_code::bad_size, "%s size is %dx%d; each side must be from 1 to %d, a radius of %d", name,
+                 taps.width, taps.height, max_taps, max_taps / 2);
+}
+
+/// The largest or the smallest value. NaN counts only where there is nothing else.
+template <class Channel, bool Largest>
+struct extreme_kernel {
+  using whole = std::conditional_t<std::is_same_v<Channel, std::uint8_t>, byte_pair,
+                                   std::conditional_t<(sizeof(Channel) < 4), int, Channel>>;
+  using cell = std::conditional_t<std::is_integral_v<Channel>, whole, real_t<Channel>>;
+  using total = cell;
+
+  extent taps;
+
+  GPUIMG_DETAIL_INLINE static cell nothing() {
+    if constexpr (std::is_same_v<cell, byte_pair>) {
+      return {Largest ? 0 : ~0U};
+    } else if constexpr (std::is_integral_v<cell>) {
+      return Largest ? smallest<cell> : largest<cell>;
+    } else {
+      return cell(NAN);
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, int) {
+    if constexpr (std::is_same_v<cell, byte_pair>) {
+      return {extreme_halves<Largest>(best.halves, value.halves)};
+    } else {
+      return (Largest ? value > best : value < best) || std::isnan(best) ? value : best;
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static total start() { return nothing(); }
+  GPUIMG_DETAIL_INLINE static total across(total best, cell value, int tap) { return down(best, value, tap); }
+  GPUIMG_DETAIL_INLINE static cell finish(total best) { return best; }
+
+  status check() const { return check_taps(Largest ? "dilate" : "erode", taps); }
+};
+
+/// The weighted mean of 8-bit values, summed exactly and rounded once, half up. Each axis's weights are whole and
+/// add up to at most 256. Their two sums multiply to a power of two, or to less than 4096.
+struct byte_mean_kernel {
+  using cell = byte_pair;
+  using total = channels<word, 2>;
+
+  extent taps;
+  std::uint16_t horizontal[max_taps];
+  std::uint16_t vertical[max_taps];
+  word half;
+  word reciprocal;  ///< Of the weights' sum, times 2^32 and rounded up.
+
+  /// Call it once the weights are set.
+  void prepare() {
+    word width = 0;
+    word height = 0;
+    for (int k = 0; k < max_taps; ++k) {
+      width += horizontal[k];
+      height += vertical[k];
+    }
+    // A weight across must fit a byte, and the reciprocal a word.
+    if (horizontal[taps.width / 2] == width && (width == 256 || height == 1)) horizontal[taps.width / 2] = width = 2;
+    half = width * height / 2;
+    reciprocal = ~0U / (width * height) + 1;
+  }
+
+  GPUIMG_DETAIL_INLINE static cell nothing() { return {}; }
+  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap) const {
+    return {sum.halves + value.halves * vertical[tap]};
+  }
+
+  GPUIMG_DETAIL_INLINE total start() const { return {half, half}; }
+
+  GPUIMG_DETAIL_INLINE total across(total sums, cell value, int tap) const {
+    const word weights = horizontal[tap] * 0x01000001U;
+    return {dot_halves<0>(value.halves, weights, sums[0]), dot_halves<1>(value.halves, weights, sums[1])};
+  }
+
+  GPUIMG_DETAIL_INLINE cell finish(total sums) const {
+    const auto mean = [&](int i) { return word(std::uint64_t(sums[i]) * reciprocal >> 32); };
+    return {permute_bytes(mean(0), mean(1), 0x5410)};
+  }
+};
+
+/// A sum with any weights, in floating point.
+template <class Real>
+struct weighted_kernel {
+  using cell = Real;
+  using total = Real;
+
+  extent taps;
+  Real horizontal[max_taps];
+  Real vertical[max_taps];
+
+  GPUIMG_DETAIL_INLINE static cell nothing() { return 0; }
+  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap) const { return std::fma(value, vertical[tap], sum); }
+  GPUIMG_DETAIL_INLINE static total start() { return 0; }
+  GPUIMG_DETAIL_INLINE total across(total sum, cell value, int tap) const {
+    return std::fma(value, horizontal[tap], sum);
+  }
+  GPUIMG_DETAIL_INLINE static cell finish(total sum) { return sum; }
+};
+
+}  // namespace detail
+}  // namespace gpuimg
