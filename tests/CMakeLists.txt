@@ -21,7 +21,7 @@ add_executable(gpuimg_tests ${test_sources})
 target_link_libraries(gpuimg_tests PRIVATE gpuimg_test_support)
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
-  if(NOT name STREQUAL texture_test) # It has only GPU tests.
+  if(NOT name MATCHES "^(texture|intrinsics)_test$") # They have only GPU tests.
     add_test(NAME ${name} COMMAND gpuimg_tests --filenames-as-tags "[#${name}]~[gpu]")
   endif()
 endforeach()

@@ -4,7 +4,7 @@
 void bench::add_warp_cases(case_list& cases) {
   const gi::extent frame = cases.sized(uhd);
   // With the share of the source that lands in the destination.
-  for (const auto& [degrees, share] : {std::pair{30, 0.78}, {0, 1}, {1, 0.99}, {45, 0.71}, {90, 0.5625}}) {
+  for (const auto& [degrees, share] : {std::pair{30, 0.78}, {0, 1}, {1, 0.99}, {45, 0.73}, {90, 0.5625}}) {
     const std::string suffix = degrees == 30 ? "" : "_by" + std::to_string(degrees);
     const auto rotate = [turn = gi::degrees(degrees)](auto in, auto out, auto stream) {
       return gi::rotate(in, out, turn, gi::filter::linear, gi::border::constant(), stream);

@@ -50,7 +50,9 @@ GPUIMG_DETAIL_INLINE float add(float a, float b) { return __fadd_rn(a, b); }
 GPUIMG_DETAIL_INLINE double add(double a, double b) { return __dadd_rn(a, b); }
 GPUIMG_DETAIL_INLINE float divide(float a, float b) { return __fdiv_rn(a, b); }
 GPUIMG_DETAIL_INLINE double divide(double a, double b) { return __ddiv_rn(a, b); }
+
 #else
+
 template <class Real>
 GPUIMG_DETAIL_INLINE Real multiply(Real a, Real b) {
 #if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !defined(__AVX512F__)

@@ -74,12 +74,27 @@ GPUIMG_DETAIL_INLINE word extreme_halves(word a, word b) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+GPUIMG_DETAIL_INLINE float rough_reciprocal(float value) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+#endif
+
+/// `1 / value` for a size from 2^-100 to 2^100. It is the GPU's own division, without its branch for the rest.
+GPUIMG_DETAIL_INLINE float reciprocal(float value) {
+#ifdef __CUDA_ARCH__
+  const float rough = rough_reciprocal(value);
+  return fmaf(rough, -fmaf(value, rough, -1), rough);
+#else
+  return 1 / value;
+#endif
+}
+
 /// `a / b`, rounded down, where that is below 2^20 and `b` below 2^30. The GPU's own division is twice as long.
 GPUIMG_DETAIL_INLINE word small_quotient(word a, word b) {
 #ifdef __CUDA_ARCH__
-  float reciprocal;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(float(b)));
-  const word nearest = __float_as_uint(fmaf(float(a), reciprocal, 0x1p23F)) - 0x4b000000;
+  const word nearest = __float_as_uint(fmaf(float(a), rough_reciprocal(float(b)), 0x1p23F)) - 0x4b000000;
   return nearest - ((a - nearest * b) >> 31);
 #else
   return a / b;

@@ -1,6 +1,7 @@
 // A power function with the same bits on the GPU and the host, which their own `powf`s do not have.
 #pragma once
 
+#include <gpuimg/core/intrinsics.cuh>
 #include <gpuimg/core/pixel.cuh>
 
 namespace gpuimg::detail {
@@ -8,7 +9,6 @@ namespace gpuimg::detail {
 /// `base` to the `exponent`, for a `base` that is not negative and an exponent from 1/64 to 64. Its relative error
 /// is under 2e-7 times the exponent, or 2e-7 if that is more.
 GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
-  if (!(base > 0 && base < INFINITY)) return base;
   const auto polynomial = [](float x, float highest, auto... rest) {
     ((highest = std::fma(highest, x, rest)), ...);
     return highest;
@@ -21,7 +21,7 @@ GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
   // base = (1 + f)·2^octave, with 1 + f between √½ and √2. Both series are least-squares fits.
   const bool tiny = base < 0x1p-126F;
   const float normal = tiny ? multiply(base, 0x1p24F) : base;
-  const int bits = from_bytes<int>(&normal);
+  const int bits = from_bytes<int>(&normal) & 0x7fffffff;
   const int octave = (bits - 0x3f3504f3) >> 23;
   const int near_one = bits - octave * (1 << 23);
   const float f = add(from_bytes<float>(&near_one), -1.0F);
@@ -34,7 +34,8 @@ GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
   const float result =
       polynomial(rest, 0.000154614475F, 0.00133908674F, 0.00961805667F, 0.055503571F, 0.240226509F, 0.693147188F, 1.0F);
   const int shift = clamp(n, -250, 250);
-  return multiply(multiply(result, two_to(shift >> 1)), two_to(shift - (shift >> 1)));
+  return pick(base > 0 && base < INFINITY, multiply(multiply(result, two_to(shift >> 1)), two_to(shift - (shift >> 1))),
+              base);
 }
 
 /// This one may differ in its last bits between the GPU and the host.

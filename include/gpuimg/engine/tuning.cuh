@@ -110,6 +110,7 @@ struct stencil {
   static constexpr int rows = SumBytes <= 16 ? 2 : 1;  ///< That a warp makes.
   static constexpr int loads = SumBytes <= 2 ? 4 : 2;  ///< Rows in flight.
   static constexpr int grain = 16;
+  static constexpr bool narrows = true;
   static constexpr int registers = 0;
 };
 

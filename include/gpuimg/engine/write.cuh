@@ -25,6 +25,8 @@ struct tile_writer {
   static constexpr int run_bytes = length * sizeof(element);
   static constexpr int row_bytes = width * sizeof(element);
   static constexpr bool always_direct = run_bytes == alignof(element) && run_bytes <= vector_bytes;
+  /// Whether tiles are narrower than `width` as a rule. The other engines are faster for not asking.
+  static constexpr bool narrows = requires { Shape::narrows; };
   static_assert(32 % lanes == 0 && row_bytes % vector_bytes == 0, "a row is whole vectors within one warp");
 
   // The spare vector lets a misaligned load run past the last row.
@@ -48,7 +50,8 @@ struct tile_writer {
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
                                           is_aligned(destination, run_bytes));
     const bool whole_vectors =
-        word(tile.x | columns) * sizeof(element) % vector_bytes == 0 && is_aligned(destination, vector_bytes);
+        (narrows ? word(tile.x | columns) * sizeof(element) % vector_bytes == 0 : columns == width) &&
+        is_aligned(destination, vector_bytes);
     GPUIMG_DETAIL_NO_UNROLL
     for (int pass = 0; pass < passes; ++pass) {
       const auto row_of = [&](unsigned thread) {
@@ -78,7 +81,7 @@ struct tile_writer {
           if (whole_vectors) {
             copy_whole_row(from + thread % lanes * vector_bytes,
                            bytes_at(plane_of(destination, p), tile.x, y) + thread % lanes * vector_bytes,
-                           columns * int(sizeof(element)) - int(thread % lanes) * vector_bytes);
+                           int(thread % lanes), narrows ? columns * int(sizeof(element)) : row_bytes);
           } else {
             copy_any_row(from, bytes_at(plane_of(destination, p), tile.x, y), columns * int(sizeof(element)),
                          int(thread % lanes));
@@ -115,11 +118,11 @@ struct tile_writer {
     }
   }
 
-  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int bytes) {
+  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int lane, int bytes) {
     using vector = chunk<vector_bytes>;
     GPUIMG_DETAIL_UNROLL
     for (int at = 0; at < row_bytes; at += turn_bytes) {
-      if (at < bytes) {
+      if (at + turn_bytes <= bytes || at + lane * vector_bytes < bytes) {
         *reinterpret_cast<vector*>(to + at) = *reinterpret_cast<const vector*>(from + at);
       }
     }

@@ -20,9 +20,9 @@ class texture {
                   "gpuimg: a texture is made from an image or a view of its own pixel type");
     const extent size = source.size();
     if constexpr (detail::is_owner<Source>) {
-      layout_of(source.view()).check("texture source").check();
+      detail::layout_of(source.view()).check("texture source").check();
     } else {
-      layout_of(source).check("texture source").check();
+      detail::layout_of(source).check("texture source").check();
     }
     if (detail::is_empty(size))
       throw error(detail::failure(status_code::bad_size, "texture source is empty (%dx%d)", size.width, size.height));

@@ -49,7 +49,8 @@ struct weigh_colours {
 
   channels<double, 3> given;
   // Sixteen bits, as Pillow has.
-  channels<int, 3> whole = make_pixel<channels<int, 3>>([&](int c) { return saturate<int>(given[c] * 65536); });
+  channels<int, 3> whole{saturate<int>(given[0] * 65536), saturate<int>(given[1] * 65536),
+                         saturate<int>(given[2] * 65536)};
   channels<real, 3> weights{real(given[0]), real(given[1]), real(given[2])};
 
   GPUIMG_DETAIL_INLINE channel operator()(const P& value) const {

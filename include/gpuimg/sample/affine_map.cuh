@@ -14,7 +14,7 @@ struct fixed {
   /// `value` must be within `max_reach`.
   template <class Real>
   GPUIMG_DETAIL_INLINE static fixed of(Real value) {
-    return {std::llrint(value * Real(0x1p32))};
+    return {std::int64_t(std::llrint(value * Real(0x1p32)))};
   }
 
   GPUIMG_DETAIL_INLINE int floor() const { return int(bits >> 32); }

@@ -7,7 +7,7 @@ namespace gpuimg::detail {
 
 /// The image of the places (X/W, Y/W) that a destination's pixels come from.
 ///
-/// Floats give a whole number `q` near X/W. X − q·W is then small, so 64-bit integers hold it exactly even where X
+/// Floats give a whole number `q` near X/W. X − q·W is then small, so integers hold it even where X
 /// and q·W wrap round, and floats can divide it by W with no loss. Places near the horizon or millions of pixels
 /// away are worked out in `double`.
 class perspective_map {
@@ -32,27 +32,47 @@ class perspective_map {
 
   GPUIMG_HOST_DEVICE extent size() const { return target_; }
 
-  GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE fixed_point operator()(int x, int y) const {
+    bool holds = true;
+    const fixed_point at = quickly(x, y, 0, holds);
+    return holds ? at : slowly(x, y);
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<fixed_point, N> run(int x, int y) const {
+    bool holds = true;
+    const auto places = make_run<fixed_point, N>([&](int i) { return quickly(x, y, i, holds); });
+    return holds ? places : make_run<fixed_point, N>([&](int i) { return (*this)(x + i, y); });
+  }
+
+ private:
+  /// The place of pixel (x + i, y), unless it clears `holds`.
+  GPUIMG_DETAIL_INLINE fixed_point quickly(int x, int y, int i, bool& holds) const {
     const auto whole = [&](int r) {
-      return whole_[r][0] * std::uint64_t(x) + (whole_[r][1] * std::uint64_t(y) + whole_[r][2]);
+      return whole_[r][0] * std::uint64_t(x) + whole_[r][1] * std::uint64_t(y) + whole_[r][2] +
+             whole_[r][0] * std::uint64_t(i);
     };
-    const auto upper_half = [](std::uint64_t value) { return float(int(value >> 32)); };
-    const std::uint64_t w = whole(2);
-    if (fabsf(upper_half(w)) < 0x1p16F) return slowly(x, y);
-    const float reciprocal = divide(1.0F, upper_half(w));
-    const auto guess = [&](int r) {
-      return multiply(std::fma(rough_[r][0], float(x), std::fma(rough_[r][1], float(y), rough_[r][2])), reciprocal);
-    };
-    if (fmaxf(fabsf(guess(0)), fabsf(guess(1))) >= 0x1p21F) return slowly(x, y);
+    const auto upper_half = [](std::uint64_t value) { return word(value >> 32); };
+    const auto w_low = int(word(whole(2)));
+    const word w_high = upper_half(whole(2) + 0x80000000);
+    const auto divisor = float(int(w_high));
+    const float inverse = reciprocal(divisor);
+    holds &= fabsf(divisor) >= 0x1p16F;
     const auto coordinate = [&](int r) {
-      const std::int64_t q = round_to_int(guess(r));
-      return fixed{(q << 32) + fixed::of(multiply(upper_half(whole(r) - std::uint64_t(q) * w), reciprocal)).bits};
+      const float guess =
+          multiply(std::fma(rough_[r][0], float(x + i), std::fma(rough_[r][1], float(y), rough_[r][2])), inverse);
+      holds &= fabsf(guess) < 0x1p21F;
+#ifndef __CUDA_ARCH__
+      if (!holds) return fixed{};  // The GPU need not branch: its conversions take any value.
+#endif
+      const int q = round_to_int(guess);
+      const word rest = upper_half(whole(r)) - word(q) * w_high - upper_half(std::int64_t(q) * w_low);
+      return fixed{(std::int64_t(q) << 32) + fixed::of(multiply(float(int(rest)), inverse)).bits};
     };
     return {coordinate(0), coordinate(1)};
   }
 
- private:
-  GPUIMG_DETAIL_OUTLINE fixed_point slowly(int x, int y) const {
+  GPUIMG_DETAIL_INLINE fixed_point slowly(int x, int y) const {
     const auto row = [&](int r) { return add(weigh(exact_[r][0], double(x), exact_[r][1], double(y)), exact_[r][2]); };
     return far_place(divide(row(0), row(2)), divide(row(1), row(2)), periods_);
   }

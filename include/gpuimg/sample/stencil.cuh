@@ -112,6 +112,8 @@ struct extreme_kernel {
   GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, int) {
     if constexpr (std::is_same_v<cell, byte_pair>) {
       return {extreme_halves<Largest>(best.halves, value.halves)};
+    } else if constexpr (std::is_integral_v<cell>) {
+      return Largest ? max(best, value) : min(best, value);
     } else {
       return (Largest ? value > best : value < best) || std::isnan(best) ? value : best;
     }
