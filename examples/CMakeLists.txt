@@ -19,11 +19,10 @@ target_include_directories(gpuimg_files PUBLIC .)
 target_include_directories(gpuimg_files SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 target_link_libraries(gpuimg_files PUBLIC gpuimg::gpuimg)
 
-add_executable(gpuimg_demo demo.cu)
-target_link_libraries(gpuimg_demo PRIVATE gpuimg_files)
-
-add_executable(gpuimg_zone_plate zone_plate.cu)
-target_link_libraries(gpuimg_zone_plate PRIVATE gpuimg_files)
+foreach(example demo logo outline zone_plate)
+  add_executable(gpuimg_${example} ${example}.cu)
+  target_link_libraries(gpuimg_${example} PRIVATE gpuimg_files)
+endforeach()
 
 add_library(gpuimg_snippets OBJECT snippets.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)

@@ -72,3 +72,12 @@ void resizing(gi::image_view<const uchar4> logo, gi::image_view<uchar4> icon, cu
 
   gi::resize(gi::texture_view<float>(object), small, gi::filter::cubic).check();
 }
+
+void warping(gi::image_view<const uchar3> photo, gi::image_view<uchar3> page, gi::image_view<uchar3> canvas) {
+  auto flatten = gi::homography::from_points({{120, 80}, {900, 140}, {1010, 700}, {40, 620}},  // In the photo,
+                                             {{0, 0}, {599, 0}, {599, 799}, {0, 799}});        // and on the page.
+  gi::warp(photo, page, flatten, gi::filter::cubic, gi::border::replicate).check();
+
+  auto place = gi::affine::translate(300, 200) * gi::affine::rotate(gi::degrees(15));  // Turn, then move.
+  gi::warp(page, canvas, place, gi::filter::linear, gi::border::transparent).check();
+}

@@ -54,7 +54,13 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
   } else if constexpr (reads_as<core, reading::by_tile>) {
     return run(tile_engine<source, destination>{});
   } else if constexpr (reads_as<core, reading::around>) {
-    return run(stencil_engine<source, destination>{});
+    // Wider values wait on memory whatever the loops cost.
+    if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>()) {
+      const extent taps = core_of(sources[0]).kernel.taps;
+      if (taps == extent{3, 3}) return run(stencil_engine<source, destination, 3>{});
+      if (taps == extent{5, 5}) return run(stencil_engine<source, destination, 5>{});
+    }
+    return run(stencil_engine<source, destination, 0>{});
   } else if constexpr (reads_as<core, reading::separably>) {
     using kernel_type = decltype(core::kernel);
     [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;

@@ -16,7 +16,7 @@ GPUIMG_DETAIL_INLINE auto filter_column(const Input& input, const Kernel& kernel
   GPUIMG_DETAIL_NO_UNROLL
   for (int tap = 0; tap < kernel.taps.height; ++tap) {
     const auto values = cells::from_pixels(as_run(input(x, y + tap - kernel.taps.height / 2)));
-    sums = cells::of([&](int i) { return kernel.down(sums.cells[i], values.cells[i], tap); });
+    sums = cells::of([&](int i) { return kernel.down(sums.cells[i], values.cells[i], tap, false); });
   }
   return sums;
 }
@@ -32,7 +32,7 @@ GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Kern
   for (int tap = 0; tap < kernel.taps.width; ++tap) {
     const cells sums = filter_column(input, kernel, x + tap - kernel.taps.width / 2, y);
     GPUIMG_DETAIL_UNROLL
-    for (int i = 0; i < cells::count; ++i) totals[i] = kernel.across(totals[i], sums.cells[i], tap);
+    for (int i = 0; i < cells::count; ++i) totals[i] = kernel.across(totals[i], sums.cells[i], tap, false);
   }
   return cells::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels()[0];
 }
@@ -40,7 +40,9 @@ GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Kern
 /// A warp makes a few rows by itself, so no barrier holds up a block. Each lane filters a run down, straight from
 /// memory, into the warp's lines in shared memory. It then slides along those a group of taps at a time, so that every
 /// shift is between registers. The tile is as wide as the lines, less the taps.
-template <class Source, class Destination>
+///
+/// `Side` is that of a square neighbourhood whose loops are to be unrolled, or 0 for any.
+template <class Source, class Destination, int Side>
 struct stencil_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
@@ -51,7 +53,7 @@ struct stencil_engine {
   using cells = cell_run<cell, core_pixel, N>;
 
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
-  using shape = tuning::stencil<sum_bytes, cells<1>::paired>;
+  using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side>;
   using writer = tile_writer<Destination, shape>;
   static constexpr int registers = shape::registers;
   static constexpr int threads = shape::threads;
@@ -67,16 +69,27 @@ struct stencil_engine {
     typename writer::storage output;
   };
 
-  struct plan {
+  GPUIMG_HOST_DEVICE static constexpr extent tile_for(int taps) {
+    // Tiles meet between sectors where that wastes little.
+    constexpr int multiple =
+        max(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::run_bytes / length));
+    return {(writer::width + 1 - taps) / multiple * multiple, threads / lanes * rows};
+  }
+
+  struct any_plan {
     extent tile;
   };
+  struct fixed_plan {
+    static constexpr extent tile = tile_for(Side);
+  };
+  using plan = std::conditional_t<Side == 0, any_plan, fixed_plan>;
 
-  static plan make_plan(const Source& source) {
-    // Tiles meet between sectors where they can.
-    constexpr int multiple =
-        max(length, vector_bytes * (lanes * length > 256 ? 2 : 1) / natural_width(writer::run_bytes / length));
-    const int usable = writer::width + 1 - core_of(source).kernel.taps.width;
-    return {{usable / multiple * multiple, threads / lanes * rows}};
+  static plan make_plan([[maybe_unused]] const Source& source) {
+    if constexpr (Side == 0) {
+      return {tile_for(core_of(source).kernel.taps.width)};
+    } else {
+      return {};
+    }
   }
 
   template <class Block>
@@ -105,10 +118,14 @@ struct stencil_engine {
   }
 
  private:
+  GPUIMG_DETAIL_INLINE static extent taps_of(const kernel_type& kernel) {
+    return Side == 0 ? kernel.taps : extent{Side, Side};
+  }
+
   /// Fills a lane's share of the lines. Columns outside the image get anything.
   GPUIMG_DETAIL_INLINE static void filter_down(line* lines, const core_type& core, rect area, int lane) {
     const input_type& input = core.source;
-    const extent taps = core.kernel.taps;
+    const extent taps = taps_of(core.kernel);
     const rect read{area.x - taps.width / 2 + lane * length, area.y - taps.height / 2, length, taps.height + rows - 1};
     const auto [width, height] = input.size();
     if (lane * length >= area.width + taps.width - 1 || read.x >= width || read.x + length <= 0) return;
@@ -149,8 +166,9 @@ struct stencil_engine {
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < rows; ++r) {
           const int tap = first + n - r;
-          if (unsigned(tap) >= unsigned(kernel.taps.height)) continue;
-          sums[r] = cells<length>::of([&](int i) { return kernel.down(sums[r].cells[i], values.cells[i], tap); });
+          if (unsigned(tap) >= unsigned(taps_of(kernel).height)) continue;
+          sums[r] = cells<length>::of(
+              [&](int i) { return kernel.down(sums[r].cells[i], values.cells[i], tap, Side > 0 && tap == 0); });
         }
       }
     }
@@ -160,7 +178,7 @@ struct stencil_engine {
 
   /// Redoes the columns that lie outside the image, a pixel at a time.
   GPUIMG_DETAIL_INLINE static void add_border(line* lines, const core_type& core, rect area, int lane) {
-    const int taps = core.kernel.taps.width;
+    const int taps = taps_of(core.kernel).width;
     const int first = area.x - taps / 2;
     const int width = core.size().width;
     if (first >= 0 && first + area.width + taps - 1 <= width) return;
@@ -181,14 +199,14 @@ struct stencil_engine {
     GPUIMG_DETAIL_UNROLL
     for (auto& total : totals) total = kernel.start();
     GPUIMG_DETAIL_NO_UNROLL
-    for (int first = 0; first < kernel.taps.width; first += group) {
+    for (int first = 0; first < taps_of(kernel).width; first += group) {
       const auto window = load_whole<pixel_run<cells<length + group>, 1>>(sums + first * sum_bytes)[0];
       GPUIMG_DETAIL_UNROLL
       for (int k = 0; k < group; ++k) {
-        if (first + k >= kernel.taps.width) break;
+        if (first + k >= taps_of(kernel).width) break;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < cells<length>::count; ++i)
-          totals[i] = kernel.across(totals[i], window.from(k, i), first + k);
+          totals[i] = kernel.across(totals[i], window.from(k, i), first + k, Side > 0 && k == 0);
       }
     }
     return cells<length>::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels();

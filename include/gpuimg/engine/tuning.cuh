@@ -100,18 +100,20 @@ struct separable {
 };
 
 /// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word.
-template <int SumBytes, bool Paired>
+template <int SumBytes, bool Paired, int Side>
 struct stencil {
-  static constexpr int threads = 128;
+  static constexpr bool grey = SumBytes <= 2;
+  static constexpr bool tall = Side > 0 && !grey && SumBytes <= 8;
+  static constexpr int threads = grey && Side > 0 ? 64 : 128;
   static constexpr int lanes = 32;
   static constexpr int runs = 1;
   static constexpr int group = Paired ? 8 : 4;  ///< Taps whose sums are whole vectors.
   static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : group;
-  static constexpr int rows = SumBytes <= 16 ? 2 : 1;  ///< That a warp makes.
-  static constexpr int loads = SumBytes <= 2 ? 4 : 2;  ///< Rows in flight.
-  static constexpr int grain = 16;
+  static constexpr int rows = tall ? 4 : SumBytes <= 16 ? 2 : 1;           ///< That a warp makes.
+  static constexpr int loads = Side > 0 ? Side + rows - 1 : grey ? 4 : 2;  ///< Rows in flight.
+  static constexpr int grain = Paired ? 8 : 16;
+  static constexpr int registers = tall ? 96 : 0;
   static constexpr bool narrows = true;
-  static constexpr int registers = 0;
 };
 
 /// `Turns` is for steps whose footprint is a turned tile.

@@ -71,7 +71,7 @@ GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
 template <class P, int N, int Grain>
 inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
 
-/// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4 or 16.
+/// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4, 8 or 16.
 template <class P, int N, int Grain>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, word offset) {
   pixel_run<P, N> run;
@@ -87,6 +87,8 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, 
   if constexpr (Grain == vector_bytes) {
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w + 2 < count; ++w) words[w] = pick((offset & 8) != 0, words[w + 2], words[w]);
+  }
+  if constexpr (Grain > 4) {
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w + 1 < count; ++w) words[w] = pick((offset & 4) != 0, words[w + 1], words[w]);
   }

@@ -68,14 +68,15 @@ weighted_kernel<Real> weighted_by(const filter_taps& horizontal, const filter_ta
   return kernel;
 }
 
-template <class P>
-using mean_kernel = std::conditional_t<has_byte_channels<P>, byte_mean_kernel, weighted_kernel<real_t<channel_t<P>>>>;
+template <class P, bool PowerOfTwo>
+using mean_kernel =
+    std::conditional_t<has_byte_channels<P>, byte_mean_kernel<PowerOfTwo>, weighted_kernel<real_t<channel_t<P>>>>;
 
 template <class P>
-struct gaussian_kernel : mean_kernel<P> {
+struct gaussian_kernel : mean_kernel<P, true> {
   double sigma;
 
-  gaussian_kernel(extent size, double deviation) : mean_kernel<P>{}, sigma(deviation) {
+  gaussian_kernel(extent size, double deviation) : mean_kernel<P, true>{}, sigma(deviation) {
     // As in OpenCV: three sigmas either way at 8 bits, and four at other depths.
     const int fitting = int(std::rint(min(sigma > 0 ? sigma : 0, 1e6) * (has_byte_channels<P> ? 6 : 8) + 1)) | 1;
     this->taps = {size.width == 0 && sigma > 0 ? fitting : size.width,
@@ -88,7 +89,7 @@ struct gaussian_kernel : mean_kernel<P> {
       set_in_256ths(this->vertical, down);
       this->prepare();
     } else {
-      static_cast<mean_kernel<P>&>(*this) = weighted_by<real_t<channel_t<P>>>(across, down);
+      static_cast<mean_kernel<P, true>&>(*this) = weighted_by<real_t<channel_t<P>>>(across, down);
     }
   }
 
@@ -103,11 +104,11 @@ struct gaussian_kernel : mean_kernel<P> {
 };
 
 template <class P>
-struct box_kernel : mean_kernel<P> {
-  explicit box_kernel(extent size) : mean_kernel<P>{} {
+struct box_kernel : mean_kernel<P, false> {
+  explicit box_kernel(extent size) : mean_kernel<P, false>{} {
     this->taps = size;
     if (!check()) return;
-    using weight = std::remove_extent_t<decltype(mean_kernel<P>::vertical)>;
+    using weight = std::remove_extent_t<decltype(mean_kernel<P, false>::vertical)>;
     const auto fill = [](weight* weights, int count) {
       for (int k = 0; k < count; ++k) weights[k] = weight(has_byte_channels<P> ? 1 : 1.0 / count);
     };

@@ -1,12 +1,13 @@
 // Filters that treat every pixel's neighbourhood alike: blurs and morphology.
 //
 // A stencil kernel works on cells, which hold one value or two. It filters down and then across, and gives
-//   taps                      the neighbourhood's size; the pixel itself is at `taps / 2`;
-//   nothing()                 the cell that a column's sum starts from;
-//   down(sum, cell, tap)      that sum with one more cell;
-//   start()                   the `total` that a row of such sums starts from;
-//   across(total, sum, tap)   that total with one more sum;
-//   finish(total)             a cell of the result.
+//   taps                        the neighbourhood's size; the pixel itself is at `taps / 2`;
+//   nothing()                   the cell that a column's sum starts from;
+//   down(sum, cell, tap, _)     that sum with one more cell;
+//   start()                     the `total` that a row of such sums starts from;
+//   across(total, sum, tap, _)  that total with one more sum;
+//   finish(total)               a cell of the result.
+// The last argument of `down` and `across` is a constant that may say that the sum is still as it started.
 #pragma once
 
 #include <gpuimg/core/pixel_run.cuh>
@@ -109,7 +110,8 @@ struct extreme_kernel {
     }
   }
 
-  GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, int) {
+  GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, int, bool fresh) {
+    if (fresh) return value;
     if constexpr (std::is_same_v<cell, byte_pair>) {
       return {extreme_halves<Largest>(best.halves, value.halves)};
     } else if constexpr (std::is_integral_v<cell>) {
@@ -120,14 +122,17 @@ struct extreme_kernel {
   }
 
   GPUIMG_DETAIL_INLINE static total start() { return nothing(); }
-  GPUIMG_DETAIL_INLINE static total across(total best, cell value, int tap) { return down(best, value, tap); }
+  GPUIMG_DETAIL_INLINE static total across(total best, cell value, int tap, bool fresh) {
+    return down(best, value, tap, fresh);
+  }
   GPUIMG_DETAIL_INLINE static cell finish(total best) { return best; }
 
   status check() const { return check_taps(Largest ? "dilate" : "erode", taps); }
 };
 
 /// The weighted mean of 8-bit values, summed exactly and rounded once, half up. Each axis's weights are whole and
-/// add up to at most 256. Their two sums multiply to a power of two, or to less than 4096.
+/// add up to at most 256. Their two sums multiply to a power of two if `PowerOfTwo`, and else to less than 4096.
+template <bool PowerOfTwo>
 struct byte_mean_kernel {
   using cell = byte_pair;
   using total = channels<word, 2>;
@@ -136,7 +141,7 @@ struct byte_mean_kernel {
   std::uint16_t horizontal[max_taps];
   std::uint16_t vertical[max_taps];
   word half;
-  word reciprocal;  ///< Of the weights' sum, times 2^32 and rounded up.
+  word reciprocal;  ///< Of the weights' sum, rounded up: times 2^24 if `PowerOfTwo`, and else 2^32.
 
   /// Call it once the weights are set.
   void prepare() {
@@ -149,22 +154,23 @@ struct byte_mean_kernel {
     // A weight across must fit a byte, and the reciprocal a word.
     if (horizontal[taps.width / 2] == width && (width == 256 || height == 1)) horizontal[taps.width / 2] = width = 2;
     half = width * height / 2;
-    reciprocal = ~0U / (width * height) + 1;
+    reciprocal = (PowerOfTwo ? 0xffffff : ~0U) / (width * height) + 1;
   }
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return {}; }
-  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap) const {
+  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap, bool) const {
     return {sum.halves + value.halves * vertical[tap]};
   }
 
   GPUIMG_DETAIL_INLINE total start() const { return {half, half}; }
 
-  GPUIMG_DETAIL_INLINE total across(total sums, cell value, int tap) const {
+  GPUIMG_DETAIL_INLINE total across(total sums, cell value, int tap, bool) const {
     const word weights = horizontal[tap] * 0x01000001U;
     return {dot_halves<0>(value.halves, weights, sums[0]), dot_halves<1>(value.halves, weights, sums[1])};
   }
 
   GPUIMG_DETAIL_INLINE cell finish(total sums) const {
+    if (PowerOfTwo) return {permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, 0x7733)};
     const auto mean = [&](int i) { return word(std::uint64_t(sums[i]) * reciprocal >> 32); };
     return {permute_bytes(mean(0), mean(1), 0x5410)};
   }
@@ -181,9 +187,11 @@ struct weighted_kernel {
   Real vertical[max_taps];
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return 0; }
-  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap) const { return std::fma(value, vertical[tap], sum); }
+  GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap, bool) const {
+    return std::fma(value, vertical[tap], sum);
+  }
   GPUIMG_DETAIL_INLINE static total start() { return 0; }
-  GPUIMG_DETAIL_INLINE total across(total sum, cell value, int tap) const {
+  GPUIMG_DETAIL_INLINE total across(total sum, cell value, int tap, bool) const {
     return std::fma(value, horizontal[tap], sum);
   }
   GPUIMG_DETAIL_INLINE static cell finish(total sum) { return sum; }
