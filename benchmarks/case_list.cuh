@@ -36,6 +36,8 @@ class case_list {
 
   gi::extent sized(gi::extent size) const { return {size.width - int(odd_), size.height}; }
 
+  bool odd() const { return odd_; }
+  workload& last() { return all_.back(); }
   shape same_size() const { return {sized(uhd), sized(uhd)}; }
 
   /// `work` takes the source, the second source if there is one, the destination and the stream.
@@ -117,6 +119,8 @@ class case_list {
 
 void add_pixel_cases(case_list& cases);
 void add_resize_cases(case_list& cases);
+void add_batch_cases(case_list& cases);
+void add_video_cases(case_list& cases);
 void add_warp_cases(case_list& cases);
 void add_neighbourhood_cases(case_list& cases);
 

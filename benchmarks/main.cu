@@ -23,26 +23,34 @@ double time_and_check(stopwatch& watch, const workload& work) {
   return microseconds;
 }
 
+/// A time of 0 was not measured.
+void report(bool as_tsv, const std::string& name, double ours, double floor, double npp) {
+  if (as_tsv) {
+    for (const auto& [who, time] : {std::pair{"gpuimg", ours}, {"floor", floor}, {"npp", npp}}) {
+      if (time > 0) std::printf("%s\t%s\t%.2f\n", who, name.c_str(), time);
+    }
+    return;
+  }
+  std::printf("%-28s", name.c_str());
+  for (const double value : {ours, floor, npp, floor > 0 ? ours / floor : 0, npp / ours})
+    value > 0 ? std::printf(" %9.2f", value) : std::printf(" %9s", "-");
+  std::puts("");
+}
+
 void run(bool as_tsv, const std::vector<std::string>& words) {
   stopwatch watch;
   if (!as_tsv)
-    std::printf("%-26s %9s %9s %9s %8s %8s\n", "case (microseconds)", "gpuimg", "floor", "NPP", "/floor", "NPP/");
+    std::printf("%-28s %9s %9s %9s %9s %9s\n", "case (microseconds)", "gpuimg", "floor", "NPP", "/floor", "NPP/");
   for (const workload& work : workloads()) {
     const auto in_name = [&](const std::string& word) { return work.name.find(word) != std::string::npos; };
     if (!words.empty() && std::ranges::none_of(words, in_name)) continue;
-    const char* name = work.name.c_str();
     const double ours = time_and_check(watch, work);
     const double floor = watch.floor(work.bytes_read, work.bytes_written);
     const call peer = npp_call(work);
-    const double npp = peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.floats) : 0;
-    if (as_tsv) {
-      std::printf("gpuimg\t%s\t%.2f\nfloor\t%s\t%.2f\n", name, ours, name, floor);
-      if (peer) std::printf("npp\t%s\t%.2f\n", name, npp);
-    } else if (peer) {
-      std::printf("%-26s %9.1f %9.1f %9.1f %8.2f %8.2f\n", name, ours, floor, npp, ours / floor, npp / ours);
-    } else {
-      std::printf("%-26s %9.1f %9.1f %9s %8.2f %8s\n", name, ours, floor, "-", ours / floor, "-");
-    }
+    report(as_tsv, work.name, ours, floor,
+           peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.floats) : 0);
+    if (work.times_host)
+      report(as_tsv, work.name + "_host", watch.host_time(work.on_device), 0, peer ? watch.host_time(peer) : 0);
   }
 }
 

@@ -45,6 +45,21 @@ npp_function rotate(decltype(nppiRotate_8u_C3R_Ctx)* function, double degrees) {
   };
 }
 
+/// One call a box.
+npp_function resize_boxes(NppiInterpolationMode mode) {
+  return [mode, boxes = mixed_boxes()](const arguments& a) {
+    const NppiSize size{a.out_size.width, a.out_size.height / int(boxes.size())};
+    Npp8u* out = a.out;
+    NppStatus worst = NPP_SUCCESS;
+    for (const gi::rect box : boxes) {
+      worst = std::min(worst, nppiResize_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {box.x, box.y, box.width, box.height},
+                                                    out, a.out_pitch, size, whole(size), mode, a.context));
+      out += std::ptrdiff_t{a.out_pitch} * size.height;
+    }
+    return worst;
+  };
+}
+
 npp_function gauss(NppiMaskSize size) {
   return [=](const arguments& a) {
     return nppiFilterGaussBorder_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size, size,
@@ -101,6 +116,15 @@ std::map<std::string, npp_function> functions() {
          return nppiErode3x3Border_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size,
                                               NPP_BORDER_REPLICATE, a.context);
        }},
+      {"nv12_rgb8",
+       [](const arguments& a) {
+         const Npp8u* const planes[] = {a.in, a.in + std::ptrdiff_t{a.in_pitch} * a.out_size.height};
+         return nppiNV12ToRGB_8u_P2C3R_Ctx(planes, a.in_pitch, a.out, a.out_pitch,
+                                           {a.out_size.width / 2 * 2, a.out_size.height}, a.context);
+       }},
+      {"boxes_linear_rgb8", resize_boxes(NPPI_INTER_LINEAR)},
+      {"boxes_pillow_rgb8", resize_boxes(NPPI_INTER_LINEAR)},
+      {"linear_rgb8_small", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
       {"gauss5_rgb8", gauss(NPP_MASK_SIZE_5_X_5)},
       {"gauss15_rgb8", gauss(NPP_MASK_SIZE_15_X_15)},
   };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <gpuimg/memory/image.cuh>
 #include <limits>
 
@@ -86,6 +87,20 @@ class stopwatch {
     must(cudaGraphDestroy(graph));
     std::ranges::sort(milliseconds);
     return milliseconds[milliseconds.size() / 2] * 1000.0 / double(calls);
+  }
+
+  /// Microseconds that a call takes the host, with no graph: the median of nine rounds too short to fill the queue.
+  double host_time(const call& work) {
+    constexpr int calls = 200;
+    std::array<double, 9> rounds{};
+    for (double& elapsed : rounds) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int i = 0; i < calls; ++i) work(first_buffers(false));
+      elapsed = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+      must(cudaStreamSynchronize(stream_));
+    }
+    std::ranges::sort(rounds);
+    return rounds[rounds.size() / 2] / calls;
   }
 
   /// The best of 1, 2, 4 and 8 accesses a thread.

@@ -15,6 +15,9 @@ namespace gi = gpuimg;
 /// The perspective of a 4K page that leans back.
 inline constexpr gi::homography keystone(1, 0.2, 0, 0, 1.25, 0, 0, 0.0001, 1);
 
+/// 256 boxes in a 1080p frame, with sides from 32 to 640.
+std::vector<gi::rect> mixed_boxes();
+
 /// Where an image lies in its buffer.
 struct placement {
   gi::extent size{};
@@ -41,6 +44,7 @@ struct workload {
   std::size_t bytes_read = 0;  ///< What the floor reads.
   std::size_t bytes_written = 0;
   bool floats = false;
+  bool times_host = false;  ///< Whether what a call costs the host is wanted too.
   call on_device;
   call on_host;
 

@@ -1,5 +1,19 @@
 // Every case, as it is and off alignment.
+#include <random>
+
 #include "case_list.cuh"
+
+std::vector<gpuimg::rect> bench::mixed_boxes() {
+  std::mt19937 random(1);
+  const auto side = [&] { return int(32 * std::pow(20, double(random()) * 0x1p-32)); };
+  std::vector<gi::rect> boxes(256);
+  for (gi::rect& box : boxes) {
+    box = {0, 0, side(), side()};
+    box.x = int(random() % unsigned(fhd.width - box.width));
+    box.y = int(random() % unsigned(fhd.height - box.height));
+  }
+  return boxes;
+}
 
 std::vector<bench::workload> bench::workloads() {
   std::vector<workload> all;
@@ -9,6 +23,8 @@ std::vector<bench::workload> bench::workloads() {
     add_resize_cases(cases);
     add_warp_cases(cases);
     add_neighbourhood_cases(cases);
+    add_video_cases(cases);
+    add_batch_cases(cases);
   }
   return all;
 }

@@ -20,6 +20,8 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::copy(gi::image<uchar3>({4, 4}) | gi::views::flip(gi::axis::x), colour);
 #elif defined(HOST_FUNCTION)
   return gi::transform(colour, colour, [](uchar3 pixel) { return pixel; });
+#elif defined(BATCH_TO_IMAGE)
+  return gi::resize(gi::batch_view(colour.view(), 2, 4096), colour);
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

@@ -119,3 +119,21 @@ TEST_CASE("Rectangles and taps of even length lie as in OpenCV") {
   cv::sepFilter2D(mat_of(source, CV_32FC1), theirs, -1, std::vector{1.F, -2.F}, std::vector{.5F, 0.F, 1.F, .25F});
   REQUIRE(distance(source >> gi::views::separable_filter({1, -2}, {0.5, 0, 1, 0.25}), theirs) < 1e-6);
 }
+
+TEST_CASE("BT.601 at limited range equals cv::cvtColor both ways, where chroma is flat over each 2x2 pixels") {
+  const gi::extent size{256, 128};
+  const auto frame = [&](auto memory) {
+    return gi::host_yuv_view<const gi::nv12>(memory.data(), size, memory.pitch(), gi::yuv_space::bt601_limited);
+  };
+  const auto memory = noise<std::uint8_t>({256, 192});
+  REQUIRE(distance(run<uchar3>(
+                       size, [&](auto in, auto out) { return gi::copy(frame(in), out); }, memory),
+                   converted(memory, CV_8UC1, cv::COLOR_YUV2RGB_NV12)) == 0);
+
+  const auto blocks = noise<uchar3>({128, 64}) >> gi::views::resize(size, gi::filter::nearest);
+  picture<std::uint8_t> ours(memory.size);
+  gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(blocks.bytes.data()), size),
+           gi::host_yuv_view<gi::i420>(ours.bytes.data(), size, gi::yuv_space::bt601_limited))
+      .check();
+  REQUIRE(distance(ours, converted(blocks, CV_8UC3, cv::COLOR_RGB2YUV_I420)) == 0);
+}

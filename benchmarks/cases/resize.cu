@@ -12,6 +12,9 @@ void bench::add_resize_cases(case_list& cases) {
   cases.add_resize<uchar3>("linear_rgb8_up", fhd, uhd, gi::filter::linear);
   cases.add_resize<uchar4>("linear_rgba8_down", uhd, qhd, gi::filter::linear);
 
+  cases.add_resize<uchar3>("linear_rgb8_small", {320, 240}, {224, 224}, gi::filter::linear);
+  cases.last().times_host = true;
+
   cases.add_resize<float>("cubic_f32_down", uhd, qhd, gi::filter::cubic);
   cases.add_resize<float>("cubic_f32_up", fhd, uhd, gi::filter::cubic);
   cases.add_resize<uchar3>("cubic_rgb8_up", fhd, uhd, gi::filter::cubic);

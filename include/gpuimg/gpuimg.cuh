@@ -1,9 +1,12 @@
 // All of gpuimg but interop/, whose headers each need another library.
 #pragma once
 
+#include <gpuimg/memory/batch_view.cuh>
 #include <gpuimg/memory/image.cuh>
 #include <gpuimg/memory/planar_view.cuh>
 #include <gpuimg/memory/texture.cuh>
+#include <gpuimg/memory/view_list.cuh>
+#include <gpuimg/memory/yuv_view.cuh>
 #include <gpuimg/ops/blend.cuh>
 #include <gpuimg/ops/blur.cuh>
 #include <gpuimg/ops/boundary.cuh>
@@ -15,6 +18,7 @@
 #include <gpuimg/ops/convert.cuh>
 #include <gpuimg/ops/crop.cuh>
 #include <gpuimg/ops/fill.cuh>
+#include <gpuimg/ops/fit.cuh>
 #include <gpuimg/ops/flip.cuh>
 #include <gpuimg/ops/gamma.cuh>
 #include <gpuimg/ops/lookup.cuh>
@@ -24,10 +28,12 @@
 #include <gpuimg/ops/over.cuh>
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/premultiply.cuh>
+#include <gpuimg/ops/quantize.cuh>
 #include <gpuimg/ops/remap.cuh>
 #include <gpuimg/ops/resize.cuh>
 #include <gpuimg/ops/resize_plan.cuh>
 #include <gpuimg/ops/rotate.cuh>
+#include <gpuimg/ops/slots.cuh>
 #include <gpuimg/ops/threshold.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>

@@ -58,6 +58,12 @@ template <> inline constexpr const char* format_name<gi::rgb8> = "rgb8";
 template <> inline constexpr const char* format_name<gi::bgr8> = "bgr8";
 template <> inline constexpr const char* format_name<gi::rgba8> = "rgba8";
 template <> inline constexpr const char* format_name<gi::rgb32f> = "rgb32f";
+template <> inline constexpr const char* format_name<gi::nv12> = "nv12";
+template <> inline constexpr const char* format_name<gi::nv21> = "nv21";
+template <> inline constexpr const char* format_name<gi::i420> = "i420";
+template <> inline constexpr const char* format_name<gi::yv12> = "yv12";
+template <> inline constexpr const char* format_name<gi::yuyv> = "yuyv";
+template <> inline constexpr const char* format_name<gi::uyvy> = "uyvy";
 // clang-format on
 
 /// Calls `work(P{})` for the one of `P` that `image` holds.
@@ -81,6 +87,9 @@ void run_warp_perspective(const golden_case& test);
 void run_gaussian_blur(const golden_case& test);
 void run_morphology(const golden_case& test);
 void run_boundary(const golden_case& test);
+void run_yuv_to_rgb(const golden_case& test);
+void run_letterbox(const golden_case& test);
+void run_classify(const golden_case& test);
 void run_convert(const golden_case& test);
 void run_blend(const golden_case& test);
 void run_over(const golden_case& test);

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <iterator>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "golden_case.cuh"
@@ -24,7 +25,10 @@ const std::map<std::string, void (*)(const golden_case&)>& operations() {
                                                                          {"gaussian_blur", run_gaussian_blur},
                                                                          {"erode", run_morphology},
                                                                          {"dilate", run_morphology},
-                                                                         {"boundary", run_boundary}};
+                                                                         {"boundary", run_boundary},
+                                                                         {"yuv_to_rgb", run_yuv_to_rgb},
+                                                                         {"letterbox", run_letterbox},
+                                                                         {"classify", run_classify}};
   return known;
 }
 
@@ -32,8 +36,13 @@ std::size_t bytes_in(const stored_image& image) {
   static const std::map<std::string, std::size_t> pixel_bytes{{"gray8", 1},   {"gray16", 2},    {"gray32f", 4},
                                                               {"rgb8", 3},    {"bgr8", 3},      {"rgba8", 4},
                                                               {"rgb32f", 12}, {"planar32f", 12}};
+  const auto width = std::size_t(image.size.width);
+  const auto height = std::size_t(image.size.height);
+  if (image.format == "yuyv" || image.format == "uyvy") return (width + 1) / 2 * 4 * height;
+  if (std::set<std::string>{"nv12", "nv21", "i420", "yv12"}.contains(image.format))
+    return width * height + (width + 1) / 2 * ((height + 1) / 2) * 2;
   if (!pixel_bytes.contains(image.format)) unsupported(image.format);
-  return pixel_bytes.at(image.format) * std::size_t(image.size.width) * std::size_t(image.size.height);
+  return pixel_bytes.at(image.format) * width * height;
 }
 
 /// An image of a case: its pixels on the host and, if wanted, on the device.

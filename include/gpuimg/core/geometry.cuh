@@ -29,6 +29,14 @@ struct rect {
   friend bool operator==(rect, rect) = default;
 };
 
+/// A rectangle as detectors give it. It counts from the image's outer edge, so {0, 0, width, height} is all of it.
+struct box {
+  float left;
+  float top;
+  float right;
+  float bottom;
+};
+
 namespace detail {
 
 // std::min and its kin are host functions, and libcu++'s headers would double a user's compile time.

@@ -114,6 +114,19 @@ GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
   return sum;
 }
 
+/// Four numbers, each clamped to a byte.
+GPUIMG_DETAIL_INLINE word saturate_bytes(int first, int second, int third, int fourth) {
+#ifdef __CUDA_ARCH__
+  word bytes;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(bytes) : "r"(fourth), "r"(third));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(bytes) : "r"(second), "r"(first));
+  return bytes;
+#else
+  const auto byte = [](int value) { return word(value < 0 ? 0 : value > 255 ? 255 : value); };
+  return byte(first) | byte(second) << 8 | byte(third) << 16 | byte(fourth) << 24;
+#endif
+}
+
 GPUIMG_DETAIL_INLINE int count_bits(word bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);

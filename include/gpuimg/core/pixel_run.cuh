@@ -106,7 +106,24 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
   return pack_run<P>(run);
 }
 
-/// The same pixels as plain arrays of channels, which costs nothing unless `P` packs itself.
+/// The run whose channel `c` of pixel `i` is the whole number `make(i, c)`, clamped.
+template <class P, int N, class Make>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> saturated_run(Make make) {
+  if constexpr (has_byte_channels<P>) {
+    constexpr int count = channel_count<P>;
+    const auto byte = [&](int at) { return at < N * count ? make(at / count, at % count) : 0; };
+    pixel_run<channels_of<P>, N> run;
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < run.word_count; ++w)
+      run.words[w] = saturate_bytes(byte(4 * w), byte(4 * w + 1), byte(4 * w + 2), byte(4 * w + 3));
+    return pack_run<P>(run);
+  } else {
+    return make_run<P, N>(
+        [&](int i) { return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(make(i, c)); }); });
+  }
+}
+
+/// A run's pixels as plain arrays of channels, which costs nothing unless `P` packs itself.
 template <class P, int N>
 GPUIMG_DETAIL_INLINE pixel_run<channels_of<P>, N> unpack_run(const pixel_run<P, N>& run) {
   if constexpr (packs_itself<P>) {

@@ -17,6 +17,12 @@ struct bgr32f { float b, g, r; };
 struct alignas(16) rgba32f { float r, g, b, a; };
 struct alignas(16) bgra32f { float b, g, r, a; };
 
+/// Three colours of any depth, for tensors: `rgb<__half>`, `bgr<std::int8_t>`.
+template <class Channel> struct rgb { Channel r, g, b; };
+template <class Channel> struct bgr { Channel b, g, r; };
+
+template <class Channel> struct pixel_traits<rgb<Channel>> : packed_channels<Channel, 3> {};
+template <class Channel> struct pixel_traits<bgr<Channel>> : packed_channels<Channel, 3, channel_order::bgr> {};
 template <> struct pixel_traits<rgb8> : packed_channels<std::uint8_t, 3> {};
 template <> struct pixel_traits<bgr8> : packed_channels<std::uint8_t, 3, channel_order::bgr> {};
 template <> struct pixel_traits<rgba8> : packed_channels<std::uint8_t, 4> {};

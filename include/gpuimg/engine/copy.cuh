@@ -9,30 +9,31 @@
 #include <gpuimg/engine/separable_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
+#include <gpuimg/engine/varying_engine.cuh>
 #include <gpuimg/engine/walk_engine.cuh>
+#include <gpuimg/engine/write_yuv.cuh>
 
 namespace gpuimg {
 namespace detail {
 
-template <class Batch>
-using image_in = std::remove_cvref_t<decltype(std::declval<Batch>()[0])>;
-
-template <class Engine, class Sources, class Destinations>
-status run_with(const Sources& sources, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
-  if constexpr (sizeof(typename Engine::storage) > tuning::shared_bytes) {
-    return run_with<plain_engine<image_in<Sources>, image_in<Destinations>>>(sources, destinations, stream);
+template <class Engine, class Source, class Destinations>
+status run_with(const Source& source, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
+  constexpr std::size_t job_bytes = is_batch<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0;
+  if constexpr (sizeof(typename Engine::storage) + job_bytes > tuning::shared_bytes) {
+    return run_with<plain_engine<Source, image_in<Destinations>>>(source, destinations, stream);
   } else {
-    const extent size = destinations[0].size();
-    const auto plan = Engine::make_plan(sources[0]);
-    const auto lines = unsigned(divide_up(size.height, plan.tile.height));
-    const tile_grid<Engine> grid{plan, unsigned(divide_up(size.width, plan.tile.width)), lines,
-                                 lines * unsigned(destinations.count())};
+    const job<Engine, Source> first{source, Engine::make_plan(source, destinations.count())};
+    const tile_grid grid(destinations, first.plan.tile);
+    if (grid.lines == 0) return {};
+    if (grid.lines > 1U << 31)
+      return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
+                     destinations.count(), destinations[0].size().height);
     if constexpr (image_in<Destinations>::space == memory_space::host) {
-      run_on_host<Engine>(sources, destinations, grid);
+      run_on_host(first, destinations, grid);
       return {};
     } else {
 #ifdef __CUDACC__
-      return launch<Engine>(sources, destinations, grid, stream);
+      return launch(first, destinations, grid, stream);
 #else
       static_assert(sizeof(Engine) == 0,
                     "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
@@ -42,13 +43,13 @@ status run_with(const Sources& sources, const Destinations& destinations, [[mayb
   }
 }
 
-/// Writes a checked batch of images of one size, with the engine that suits how the chain's core reads.
-template <class Sources, class Destinations>
-status run_batch(const Sources& sources, const Destinations& destinations, cudaStream_t stream) {
-  using source = image_in<Sources>;
+/// Writes a checked batch, with the engine that suits how the chain's core reads.
+template <class Source, class Destinations>
+status run_batch(const Source& chain, const Destinations& destinations, cudaStream_t stream) {
+  using source = Source;
   using destination = image_in<Destinations>;
   using core = core_t<source>;
-  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(sources, destinations, stream); };
+  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(chain, destinations, stream); };
   if constexpr (widest_pixel<source>() > tuning::largest_pixel) {
     return run(plain_engine<source, destination>{});
   } else if constexpr (reads_as<core, reading::by_tile>) {
@@ -56,14 +57,14 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
   } else if constexpr (reads_as<core, reading::around>) {
     // Wider values wait on memory whatever the loops cost.
     if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>()) {
-      const extent taps = core_of(sources[0]).kernel.taps;
+      const extent taps = core_of(chain).kernel.taps;
       if (taps == extent{3, 3}) return run(stencil_engine<source, destination, 3>{});
       if (taps == extent{5, 5}) return run(stencil_engine<source, destination, 5>{});
     }
     return run(stencil_engine<source, destination, 0>{});
   } else if constexpr (reads_as<core, reading::separably>) {
     using kernel_type = decltype(core::kernel);
-    [[maybe_unused]] const kernel_type kernel = core_of(sources[0]).kernel;
+    [[maybe_unused]] const kernel_type kernel = core_of(chain).kernel;
     if constexpr (short_kernel<kernel_type>) {
       constexpr int taps = kernel_type::taps;
       if constexpr (taps <= 4) {
@@ -71,14 +72,17 @@ status run_batch(const Sources& sources, const Destinations& destinations, cudaS
           return run(walk_engine<source, destination, taps, false>{});
       }
       return run(walk_engine<source, destination, taps, true>{});
+    } else if constexpr (sizes_vary<source>) {
+      return run(varying_engine<source, destination>{});
     } else {
       if constexpr (sometimes_short<kernel_type>) {
         if (kernel.most_taps() <= 2) return run(walk_engine<source, destination, 2, false>{});
         if (kernel.most_taps() <= 4) return run(walk_engine<source, destination, 4, false>{});
       }
       using whole = separable_engine<source, destination, false>;
-      return whole::make_plan(sources[0]).is_segmented() ? run(separable_engine<source, destination, true>{})
-                                                         : run(whole{});
+      return whole::make_plan(chain, destinations.count()).is_segmented()
+                 ? run(separable_engine<source, destination, true>{})
+                 : run(whole{});
     }
   } else {
     return run(run_engine<source, destination>{});
@@ -100,11 +104,17 @@ status transfer(const Source& source, const Destination& destination, cudaStream
   return {};
 }
 
-template <class Source, class Destination>
-status copy_views(const Source& source, const Destination& destination, cudaStream_t stream) {
-  if constexpr (!writable_memory<Destination>) {
+template <class Source, class Destinations>
+status copy_views(const Source& source, const Destinations& destinations, cudaStream_t stream) {
+  using Destination = image_in<Destinations>;
+  constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
+  if constexpr (!writable_memory<Destination> && !writable_yuv<Destination>) {
     static_assert(writable_memory<Destination>,
-                  "gpuimg: the destination must be an image, or a view of pixels that are not const");
+                  "gpuimg: the destination must be an image, or a view of pixels that are not const. Of video frames, "
+                  "it may be nv12, nv21, i420 or yv12");
+    return {};
+  } else if constexpr (one && is_batch<Source>) {
+    static_assert(!one, "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
     return {};
   } else if constexpr (!std::is_same_v<pixel_t<Source>, pixel_t<Destination>>) {
     static_assert(std::is_same_v<pixel_t<Source>, pixel_t<Destination>>,
@@ -113,14 +123,16 @@ status copy_views(const Source& source, const Destination& destination, cudaStre
     return {};
   } else {
     constexpr auto other_space = Destination::space == memory_space::host ? memory_space::device : memory_space::host;
-    if (status result = check_copy(source, destination); !result || is_empty(destination.size())) return result;
+    constexpr bool is_transfer = one && memory_view<Source> && plane_count<Source> == plane_count<Destination>;
+    if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
+    if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
     if constexpr (!reads_from<Source, other_space>()) {
-      return run_batch(single<Source>{source}, single<Destination>{destination}, stream);
-    } else if constexpr (plane_count<Source> == plane_count<Destination>) {
-      return transfer(source, destination, stream);
+      return run_batch(source, destinations, stream);
+    } else if constexpr (is_transfer) {
+      return transfer(source, destinations[0], stream);
     } else {
       static_assert(
-          plane_count<Source> == plane_count<Destination>,
+          is_transfer,
           "gpuimg: this call mixes host and device memory. Only a plain copy between two images of one layout "
           "crosses over: upload or download with copy first");
       return {};
@@ -131,13 +143,19 @@ status copy_views(const Source& source, const Destination& destination, cudaStre
 }  // namespace detail
 
 /// Writes `source`, which is memory or a chain, to `destination`. On device memory that is one kernel on `stream`;
-/// on host memory it is done on return. Between host and device memory it is an upload or a download.
+/// on host memory it is done on return. Between host and device memory it is an upload or a download. A batch
+/// is written to a batch of as many images, and one image to each image of a batch.
 ///
 /// Refuses a bad view, a bad step, sizes that differ, and a destination that overlaps a source, except that
 /// per-pixel steps work in place. After a refusal nothing has been written.
 template <class Source, class Destination>
 status copy(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
-  return detail::copy_views(detail::as_source(source), detail::as_destination(destination), stream);
+  auto to = detail::as_destination(destination);
+  if constexpr (detail::image_batch<decltype(to)>) {
+    return detail::copy_views(detail::as_source(source), to, stream);
+  } else {
+    return detail::copy_views(detail::as_source(source), detail::single<decltype(to)>{to}, stream);
+  }
 }
 
 }  // namespace gpuimg

@@ -59,6 +59,11 @@ struct combined {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
   }
 
+  GPUIMG_HOST_DEVICE void refit() {
+    if constexpr (requires { second.cover(extent{}); }) second.cover(source.size());
+    if constexpr (requires { source.cover(extent{}); }) source.cover(second.size());
+  }
+
   status check() const {
     if (source.size() == second.size()) return check_parameters(operation);
     return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", second_name, second.size().width,

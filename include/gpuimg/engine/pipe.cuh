@@ -1,8 +1,8 @@
 // The `|` that builds a chain.
 #pragma once
 
+#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/memory/image.cuh>
-#include <gpuimg/memory/planes.cuh>
 
 namespace gpuimg::detail {
 
@@ -10,7 +10,9 @@ namespace gpuimg::detail {
 template <class Image>
 auto as_source(const Image& image) {
   if constexpr (is_owner<Image>) {
-    return image.view();
+    return as_source(image.view());
+  } else if constexpr (image_batch<Image>) {
+    return batched<Image>{image};
   } else if constexpr (memory_view<Image>) {
     return read_only(image);
   } else {
@@ -39,13 +41,14 @@ auto as_destination(Image&& image) {
   }
 }
 
-/// An owner, a view or a chain.
+/// An owner, a view, a batch or a chain.
 template <class T>
-concept any_image = is_owner<std::remove_cvref_t<T>> || readable_image<std::remove_cvref_t<T>>;
+concept any_image =
+    is_owner<std::remove_cvref_t<T>> || image_batch<std::remove_cvref_t<T>> || readable_image<std::remove_cvref_t<T>>;
 
-/// The pixel type of an owner, a view or a chain.
+/// The pixel type of any of those.
 template <class Image>
-using pixel_of = pixel_t<decltype(as_destination(std::declval<Image&>()))>;
+using pixel_of = pixel_t<decltype(as_source(std::declval<Image&>()))>;
 
 /// A step that waits for its source. `apply` wraps a source in it.
 template <class Apply>

@@ -1,7 +1,8 @@
 // One pixel a thread, for pixels too large for the tuned engines.
 #pragma once
 
-#include <gpuimg/memory/planes.cuh>
+#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/write_yuv.cuh>
 
 namespace gpuimg::detail {
 
@@ -16,7 +17,7 @@ struct plain_engine {
     static constexpr extent tile{width, threads / width};
   };
 
-  static plan make_plan(const Source&) { return {}; }
+  static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage&, const Source& source,
@@ -25,12 +26,15 @@ struct plain_engine {
       const int x = tile.x + int(thread % width);
       const int y = tile.y + int(thread / width);
       if (!contains(destination.size(), x, y)) return;
-      const pixel_t<Source> value = source(x, y);
-      if constexpr (planar_memory<Destination>) {
+      if constexpr (writable_yuv<Destination>) {
+        if ((x | y) % 2 == 0)
+          encode_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y);
+      } else if constexpr (planar_memory<Destination>) {
+        const pixel_t<Source> value = source(x, y);
         GPUIMG_DETAIL_UNROLL
         for (int c = 0; c < plane_count<Destination>; ++c) destination.plane(c)(x, y) = detail::unpack(value)[c];
       } else {
-        destination(x, y) = value;
+        destination(x, y) = source(x, y);
       }
     });
   }

@@ -37,13 +37,15 @@ auto with_border(const Source& source, Border border) {
   return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
 }
 
-/// Whether only run steps and borders lie between `Image` and memory, or a texture that may be over memory.
-template <class Image, bool OrTexture = true>
+/// Whether only run steps and borders lie between `Image` and what is stored. With `Always`, that is sure to be memory.
+template <class Image, bool Always = false>
 GPUIMG_HOST_DEVICE constexpr bool is_loadable() {
   if constexpr (run_step<Image> || is_bordered<Image>) {
-    return is_loadable<source_t<Image>, OrTexture>();
+    return is_loadable<source_t<Image>, Always>();
+  } else if constexpr (stored_image<Image>) {
+    return !Always || stored<Image>::always_loads;
   } else {
-    return memory_view<Image> || (OrTexture && is_texture<Image>);
+    return false;
   }
 }
 
@@ -54,10 +56,8 @@ GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
     return can_load_chain<N, Grain>(image.source, image.footprint(area));
   } else if constexpr (is_bordered<Image>) {
     return contains(image.size(), area) && can_load_chain<N, Grain>(image.source, area);
-  } else if constexpr (is_texture<Image>) {
-    return can_load<N, Grain>(texture_access::memory(image), area);
   } else {
-    return can_load<N, Grain>(image, area);
+    return stored<Image>::template can_load<N, Grain>(image, area);
   }
 }
 
@@ -68,10 +68,8 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
     return image.finish(load_chain<N, Grain>(image.source, from.x, from.y), x, y);
   } else if constexpr (is_bordered<Image>) {
     return load_chain<N, Grain>(image.source, x, y);
-  } else if constexpr (is_texture<Image>) {
-    return load_run<N, Grain>(texture_access::memory(image), x, y);
   } else {
-    return load_run<N, Grain>(image, x, y);
+    return stored<Image>::template load<N, Grain>(image, x, y);
   }
 }
 
@@ -81,6 +79,8 @@ GPUIMG_DETAIL_INLINE void prefetch_chain([[maybe_unused]] const Image& image, [[
                                          [[maybe_unused]] unsigned thread) {
   if constexpr (run_step<Image>) {
     prefetch_chain<Threads>(image.source, image.footprint(area), thread);
+  } else if constexpr (is_bordered<Image>) {
+    prefetch_chain<Threads>(image.source, area, thread);
   } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
     constexpr int lanes = 8;
     constexpr int step = max(128 / int(sizeof(pixel_t<Image>)), 1);

@@ -21,7 +21,7 @@ struct run_engine {
     static constexpr extent tile{writer::width, writer::rows_at_once};
   };
 
-  static plan make_plan(const Source&) { return {}; }
+  static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
@@ -32,5 +32,26 @@ struct run_engine {
     });
   }
 };
+
+/// Writes a tile if it lies wholly outside the core, where an engine would filter in vain, and says whether it did.
+template <class Shape, class Block, class Storage, class Source, class Destination>
+GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block, [[maybe_unused]] Storage& shared,
+                                           [[maybe_unused]] const Source& source,
+                                           [[maybe_unused]] const Destination& destination,
+                                           [[maybe_unused]] rect tile) {
+  if constexpr (may_miss_core<Source>()) {
+    using writer = tile_writer<Destination, Shape>;
+    if (touches(core_of(source).size(), core_area(source, tile))) return false;
+    writer::write(block, shared, destination, tile, [&](unsigned thread, int y) {
+      row_share<pixel_t<Source>, Shape> made;
+      GPUIMG_DETAIL_UNROLL
+      for (int r = 0; r < Shape::runs; ++r)
+        made[r] = finish_steps(source, pixel_run<pixel_t<core_t<Source>>, Shape::length>{},
+                               tile.x + writer::column_of(thread, r), y);
+      return made;
+    });
+  }
+  return may_miss_core<Source>();
+}
 
 }  // namespace gpuimg::detail

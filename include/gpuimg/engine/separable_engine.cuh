@@ -2,9 +2,8 @@
 #pragma once
 
 #include <gpuimg/engine/byte_matrix.cuh>
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
-#include <gpuimg/engine/write.cuh>
 
 namespace gpuimg::detail {
 
@@ -44,17 +43,19 @@ struct separable_engine {
     typename writer::storage output;
   };
 
-  static plan make_plan(const Source& source) {
+  GPUIMG_HOST_DEVICE static plan make_plan(const Source& source, int images) {
     const kernel_type& kernel = core_of(source).kernel;
     constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
                                 fits_matrices<channel, count>};
     constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
-    return plan_separable(kernel.horizontal, kernel.vertical, source.size(), pool_bytes, across, down);
+    return plan_separable(kernel.horizontal, kernel.vertical, {source.size(), images, writer::multiple}, pool_bytes,
+                          across, down);
   }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
+    if (write_if_outside<shape>(block, shared.output, source, destination, tile)) return;
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     unsigned char* const sums = shared.pool + planned.sums_at;

@@ -23,7 +23,7 @@ struct axis_plan {
   bool whole;       ///< Whether one segment always holds all that the tile reads.
 
   template <class Axis>
-  static axis_plan of(const Axis& axis, int outputs, quad_sizes sizes, int most = max_side) {
+  GPUIMG_HOST_DEVICE static axis_plan of(const Axis& axis, int outputs, quad_sizes sizes, int most = max_side) {
     const auto quads = [&](int count) { return (axis.span(count) + 6) / 4; };
     int bits = 0;
     while (1 << bits < outputs) ++bits;
@@ -33,7 +33,7 @@ struct axis_plan {
     return {outputs, bits, segment, pitch, min(quads(1), segment), segment == quads(outputs)};
   }
 
-  std::int64_t weight_count() const { return std::int64_t{outputs} * weights; }
+  GPUIMG_HOST_DEVICE std::int64_t weight_count() const { return std::int64_t{outputs} * weights; }
 };
 
 /// The pool holds the weights across, the weights down, the sums, and then one band of the source. The band's place
@@ -46,13 +46,22 @@ struct separable_plan {
   int sums_at;
   int band_at;
 
-  bool is_segmented() const { return !across.whole || !down.whole; }
+  GPUIMG_HOST_DEVICE bool is_segmented() const { return !across.whole || !down.whole; }
+};
+
+/// What is to be written: `count` images of `size`, in tiles whose sides are a `multiple` of 1 or 2.
+struct separable_work {
+  extent size;
+  int count;
+  int multiple;
 };
 
 template <class Axis>
-separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, extent size, int pool, quad_sizes x,
-                              quad_sizes y) {
+GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, separable_work work,
+                                                 int pool, quad_sizes x, quad_sizes y) {
   using shape = tuning::separable;
+  const extent size = work.size;
+  const auto halved = [&](const axis_plan& axis) { return round_up((axis.outputs + 1) / 2, work.multiple); };
   axis_plan across = axis_plan::of(horizontal, min(size.width, shape::lanes), x);
   axis_plan down = axis_plan::of(vertical, min(size.height, shape::tallest), y);
 
@@ -69,8 +78,7 @@ separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, exte
     return sums_at() + sum_bytes() + max(band_bytes(), max(scratch(down), eights(down) * shape::lanes * 4)) <= pool;
   };
 
-  while (across.outputs > shape::warps && !across_fits())
-    across = axis_plan::of(horizontal, (across.outputs + 1) / 2, x);
+  while (across.outputs > shape::warps && !across_fits()) across = axis_plan::of(horizontal, halved(across), x);
   while (down.outputs > shape::warps && !all_fits())
     down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
 
@@ -79,9 +87,9 @@ separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, exte
     return now.segment > least && less.segment * 4 <= now.segment * 3;
   };
   while (std::int64_t{divide_up(size.width, across.outputs)} * divide_up(size.height, down.outputs) <
-         shape::enough_tiles) {
-    const axis_plan narrower = axis_plan::of(horizontal, (across.outputs + 1) / 2, x);
-    const axis_plan shorter = axis_plan::of(vertical, (down.outputs + 1) / 2, y);
+         divide_up(shape::enough_tiles, work.count)) {
+    const axis_plan narrower = axis_plan::of(horizontal, halved(across), x);
+    const axis_plan shorter = axis_plan::of(vertical, halved(down), y);
     const bool can_narrow = pays(narrower, across, shape::lanes);
     if (pays(shorter, down, shape::lanes / 4) && (down.segment * 4 >= across.segment || !can_narrow)) {
       down = shorter;

@@ -72,7 +72,7 @@ struct stencil_engine {
   GPUIMG_HOST_DEVICE static constexpr extent tile_for(int taps) {
     // Tiles meet between sectors where that wastes little.
     constexpr int multiple =
-        max(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::run_bytes / length));
+        max(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::element_bytes));
     return {(writer::width + 1 - taps) / multiple * multiple, threads / lanes * rows};
   }
 
@@ -84,7 +84,7 @@ struct stencil_engine {
   };
   using plan = std::conditional_t<Side == 0, any_plan, fixed_plan>;
 
-  static plan make_plan([[maybe_unused]] const Source& source) {
+  static plan make_plan([[maybe_unused]] const Source& source, int) {
     if constexpr (Side == 0) {
       return {tile_for(core_of(source).kernel.taps.width)};
     } else {

@@ -6,9 +6,7 @@
 // be safe for every run that touches it.
 #pragma once
 
-#include <gpuimg/core/pixel_run.cuh>
-#include <gpuimg/memory/planes.cuh>
-#include <gpuimg/memory/texture_view.cuh>
+#include <gpuimg/memory/stored.cuh>
 
 namespace gpuimg::detail {
 
@@ -104,6 +102,16 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> finish_steps([[maybe_unused]] 
   }
 }
 
+/// Whether a run may come from wholly outside the core, as where the core is put on a larger canvas.
+template <class Image>
+GPUIMG_HOST_DEVICE constexpr bool may_miss_core() {
+  if constexpr (run_step<Image>) {
+    return requires(Image image) { image.background; } || may_miss_core<source_t<Image>>();
+  } else {
+    return false;
+  }
+}
+
 /// The size of the largest pixel that a run is held in, from the core on.
 template <class Image>
 GPUIMG_HOST_DEVICE constexpr int widest_pixel() {
@@ -113,15 +121,50 @@ GPUIMG_HOST_DEVICE constexpr int widest_pixel() {
   return widest;
 }
 
+/// Whether `Test` holds for `Image` or anything under it.
+template <template <class> class Test, class Image>
+GPUIMG_HOST_DEVICE constexpr bool any_step() {
+  bool found = Test<Image>::value;
+  if constexpr (has_source<Image>) found = found || any_step<Test, source_t<Image>>();
+  if constexpr (has_second<Image>) found = found || any_step<Test, second_t<Image>>();
+  if constexpr (has_table<Image>) found = found || any_step<Test, decltype(Image::table)>();
+  return found;
+}
+
+template <memory_space Space>
+struct in_space {
+  template <class Image>
+      struct test : std::bool_constant < requires {
+    requires stored_image<Image> && Image::space == Space;
+  }>{};
+};
+
 /// Whether any memory under `Image` lies in `Space`.
 template <class Image, memory_space Space>
 GPUIMG_HOST_DEVICE constexpr bool reads_from() {
-  bool found = false;
-  if constexpr (memory_view<Image> || is_texture<Image>) found = Image::space == Space;
-  if constexpr (has_source<Image>) found = reads_from<source_t<Image>, Space>();
-  if constexpr (has_second<Image>) found = found || reads_from<second_t<Image>, Space>();
-  if constexpr (has_table<Image>) found = found || reads_from<decltype(Image::table), Space>();
-  return found;
+  return any_step<in_space<Space>::template test, Image>();
+}
+
+enum class input_kind { source, second, table };
+
+/// Calls `visit(input, name, kind)` for each input of a step, until one fails. A step may say what messages call its
+/// inputs; otherwise `source` keeps the step's own `name`.
+template <class Image, class Visit>
+status each_input([[maybe_unused]] const Image& image, [[maybe_unused]] const char* name,
+                  [[maybe_unused]] Visit visit) {
+  if constexpr (has_source<Image>) {
+    if constexpr (requires { Image::source_name; }) name = Image::source_name;
+    if (status result = visit(image.source, name, input_kind::source); !result) return result;
+  }
+  if constexpr (has_second<Image>) {
+    name = "second source";
+    if constexpr (requires { Image::second_name; }) name = Image::second_name;
+    if (status result = visit(image.second, name, input_kind::second); !result) return result;
+  }
+  if constexpr (has_table<Image>)
+    return visit(image.table, "table", input_kind::table);
+  else
+    return {};
 }
 
 }  // namespace gpuimg::detail

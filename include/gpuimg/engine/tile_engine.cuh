@@ -32,11 +32,16 @@ struct tile_engine {
     int pitch;  ///< Of the staged pixels.
   };
 
-  static plan make_plan(const Source& source) {
+  static plan make_plan(const Source& source, int) {
     const core_type& core = core_of(source);
     const auto footprint = core.footprints(plan::tile);
     const int width = footprint(core.size().width / 2, core.size().height / 2).width + int(core_type::turns);
     return {footprint, best_pitch(core, round_up(min(width, shape::staged_pixels), shape::staged_columns))};
+  }
+
+  /// For another image of a batch. The pitch stays; a footprint that is too wide for it is gathered.
+  GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
+    planned.footprint = core_of(source).footprints({writer::width, shape::height});
   }
 
   template <class Block>

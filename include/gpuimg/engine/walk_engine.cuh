@@ -1,9 +1,8 @@
 // The Walk engine, for short filters: each thread keeps a few columns, and walks down rows.
 #pragma once
 
+#include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/short_filter.cuh>
-#include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/engine/write.cuh>
 
 namespace gpuimg::detail {
 
@@ -39,11 +38,12 @@ struct walk_engine {
     static constexpr extent tile{writer::width, height};
   };
 
-  static plan make_plan(const Source&) { return {}; }
+  static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
+    if (write_if_outside<shape>(block, shared.output, source, destination, tile)) return;
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     block.phase([&](unsigned thread) { find_windows(shared, core, area, int(thread)); });
@@ -113,18 +113,18 @@ struct walk_engine {
         if (any_gathered >= 0)
           return filter_with([&](int column, int y) { return load_chain<taps, 4>(input, columns[column].first, y); });
       }
-      if constexpr (taps == 2 && grey_texture<input_type>) {
-        if (texture_access::can_gather(input)) {
+      if constexpr (taps == 2 && requires { stored<input_type>::gather_pairs(input, 0, 0); }) {
+        if (stored<input_type>::can_gather(input)) {
           const int top = min(~rows.y[first], ~rows.y[first + Count - 1]);
-          decltype(texture_access::gather_pairs(input, 0, 0)) pairs[runs * length];
+          decltype(stored<input_type>::gather_pairs(input, 0, 0)) pairs[runs * length];
           GPUIMG_DETAIL_UNROLL
           for (int column = 0; column < runs * length; ++column)
-            pairs[column] = texture_access::gather_pairs(input, columns[column].first, top);
+            pairs[column] = stored<input_type>::gather_pairs(input, columns[column].first, top);
           return filter_with([&](int column, int y) { return pick(~y == top, pairs[column][0], pairs[column][1]); });
         }
       }
       filter_with([&](int column, int y) {
-        if constexpr (is_loadable<input_type, false>()) {
+        if constexpr (is_loadable<input_type, true>()) {
           return gather_rarely<taps>(input, columns[column].first, max(y, ~y));
         } else {
           return gather_run<taps>(input, columns[column].first, max(y, ~y));

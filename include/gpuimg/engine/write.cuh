@@ -9,21 +9,34 @@ namespace gpuimg::detail {
 template <class P, class Shape>
 using row_share = channels<pixel_run<P, Shape::length>, Shape::runs>;
 
-/// Writes a tile in passes. In each, `Shape::lanes` neighbouring threads share a row, and take turns along it to
+/// A tile is made in passes. In each, `Shape::lanes` neighbouring threads share a row, and take turns along it to
 /// make `Shape::runs` runs of `Shape::length` pixels.
-///
+template <class Shape>
+struct tile_rows {
+  static constexpr int width = Shape::lanes * Shape::runs * Shape::length;
+  static constexpr int rows_at_once = Shape::threads / Shape::lanes;
+
+  /// Where a thread's run starts, from the left of the tile.
+  GPUIMG_DETAIL_INLINE static int column_of(unsigned thread, int run) {
+    return (int(thread % Shape::lanes) + run * Shape::lanes) * Shape::length;
+  }
+};
+
 /// A run that is one aligned access is stored at once. Otherwise the lanes lay their row out in shared memory and
 /// take turns over its aligned vectors, because stores that leave gaps in a sector multiply the traffic to L2.
 template <class Destination, class Shape>
-struct tile_writer {
+struct tile_writer : tile_rows<Shape> {
+  using tile_rows<Shape>::width;
+  using tile_rows<Shape>::rows_at_once;
+  using tile_rows<Shape>::column_of;
   using element = element_t<Destination>;
+  static constexpr int multiple = 1;  ///< Of which a tile's sides must be, if another tile follows.
+  static constexpr int element_bytes = sizeof(element);
   static constexpr int planes = plane_count<Destination>;
   static constexpr int lanes = Shape::lanes;
   static constexpr int length = Shape::length;
-  static constexpr int width = lanes * Shape::runs * length;
-  static constexpr int rows_at_once = Shape::threads / lanes;
-  static constexpr int run_bytes = length * sizeof(element);
-  static constexpr int row_bytes = width * sizeof(element);
+  static constexpr int run_bytes = length * element_bytes;
+  static constexpr int row_bytes = width * element_bytes;
   static constexpr bool always_direct = run_bytes == alignof(element) && run_bytes <= vector_bytes;
   /// Whether tiles are narrower than `width` as a rule. The other engines are faster for not asking.
   static constexpr bool narrows = requires { Shape::narrows; };
@@ -33,11 +46,6 @@ struct tile_writer {
   struct storage {
     alignas(vector_bytes) unsigned char rows[planes][(always_direct ? 0 : rows_at_once * row_bytes) + vector_bytes];
   };
-
-  /// Where a thread's run starts, from the left of the tile.
-  GPUIMG_DETAIL_INLINE static int column_of(unsigned thread, int run) {
-    return (int(thread % lanes) + run * lanes) * length;
-  }
 
   /// Stores `make(thread, y)`, a `row_share`, wherever it touches the destination. With `Walk`, a thread's rows
   /// follow each other; otherwise the rows of one pass do.

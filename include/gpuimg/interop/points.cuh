@@ -45,6 +45,8 @@ struct mask_pieces {
 
 template <class Mask>
 struct tally_piece {
+  static_assert(!is_batch<Mask>, "gpuimg: nonzero_points takes one mask; index the batch");
+
   Mask mask;
   mask_pieces pieces;
 

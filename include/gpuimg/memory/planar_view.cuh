@@ -5,6 +5,17 @@
 
 namespace gpuimg {
 
+template <class P, memory_space Space>
+class basic_planar_view;
+
+namespace detail {
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE basic_planar_view<P, Space> moved(basic_planar_view<P, Space> view, std::size_t bytes) {
+  view.first_ = detail::moved(view.first_, bytes);
+  return view;
+}
+}  // namespace detail
+
 /// One plane for each channel of `P`, in `P`'s channel order. All planes have one pitch.
 template <class P, memory_space Space>
 class basic_planar_view {
@@ -61,6 +72,9 @@ class basic_planar_view {
  private:
   template <class, memory_space>
   friend class basic_planar_view;
+
+  template <class Other, memory_space Where>
+  friend GPUIMG_HOST_DEVICE basic_planar_view<Other, Where> detail::moved(basic_planar_view<Other, Where>, std::size_t);
 
   basic_view<channel, Space> first_;
   std::size_t plane_stride_ = 0;

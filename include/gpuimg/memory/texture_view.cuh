@@ -1,13 +1,10 @@
 // A CUDA texture as the source of any operation.
 #pragma once
 
-#include <gpuimg/core/pixel_run.cuh>
-#include <gpuimg/memory/view.cuh>
+#include <gpuimg/memory/stored.cuh>
 
 namespace gpuimg {
 namespace detail {
-
-struct texture_access;
 
 /// Why a texture cannot be read.
 enum class texture_fault { none, unknown_object, not_2d, resource_view, srgb, blurred, format, signed_normalized };
@@ -62,7 +59,7 @@ class texture_view {
   }
 
  private:
-  friend struct detail::texture_access;
+  friend struct detail::stored<texture_view>;
 
   /// Four channels of one texel or, with `Gather`, the first channel of four.
   template <bool Gather>
@@ -163,31 +160,32 @@ class texture_view {
 
 namespace detail {
 
-template <class Image>
-inline constexpr bool is_texture = false;
-
 template <class P>
-inline constexpr bool is_texture<texture_view<P>> = true;
+struct stored<texture_view<P>> {
+  static constexpr bool always_loads = false;
 
-template <class Image>
-concept grey_texture = is_texture<Image> && pixel_traits<pixel_t<Image>>::channel_count == 1;
-
-/// What the engines know of a texture, and users do not.
-struct texture_access {
-  template <class P>
-  GPUIMG_HOST_DEVICE static const auto& memory(const texture_view<P>& texture) {
-    return texture.memory_;
+  template <class Visit>
+  static status each_plane(const texture_view<P>& texture, Visit visit) {
+    return visit(layout_of(texture.memory_), true);
   }
 
-  template <class P>
-  GPUIMG_HOST_DEVICE static bool can_gather(const texture_view<P>& texture) {
-    return texture.can_gather_;
+  template <int N, int Grain>
+  GPUIMG_DETAIL_INLINE static bool can_load(const texture_view<P>& texture, rect area) {
+    return detail::can_load<N, Grain>(texture.memory_, area);
   }
+
+  template <int N, int Grain>
+  GPUIMG_DETAIL_INLINE static auto load(const texture_view<P>& texture, int x, int y) {
+    return load_run<N, Grain>(texture.memory_, x, y);
+  }
+
+  GPUIMG_HOST_DEVICE static bool can_gather(const texture_view<P>& texture) { return texture.can_gather_; }
 
   /// The pair at (x, y) and the pair below it, of a one-channel texture, in one fetch. Outside the texture, what
   /// the pairs hold depends on its address mode.
-  template <class P>
-  GPUIMG_DETAIL_INLINE static auto gather_pairs(const texture_view<P>& texture, int x, int y) {
+  GPUIMG_DETAIL_INLINE static auto gather_pairs(const texture_view<P>& texture, int x, int y)
+    requires(channel_count<std::remove_const_t<P>> == 1)
+  {
     using value_type = std::remove_const_t<P>;
     const auto four = texture.template fetch<true>(float(x + 1), float(y + 1));  // Anticlockwise from the lower left.
     const auto pair = [&](int left, int right) {
@@ -196,7 +194,6 @@ struct texture_access {
     return channels<pixel_run<value_type, 2>, 2>{pair(3, 2), pair(0, 1)};
   }
 
-  template <class P>
   static status check(const texture_view<P>& texture, const char* name) {
     const auto refuse = [&](const char* why) {
       return failure(status_code::bad_texture, "%s texture %llu %s", name,

@@ -91,6 +91,19 @@ GPUIMG_HOST_DEVICE layout layout_of(const basic_view<P, Space>& view) {
   return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
 }
 
+/// A pointer or a view so many bytes further on. Null stays null, so that a check can find it.
+template <class T>
+GPUIMG_HOST_DEVICE T* moved(T* pointer, std::size_t bytes) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  return reinterpret_cast<T*>(address == 0 ? 0 : address + bytes);  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE basic_view<P, Space> moved(basic_view<P, Space> view, std::size_t bytes) {
+  view.data_ = detail::moved(view.data_, bytes);
+  return view;
+}
+
 }  // namespace detail
 
 /// Rows of `P` at a pitch. A view checks nothing when it is made; the calls that it is given to do.
@@ -158,6 +171,9 @@ class basic_view {
 
   template <class Other, memory_space Where>
   friend GPUIMG_HOST_DEVICE detail::layout detail::layout_of(const basic_view<Other, Where>&);
+
+  template <class Other, memory_space Where>
+  friend GPUIMG_HOST_DEVICE basic_view<Other, Where> detail::moved(basic_view<Other, Where>, std::size_t);
 
   // A pitch fits 32 bits, so a row costs one widening multiply.
   GPUIMG_HOST_DEVICE auto* address(int x, int y) const {

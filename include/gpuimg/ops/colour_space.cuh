@@ -18,20 +18,19 @@ struct hsv_space {
   GPUIMG_DETAIL_INLINE static triple<Number> from_rgb(Number red, Number green, Number blue) {
     const Number value = max(red, max(green, blue));
     const Number range = value - min(red, min(green, blue));
-    // The hue in sixths of a turn, times the range.
-    const Number sixths = value == red     ? green - blue
-                          : value == green ? add(blue - red, multiply(range, Number(2)))
-                                           : add(red - green, multiply(range, Number(4)));
+    // In sixths of a turn, the hue is that of the strongest colour plus `lean / range`.
+    const int strongest = value == red ? 0 : value == green ? 2 : 4;
+    const Number lean = value == red ? green - blue : value == green ? blue - red : red - green;
     if constexpr (std::is_integral_v<Number>) {
       // OpenCV multiplies by a reciprocal that it has rounded to 12 bits.
       const auto ratio = [](int part, int all, word scale) {
         return (part * int(small_quotient((scale << 12) + all / 2, max(all, 1))) + 2048) >> 12;
       };
-      const int hue = ratio(sixths, range, 30);
+      const int hue = ratio(lean + strongest * range, range, 30);
       return {hue < 0 ? hue + 180 : hue, ratio(range, value, 255), value};
     } else {
       constexpr Number tiny = 0x1p-23;
-      const Number hue = multiply(sixths, divide(Number(60), add(range, tiny)));
+      const Number hue = std::fma(lean, divide(Number(60), add(range, tiny)), Number(60 * strongest));
       return {hue < 0 ? add(hue, Number(360)) : hue, divide(range, add(std::abs(value), tiny)), value};
     }
   }

@@ -35,7 +35,7 @@ struct maybe_transposed : transposed<Source> {
   }
 
   // With an empty footprint nothing is staged, and the engine asks for runs.
-  auto footprints(extent tile) const { return base::footprints(swaps ? tile : extent{}); }
+  GPUIMG_HOST_DEVICE auto footprints(extent tile) const { return base::footprints(swaps ? tile : extent{}); }
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Source>, N> run(int x, int y) const {

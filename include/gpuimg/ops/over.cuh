@@ -39,6 +39,12 @@ struct plain_alpha {
 template <class Alpha>
 concept alpha_tag = requires { Alpha::premultiplied; };
 
+/// A sprite on a clear canvas, which takes the size of the image that it is combined with.
+template <readable_image Sprite>
+struct layer : placed<Sprite> {
+  GPUIMG_HOST_DEVICE void cover(extent size) { this->canvas = size; }
+};
+
 /// Porter and Duff's "over". With straight alpha at 8 bits it is Pillow's, in every value.
 template <class P, bool Premultiplied>
 struct over_pixels {
@@ -139,11 +145,12 @@ auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {
     return over(detail::mapped{detail::as_held_source(static_cast<Sprite&&>(sprite)), meaning}, corner,
                 detail::plain_alpha<Alpha::premultiplied>{});
   } else {
-    return detail::adaptor{
-        [top = detail::as_held_source(static_cast<Sprite&&>(sprite)), corner]<class Canvas>(Canvas canvas) {
-          return detail::combine(canvas, top | pad(canvas.size(), corner, border::constant(0)),
-                                 detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
-        }};
+    return detail::adaptor{[top = detail::as_held_source(static_cast<Sprite&&>(sprite)),
+                            corner]<class Canvas>(Canvas canvas) {
+      const detail::layer<std::remove_const_t<decltype(top)>> layer{top |
+                                                                    pad(canvas.size(), corner, border::constant(0))};
+      return detail::combine(canvas, layer, detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
+    }};
   }
 }
 
@@ -154,7 +161,7 @@ template <class Sprite, class Canvas, detail::alpha_tag Alpha>
 status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, cudaStream_t stream = nullptr) {
   if (status result = detail::check_parameters(meaning); !result) return result;
   const auto view = detail::as_destination(canvas);
-  if (status result = detail::check_chain(view, "canvas", false); !result) return result;
+  if (status result = detail::check_chain(detail::as_source(view), "canvas", false); !result) return result;
   if (status result = detail::check_chain(detail::as_source(sprite), "sprite", false); !result) return result;
   corner = detail::within_reach(corner);
   const rect area =

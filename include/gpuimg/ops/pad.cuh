@@ -39,17 +39,29 @@ struct placed {
   status check() const { return check_size("pad", canvas); }
 };
 
-/// A rectangle of an image that has a border, and so no edge to leave.
-template <readable_image Bordered>
-struct continued : cropped<Bordered> {
-  status check() const { return check_size("pad", this->size()); }
-};
-
 /// A corner that gives the same pixels on any canvas, and is near enough not to overflow a sum.
-inline point within_reach(point corner, extent periods = {}) {
+GPUIMG_HOST_DEVICE inline point within_reach(point corner, extent periods = {}) {
   return {int(brought_near(corner.x, periods.width, 2.0 * max_side)),
           int(brought_near(corner.y, periods.height, 2.0 * max_side))};
 }
+
+/// A rectangle of an image that has a border, and so no edge to leave.
+template <readable_image Bordered>
+struct continued : cropped<Bordered> {
+  static status check() { return {}; }
+};
+
+template <readable_image Bordered>
+struct padded : cropped<Bordered> {
+  point corner;
+
+  GPUIMG_HOST_DEVICE void refit() {
+    const point at = within_reach(corner, periods_of(this->source.border, this->source.size()));
+    this->area = {-at.x, -at.y, this->area.width, this->area.height};
+  }
+
+  status check() const { return check_size("pad", this->size()); }
+};
 
 }  // namespace detail
 
@@ -60,13 +72,13 @@ namespace views {
 template <class Border = decltype(border::constant())>
 auto pad(extent size, point corner, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
-    const point at = detail::within_reach(corner, detail::periods_of(outside, source.size()));
-    const auto bordered = detail::with_border(source, outside);
+    auto bordered = detail::with_border(source, outside);
     if constexpr (requires { outside.value; }) {
-      return detail::placed<Source>{source, size, at, bordered.border.value};
+      return detail::placed<Source>{source, size, detail::within_reach(corner), bordered.border.value};
     } else {
-      return detail::continued<std::remove_const_t<decltype(bordered)>>{
-          {bordered, {-at.x, -at.y, size.width, size.height}}};
+      detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, corner};
+      step.refit();
+      return step;
     }
   }};
 }

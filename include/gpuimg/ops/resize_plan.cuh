@@ -16,7 +16,7 @@ struct tabled_axis {
 
   GPUIMG_DETAIL_INLINE interval taps(int index) const { return axis.taps(index); }
   GPUIMG_DETAIL_INLINE double weight(int index, int, int tap) const { return table(tap, index); }
-  int span(int count) const { return axis.span(count); }
+  GPUIMG_HOST_DEVICE int span(int count) const { return axis.span(count); }
 };
 
 template <class Axis>
@@ -53,15 +53,29 @@ struct planned_kernel : pillow_kernel<P, Axis> {
   }
 };
 
+/// A plan, as the filter of a resize.
+template <class Axis>
+struct planned_filter {
+  Axis horizontal;
+  Axis vertical;
+  extent planned_for;
+};
+
+template <class P, class Axis>
+GPUIMG_HOST_DEVICE planned_kernel<P, Axis> resize_kernel(const planned_filter<Axis>& plan, resize_axis horizontal,
+                                                         resize_axis vertical) {
+  return {{plan.horizontal, plan.vertical}, plan.planned_for, {horizontal.source_length, vertical.source_length}};
+}
+
 struct plan_access {
   template <class Plan>
   static auto step(const Plan& plan) {
-    return adaptor{[from = plan.from_, to = plan.to_, horizontal = plan.horizontal_.view(),
-                    vertical = plan.vertical_.view()]<class Source>(Source source) {
+    const planned_filter<decltype(plan.vertical_.view())> filter{plan.horizontal_.view(), plan.vertical_.view(),
+                                                                 plan.from_};
+    return adaptor{[filter, to = plan.to_]<class Source>(Source source) {
       static_assert(!reads_from<Source, memory_space::host>(),
                     "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
-      using kernel = planned_kernel<pixel_t<Source>, std::remove_const_t<decltype(horizontal)>>;
-      return resized<Source, kernel>{source, to, {{horizontal, vertical}, from, source.size()}};
+      return source | views::resize(to, filter);
     }};
   }
 };

@@ -14,9 +14,9 @@ class rotation {
   constexpr rotation(angle turn, double scale, position centre)
       : turn_(turn), scale_(scale), centre_(centre), has_centre_(true) {}
 
-  constexpr angle turn() const { return turn_; }
-  constexpr double scale() const { return scale_; }
-  constexpr position centre_in(extent size) const {
+  GPUIMG_HOST_DEVICE constexpr angle turn() const { return turn_; }
+  GPUIMG_HOST_DEVICE constexpr double scale() const { return scale_; }
+  GPUIMG_HOST_DEVICE constexpr position centre_in(extent size) const {
     return has_centre_ ? centre_ : position{(size.width - 1.0) / 2, (size.height - 1.0) / 2};
   }
 
@@ -30,8 +30,7 @@ class rotation {
 namespace detail {
 
 /// From the pixels of an image of size `to`, back to those of the one that was turned.
-inline affine undo_rotation(rotation turn, extent from, extent to) {
-  const position unit = unit_vector(turn.turn());
+GPUIMG_HOST_DEVICE inline affine undo_rotation(rotation turn, position unit, extent from, extent to) {
   const double cosine = unit.x / turn.scale();
   const double sine = unit.y / turn.scale();
   const position centre = turn.centre_in(from);
@@ -40,8 +39,19 @@ inline affine undo_rotation(rotation turn, extent from, extent to) {
                            -centre.y - (double(to.height) - from.height) / 2);
 }
 
+inline affine rotation_matrix(rotation turn, extent from, extent to) {
+  return undo_rotation(turn, unit_vector(turn.turn()), from, to).inverse();
+}
+
 struct rotation_map : affine_map {
   rotation wanted;
+  bool keeps_size;
+  position unit = unit_vector(wanted.turn());  ///< The host's sine and cosine, which the GPU's do not equal.
+
+  GPUIMG_HOST_DEVICE void follow(extent from, extent periods) {
+    const extent to = keeps_size ? from : target;
+    static_cast<affine_map&>(*this) = {to, undo_rotation(wanted, unit, from, to), periods};
+  }
 
   status check() const {
     const double scale = wanted.scale();
@@ -61,12 +71,24 @@ struct rotation_map : affine_map {
   }
 };
 
+template <class Filter, class Border>
+auto rotate_step(extent size, bool keeps_size, rotation turn, Filter filter, Border outside) {
+  return adaptor{[=](auto source) {
+    const auto make_map = [&](extent periods) {
+      rotation_map map{{size, {}, {}}, turn, keeps_size};
+      map.follow(source.size(), periods);
+      return map;
+    };
+    return warp_by(source, make_map, filter, outside);
+  }};
+}
+
 }  // namespace detail
 
 /// The smallest size that holds all of an image of `size` after `turn`. A side is -1 if it would pass `max_side`, or
 /// if `turn` is not finite.
 inline extent rotated_size(extent size, rotation turn) {
-  const affine forward = detail::undo_rotation(turn, size, size).inverse();
+  const affine forward = detail::rotation_matrix(turn, size, size);
   const position middle{(size.width - 1.0) / 2, (size.height - 1.0) / 2};
   const auto side = [&](const double(&row)[3], double moved) {
     // A rounding error must not add a pixel.
@@ -82,18 +104,13 @@ namespace views {
 /// is not positive.
 template <class Filter = detail::linear_filter, class Border = decltype(border::constant())>
 auto rotate(extent size, rotation turn, Filter filter = {}, Border outside = {}) {
-  return detail::adaptor{[=](auto source) {
-    const auto make_map = [&](extent periods) {
-      return detail::rotation_map{{size, detail::undo_rotation(turn, source.size(), size), periods}, turn};
-    };
-    return detail::warp_by(source, make_map, filter, outside);
-  }};
+  return detail::rotate_step(size, false, turn, filter, outside);
 }
 
 /// The same, on a canvas of the image's own size.
 template <class Filter = detail::linear_filter, class Border = decltype(border::constant())>
 auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
-  return detail::adaptor{[=](auto source) { return source | rotate(source.size(), turn, filter, outside); }};
+  return detail::rotate_step({}, true, turn, filter, outside);
 }
 
 }  // namespace views
@@ -106,7 +123,7 @@ status rotate(const Source& source, Destination&& destination, rotation turn, Fi
   const extent size = destination.size();
   return detail::write_warped(
       source, destination, [&](auto shown) { return views::rotate(size, turn, filter, shown); }, outside,
-      detail::covered_by(source.size(), detail::undo_rotation(turn, source.size(), size).inverse(), size), stream);
+      detail::covered_by(source.size(), detail::rotation_matrix(turn, source.size(), size), size), stream);
 }
 
 }  // namespace gpuimg

@@ -20,7 +20,7 @@ struct transposed {
     extent tile;
     GPUIMG_HOST_DEVICE rect operator()(int x, int y) const { return {y, x, tile.height, tile.width}; }
   };
-  static footprint footprints(extent tile) { return {tile}; }
+  GPUIMG_HOST_DEVICE static footprint footprints(extent tile) { return {tile}; }
 
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE static auto sample(Read read, int x, int y) {

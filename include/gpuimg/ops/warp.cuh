@@ -26,7 +26,13 @@ struct warped {
   GPUIMG_HOST_DEVICE extent size() const { return second.size(); }
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(second(x, y))[0]; }
 
-  affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
+  GPUIMG_HOST_DEVICE void refit() {
+    const extent periods = periods_of(source.border, source.size());
+    if constexpr (requires { second.follow(source.size(), periods); }) second.follow(source.size(), periods);
+    if constexpr (requires { second.operation.periods; }) second.operation.periods = periods;
+  }
+
+  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
 
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(Read read, int x, int y) const {
@@ -116,6 +122,7 @@ auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border
   static_assert(!std::is_same_v<Border, transparent_border>,
                 "gpuimg: a chain has no destination to leave as it is; name one, as in border::transparent(canvas)");
   if constexpr (requires { outside.canvas; }) {
+    static_assert(!sizes_vary<Source>, "gpuimg: border::transparent needs sources of one size");
     const auto sprite = warp_by(source, make_map, filter, border::replicate);
     return blend_through(outside.canvas, sprite, mapped{sprite.second, share_inside<sprite.taps>{source.size()}});
   } else {
@@ -152,7 +159,7 @@ status write_warped(const Source& source, Destination& destination, MakeStep mak
                     [[maybe_unused]] rect covered, cudaStream_t stream) {
   if constexpr (std::is_same_v<Border, transparent_border>) {
     const auto canvas = as_destination(destination);
-    if (status result = check_memory(canvas, "destination"); !result) return result;
+    if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;
     return gpuimg::copy(source | make_step(outside(canvas)) | views::crop(covered), canvas.subview(covered), stream);
   } else {
     return gpuimg::copy(source | make_step(outside), destination, stream);
@@ -164,8 +171,16 @@ template <class Matrix, class Map = std::conditional_t<std::is_same_v<Matrix, af
 struct inverse_map : Map {
   Matrix forward;
 
-  inverse_map(extent size, const Matrix& matrix, extent periods)
-      : Map(size, matrix.inverse(), periods), forward(matrix) {}
+  inverse_map(extent size, const Matrix& matrix, extent repeats)
+      : Map(size, matrix.inverse(), repeats), forward(matrix) {}
+
+  GPUIMG_HOST_DEVICE void follow(extent, extent repeats) {
+    if constexpr (std::is_same_v<Matrix, affine>) {
+      static_cast<Map&>(*this) = Map(this->size(), forward.inverse(), repeats);
+    } else {
+      this->periods = repeats;
+    }
+  }
 
   status check() const {
     if (status result = check_size("warp", this->size()); !result) return result;

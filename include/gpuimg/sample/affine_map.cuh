@@ -89,7 +89,7 @@ struct affine_map {
 /// The source pixels that a filter of some radius reads for a tile of one size, wherever the tile lies.
 class affine_footprint {
  public:
-  affine_footprint(const affine_map& map, extent tile, int radius)
+  GPUIMG_HOST_DEVICE affine_footprint(const affine_map& map, extent tile, int radius)
       : map_(map), horizontal_(map.source_x, tile, radius), vertical_(map.source_y, tile, radius) {}
 
   GPUIMG_DETAIL_INLINE rect operator()(int x, int y) const {
@@ -106,7 +106,7 @@ class affine_footprint {
     std::int64_t first;
     std::int64_t end;
 
-    spread(const affine_axis& axis, extent tile, std::int64_t radius)
+    GPUIMG_HOST_DEVICE spread(const affine_axis& axis, extent tile, std::int64_t radius)
         : first((1 - radius) << 32), end((1 + radius) << 32) {
       (axis.per_x < 0 ? first : end) += axis.per_x * (tile.width - 1);
       (axis.per_y < 0 ? first : end) += axis.per_y * (tile.height - 1);

@@ -12,7 +12,9 @@ namespace gpuimg::detail {
 /// away are worked out in `double`.
 class perspective_map {
  public:
-  perspective_map(extent size, const homography& back, extent periods) : target_(size), periods_(periods) {
+  extent periods;  ///< Of the source's border.
+
+  perspective_map(extent size, const homography& back, extent repeats) : periods(repeats), target_(size) {
     const auto largest = [&](const double(&row)[3]) {
       return std::abs(row[0]) * (size.width + 16.0) + std::abs(row[1]) * size.height + std::abs(row[2]);
     };
@@ -74,11 +76,10 @@ class perspective_map {
 
   GPUIMG_DETAIL_INLINE fixed_point slowly(int x, int y) const {
     const auto row = [&](int r) { return add(weigh(exact_[r][0], double(x), exact_[r][1], double(y)), exact_[r][2]); };
-    return far_place(divide(row(0), row(2)), divide(row(1), row(2)), periods_);
+    return far_place(divide(row(0), row(2)), divide(row(1), row(2)), periods);
   }
 
   extent target_;
-  extent periods_;
   std::uint64_t whole_[3][3] = {};  ///< In 32.32 fixed point, scaled so that W reaches 2^28. All 0 means "slowly".
   float rough_[3][3] = {};
   double exact_[3][3];

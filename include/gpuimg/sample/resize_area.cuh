@@ -32,7 +32,9 @@ struct area_axis {
     return add(share_before(index, source + 1), -share_before(index, source));
   }
 
-  int span(int count) const { return int(min(count * axis.step + 2.001, double(axis.source_length))); }
+  GPUIMG_HOST_DEVICE int span(int count) const {
+    return int(min(count * axis.step + 2.001, double(axis.source_length)));
+  }
 
   /// A bound on the number of taps.
   GPUIMG_HOST_DEVICE int most_taps() const {
@@ -84,7 +86,7 @@ struct area_kernel : wide_kernel<P, area_axis<has_byte_channels<P>>, real_t<chan
 };
 
 template <class P>
-area_kernel<P> resize_kernel(area_filter, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE area_kernel<P> resize_kernel(area_filter, resize_axis horizontal, resize_axis vertical) {
   return {{{horizontal}, {vertical}}, {horizontal, vertical}, {horizontal, vertical, {}}};
 }
 

@@ -57,12 +57,14 @@ struct lanczos4_curve {
 };
 
 template <class P>
-curve_kernel<P, cubic_curve> resize_kernel(cubic_filter filter, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE curve_kernel<P, cubic_curve> resize_kernel(cubic_filter filter, resize_axis horizontal,
+                                                              resize_axis vertical) {
   return {horizontal, vertical, {filter}};
 }
 
 template <class P>
-curve_kernel<P, lanczos4_curve> resize_kernel(lanczos4_filter, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE curve_kernel<P, lanczos4_curve> resize_kernel(lanczos4_filter, resize_axis horizontal,
+                                                                 resize_axis vertical) {
   return {horizontal, vertical, {}};
 }
 

@@ -92,7 +92,7 @@ struct linear_kernel<P, Places> {
 };
 
 template <class P>
-linear_kernel<P> resize_kernel(linear_filter, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE linear_kernel<P> resize_kernel(linear_filter, resize_axis horizontal, resize_axis vertical) {
   return {horizontal, vertical};
 }
 

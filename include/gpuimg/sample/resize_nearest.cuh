@@ -38,7 +38,7 @@ struct nearest_kernel {
 };
 
 template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter>
-nearest_kernel<P, Filter> resize_kernel(Filter, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE nearest_kernel<P, Filter> resize_kernel(Filter, resize_axis horizontal, resize_axis vertical) {
   return {horizontal, vertical};
 }
 

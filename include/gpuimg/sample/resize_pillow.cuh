@@ -57,7 +57,9 @@ struct pillow_axis {
     return pillow_weight<Curve>(multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
   }
 
-  int span(int count) const { return int(min((count - 1) * step + 2 * reach + 1.001, double(source_length))); }
+  GPUIMG_HOST_DEVICE int span(int count) const {
+    return int(min((count - 1) * step + 2 * reach + 1.001, double(source_length)));
+  }
 };
 
 /// Pillow rounds to 8 bits between the passes.
@@ -66,7 +68,7 @@ using pillow_kernel =
     wide_kernel<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
 template <class P, pillow_curve Curve>
-auto resize_kernel(pillow_filter<Curve>, resize_axis horizontal, resize_axis vertical) {
+GPUIMG_HOST_DEVICE auto resize_kernel(pillow_filter<Curve>, resize_axis horizontal, resize_axis vertical) {
   return pillow_kernel<P, pillow_axis<Curve>>{pillow_axis<Curve>(horizontal), pillow_axis<Curve>(vertical)};
 }
 

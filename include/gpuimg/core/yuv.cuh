@@ -1,0 +1,115 @@
+// Between RGB and the Y, U and V of video.
+#pragma once
+
+#include <gpuimg/core/pixel.cuh>
+
+namespace gpuimg {
+
+/// A standard's matrix, and whether black and white are 16 and 235 (at 8 bits) or the ends of the range.
+enum class yuv_space { bt601_limited, bt601_full, bt709_limited, bt709_full, bt2020_limited, bt2020_full };
+
+namespace detail {
+
+/// What a standard's red and blue add to luma, and how many steps of `bits` its luma and chroma take.
+struct yuv_standard {
+  double red;
+  double blue;
+  double green;
+  int black;
+  double luma_steps;
+  double chroma_steps;
+
+  GPUIMG_HOST_DEVICE constexpr yuv_standard(yuv_space space, int bits)
+      : red(int(space) < 2   ? 0.299
+            : int(space) < 4 ? 0.2126
+                             : 0.2627),
+        blue(int(space) < 2   ? 0.114
+             : int(space) < 4 ? 0.0722
+                              : 0.0593),
+        green(1 - red - blue),
+        black(int(space) % 2 == 0 ? 16 << (bits - 8) : 0),
+        luma_steps(black > 0 ? 219 << (bits - 8) : (1 << bits) - 1),
+        chroma_steps(black > 0 ? 224 << (bits - 8) : (1 << bits) - 1) {}
+};
+
+GPUIMG_HOST_DEVICE inline int scaled_to_int(double value, double scale) { return int(std::rint(value * scale)); }
+
+/// Decodes 8 bits to 8, or 10 bits to 16, in fixed point.
+template <int Bits>
+struct yuv_decoder {
+  static constexpr int point = Bits == 8 ? 20 : 13;  ///< The most that leaves a sum in 32 bits.
+
+  int black = 0;
+  int luma = 0;
+  int red_by_v = 0;
+  int green_by_u = 0;
+  int green_by_v = 0;
+  int blue_by_u = 0;
+
+  yuv_decoder() = default;
+
+  GPUIMG_HOST_DEVICE explicit yuv_decoder(yuv_space space) {
+    const yuv_standard of(space, Bits);
+    const double white = (Bits == 8 ? 255.0 : 65535.0) * (1 << point);
+    const double chroma = 2 * white / of.chroma_steps;
+    black = of.black;
+    // OpenCV has this one's factors to three decimals.
+    const bool opencv = Bits == 8 && space == yuv_space::bt601_limited;
+    luma = opencv ? 1220542 : scaled_to_int(1 / of.luma_steps, white);
+    red_by_v = opencv ? 1673527 : scaled_to_int(1 - of.red, chroma);
+    green_by_u = opencv ? -409993 : scaled_to_int((of.blue - 1) * of.blue / of.green, chroma);
+    green_by_v = opencv ? -852492 : scaled_to_int((of.red - 1) * of.red / of.green, chroma);
+    blue_by_u = opencv ? 2116026 : scaled_to_int(1 - of.blue, chroma);
+  }
+
+  /// The part of red, green and blue that neighbouring pixels share.
+  GPUIMG_DETAIL_INLINE channels<int, 3> tint(int u, int v) const {
+    // Each bracket is worked out once a thread.
+    constexpr int middle = 1 << (Bits - 1);
+    const int half = (1 << (point - 1)) - black * luma;
+    return {red_by_v * v + (half - red_by_v * middle),
+            green_by_u * u + (green_by_v * v + (half - (green_by_u + green_by_v) * middle)),
+            blue_by_u * u + (half - blue_by_u * middle)};
+  }
+
+  /// One colour, not yet clamped.
+  GPUIMG_DETAIL_INLINE int colour(int y, int tint) const { return (max(y, black) * luma + tint) >> point; }
+};
+
+/// Encodes 8 bits to 8, with 20 bits after the point.
+struct yuv_encoder {
+  int rows[3][3] = {};
+  int black = 0;
+
+  yuv_encoder() = default;
+
+  GPUIMG_HOST_DEVICE explicit yuv_encoder(yuv_space space) {
+    const yuv_standard of(space, 8);
+    const double share[] = {of.red, of.green, of.blue};
+    const int opencv[3][3] = {{269484, 528482, 102760}, {-155188, -305135, 460324}, {460324, -385875, -74448}};
+    black = of.black;
+    for (int c = 0; c < 3; ++c) {
+      rows[0][c] = scaled_to_int(share[c], 0x1p20 * of.luma_steps / 255);
+      rows[1][c] = scaled_to_int((int(c == 2) - share[c]) / (1 - of.blue), 0x1p19 * of.chroma_steps / 255);
+      rows[2][c] = scaled_to_int((int(c == 0) - share[c]) / (1 - of.red), 0x1p19 * of.chroma_steps / 255);
+      for (int r = 0; r < 3 && space == yuv_space::bt601_limited; ++r) rows[r][c] = opencv[r][c];
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE int luma(const channels<int, 3>& rgb) const {
+    return weigh(0, rgb, (2 * black + 1) << 19) >> 20;
+  }
+
+  /// U (0) or V (1), not yet clamped, from the sum of four pixels.
+  GPUIMG_DETAIL_INLINE int chroma(int which, const channels<int, 3>& sum) const {
+    return weigh(1 + which, sum, 257 << 21) >> 22;
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE int weigh(int row, const channels<int, 3>& rgb, int offset) const {
+    return rows[row][0] * rgb[0] + rows[row][1] * rgb[1] + rows[row][2] * rgb[2] + offset;
+  }
+};
+
+}  // namespace detail
+}  // namespace gpuimg

@@ -1,0 +1,70 @@
+// Wide filters over a batch whose images differ in ratio, where no one plan or form suits all.
+#pragma once
+
+#include <gpuimg/engine/separable_engine.cuh>
+#include <gpuimg/engine/short_filter.cuh>
+
+namespace gpuimg::detail {
+
+/// Each block plans for its own image, and then runs the Separable engine on the tiles that start in its area.
+template <class Source, class Destination>
+struct varying_engine {
+  using whole = separable_engine<Source, Destination, false>;
+  using segmented = separable_engine<Source, Destination, true>;
+  using writer = typename whole::writer;
+  static constexpr int threads = whole::threads;
+  static constexpr int registers = whole::registers;
+
+  union storage {
+    typename whole::storage of_whole;
+    typename segmented::storage of_segments;
+  };
+
+  struct plan {
+    static constexpr extent tile{writer::width, tuning::separable::tallest};
+    separable_plan own;
+  };
+
+  static plan make_plan(const Source&, int) { return {}; }
+
+  GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
+    planned.own = whole::make_plan(source, tuning::separable::enough_tiles);
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect area, const plan& planned) {
+    if constexpr (sometimes_short<typename whole::kernel_type>) {
+      if (core_of(source).kernel.most_taps() <= 4) {
+        return writer::write(block, shared.of_whole.output, destination, area, [&](unsigned thread, int y) {
+          return row_share<pixel_t<Source>, tuning::separable>{
+              read_run<1>(source, area.x + writer::column_of(thread, 0), y)};
+        });
+      }
+    }
+    const extent step = planned.own.tile;
+    const rect inside = intersection(area, detail::whole(destination.size()));
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int y = round_up(area.y, step.height); y < area.y + inside.height; y += step.height) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int x = round_up(area.x, step.width); x < area.x + inside.width; x += step.width) {
+        const rect tile{x, y, step.width, step.height};
+        if (planned.own.is_segmented()) {
+          make_in_segments(block, shared, source, destination, tile, planned.own);
+        } else {
+          whole::make_tile(block, shared.of_whole, source, destination, tile, planned.own);
+        }
+        block.phase([](unsigned) {});
+      }
+    }
+  }
+
+ private:
+  template <class Block>
+  GPUIMG_DETAIL_OUTLINE static void make_in_segments(Block block, storage& shared, const Source& source,
+                                                     Destination destination, rect tile, const separable_plan& own) {
+    segmented::make_tile(block, shared.of_segments, source, destination, tile, own);
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,153 @@
+// Batches made by boxes or matrices that the kernel reads, so that the host never has to see them.
+#pragma once
+
+#include <gpuimg/ops/pad.cuh>
+#include <gpuimg/ops/resize.cuh>
+#include <gpuimg/ops/warp.cuh>
+
+namespace gpuimg {
+
+/// An array of `box`es or `affine`s, one for each image of a destination. All three pointers are in the memory space
+/// of the images, and are read when the work runs: a captured graph stays valid when what they hold changes.
+template <class Item>
+struct slots {
+  const Item* items;
+  int capacity;
+  const int* count = nullptr;  ///< How many are in use. If null, all are.
+  const int* frames =
+      nullptr;  ///< Which image of the source each is for. If null, slot `i` takes image `i`, or the only one.
+};
+
+template <class Item, class... Rest>
+slots(Item*, int, Rest...) -> slots<std::remove_const_t<Item>>;
+
+namespace detail {
+
+/// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
+template <class Resized>
+GPUIMG_DETAIL_INLINE bool aim(Resized& step, box wanted) {
+  const extent frame = step.source.source.size();
+  // A bound on the size bounds the time that a wide filter takes.
+  const auto longest = float(min(4 * max(frame.width, frame.height), max_side));
+  const auto fits = [&](float first, float end) {
+    return fabsf(first) <= float(2 * max_side) && rintf(end) > rintf(first) && rintf(end) - rintf(first) <= longest;
+  };
+  if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
+  const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
+  step.source.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
+  step.refit();
+  return true;
+}
+
+template <class Warped>
+GPUIMG_DETAIL_INLINE bool aim(Warped& step, const affine& wanted) {
+  const affine back = wanted.inverse();
+  if (!std::isfinite(back.rows[0][2]) || !std::isfinite(back.rows[1][2])) return false;
+  step.second = affine_map(step.size(), back, periods_of(step.source.border, step.source.size()));
+  return step.second.in_reach;
+}
+
+/// `Step` aimed at each slot in turn. A slot that is of no use moves it off the canvas, which leaves the background.
+template <class Step, class Item>
+struct slotted : placed<Step> {
+  static constexpr bool varies = true;
+
+  slots<Item> list;
+  int frame_count = is_batch<Step> ? count_of(this->source) : 1;
+
+  GPUIMG_HOST_DEVICE int count() const { return list.capacity; }
+
+  template <bool OnlySizes>
+  GPUIMG_DETAIL_INLINE void turn_to([[maybe_unused]] int index) {
+    if constexpr (!OnlySizes) {
+      const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> ? index : 0;
+      const Item item = list.items[index];
+      bool in_use = (list.count == nullptr || index < *list.count) && unsigned(frame) < unsigned(frame_count);
+      if (in_use) {
+        detail::turn_to<false>(this->source, frame);
+        in_use = aim(this->source, item);
+      }
+      this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
+    }
+  }
+
+  status check() const {
+    const auto misaligned = [](const auto* pointer) {
+      return reinterpret_cast<std::uintptr_t>(pointer) % alignof(decltype(*pointer)) != 0;
+    };
+    if (status result = check_size("destination", this->canvas); !result) return result;
+    if (list.items == nullptr)
+      return failure(status_code::null_pointer, "slots pointer is null, but their capacity is %d", list.capacity);
+    if (misaligned(list.items) || misaligned(list.count) || misaligned(list.frames))
+      return failure(status_code::misaligned, "a pointer of the slots is not a multiple of its type's alignment");
+    const int wanted = list.frames == nullptr ? list.capacity : frame_count;
+    if (status result = check_counts(this->source, "source", wanted, "the list of slots"); !result) return result;
+    return check_each<sizes_vary<Step>>(this->source, frame_count,
+                                        [](const Step& step, int) { return check_chain(step, "source", true); });
+  }
+};
+
+/// Stands for a constant border's own value, or zero beside another border.
+struct border_fill {};
+
+template <class Step, class Item, class Border, class Fill>
+auto in_slots(const Step& step, slots<Item> list, const Border& outside, const Fill& fill) {
+  if constexpr (!std::is_same_v<Fill, border_fill>) {
+    return slotted<Step, Item>{{step, step.size(), {}, as_pixel<pixel_t<Step>>(fill)}, list};
+  } else if constexpr (requires { outside.value; }) {
+    return in_slots(step, list, outside, outside.value);
+  } else {
+    return in_slots(step, list, outside, zero_pixel{});
+  }
+}
+
+}  // namespace detail
+
+namespace views {
+
+/// A batch: each box cut out, with its edges rounded to whole pixels, and resized to `size`. What lies outside the
+/// frame takes the border. A slot is all `fill` if it is past the count or names no frame, or if its box is empty, is
+/// not finite, or has a side over four times the frame's longer one.
+template <class Filter = detail::linear_filter, class Border = decltype(border::constant()),
+          class Fill = detail::border_fill>
+auto crop_resize(extent size, slots<box> boxes, Filter filter = {}, Border outside = {}, Fill fill = {}) {
+  return detail::adaptor{[=](auto source) {
+    auto bordered = detail::with_border(source, outside);
+    // The engine is chosen for a box that shrinks, as most do.
+    const auto doubled = [](int length) { return 2 * detail::clamp(length, 1, max_side / 2); };
+    const detail::continued<decltype(bordered)> cut{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}};
+    return detail::in_slots(cut | resize(size, filter), boxes, outside, fill);
+  }};
+}
+
+/// A batch: a warp to `size` by each matrix. A slot is all `fill` if it is past the count or names no frame, or if
+/// `warp` would refuse its matrix.
+template <class Filter = detail::linear_filter, class Border = decltype(border::constant()),
+          class Fill = detail::border_fill>
+auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
+  return detail::adaptor{[=](auto source) {
+    auto bordered = detail::with_border(source, outside);
+    using step = detail::warped<decltype(bordered), detail::affine_map, Filter>;
+    return detail::in_slots(step{bordered, {size, {}, {}}, filter}, matrices, outside, fill);
+  }};
+}
+
+}  // namespace views
+
+/// Cuts each box from `source`, and resizes it into its image of the batch `destination`.
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          class Border = decltype(border::constant())>
+status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
+                   Border outside = {}, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
+}
+
+/// Warps `source` by each matrix into its image of the batch `destination`.
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          class Border = decltype(border::constant())>
+status warp(const Source& source, Destination&& destination, slots<affine> matrices, Filter filter = {},
+            Border outside = {}, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::warp(destination.size(), matrices, filter, outside), destination, stream);
+}
+
+}  // namespace gpuimg
