@@ -5,12 +5,20 @@ if(NOT Catch2_FOUND)
 endif()
 
 # This is the host compiler's level only. The tests are small work, and compile sooner.
-set(CMAKE_CUDA_FLAGS_RELEASE -O1)
+if(NOT GPUIMG_SANITIZE)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O1)
+endif()
 
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
                                        support/warp_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
+
+if(GPUIMG_SANITIZE)
+  set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(gpuimg_test_support PUBLIC ${sanitizers})
+  target_link_options(gpuimg_test_support PUBLIC ${sanitizers})
+endif()
 
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_CATCH2_V3)
@@ -25,14 +33,6 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND gpuimg_tests --filenames-as-tags "[#${name}]~[gpu]")
   endif()
 endforeach()
-
-if(GPUIMG_SANITIZE)
-  set_source_files_properties(${test_sources} PROPERTIES LANGUAGE CXX)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  target_compile_options(gpuimg_test_support PUBLIC ${sanitizers} -O0 -g1)
-  target_link_options(gpuimg_tests PRIVATE ${sanitizers})
-  return()
-endif()
 
 set_source_files_properties(ops/adjust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 add_test(NAME gpu COMMAND gpuimg_tests --gpu)

@@ -33,6 +33,20 @@ struct run_engine {
   }
 };
 
+/// The run at (x, y), where that comes from outside the core.
+template <int N, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> run_outside([[maybe_unused]] const Image& image,
+                                                              [[maybe_unused]] int x, [[maybe_unused]] int y) {
+  if constexpr (!run_step<Image>) {
+    return {};
+  } else if constexpr (requires { image.background; } && !run_step<source_t<Image>>) {
+    return repeated<N>(image.background);
+  } else {
+    const rect from = image.footprint({x, y, N, 1});
+    return image.finish(run_outside<N>(image.source, from.x, from.y), x, y);
+  }
+}
+
 /// Writes a tile if it lies wholly outside the core, where an engine would filter in vain, and says whether it did.
 template <class Shape, class Block, class Storage, class Source, class Destination>
 GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block, [[maybe_unused]] Storage& shared,
@@ -46,8 +60,7 @@ GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block, [[maybe
       row_share<pixel_t<Source>, Shape> made;
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < Shape::runs; ++r)
-        made[r] = finish_steps(source, pixel_run<pixel_t<core_t<Source>>, Shape::length>{},
-                               tile.x + writer::column_of(thread, r), y);
+        made[r] = run_outside<Shape::length>(source, tile.x + writer::column_of(thread, r), y);
       return made;
     });
   }

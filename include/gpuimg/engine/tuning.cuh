@@ -71,14 +71,18 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int taps, bool growing) {
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
-template <int PixelBytes, int Taps, bool Growing>
+/// `Planar` stores a channel of a run at a time, so it wants longer runs. Where sizes `Vary`, a block starts with
+/// more to work out, so it makes more rows.
+template <int PixelBytes, int Taps, bool Growing, bool Planar, bool Vary>
 struct walk {
-  static constexpr walk_shape chosen = walk_shape_for(PixelBytes, Taps, Growing);
+  static constexpr bool short_walk = Taps <= 2 && !Growing;
+  static constexpr walk_shape chosen =
+      short_walk && Planar && PixelBytes == 3 ? walk_shape{1, 4, 2, 64, -1} : walk_shape_for(PixelBytes, Taps, Growing);
   static constexpr int threads = 128;
   static constexpr int lanes = 32;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
-  static constexpr int rows = chosen.rows;
+  static constexpr int rows = short_walk && Vary ? 2 * chosen.rows : chosen.rows;
   static constexpr int registers = chosen.registers;
   static constexpr int lines_ahead = chosen.lines_ahead;
 };

@@ -1,6 +1,7 @@
 // The Walk engine, for short filters: each thread keeps a few columns, and walks down rows.
 #pragma once
 
+#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/short_filter.cuh>
 
@@ -19,7 +20,7 @@ struct walk_engine {
   using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
   static constexpr int taps = Taps;
 
-  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Growing>;
+  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Growing, planar_memory<Destination>, sizes_vary<Source>>;
   static constexpr bool reuses = Growing || taps > 2;
   using writer = tile_writer<Destination, shape>;
   static constexpr int registers = shape::registers;

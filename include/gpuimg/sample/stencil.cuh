@@ -102,7 +102,7 @@ struct extreme_kernel {
 
   GPUIMG_DETAIL_INLINE static cell nothing() {
     if constexpr (std::is_same_v<cell, byte_pair>) {
-      return {Largest ? 0 : ~0U};
+      return cell{Largest ? 0 : ~0U};
     } else if constexpr (std::is_integral_v<cell>) {
       return Largest ? smallest<cell> : largest<cell>;
     } else {
@@ -113,7 +113,7 @@ struct extreme_kernel {
   GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, int, bool fresh) {
     if (fresh) return value;
     if constexpr (std::is_same_v<cell, byte_pair>) {
-      return {extreme_halves<Largest>(best.halves, value.halves)};
+      return cell{extreme_halves<Largest>(best.halves, value.halves)};
     } else if constexpr (std::is_integral_v<cell>) {
       return Largest ? max(best, value) : min(best, value);
     } else {
@@ -159,7 +159,7 @@ struct byte_mean_kernel {
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return {}; }
   GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap, bool) const {
-    return {sum.halves + value.halves * vertical[tap]};
+    return cell{sum.halves + value.halves * vertical[tap]};
   }
 
   GPUIMG_DETAIL_INLINE total start() const { return {half, half}; }
@@ -170,9 +170,9 @@ struct byte_mean_kernel {
   }
 
   GPUIMG_DETAIL_INLINE cell finish(total sums) const {
-    if (PowerOfTwo) return {permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, 0x7733)};
+    if (PowerOfTwo) return cell{permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, 0x7733)};
     const auto mean = [&](int i) { return word(std::uint64_t(sums[i]) * reciprocal >> 32); };
-    return {permute_bytes(mean(0), mean(1), 0x5410)};
+    return cell{permute_bytes(mean(0), mean(1), 0x5410)};
   }
 };
 
