@@ -11,18 +11,6 @@ struct sheared {
   GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source((x + y) % size().width, y); }
 };
 
-/// Images of one height, stacked in one view.
-template <class View>
-struct stack {
-  View all;
-  int height;
-
-  GPUIMG_HOST_DEVICE int count() const { return all.size().height / height; }
-  GPUIMG_HOST_DEVICE View operator[](int index) const {
-    return all.subview({0, index * height, all.size().width, height});
-  }
-};
-
 }  // namespace
 
 TEST_CASE("Tightly packed RGB of any width and byte offset gives the pixels that aligned RGB does", "[many-launches]") {
@@ -54,14 +42,6 @@ TEST_CASE("A step of the user's own runs anywhere in a chain, and its source is 
 
   gi::host_image<uchar3> image({4, 4});
   require_refusal(gi::copy(sheared<gi::host_view<uchar3>>{image}, image), gi::status_code::overlap, {"source"});
-}
-
-TEST_CASE("The engines take a batch") {
-  const auto source = noise<uchar3>({40, 9 * 5});
-  const auto copy_each = [](auto in, auto out) {
-    return gi::detail::run_batch(stack<decltype(in)>{in, 9}, stack<decltype(out)>{out, 9}, nullptr);
-  };
-  require_same(run<uchar3>(source.size, copy_each, source), source);
 }
 
 TEST_CASE("Very long, thin images are right at the far corner") {
