@@ -7,10 +7,12 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(CUDAToolkit 12.2 REQUIRED)
+include(GNUInstallDirs)
 
 add_library(gpuimg INTERFACE)
 add_library(gpuimg::gpuimg ALIAS gpuimg)
-target_include_directories(gpuimg INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(gpuimg INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(gpuimg INTERFACE cxx_std_20)
 if(CMAKE_VERSION VERSION_LESS 3.25.2) # The first to know that nvcc has C++20.
   target_compile_options(gpuimg INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>")
@@ -23,4 +25,11 @@ target_link_libraries(gpuimg INTERFACE "$<IF:${wants_shared},CUDA::cudart,CUDA::
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
+elseif(GPUIMG_BUILD_C) # The project must have enabled CUDA.
+  add_subdirectory(src)
+endif()
+
+option(GPUIMG_INSTALL "Add gpuimg to what is installed" ${PROJECT_IS_TOP_LEVEL})
+if(GPUIMG_INSTALL)
+  include(cmake/install.cmake)
 endif()

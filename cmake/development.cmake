@@ -2,6 +2,8 @@
 option(BUILD_TESTING "Build the tests" ON)
 option(GPUIMG_BUILD_EXAMPLES "Build the demo and the examples" ${BUILD_TESTING})
 option(GPUIMG_BUILD_BENCHMARKS "Build gpuimg_bench" ${BUILD_TESTING})
+option(GPUIMG_BUILD_C "Build the C interface, gpuimg::c" ${BUILD_TESTING})
+option(BUILD_SHARED_LIBS "Build gpuimg::c as a shared library" ON)
 option(GPUIMG_SANITIZE "Build without host optimization, and the tests under ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT GPUIMG_SANITIZE)
@@ -20,15 +22,38 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
-enable_language(CUDA)
+enable_language(C CUDA)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>"
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 
 include(FetchContent)
 
+# Parsing the headers is a third of a file's compile time, so on few cores it pays to join files into one.
+set(GPUIMG_FILES_AT_ONCE 1 CACHE STRING "How many sources of a program are compiled as one")
+
+function(gpuimg_add_executable name)
+  if(GPUIMG_FILES_AT_ONCE EQUAL 1)
+    add_executable(${name} ${ARGN})
+    return()
+  endif()
+  add_executable(${name})
+  list(LENGTH ARGN count)
+  math(EXPR last "${count} - 1")
+  foreach(first RANGE 0 ${last} ${GPUIMG_FILES_AT_ONCE})
+    list(SUBLIST ARGN ${first} ${GPUIMG_FILES_AT_ONCE} lines)
+    list(TRANSFORM lines REPLACE ".+" "#include \"\\0\"\n")
+    list(JOIN lines "" text)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/joined/${name}_${first}.cu" CONTENT "${text}")
+    target_sources(${name} PRIVATE "${PROJECT_BINARY_DIR}/joined/${name}_${first}.cu")
+  endforeach()
+endfunction()
+
+if(GPUIMG_BUILD_C)
+  add_subdirectory(src)
+endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,6 @@
 # Built with gpuimg, or by itself as a project that fetches gpuimg: cmake -S examples -DGPUIMG_REPOSITORY=<url>
 cmake_minimum_required(VERSION 3.25)
-project(gpuimg_examples LANGUAGES CXX CUDA)
+project(gpuimg_examples LANGUAGES C CXX CUDA)
 
 include(FetchContent)
 if(NOT TARGET gpuimg::gpuimg)
@@ -26,3 +26,10 @@ endforeach()
 
 add_library(gpuimg_snippets OBJECT snippets.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)
+
+if(TARGET gpuimg::c)
+  add_executable(gpuimg_c_resize resize.c)
+  set_target_properties(gpuimg_c_resize PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_link_libraries(gpuimg_c_resize PRIVATE gpuimg::c)
+  add_test(NAME c_example COMMAND gpuimg_c_resize)
+endif()

@@ -8,9 +8,7 @@ namespace {
 namespace views = gi::views;
 using code = gi::status_code;
 
-constexpr gi::extent size{131, 23};
-
-double decoded(double level) { return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4); }
+double linear_light(double level) { return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4); }
 
 }  // namespace
 
@@ -28,14 +26,15 @@ TEST_CASE("Known colours have their HSV and YCbCr values, in any channel order, 
 }
 
 TEMPLATE_TEST_CASE("HSV and YCbCr come back to the colour they came from", "", gi::bgra8, float3) {
-  const auto source = noise<TestType>(size);
+  const auto source = noise<TestType>(small_size);
   const numbers original = source;
   const bool bytes = original.full_scale == 255;
   // An 8-bit hue has steps of two degrees, which are 8.5 levels.
   require_near(source >> views::rgb_to_hsv() >> views::hsv_to_rgb(), original, bytes ? 5 : 1e-5);
-  require_near(run<TestType>(
-                   size, [](auto in, auto out) { return gi::ycbcr_to_rgb(in, out); }, source >> views::rgb_to_ycbcr()),
-               original, bytes ? 1 : 1e-3);
+  require_near(
+      run<TestType>(
+          small_size, [](auto in, auto out) { return gi::ycbcr_to_rgb(in, out); }, source >> views::rgb_to_ycbcr()),
+      original, bytes ? 1 : 1e-3);
 }
 
 TEST_CASE("sRGB decodes to linear light at any depth, and every 8-bit value comes back") {
@@ -43,7 +42,8 @@ TEST_CASE("sRGB decodes to linear light at any depth, and every 8-bit value come
       draw({256, 1}, [](int x, int) { return gi::bgra8{std::uint8_t(x), std::uint8_t(255 - x), 7, std::uint8_t(x)}; });
   const auto light = run<float4>(ramp.size, [](auto in, auto out) { return gi::srgb_to_linear(in, out); }, ramp);
   const numbers levels = ramp;
-  require_near(light, [&](int x, int y, int c) { return c == 3 ? x / 255.0 : decoded(levels(x, y, 2 - c) / 255); });
+  require_near(light,
+               [&](int x, int y, int c) { return c == 3 ? x / 255.0 : linear_light(levels(x, y, 2 - c) / 255); });
   REQUIRE(light(255, 0).z == 1);
   require_same(run<gi::bgra8>(ramp.size, [](auto in, auto out) { return gi::linear_to_srgb(in, out); }, light), ramp);
 }
@@ -63,31 +63,31 @@ TEST_CASE("Gamma is a power of any float, mirrored below zero") {
   }
   require_same(picture<float>::of({0, 1, INFINITY, 1e30F}) >> views::gamma(64),
                picture<float>::of({0, 1, INFINITY, INFINITY}));
-  const numbers bytes = noise<uchar4>(size);
-  require_near(noise<uchar4>(size) >> views::gamma(2.2), [&](int x, int y, int c) {
+  const numbers bytes = noise<uchar4>(small_size);
+  require_near(noise<uchar4>(small_size) >> views::gamma(2.2), [&](int x, int y, int c) {
     return c == 3 ? bytes(x, y, c) : 255 * std::pow(bytes(x, y, c) / 255, 2.2);
   });
 }
 
 TEST_CASE("A colour matrix weighs channels and adds an offset") {
-  const auto source = noise<uchar3>(size);
+  const auto source = noise<uchar3>(small_size);
   const numbers in = source;
   const double sepia[3][4] = {{0.393, 0.769, 0.189, 5}, {0.349, 0.686, 0.168, -20}, {0.272, -0.534, 0.131, 0}};
   require_near(source >> views::colour_matrix(sepia), [&](int x, int y, int c) {
     return sepia[c][0] * in(x, y, 0) + sepia[c][1] * in(x, y, 1) + sepia[c][2] * in(x, y, 2) + sepia[c][3];
   });
-  require_near(
-      run<float2>(
-          size, [](auto from, auto to) { return gi::colour_matrix(from, to, {{1, -1, 0}, {0, 0, 0.5}}); }, source),
-      [&](int x, int y, int c) { return c == 0 ? in(x, y, 0) - in(x, y, 1) : in(x, y, 2) / 2; });
+  require_near(run<float2>(
+                   small_size,
+                   [](auto from, auto to) { return gi::colour_matrix(from, to, {{1, -1, 0}, {0, 0, 0.5}}); }, source),
+               [&](int x, int y, int c) { return c == 0 ? in(x, y, 0) - in(x, y, 1) : in(x, y, 2) / 2; });
 }
 
 TEST_CASE("Grey takes weights for red, green and blue, and can be Pillow's") {
-  const auto source = noise<gi::bgr8>(size);
+  const auto source = noise<gi::bgr8>(small_size);
   require_same(
       run<std::uint8_t>(
-          size, [](auto in, auto out) { return gi::grey(in, out, {0.299, 0.587, 0.114}); }, source),
-      draw(size, [&](int x, int y) {
+          small_size, [](auto in, auto out) { return gi::grey(in, out, {0.299, 0.587, 0.114}); }, source),
+      draw(small_size, [&](int x, int y) {
         return std::uint8_t((19595 * source(x, y).r + 38470 * source(x, y).g + 7471 * source(x, y).b + 32768) >> 16);
       }));
   require_same(picture<gi::bgr8>::of({{0, 0, 200}, {200, 0, 0}}) >> views::grey({32, 0, -32}),
@@ -101,10 +101,10 @@ TEST_CASE("A table is a palette for one channel and a curve for several, and its
   require_same(run<uchar3>({5, 1}, look_up, picture<int>::of({3, 255, 0, -7, 1 << 30}), palette),
                picture<uchar3>::of({palette(3, 0), palette(255, 0), palette(0, 0), palette(0, 0), palette(255, 0)}));
 
-  const auto source = noise<uchar3>(size);
+  const auto source = noise<uchar3>(small_size);
   const auto curve = noise<float>({200, 1}, 3);
   const numbers in = source, shared = curve, own = palette;
-  require_near(run<float3>(size, look_up, source, curve),
+  require_near(run<float3>(small_size, look_up, source, curve),
                [&](int x, int y, int c) { return shared.clamped(int(in(x, y, c)), 0, 0); });
   require_near(run(
                    source, [](auto table, auto out) { return gi::copy(out | views::lookup(table), out); }, palette),
@@ -130,36 +130,40 @@ TEST_CASE("A threshold has OpenCV's five rules, and may change the depth") {
 }
 
 TEST_CASE("Channels are picked, split and merged in the order they are stored") {
-  const auto source = noise<uchar3>(size);
+  const auto source = noise<uchar3>(small_size);
   const auto channel = [&](int c) {
-    return draw(size, [&](int x, int y) { return source.bytes[source.offset(x, y) + c]; });
+    return draw(small_size, [&](int x, int y) { return source.bytes[source.offset(x, y) + c]; });
   };
   require_same(source >> views::pick_channels<1>(), channel(1));
-  require_same(
-      run<uchar4>(
-          size, [](auto in, auto out) { return gi::pick_channels<2, 0, 0, 1>(in, out); }, source),
-      draw(size, [&](int x, int y) { return uchar4{source(x, y).z, source(x, y).x, source(x, y).x, source(x, y).y}; }));
+  require_same(run<uchar4>(
+                   small_size, [](auto in, auto out) { return gi::pick_channels<2, 0, 0, 1>(in, out); }, source),
+               draw(small_size, [&](int x, int y) {
+                 return uchar4{source(x, y).z, source(x, y).x, source(x, y).x, source(x, y).y};
+               }));
 
   const auto side_by_side = run<std::uint8_t>(
-      {3 * size.width, size.height},
+      {3 * small_size.width, small_size.height},
       [](auto in, auto out) {
-        const auto part = [&](int index) { return out.subview({index * size.width, 0, size.width, size.height}); };
+        const auto part = [&](int index) {
+          return out.subview({index * small_size.width, 0, small_size.width, small_size.height});
+        };
         return gi::split(in, {part(2), part(0), part(1)});
       },
       source);
   const std::array planes{channel(1), channel(2), channel(0)};
-  require_same(side_by_side,
-               draw(side_by_side.size, [&](int x, int y) { return planes[x / size.width](x % size.width, y); }));
+  require_same(side_by_side, draw(side_by_side.size,
+                                  [&](int x, int y) { return planes[x / small_size.width](x % small_size.width, y); }));
 
   require_same(run<uchar3>(
-                   size, [](auto a, auto b, auto c, auto out) { return gi::merge({a, b, c}, out); }, channel(0),
+                   small_size, [](auto a, auto b, auto c, auto out) { return gi::merge({a, b, c}, out); }, channel(0),
                    channel(1), channel(2)),
                source);
   require_same(
       run<uchar4>(
-          size, [](auto in, auto mask, auto out) { return gi::copy(in | views::merge<uchar4>(mask), out); }, source,
-          channel(0)),
-      draw(size, [&](int x, int y) { return uchar4{source(x, y).x, source(x, y).y, source(x, y).z, source(x, y).x}; }));
+          small_size, [](auto in, auto mask, auto out) { return gi::copy(in | views::merge<uchar4>(mask), out); },
+          source, channel(0)),
+      draw(small_size,
+           [&](int x, int y) { return uchar4{source(x, y).x, source(x, y).y, source(x, y).z, source(x, y).x}; }));
 }
 
 TEST_CASE("Colour steps refuse bad values, tables and planes") {

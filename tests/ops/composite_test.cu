@@ -7,8 +7,6 @@ namespace {
 namespace views = gi::views;
 using code = gi::status_code;
 
-constexpr gi::extent size{131, 23};
-
 struct brighter {
   GPUIMG_HOST_DEVICE float operator()(uchar3 colour, float level) const {
     return colour.y > level * 255 ? colour.y : level;
@@ -19,8 +17,8 @@ struct brighter {
 
 TEMPLATE_TEST_CASE("A premultiplied sprite adds to what it leaves of the canvas, and fades as a whole", "", uchar4,
                    float4) {
-  const auto sprite = noise<TestType>(size, 1) >> views::premultiply();
-  const auto canvas = noise<TestType>(size, 2);
+  const auto sprite = noise<TestType>(small_size, 1) >> views::premultiply();
+  const auto canvas = noise<TestType>(small_size, 2);
   const numbers top = sprite;
   const numbers under = canvas;
   for (const double opacity : {1.0, 0.4, 0.0}) {
@@ -36,9 +34,9 @@ TEMPLATE_TEST_CASE("A premultiplied sprite adds to what it leaves of the canvas,
 }
 
 TEST_CASE("Opacity scales a straight alpha, and must be from 0 to 1") {
-  const auto sprite = noise<uchar4>(size, 1);
+  const auto sprite = noise<uchar4>(small_size, 1);
   const auto canvas = noise<uchar3>({150, 30}, 2);
-  const auto faded = draw(size, [&](int x, int y) {
+  const auto faded = draw(small_size, [&](int x, int y) {
     uchar4 value = sprite(x, y);
     value.w = std::uint8_t(std::rint(value.w * 0.25));
     return value;
@@ -67,9 +65,9 @@ TEST_CASE("A sprite may be resized and turned on its way to the canvas") {
 TEMPLATE_TEST_CASE("A mask gives each pixel its own share of the second image", "", (std::pair<uchar3, std::uint8_t>),
                    (std::pair<uchar4, float>), (std::pair<spectrum, std::uint8_t>)) {
   using P = typename TestType::first_type;
-  const auto first = noise<P>(size, 1);
-  const auto second = noise<P>(size, 2);
-  const auto mask = noise<typename TestType::second_type>(size, 3);
+  const auto first = noise<P>(small_size, 1);
+  const auto second = noise<P>(small_size, 2);
+  const auto mask = noise<typename TestType::second_type>(small_size, 3);
   const numbers a = first, b = second, t = mask;
   require_near(
       run(
@@ -89,13 +87,13 @@ TEST_CASE("A mask hides NaN, and must have the images' size") {
 }
 
 TEMPLATE_TEST_CASE("The modes add, multiply, screen and take the difference", "", std::uint8_t, float3) {
-  const auto first = noise<TestType>(size, 1);
-  const auto second = noise<TestType>(size, 2);
+  const auto first = noise<TestType>(small_size, 1);
+  const auto second = noise<TestType>(small_size, 2);
   const numbers a = first, b = second;
   const double one = a.full_scale;
   const auto require_mode = [&](auto mode, auto expected) {
     require_near(run<TestType>(
-                     size, [&](auto p, auto q, auto out) { return gi::blend(p, q, out, mode); }, first, second),
+                     small_size, [&](auto p, auto q, auto out) { return gi::blend(p, q, out, mode); }, first, second),
                  [&](int x, int y, int c) { return expected(a(x, y, c), b(x, y, c)); });
   };
   const auto product = [&](double p, double q) { return one == 1 ? p * q : std::floor(p * q / one); };  // As Pillow.
@@ -106,9 +104,10 @@ TEMPLATE_TEST_CASE("The modes add, multiply, screen and take the difference", ""
 }
 
 TEST_CASE("A transform takes two images of any types") {
-  const auto first = noise<uchar3>(size, 1);
-  const auto second = noise<float>(size, 2);
-  require_same(run<float>(
-                   size, [](auto a, auto b, auto out) { return gi::transform(a, b, out, brighter{}); }, first, second),
-               draw(size, [&](int x, int y) { return brighter{}(first(x, y), second(x, y)); }));
+  const auto first = noise<uchar3>(small_size, 1);
+  const auto second = noise<float>(small_size, 2);
+  require_same(
+      run<float>(
+          small_size, [](auto a, auto b, auto out) { return gi::transform(a, b, out, brighter{}); }, first, second),
+      draw(small_size, [&](int x, int y) { return brighter{}(first(x, y), second(x, y)); }));
 }

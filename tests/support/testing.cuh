@@ -110,3 +110,6 @@ void require_refusal(const gi::status& result, gi::status_code code, std::initia
 
 /// Sizes from one pixel to several tiles of every engine, most of them odd.
 inline constexpr gi::extent test_sizes[] = {{1, 1}, {2, 3}, {1, 40}, {37, 1}, {64, 32}, {301, 77}};
+
+/// Enough pixels for several runs, and a part of one.
+inline constexpr gi::extent small_size{131, 23};

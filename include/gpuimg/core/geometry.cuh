@@ -27,6 +27,12 @@ struct rect {
   int width;
   int height;
   friend bool operator==(rect, rect) = default;
+
+  /// `right` and `bottom` are the first column and row outside it. A side that no `int` holds becomes -1.
+  GPUIMG_HOST_DEVICE static constexpr rect from_edges(int left, int top, int right, int bottom) {
+    const auto side = [](long long length) { return length == int(length) ? int(length) : -1; };
+    return {left, top, side(0LL + right - left), side(0LL + bottom - top)};
+  }
 };
 
 /// A rectangle as detectors give it. It counts from the image's outer edge, so {0, 0, width, height} is all of it.

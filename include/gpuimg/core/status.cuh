@@ -22,6 +22,7 @@ enum class status_code {
   overlap,        ///< The destination shares bytes with a source.
   out_of_memory,
   cuda_failure,  ///< See `status::cuda_error()`.
+  bad_format,    ///< A run-time format, or another library's array, is not of the kind that is needed.
 };
 
 class status;

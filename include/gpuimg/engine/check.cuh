@@ -35,6 +35,8 @@ status check_counts(const Image& image, const char* name, int count, const char*
   } else {
     if constexpr (requires { image.batch; }) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
+      // A batch that could not be made has no count worth reporting.
+      if (status result = check_chain(image.source, name, false); !result && image.count() == 1) return result;
     }
     if (status result = check_count(name, image.count()); !result || image.count() == count) return result;
     return failure(status_code::size_mismatch, "%s has %d images, but %s has %d", name, image.count(), other, count);
@@ -61,6 +63,8 @@ status check_copy(const Source& source, const Destinations& destinations) {
   using traits = batch_traits<Destinations>;
   if (status result = traits::check(destinations, "destination"); !result) return result;
   if constexpr (is_batch<Source>) {
+    if (status result = check_chain(destinations[0], "destination", false); !result && destinations.count() == 1)
+      return result;
     if (status result = check_counts(source, "source", destinations.count(), "destination"); !result) return result;
   }
   const auto check_one = [&](const Source& chain, int index) {

@@ -142,6 +142,18 @@ status copy_views(const Source& source, const Destinations& destinations, cudaSt
 
 }  // namespace detail
 
+/// What `copy` would say against an image, a batch or a chain by itself. It does no work.
+template <class Image>
+status check(const Image& image) {
+  const auto source = detail::as_source(image);
+  using chain = std::remove_const_t<decltype(source)>;
+  const int count = detail::is_batch<chain> ? detail::count_of(source) : 1;
+  if (status result = detail::check_counts(source, "image", count, "another"); !result) return result;
+  return detail::check_each<detail::sizes_vary<chain>>(source, count, [](const chain& one, int) {
+    return detail::check_chain(one, "image", !detail::is_empty(one.size()));
+  });
+}
+
 /// Writes `source`, which is memory or a chain, to `destination`. On device memory that is one kernel on `stream`;
 /// on host memory it is done on return. Between host and device memory it is an upload or a download. A batch
 /// is written to a batch of as many images, and one image to each image of a batch.

@@ -9,11 +9,18 @@ template <class P, memory_space Space>
 class basic_planar_view;
 
 namespace detail {
-template <class P, memory_space Space>
-GPUIMG_HOST_DEVICE basic_planar_view<P, Space> moved(basic_planar_view<P, Space> view, std::size_t bytes) {
-  view.first_ = detail::moved(view.first_, bytes);
+
+template <class Planar, class Plane>
+GPUIMG_HOST_DEVICE Planar with_first_plane(Planar view, const Plane& plane) {
+  view.first_ = plane;
   return view;
 }
+
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE basic_planar_view<P, Space> moved(const basic_planar_view<P, Space>& view, std::size_t bytes) {
+  return with_first_plane(view, detail::moved(view.plane(0), bytes));
+}
+
 }  // namespace detail
 
 /// One plane for each channel of `P`, in `P`'s channel order. All planes have one pitch.
@@ -64,17 +71,15 @@ class basic_planar_view {
 
   /// As `basic_view::subview`.
   GPUIMG_HOST_DEVICE basic_planar_view subview(rect area) const {
-    basic_planar_view result = *this;
-    result.first_ = first_.subview(area);
-    return result;
+    return detail::with_first_plane(*this, first_.subview(area));
   }
 
  private:
   template <class, memory_space>
   friend class basic_planar_view;
 
-  template <class Other, memory_space Where>
-  friend GPUIMG_HOST_DEVICE basic_planar_view<Other, Where> detail::moved(basic_planar_view<Other, Where>, std::size_t);
+  template <class Planar, class Plane>
+  friend GPUIMG_HOST_DEVICE Planar detail::with_first_plane(Planar, const Plane&);
 
   basic_view<channel, Space> first_;
   std::size_t plane_stride_ = 0;

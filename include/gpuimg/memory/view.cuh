@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <gpuimg/core/pixel_types.cuh>
 #include <gpuimg/core/readable_image.cuh>
-#include <gpuimg/core/status.cuh>
+#include <gpuimg/memory/view_fault.cuh>
 
 namespace gpuimg {
 
@@ -22,23 +22,10 @@ namespace detail {
 template <class From, class To>
 using same_const_t = std::conditional_t<std::is_const_v<From>, const To, To>;
 
-/// What an invalid view remembers, so that the call it reaches can say what was wrong.
-struct bad_subview {
-  bool happened = false;
-  rect wanted{};
-  extent available{};
-};
-
 inline status check_size(const char* name, extent size) {
   if (size.width >= 0 && size.height >= 0 && size.width <= max_side && size.height <= max_side) return {};
   return failure(status_code::bad_size, "%s size is %dx%d; each side must be from 0 to %d", name, size.width,
                  size.height, max_side);
-}
-
-inline status rectangle_outside(const char* name, const char* kind, rect area, extent size) {
-  return failure(status_code::out_of_bounds,
-                 "%s %s {x=%d, y=%d, width=%d, height=%d} does not lie inside its %dx%d image", name, kind, area.x,
-                 area.y, area.width, area.height, size.width, size.height);
 }
 
 /// A view without its pixel type. The checks work on this, so they are compiled once.
@@ -48,18 +35,18 @@ struct layout {
   std::size_t pitch;
   std::size_t pixel_bytes;
   std::size_t pixel_alignment;
-  bad_subview fault;
+  view_fault fault;
 
   GPUIMG_HOST_DEVICE std::size_t row_bytes() const { return std::size_t(size.width) * pixel_bytes; }
 
   /// Whether `check` can find nothing that makes arithmetic on the address unsafe.
   GPUIMG_HOST_DEVICE bool is_addressable() const {
-    return !fault.happened && address != 0 && size.width <= max_side && size.height <= max_side &&
-           pitch >= row_bytes() && pitch <= max_pitch && (address | pitch) % pixel_alignment == 0;
+    return !fault && address != 0 && size.width <= max_side && size.height <= max_side && pitch >= row_bytes() &&
+           pitch <= max_pitch && (address | pitch) % pixel_alignment == 0;
   }
 
   status check(const char* name) const {
-    if (fault.happened) return rectangle_outside(name, "subview", fault.wanted, fault.available);
+    if (fault) return fault.describe(name);
     if (status result = check_size(name, size); !result || is_empty(size)) return result;
     if (address == 0) {
       return failure(status_code::null_pointer, "%s pointer is null, but its size is %dx%d", name, size.width,
@@ -89,6 +76,12 @@ struct layout {
 template <class P, memory_space Space>
 GPUIMG_HOST_DEVICE layout layout_of(const basic_view<P, Space>& view) {
   return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
+}
+
+template <class P, memory_space Space>
+basic_view<P, Space> with_fault(basic_view<P, Space> view, view_fault fault) {
+  view.fault_ = fault;
+  return view;
 }
 
 /// A pointer or a view so many bytes further on. Null stays null, so that a check can find it.
@@ -139,10 +132,11 @@ class basic_view {
   /// The pixels of `area`, in place. If `area` leaves the image the result is invalid: it has no pointer and no
   /// size, and any call that is given it says why.
   GPUIMG_HOST_DEVICE basic_view subview(rect area) const {
-    if (fault_.happened) return *this;
+    if (fault_) return *this;
     basic_view result;
     if (!detail::contains(size_, area)) {
-      result.fault_ = {true, area, size_};
+      result.fault_ = {detail::view_fault::cause::outside,
+                       {area.x, area.y, area.width, area.height, size_.width, size_.height}};
     } else if (detail::is_empty(detail::size_of(area))) {
       result = {data_, detail::size_of(area), pitch_};
     } else if (detail::layout_of(*this).is_addressable()) {
@@ -175,6 +169,9 @@ class basic_view {
   template <class Other, memory_space Where>
   friend GPUIMG_HOST_DEVICE basic_view<Other, Where> detail::moved(basic_view<Other, Where>, std::size_t);
 
+  template <class Other, memory_space Where>
+  friend basic_view<Other, Where> detail::with_fault(basic_view<Other, Where>, detail::view_fault);
+
   // A pitch fits 32 bits, so a row costs one widening multiply.
   GPUIMG_HOST_DEVICE auto* address(int x, int y) const {
     return reinterpret_cast<detail::same_const_t<P, unsigned char>*>(data_) +
@@ -184,7 +181,7 @@ class basic_view {
   P* data_ = nullptr;
   extent size_{};
   std::size_t pitch_ = 0;
-  detail::bad_subview fault_;
+  detail::view_fault fault_;
 };
 
 /// Device or managed memory. Work on it runs on the GPU.

@@ -22,7 +22,7 @@ struct tabled_axis {
 template <class Axis>
 class resize_table {
  public:
-  explicit resize_table(resize_axis lengths) : axis_(lengths) {
+  explicit resize_table(resize_axis lengths) : axis_({}, lengths) {
     host_image<double> weights({axis_.span(1), lengths.length});
     for (int index = 0; index < lengths.length; ++index) {
       const wide_window<Axis> window{axis_, index};
@@ -90,7 +90,7 @@ class resize_plan {
   static_assert(
       requires { Filter::curve; },
       "gpuimg: only Pillow's filters have weights worth a plan; pass any other filter to resize itself");
-  using table = detail::resize_table<detail::pillow_axis<Filter::curve>>;
+  using table = detail::resize_table<detail::pillow_axis<Filter>>;
 
  public:
   /// Allocates on the current device and waits for the upload. Throws `gpuimg::error` for a bad or empty size.

@@ -31,6 +31,11 @@ struct pillow_filter {
   static constexpr pillow_curve curve = Curve;
 };
 
+/// A curve that is chosen at run time, so that one kernel serves all four.
+struct any_pillow_filter {
+  pillow_curve curve;
+};
+
 }  // namespace detail
 
 namespace filter {

@@ -8,14 +8,13 @@
 
 namespace gpuimg::detail {
 
-template <pillow_curve Curve>
-GPUIMG_DETAIL_INLINE double pillow_weight(double x) {
-  [[maybe_unused]] const double size = std::abs(x);
-  if constexpr (Curve == pillow_curve::box) {
+GPUIMG_DETAIL_INLINE double pillow_weight(pillow_curve curve, double x) {
+  const double size = std::abs(x);
+  if (curve == pillow_curve::box) {
     return x > -0.5 && x <= 0.5 ? 1 : 0;
-  } else if constexpr (Curve == pillow_curve::bilinear) {
+  } else if (curve == pillow_curve::bilinear) {
     return size < 1 ? add(1.0, -size) : 0;
-  } else if constexpr (Curve == pillow_curve::bicubic) {
+  } else if (curve == pillow_curve::bicubic) {
     if (size < 1) return add(multiply(multiply(add(multiply(1.5, size), -2.5), size), size), 1.0);
     return size < 2 ? multiply(add(multiply(add(multiply(add(size, -5.0), size), 8.0), size), -4.0), -0.5) : 0;
   } else {
@@ -26,24 +25,23 @@ GPUIMG_DETAIL_INLINE double pillow_weight(double x) {
   }
 }
 
-template <pillow_curve Curve>
+template <class Filter>
 struct pillow_axis {
   static constexpr bool normalised = false;
-  static constexpr double radius = Curve == pillow_curve::box        ? 0.5
-                                   : Curve == pillow_curve::bilinear ? 1
-                                   : Curve == pillow_curve::bicubic  ? 2
-                                                                     : 3;
 
+  Filter filter;
   int source_length;
   double step;
   double reach;
   double narrowing;
 
-  // Pillow skips an axis that keeps its length, which is the same as reading one tap.
-  GPUIMG_HOST_DEVICE explicit pillow_axis(resize_axis axis)
-      : source_length(axis.source_length),
+  // A curve's number is its radius, but for the box's. Pillow skips an axis that keeps its length, which is the same as
+  // reading one tap.
+  GPUIMG_HOST_DEVICE pillow_axis(Filter chosen, resize_axis axis)
+      : filter(chosen),
+        source_length(axis.source_length),
         step(divide(double(axis.source_length), double(axis.length))),
-        reach(step == 1 ? 0.5 : multiply(radius, max(step, 1.0))),
+        reach(step == 1 ? 0.5 : multiply(max(double(int(filter.curve)), 0.5), max(step, 1.0))),
         narrowing(divide(1.0, max(step, 1.0))) {}
 
   GPUIMG_DETAIL_INLINE double centre(int index) const { return multiply(add(double(index), 0.5), step); }
@@ -54,7 +52,7 @@ struct pillow_axis {
   }
 
   GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
-    return pillow_weight<Curve>(multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
+    return pillow_weight(filter.curve, multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
   }
 
   GPUIMG_HOST_DEVICE int span(int count) const {
@@ -67,9 +65,10 @@ template <class P, class Axis>
 using pillow_kernel =
     wide_kernel<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
-template <class P, pillow_curve Curve>
-GPUIMG_HOST_DEVICE auto resize_kernel(pillow_filter<Curve>, resize_axis horizontal, resize_axis vertical) {
-  return pillow_kernel<P, pillow_axis<Curve>>{pillow_axis<Curve>(horizontal), pillow_axis<Curve>(vertical)};
+template <class P, class Filter>
+  requires requires(Filter filter) { filter.curve; }
+GPUIMG_HOST_DEVICE auto resize_kernel(Filter filter, resize_axis horizontal, resize_axis vertical) {
+  return pillow_kernel<P, pillow_axis<Filter>>{{filter, horizontal}, {filter, vertical}};
 }
 
 }  // namespace gpuimg::detail

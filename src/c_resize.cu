@@ -1,0 +1,15 @@
+// Resizing has a file to itself because it takes as long to compile as the rest.
+#include <gpuimg/interop/runtime.cuh>
+
+#include "c_call.cuh"
+
+using namespace gpuimg;
+using detail::use;
+
+gpuimg_result gpuimg_resize(const gpuimg_image* source, const gpuimg_image* destination, int filter,
+                            const gpuimg_options* options) {
+  return detail::c_call({{"source", source, use::read}, {"destination", destination, use::written}}, options,
+                        [=](const auto* views, cudaStream_t stream) {
+                          return runtime::resize(views[0], views[1], runtime::filter(filter), stream);
+                        });
+}

@@ -1,0 +1,3 @@
+#include "shared.cuh"
+
+int mean_elsewhere() { return mean(); }
