@@ -4,6 +4,7 @@ option(GPUIMG_BUILD_EXAMPLES "Build the demo and the examples" ${BUILD_TESTING})
 option(GPUIMG_BUILD_BENCHMARKS "Build gpuimg_bench" ${BUILD_TESTING})
 option(GPUIMG_BUILD_C "Build the C interface, gpuimg::c" ${BUILD_TESTING})
 option(BUILD_SHARED_LIBS "Build gpuimg::c as a shared library" ON)
+option(GPUIMG_FUZZ "Build gpuimg_fuzz, which needs clang and a static gpuimg::c" OFF)
 option(GPUIMG_SANITIZE "Build without host optimization, and the tests under ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT GPUIMG_SANITIZE)

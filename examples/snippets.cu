@@ -1,6 +1,10 @@
 // The examples of the README and the manual, which quote this file line for line.
+#include <thrust/reduce.h>
+
 #include <cstdio>
 #include <gpuimg/gpuimg.cuh>
+#include <gpuimg/interop/runtime.cuh>
+#include <gpuimg/interop/thrust.cuh>
 
 namespace gi = gpuimg;
 
@@ -80,4 +84,35 @@ void warping(gi::image_view<const uchar3> photo, gi::image_view<uchar3> page, gi
 
   auto place = gi::affine::translate(300, 200) * gi::affine::rotate(gi::degrees(15));  // Turn, then move.
   gi::warp(page, canvas, place, gi::filter::linear, gi::border::transparent).check();
+}
+
+void first_program() {
+  gi::host_image<uchar3> photo({1920, 1080});  // Or a host_view of an array that you have.
+  gi::fill(photo, uchar3{200, 100, 50}).check();
+
+  gi::image<uchar3> on_device(photo.size());
+  gi::image<uchar3> small({640, 360});
+  gi::copy(photo, on_device).check();
+  gi::resize(on_device, small, gi::filter::area).check();
+
+  gi::host_image<uchar3> result(small.size());
+  gi::copy(small, result).check();
+}
+
+void chaining(gi::image_view<const uchar3> photo, gi::image_view<float> result) {
+  const auto shrink = gi::views::resize(result.size()) | gi::views::convert<float>();  // A step, with no source yet.
+  const auto chain = photo | gi::views::flip(gi::axis::x) | shrink;                    // An image. Nothing has run.
+  gi::copy(chain, result).check();                                                     // One kernel.
+}
+
+float sum_of_a_resized_crop(gi::image_view<const float> image) {
+  const auto cut = gi::pixels(image | gi::views::crop({10, 10, 400, 300}) | gi::views::resize({40, 30}));
+  return thrust::reduce(cut.begin(), cut.end());
+}
+
+void clear_any_frame(void* pointer, const char* name) {
+  gi::runtime::format format{};
+  gi::runtime::parse(name, format).check();  // "RGB8", "bgra32f", "nv12", ...
+  const gi::runtime::view frame{pointer, {1920, 1080}, format};
+  gi::runtime::visit<gi::rgb8, gi::bgr8>(frame, [](auto typed) { return gi::fill(typed, 0); }).check();
 }

@@ -47,8 +47,9 @@ using beside_t = std::conditional_t<is_bgr<Destination>, reversed_t<P>, P>;
 /// Calls `work(destination, sources...)` with typed views of what must be one format.
 template <memory_space Space, class Work, class... Source>
 status with_one_format(Work work, const runtime::basic_view<void, Space>& destination, const Source&... sources) {
+  const runtime::format formats[] = {sources.format...};
   return with_format(destination.format, "destination", packed_formats{}, [&]<class P>(P) {
-    for (const runtime::format format : {sources.format...}) {
+    for (const runtime::format format : formats) {
       if (format == destination.format) continue;
       return failure(status_code::bad_format, "source format is %s, but destination format is %s; convert first",
                      runtime::name_of(format), runtime::name_of(destination.format));

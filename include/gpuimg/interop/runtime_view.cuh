@@ -98,9 +98,9 @@ struct basic_view {
   std::size_t pitch = 0;  ///< In bytes, or 0 for tight rows.
   yuv_space colours = yuv_space::bt601_limited;
 
-  operator basic_view<const Data, Space>() const
-    requires(!std::is_const_v<Data>)
-  {
+  /// A writable view converts to a read-only one.
+  template <detail::one_of<const void> ReadOnly>
+  operator basic_view<ReadOnly, Space>() const {
     return {data, size, format, pitch, colours};
   }
 };
