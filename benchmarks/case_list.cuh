@@ -45,7 +45,7 @@ class case_list {
   void add(const std::string& name, shape sizes, Work work) {
     workload item;
     item.name = odd_ ? name + "_odd" : name;
-    item.floats = std::is_floating_point_v<gi::detail::channel_t<From>>;
+    item.floats = !std::is_integral_v<gi::detail::channel_t<From>>;
     item.source = place<From>(sizes.from, 0);
     item.destination = place<To>(sizes.to, 0);
     if (sizes.pitch != 0 && !odd_) item.destination.pitch = sizes.pitch;
@@ -121,6 +121,7 @@ void add_pixel_cases(case_list& cases);
 void add_resize_cases(case_list& cases);
 void add_batch_cases(case_list& cases);
 void add_video_cases(case_list& cases);
+void add_range_cases(case_list& cases);
 void add_warp_cases(case_list& cases);
 void add_neighbourhood_cases(case_list& cases);
 

@@ -128,6 +128,11 @@ std::map<std::string, npp_function> functions() {
       {"gauss5_rgb8", gauss(NPP_MASK_SIZE_5_X_5)},
       {"gauss15_rgb8", gauss(NPP_MASK_SIZE_15_X_15)},
   };
+  for (const std::string ratio : {"1.1", "2.7", "7"}) {
+    all["linear_rgb8_down_by" + ratio] = all["linear_rgb8_up_by" + ratio] = all["linear_rgb8_down"];
+    all["area_rgb8_by" + ratio] = all["area_rgb8_half"];
+  }
+  all["linear_rgb8_down_8k"] = all["linear_rgb8_down_16k"] = all["linear_rgb8_down"];
   for (const int degrees : {30, 0, 1, 45, 90}) {
     const std::string suffix = degrees == 30 ? "" : "_by" + std::to_string(degrees);
     all["rotate_rgb8" + suffix] = rotate(nppiRotate_8u_C3R_Ctx, degrees);

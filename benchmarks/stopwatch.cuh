@@ -13,13 +13,13 @@ namespace bench {
 
 inline void must(cudaError_t error) { gi::detail::from_cuda(error, "a CUDA call").check(); }
 
-/// Every byte random or, with `as_floats`, every float random in [0, 1).
+/// Every byte random or, with `as_floats`, every float and every half random in [0, 1).
 static __global__ void randomize(std::uint32_t* words, bool as_floats) {
   const std::size_t index = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
   std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
   const auto value = std::uint32_t(bits >> 32);
-  words[index] = as_floats ? __float_as_uint(float(value >> 8) * 0x1p-24F) : value;
+  words[index] = as_floats ? (value & 0x0bff0bff) | 0x30003000 : value;
 }
 
 /// Reads and writes so many 16-byte vectors, `Each` of them a thread, and does nothing else.
@@ -61,7 +61,8 @@ class stopwatch {
   double time(const call& work, std::size_t in_bytes, std::size_t out_bytes, bool floats) {
     in_bytes = gi::detail::round_up<std::size_t>(in_bytes, 4096);
     out_bytes = gi::detail::round_up<std::size_t>(out_bytes, 4096);
-    const std::size_t calls = std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4);
+    const std::size_t calls = std::min(std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4),
+                                       arena_bytes / std::max(in_bytes, out_bytes));
     const buffers first = first_buffers(floats);
     const auto one_pass = [&] {
       for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});

@@ -25,6 +25,7 @@ std::vector<bench::workload> bench::workloads() {
     add_neighbourhood_cases(cases);
     add_video_cases(cases);
     add_batch_cases(cases);
+    add_range_cases(cases);
   }
   return all;
 }

@@ -44,7 +44,7 @@ struct fuzzed_image {
     image.pitch = pitch > gi::max_side ? std::size_t(pitch) << 8 : std::size_t(pitch);
     const auto offset = input.ConsumeIntegralInRange<std::size_t>(0, 16);
     bytes.assign(offset + size(), input.ConsumeIntegral<unsigned char>());
-    input.ConsumeData(bytes.data(), std::min<std::size_t>(bytes.size(), 16));
+    std::ranges::copy(input.ConsumeBytes<unsigned char>(std::min<std::size_t>(bytes.size(), 16)), bytes.begin());
     image.data = bytes.data() + (bytes.empty() ? 0 : offset);
   }
 

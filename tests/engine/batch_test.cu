@@ -1,3 +1,5 @@
+#include <cuda_bf16.h>
+
 #include "support/batches.cuh"
 
 namespace {
@@ -67,6 +69,14 @@ TEST_CASE("Tensors are NCHW or NHWC, RGB or BGR, in half or quantized") {
                    },
                    source),
                [&](int x, int y, int) { return in(x, y / 15 * 5 + y % 5, 2 - y / 5 % 3) / 255; });
+  require_near(run<__nv_bfloat16>(
+                   {3 * 37, 10},
+                   [&](auto from, auto to) {
+                     return gi::convert(stacked(from, 5),
+                                        gi::nhwc<gi::rgb<__nv_bfloat16>, decltype(to)::space>(to.data(), 2, size));
+                   },
+                   source),
+               [&](int x, int y, int) { return in(x / 3, y, x % 3) / 255; });
   require_near(run<std::int8_t>(
                    {3 * 37, 10},
                    [&](auto from, auto to) {

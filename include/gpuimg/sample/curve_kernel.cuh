@@ -51,7 +51,7 @@ struct curve_kernel {
                                                    const row_weights& weights) {
     const auto sum = [&](int i, int c) { return dot(weights, [&](int k) { return rows[k][i][c]; }); };
     if constexpr (bytes) {
-      return bytes_from<3, P, N>([&](int i, int c) { return word(clamp(sum(i, c) + (1 << 21), 0, 255 << 22)) << 2; });
+      return saturated_run<P, N>([&](int i, int c) { return (sum(i, c) + (1 << 21)) >> 22; });
     } else {
       return make_run<P, N>(
           [&](int i) { return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(sum(i, c)); }); });

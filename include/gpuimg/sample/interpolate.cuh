@@ -89,7 +89,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(cubic_filter filter, Read read,
       GPUIMG_DETAIL_UNROLL
       for (int c = 0; c < channel_count<P>; ++c) sums[c] += (row[c] >> 7) * quantise(down[j]);
     }
-    return bytes_from<3, P, 1>([&](int, int c) { return word(clamp(sums[c] + (1 << 20), 0, 255 << 21)) << 3; });
+    return saturated_run<P, 1>([&](int, int c) { return (sums[c] + (1 << 20)) >> 21; });
   } else {
     using real = real_t<channel_t<P>>;
     // As differences from the second tap, so that a flat image stays flat.
