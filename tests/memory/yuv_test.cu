@@ -53,18 +53,16 @@ gi::basic_yuv_view<Layout, First::space> frame_of(gi::extent size, gi::yuv_space
 template <class Layout, class Steps, class... Plane>
 auto decoded(gi::extent size, gi::yuv_space space, const Steps& steps, const Plane&... planes) {
   const auto chain = gi::host_yuv_view<const Layout>(nullptr, size, space) | steps;
-  return [&]<class... View>(std::type_identity<View>...) {
-    return run<gi::pixel_t<decltype(chain)>>(
-        chain.size(),
-        [&](auto... all) {
-          const auto views = std::tuple(all...);
-          return [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return gi::copy(frame_of<const Layout>(size, space, std::get<I>(views)...) | steps,
-                            std::get<sizeof...(I)>(views));
-          }(std::index_sequence_for<View...>{});
-        },
-        planes...);
-  }(std::type_identity<Plane>{}...);
+  // The views of the planes come first, and the destination last.
+  const auto write = [&](auto first, auto second, auto... rest) {
+    const auto out = std::get<sizeof...(rest)>(std::tuple(second, rest...));
+    [[maybe_unused]] const auto last = std::get<(Layout::planes == 3)>(std::tuple(second, rest...));
+    if constexpr (Layout::planes == 1) return gi::copy(frame_of<const Layout>(size, space, first) | steps, out);
+    if constexpr (Layout::planes == 2) return gi::copy(frame_of<const Layout>(size, space, first, last) | steps, out);
+    if constexpr (Layout::planes == 3)
+      return gi::copy(frame_of<const Layout>(size, space, first, second, last) | steps, out);
+  };
+  return run<gi::pixel_t<decltype(chain)>>(chain.size(), write, planes...);
 }
 
 /// Random planes, which each layout holds in its own way.
@@ -190,7 +188,7 @@ TEST_CASE("A fused NV12 letterbox equals convert, resize, pad and normalize one 
   const auto chroma = frame.interleaved(frame.u, frame.v);
   const auto rgb = decoded<gi::nv12>(frame.size, bt709_limited, views::crop({0, 0, 161, 91}), frame.y, chroma);
   const auto normalize = views::normalize({0.485F, 0.456F, 0.406F}, {0.229F, 0.224F, 0.225F});
-  for (const auto& [side, height, top] : {std::array{64, 36, 14}, {300, 170, 65}}) {
+  for (const auto& [side, height, top] : {std::array{64, 36, 14}, std::array{300, 170, 65}}) {
     require_same(
         decoded<gi::nv12>(frame.size, bt709_limited,
                           views::letterbox({side, side}, 114) | views::convert<float3>() | normalize, frame.y, chroma),

@@ -48,13 +48,15 @@ class only_placings {
 void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
                     const raw_call& on_device);
 
+template <gi::memory_space Space, class... P, class Call, std::size_t... I>
+gi::status call_with_views(const Call& call, const std::vector<raw_view>& views, std::index_sequence<I...>) {
+  return call(gi::basic_view<P, Space>(static_cast<P*>(views[I].data), views[I].size, views[I].pitch)...);
+}
+
 template <gi::memory_space Space, class... P, class Call>
 raw_call typed_call(Call call) {
-  return [call](const std::vector<raw_view>& views) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return call(gi::basic_view<P, Space>(static_cast<P*>(views[I].data), views[I].size, views[I].pitch)...);
-    }(std::index_sequence_for<P...>{});
-  };
+  using indices = std::index_sequence_for<P...>;
+  return [call](const std::vector<raw_view>& views) { return call_with_views<Space, P...>(call, views, indices{}); };
 }
 
 /// What `call(inputs..., destination)` leaves in `destination`. It requires that the call succeeds, that the host

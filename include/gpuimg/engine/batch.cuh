@@ -62,12 +62,17 @@ template <class Image>
 concept picks_images = requires(Image image) { image.template turn_to<true>(0); };
 
 template <class Image>
-struct step_picks : std::bool_constant<picks_images<Image>> {};
+concept picks_sizes = picks_images<Image> && Image::varies;
 
 template <class Image>
-    struct step_varies : std::bool_constant < picks_images<Image>&& requires {
-  requires Image::varies;
-}>{};
+using step_picks = std::bool_constant<picks_images<Image>>;
+
+template <class Image>
+using step_varies = std::bool_constant<picks_sizes<Image>>;
+
+/// A step that holds a batch of memory, as against one that picks among the images of its source.
+template <class Image>
+concept holds_batch = picks_images<Image> && image_batch<decltype(Image::batch)>;
 
 /// Whether `Image` stands for many images.
 template <class Image>

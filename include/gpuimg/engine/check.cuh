@@ -33,7 +33,7 @@ status check_counts(const Image& image, const char* name, int count, const char*
       return check_counts(input, its_name, count, other);
     });
   } else {
-    if constexpr (requires { image.batch; }) {
+    if constexpr (holds_batch<Image>) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
       // A batch that could not be made has no count worth reporting.
       if (status result = check_chain(image.source, name, false); !result && image.count() == 1) return result;

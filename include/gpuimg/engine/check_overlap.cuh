@@ -64,10 +64,7 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
                            written_one_to_one && (index == from.index || destinations.count() == 1));
       });
     });
-  } else if constexpr (requires {
-                         requires picks_images<Image>;
-                         image.batch;
-                       }) {
+  } else if constexpr (holds_batch<Image>) {
     if (!batch_traits<decltype(image.batch)>::span(image.batch).meets(batch_traits<Destinations>::span(destinations)))
       return {};
     // `from.area` is the first image's. Where sizes vary, it says no more than whether the images are read whole.
@@ -103,7 +100,7 @@ status check_writes(const Destinations& destinations, int index) {
         return failure(status_code::overlap, "destination images %d and %d overlap%s", index, other,
                        batch_traits<Destinations>::varies ? "" : "; give the stride in bytes");
       }
-      if constexpr (requires { image.plane_stride(); }) {
+      if constexpr (strided_planes<view>) {
         return failure(status_code::overlap, "destination plane stride %zu makes its planes overlap; give it in bytes",
                        image.plane_stride());
       } else {

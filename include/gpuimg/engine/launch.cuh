@@ -10,6 +10,9 @@
 
 namespace gpuimg::detail {
 
+template <class Engine>
+concept replans = requires { Engine::replan; };
+
 /// What an engine needs to make one image of a batch.
 template <class Engine, class Source>
 struct job {
@@ -18,7 +21,7 @@ struct job {
 
   GPUIMG_DETAIL_INLINE void turn_to(int index) {
     detail::turn_to<false>(source, index);
-    if constexpr (sizes_vary<Source> && requires { Engine::replan(plan, source); }) Engine::replan(plan, source);
+    if constexpr (sizes_vary<Source> && replans<Engine>) Engine::replan(plan, source);
   }
 };
 

@@ -36,6 +36,9 @@ auto each_pixel(Operation operation) {
   return adaptor{[=](auto source) { return mapped{source, operation}; }};
 }
 
+template <class Image>
+concept takes_any_size = requires(Image image) { image.cover(extent{}); };
+
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
   static constexpr reading reads = reading::in_order;
@@ -60,8 +63,8 @@ struct combined {
   }
 
   GPUIMG_HOST_DEVICE void refit() {
-    if constexpr (requires { second.cover(extent{}); }) second.cover(source.size());
-    if constexpr (requires { source.cover(extent{}); }) source.cover(second.size());
+    if constexpr (takes_any_size<Second>) second.cover(source.size());
+    if constexpr (takes_any_size<Source>) source.cover(second.size());
   }
 
   status check() const {

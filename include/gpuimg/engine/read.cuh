@@ -16,7 +16,7 @@ struct bordered {
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
   GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const {
-    if constexpr (requires { border.value; }) {
+    if constexpr (constant_kind<Border>) {
       if (!contains(size(), x, y)) return border.value;
       return source(x, y);
     } else {
@@ -30,6 +30,9 @@ inline constexpr bool is_bordered = false;
 
 template <class Source, class Border>
 inline constexpr bool is_bordered<bordered<Source, Border>> = true;
+
+template <class Image>
+concept has_constant_border = is_bordered<Image> && constant_kind<decltype(Image::border)>;
 
 template <class Source, class Border>
 auto with_border(const Source& source, Border border) {

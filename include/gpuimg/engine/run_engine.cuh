@@ -1,6 +1,7 @@
 // The Run engine: chains in which a run of pixels comes from a run of pixels.
 #pragma once
 
+#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/engine/read.cuh>
 #include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/engine/write.cuh>
@@ -18,7 +19,8 @@ struct run_engine {
   static constexpr int threads = shape::threads;
 
   struct plan {
-    static constexpr extent tile{writer::width, writer::rows_at_once};
+    // A block of a list first finds its image, so it should have more to do then.
+    static constexpr extent tile{writer::width, writer::rows_at_once*(sizes_vary<Source> ? 8 : 1)};
   };
 
   static plan make_plan(const Source&, int) { return {}; }

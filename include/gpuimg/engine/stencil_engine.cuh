@@ -136,7 +136,7 @@ struct stencil_engine {
         return sum_rows<shape::loads>(to, core.kernel, read, load);
       return sum_rows<1>(to, core.kernel, read, [&](int y) {
         const bool inside = unsigned(y) < unsigned(height);
-        if constexpr (requires { input.border.value; }) {
+        if constexpr (has_constant_border<input_type>) {
           if (!inside) return repeated<length>(input.border.value);
         } else {
           y = input.border.inside(y, height);

@@ -131,18 +131,19 @@ GPUIMG_HOST_DEVICE constexpr bool any_step() {
   return found;
 }
 
-template <memory_space Space>
-struct in_space {
-  template <class Image>
-      struct test : std::bool_constant < requires {
-    requires stored_image<Image> && Image::space == Space;
-  }>{};
-};
+template <class Image, memory_space Space>
+concept stored_in = stored_image<Image> && (Image::space == Space);
+
+template <class Image>
+using in_host_memory = std::bool_constant<stored_in<Image, memory_space::host>>;
+
+template <class Image>
+using in_device_memory = std::bool_constant<stored_in<Image, memory_space::device>>;
 
 /// Whether any memory under `Image` lies in `Space`.
 template <class Image, memory_space Space>
 GPUIMG_HOST_DEVICE constexpr bool reads_from() {
-  return any_step<in_space<Space>::template test, Image>();
+  return Space == memory_space::host ? any_step<in_host_memory, Image>() : any_step<in_device_memory, Image>();
 }
 
 enum class input_kind { source, second, table };

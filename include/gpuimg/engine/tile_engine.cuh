@@ -64,7 +64,7 @@ struct tile_engine {
 
     const rect area = core_area(source, tile);
     const rect needed = touches(core.size(), area) ? planned.footprint(area.x, area.y) : rect{};
-    if constexpr (requires { core.source.border.value; }) {
+    if constexpr (has_constant_border<input_type>) {
       if (!touches(core.source.size(), needed)) {
         return write_with([&](int, int) { return repeated<length>(core.source.border.value); });
       }

@@ -67,8 +67,8 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int taps, bool growing) {
   }
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
   if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 56, -1};
-  if (pixel_bytes == 1) return growing ? walk_shape{8, 1, 8, 64, 0} : walk_shape{4, 1, 2, 0, 0};
-  return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
+  if (pixel_bytes == 1 && growing) return {8, 1, 8, 64, 0};
+  return {4, 1, growing ? 8 : 2, 0, growing || pixel_bytes <= 2 ? 0 : -1};
 }
 
 /// `Planar` stores a channel of a run at a time, so it wants longer runs. Where sizes `Vary`, a block starts with

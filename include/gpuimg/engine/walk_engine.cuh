@@ -114,7 +114,7 @@ struct walk_engine {
         if (any_gathered >= 0)
           return filter_with([&](int column, int y) { return load_chain<taps, 4>(input, columns[column].first, y); });
       }
-      if constexpr (taps == 2 && requires { stored<input_type>::gather_pairs(input, 0, 0); }) {
+      if constexpr (taps == 2 && gathers_pairs<input_type>) {
         if (stored<input_type>::can_gather(input)) {
           const int top = min(~rows.y[first], ~rows.y[first + Count - 1]);
           decltype(stored<input_type>::gather_pairs(input, 0, 0)) pairs[runs * length];

@@ -42,6 +42,9 @@ concept memory_view = plane_count<Image> > 0;
 template <class Image>
 concept planar_memory = memory_view<Image> && requires(Image image) { image.plane(0); };
 
+template <class Image>
+concept strided_planes = requires(Image image) { image.plane_stride(); };
+
 template <memory_view View>
 GPUIMG_DETAIL_INLINE auto plane_of(const View& view, [[maybe_unused]] int index) {
   if constexpr (planar_memory<View>) {

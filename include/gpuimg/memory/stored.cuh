@@ -17,13 +17,17 @@ struct stored {};
 template <class Image>
 concept stored_image = requires { stored<Image>::always_loads; };
 
+/// A texture whose `gather_pairs` fetches 2×2 pixels at once, where `can_gather` allows.
+template <class Image>
+concept gathers_pairs = requires(Image image) { stored<Image>::gather_pairs(image, 0, 0); };
+
 template <memory_view View>
 struct stored<View> {
   static constexpr bool always_loads = true;
 
   static status check(const View& view, const char* name) {
     if (status result = layout_of(plane_of(view, 0)).check(name); !result) return result;
-    if constexpr (requires { view.planes; }) {
+    if constexpr (planar_memory<View> && !strided_planes<View>) {
       for (const auto& plane : view.planes) {
         if (status result = layout_of(plane).check(name); !result) return result;
         if (plane.size() == view.size()) continue;

@@ -118,28 +118,28 @@ class basic_yuv_view {
   /// The run at (x, y). `read(count, plane, x, y)` gives that many of a plane's elements.
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE auto decode(Read read, int x, int y) const {
-    constexpr std::integral_constant<int, N / 2 + 1> pairs;
+    using pairs = std::integral_constant<int, N / 2 + 1>;
     constexpr int first = Layout::swapped;
     constexpr int spare_bits = 8 * sizeof(sample) - Layout::bits;
     const bool odd = (x & 1) != 0;
     int lumas[N];
-    channels<int, 3> tints[pairs.value];
+    channels<int, 3> tints[pairs::value];
     if constexpr (planes == 1) {
-      const auto fours = read(pairs, first_, x >> 1, y);
+      const auto fours = read(pairs{}, first_, x >> 1, y);
       GPUIMG_DETAIL_UNROLL
-      for (int k = 0; k < pairs.value; ++k) tints[k] = decoder_.tint(fours[k][1 - first], fours[k][3 - first]);
+      for (int k = 0; k < pairs::value; ++k) tints[k] = decoder_.tint(fours[k][1 - first], fours[k][3 - first]);
       const auto luma = [&](int i) -> int { return fours[i / 2][i % 2 * 2 + first]; };
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < N; ++i) lumas[i] = detail::pick(odd, luma(i + 1), luma(i));
     } else {
       const auto run = read(std::integral_constant<int, N>{}, first_, x, y);
-      const auto one = read(pairs, chroma_[0], x >> 1, y >> 1);
-      const auto other = planes == 3 ? read(pairs, chroma_[planes - 2], x >> 1, y >> 1) : one;
+      const auto one = read(pairs{}, chroma_[0], x >> 1, y >> 1);
+      const auto other = planes == 3 ? read(pairs{}, chroma_[planes - 2], x >> 1, y >> 1) : one;
       const auto chroma = [&](int k, int which) {
         return detail::unpack(which == 0 ? one[k] : other[k])[planes == 2 ? which : 0] >> spare_bits;
       };
       GPUIMG_DETAIL_UNROLL
-      for (int k = 0; k < pairs.value; ++k) tints[k] = decoder_.tint(chroma(k, first), chroma(k, 1 - first));
+      for (int k = 0; k < pairs::value; ++k) tints[k] = decoder_.tint(chroma(k, first), chroma(k, 1 - first));
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < N; ++i) lumas[i] = run[i] >> spare_bits;
     }
@@ -196,7 +196,7 @@ struct stored<basic_yuv_view<Layout, Space>> {
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static bool can_load(const view& frame, rect area) {
     const int left = area.x >> 1;
-    const int pairs = ((area.x + area.width) >> 1) + 1 - left;
+    [[maybe_unused]] const int pairs = ((area.x + area.width) >> 1) + 1 - left;
     if constexpr (Layout::planes == 1) {
       return detail::can_load<N / 2 + 1, grain>(frame.first_, {left, area.y, pairs, area.height});
     } else {
@@ -210,7 +210,7 @@ struct stored<basic_yuv_view<Layout, Space>> {
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static auto load(const view& frame, int x, int y) {
     const auto read = [](auto count, const auto& plane, int column, int row) {
-      return load_run<count.value, grain>(plane, column, row);
+      return load_run<decltype(count)::value, grain>(plane, column, row);
     };
     return frame.template decode<N>(read, x, y);
   }

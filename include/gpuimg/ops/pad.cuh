@@ -73,7 +73,7 @@ template <class Border = decltype(border::constant())>
 auto pad(extent size, point corner, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     auto bordered = detail::with_border(source, outside);
-    if constexpr (requires { outside.value; }) {
+    if constexpr (detail::constant_kind<Border>) {
       return detail::placed<Source>{source, size, detail::within_reach(corner), bordered.border.value};
     } else {
       detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, corner};

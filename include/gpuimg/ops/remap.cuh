@@ -21,6 +21,11 @@ struct place_of_pixel {
   }
 };
 
+template <class Places>
+struct table_map : mapped<Places, place_of_pixel> {
+  GPUIMG_HOST_DEVICE void follow(extent, extent periods) { this->operation.periods = periods; }
+};
+
 /// The image whose pixel at (x, y) is `function(x, y)`.
 template <class Function, bool HostOnly>
 struct generated {
@@ -37,7 +42,7 @@ struct generated {
 
 template <class Source, class Places, class Filter, class Border>
 auto remap_by(const Source& source, const Places& places, Filter filter, const Border& outside) {
-  return warp_by(source, [&](extent periods) { return mapped{places, place_of_pixel{periods}}; }, filter, outside);
+  return warp_by(source, [&](extent periods) { return table_map<Places>{{places, {periods}}}; }, filter, outside);
 }
 
 }  // namespace detail

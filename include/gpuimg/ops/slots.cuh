@@ -94,7 +94,7 @@ template <class Step, class Item, class Border, class Fill>
 auto in_slots(const Step& step, slots<Item> list, const Border& outside, const Fill& fill) {
   if constexpr (!std::is_same_v<Fill, border_fill>) {
     return slotted<Step, Item>{{step, step.size(), {}, as_pixel<pixel_t<Step>>(fill)}, list};
-  } else if constexpr (requires { outside.value; }) {
+  } else if constexpr (constant_kind<Border>) {
     return in_slots(step, list, outside, outside.value);
   } else {
     return in_slots(step, list, outside, zero_pixel{});

@@ -9,6 +9,10 @@
 namespace gpuimg {
 namespace detail {
 
+/// A map that depends on its source's size, or on the periods of its border.
+template <class Map>
+concept follows_source = requires(Map map) { map.follow(extent{}, extent{}); };
+
 /// The bordered `Source`, sampled at the places that the image `Map` holds.
 template <readable_image Source, readable_image Map, class Filter>
 struct warped {
@@ -27,9 +31,7 @@ struct warped {
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(second(x, y))[0]; }
 
   GPUIMG_HOST_DEVICE void refit() {
-    const extent periods = periods_of(source.border, source.size());
-    if constexpr (requires { second.follow(source.size(), periods); }) second.follow(source.size(), periods);
-    if constexpr (requires { second.operation.periods; }) second.operation.periods = periods;
+    if constexpr (follows_source<Map>) second.follow(source.size(), periods_of(source.border, source.size()));
   }
 
   GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
@@ -52,7 +54,7 @@ struct warped {
       high = {max(high.x, first.x), max(high.y, first.y)};
     }
     const rect needed{low.x, low.y, high.x - low.x + taps, high.y - low.y + taps};
-    if constexpr (requires { source.border.value; }) {
+    if constexpr (has_constant_border<Source>) {
       if (!touches(source.size(), needed)) return repeated<N>(source.border.value);
     }
     if constexpr (is_loadable<Source>()) {

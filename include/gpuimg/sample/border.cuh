@@ -11,6 +11,9 @@ struct constant_border {
   Value value;
 };
 
+template <class Border>
+concept constant_kind = requires(Border border) { border.value; };
+
 struct replicate_border {
   GPUIMG_DETAIL_INLINE static int inside(int index, int length) { return clamp(index, 0, length - 1); }
 };

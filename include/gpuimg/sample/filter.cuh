@@ -53,7 +53,7 @@ inline constexpr detail::linear_filter linear;
 inline constexpr detail::area_filter area;
 
 /// Keys' cubic with a = -0.75, as OpenCV's `INTER_CUBIC`. `cubic(-0.5)` is Catmull-Rom.
-inline constexpr detail::cubic_filter cubic;
+inline constexpr detail::cubic_filter cubic{};
 
 /// Eight taps an axis, as OpenCV's `INTER_LANCZOS4`.
 inline constexpr detail::lanczos4_filter lanczos4;
