@@ -12,6 +12,7 @@ endif()
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
                                        support/warp_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
+target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_DETAIL_MANY_PIXELS=200)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
 
 set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)

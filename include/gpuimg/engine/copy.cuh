@@ -68,7 +68,8 @@ status run_batch(const Source& chain, const Destinations& destinations, cudaStre
     if constexpr (short_kernel<kernel_type>) {
       constexpr int taps = kernel_type::taps;
       if constexpr (taps <= 4) {
-        if (kernel.vertical.step >= tuning::growing_below_step(taps))
+        const double pixels = double(chain.size().width) * chain.size().height * destinations.count();
+        if (!tuning::is_growing(taps, kernel.vertical.step, pixels))
           return run(walk_engine<source, destination, taps, false>{});
       }
       return run(walk_engine<source, destination, taps, true>{});

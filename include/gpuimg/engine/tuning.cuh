@@ -6,6 +6,11 @@
 
 #include <gpuimg/core/geometry.cuh>
 
+// The tests lower this, so that small images reach the forms on both sides of it.
+#ifndef GPUIMG_DETAIL_MANY_PIXELS
+#define GPUIMG_DETAIL_MANY_PIXELS (1 << 19)
+#endif
+
 namespace gpuimg::detail::tuning {
 
 /// Larger pixels fill the registers, and are moved one to a thread.
@@ -45,8 +50,11 @@ struct scattered {
   static constexpr int length = PixelBytes <= 4 ? 4 : 1;
 };
 
-/// A short filter counts as growing while a destination row moves on by less than this many source rows.
-constexpr double growing_below_step(int taps) { return taps == 1 ? 1 : 1.2; }
+/// A short filter counts as growing while a destination row moves on by less than a row or so of the source, and there
+/// are enough `pixels` to fill the GPU with threads that each make many rows.
+constexpr bool is_growing(int taps, double step, double pixels) {
+  return step < (taps == 1 ? 1 : 1.2) && pixels > GPUIMG_DETAIL_MANY_PIXELS;
+}
 
 struct walk_shape {
   int runs;

@@ -64,7 +64,7 @@ DLManagedTensor* to_dlpack(Image&& image) {
   const auto first = batch[0];
   gpuimg::check(batch).check();
 
-  DLDevice device{kDLCPU, 0};
+  [[maybe_unused]] DLDevice device{kDLCPU, 0};
   if constexpr (layout::image::space == memory_space::device) {
     cudaPointerAttributes memory{};
     if (first.data() != nullptr)

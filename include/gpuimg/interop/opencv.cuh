@@ -11,10 +11,10 @@ template <class View, class Matrix>
 View view_of_matrix(const Matrix& matrix) {
   using enum number_kind;
   const int depth = matrix.depth();
-  const number_kind kind = depth == CV_8U || depth == CV_16U                       ? unsigned_integer
-                           : depth == CV_8S || depth == CV_16S || depth == CV_32S  ? signed_integer
-                           : depth == CV_16F || depth == CV_32F || depth == CV_64F ? floating
-                                                                                   : other;
+  [[maybe_unused]] const number_kind kind = depth == CV_8U || depth == CV_16U                       ? unsigned_integer
+                                            : depth == CV_8S || depth == CV_16S || depth == CV_32S  ? signed_integer
+                                            : depth == CV_16F || depth == CV_32F || depth == CV_64F ? floating
+                                                                                                    : other;
   if (matrix.empty()) return {};
   const auto bytes = std::int64_t(matrix.elemSize1());
   const auto step = std::int64_t(std::size_t(matrix.step));

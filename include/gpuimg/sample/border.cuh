@@ -47,11 +47,12 @@ GPUIMG_HOST_DEVICE extent periods_of(const Border&, [[maybe_unused]] extent size
   }
 }
 
-/// A coordinate within `limit` where the border shows what it does at `far`. NaN counts as far to the left or above.
-GPUIMG_HOST_DEVICE inline double brought_near(double far, int period, double limit) {
-  if (std::abs(far) <= limit) return far;
-  const double near = period > 0 && std::isfinite(far) ? std::fma(-std::trunc(far / period), double(period), far) : far;
-  return near > -limit ? min(near, limit) : -limit;
+/// A coordinate within `limit` where the border shows what it does at `place`. NaN counts as far to the left or above.
+GPUIMG_HOST_DEVICE inline double brought_near(double place, int period, double limit) {
+  if (std::abs(place) <= limit) return place;
+  const double folded =
+      period > 0 && std::isfinite(place) ? std::fma(-std::trunc(place / period), double(period), place) : place;
+  return folded > -limit ? min(folded, limit) : -limit;
 }
 
 /// Stands for the pixel whose bytes are all zero, whatever its type.
