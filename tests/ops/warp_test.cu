@@ -83,7 +83,7 @@ TEMPLATE_TEST_CASE("A cubic warp has Keys' weights, and keeps a flat image flat"
   const auto step = [](const gi::affine& matrix, double a) {
     return views::warp({90, 50}, matrix, gi::filter::cubic(a), gi::border::replicate);
   };
-  for (const auto& [matrix, a] : {std::pair{sheared, -0.75}, {gi::affine::scale(0.3, 0.2), -1}}) {
+  for (const auto& [matrix, a] : {std::pair{sheared, -0.75}, std::pair{gi::affine::scale(0.3, 0.2), -1.0}}) {
     require_near(
         source >> step(matrix, a),
         [&, back = matrix.inverse(), parameter = a](int x, int y, int c) {
