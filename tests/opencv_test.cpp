@@ -123,7 +123,8 @@ TEST_CASE("Rectangles and taps of even length lie as in OpenCV") {
 TEST_CASE("BT.601 at limited range equals cv::cvtColor both ways, where chroma is flat over each 2x2 pixels") {
   const gi::extent size{256, 128};
   const auto frame = [&](auto memory) {
-    return gi::host_yuv_view<const gi::nv12>(memory.data(), size, memory.pitch(), gi::yuv_space::bt601_limited);
+    return gi::basic_yuv_view<const gi::nv12, decltype(memory)::space>(memory.data(), size, memory.pitch(),
+                                                                       gi::yuv_space::bt601_limited);
   };
   const auto memory = noise<std::uint8_t>({256, 192});
   REQUIRE(distance(run<uchar3>(

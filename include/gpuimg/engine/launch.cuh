@@ -143,7 +143,7 @@ __global__ void __launch_bounds__(Engine::threads, tuning::blocks_for(Engine::re
     Engine::make_tile(device_block{}, shared, work.source, destinations[at.index], at.area, work.plan);
   };
   if constexpr (is_batch<Source>) {
-    __shared__ alignas(vector_bytes) unsigned char own[sizeof first];
+    alignas(vector_bytes) __shared__ unsigned char own[sizeof first];
     device_block::phase([&](unsigned thread) {
       if (thread != 0) return;
       job<Engine, Source> work = first;
