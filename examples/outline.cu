@@ -19,7 +19,7 @@ gi::image<uchar4> upload(const char* path) {
 }
 
 struct red_where_set {
-  __device__ uchar3 operator()(uchar4 photo, std::uint8_t outline) const {
+  GPUIMG_HOST_DEVICE uchar3 operator()(uchar4 photo, std::uint8_t outline) const {
     return outline != 0 ? uchar3{255, 0, 0} : uchar3{photo.x, photo.y, photo.z};
   }
 };
