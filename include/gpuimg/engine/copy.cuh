@@ -45,48 +45,47 @@ status run_with(const Source& source, const Destinations& destinations, [[maybe_
 
 /// Writes a checked batch, with the engine that suits how the chain's core reads.
 template <class Source, class Destinations>
-status run_batch(const Source& chain, const Destinations& destinations, cudaStream_t stream) {
-  using source = Source;
-  using destination = image_in<Destinations>;
-  using core = core_t<source>;
-  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(chain, destinations, stream); };
-  if constexpr (widest_pixel<source>() > tuning::largest_pixel) {
-    return run(plain_engine<source, destination>{});
+status run_batch(const Source& source, const Destinations& destinations, cudaStream_t stream) {
+  using Destination = image_in<Destinations>;
+  using core = core_t<Source>;
+  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(source, destinations, stream); };
+  if constexpr (widest_pixel<Source>() > tuning::largest_pixel) {
+    return run(plain_engine<Source, Destination>{});
   } else if constexpr (reads_as<core, reading::by_tile>) {
-    return run(tile_engine<source, destination>{});
+    return run(tile_engine<Source, Destination>{});
   } else if constexpr (reads_as<core, reading::around>) {
     // Wider values wait on memory whatever the loops cost.
     if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>()) {
-      const extent taps = core_of(chain).kernel.taps;
-      if (taps == extent{3, 3}) return run(stencil_engine<source, destination, 3>{});
-      if (taps == extent{5, 5}) return run(stencil_engine<source, destination, 5>{});
+      const extent taps = core_of(source).kernel.taps;
+      if (taps == extent{3, 3}) return run(stencil_engine<Source, Destination, 3>{});
+      if (taps == extent{5, 5}) return run(stencil_engine<Source, Destination, 5>{});
     }
-    return run(stencil_engine<source, destination, 0>{});
+    return run(stencil_engine<Source, Destination, 0>{});
   } else if constexpr (reads_as<core, reading::separably>) {
     using kernel_type = decltype(core::kernel);
-    [[maybe_unused]] const kernel_type kernel = core_of(chain).kernel;
+    [[maybe_unused]] const kernel_type kernel = core_of(source).kernel;
     if constexpr (short_kernel<kernel_type>) {
       constexpr int taps = kernel_type::taps;
       if constexpr (taps <= 4) {
-        const double pixels = double(chain.size().width) * chain.size().height * destinations.count();
+        const double pixels = double(source.size().width) * source.size().height * destinations.count();
         if (!tuning::is_growing(taps, kernel.vertical.step, pixels))
-          return run(walk_engine<source, destination, taps, false>{});
+          return run(walk_engine<Source, Destination, taps, false>{});
       }
-      return run(walk_engine<source, destination, taps, true>{});
-    } else if constexpr (sizes_vary<source>) {
-      return run(varying_engine<source, destination>{});
+      return run(walk_engine<Source, Destination, taps, true>{});
+    } else if constexpr (sizes_vary<Source>) {
+      return run(varying_engine<Source, Destination>{});
     } else {
       if constexpr (sometimes_short<kernel_type>) {
-        if (kernel.most_taps() <= 2) return run(walk_engine<source, destination, 2, false>{});
-        if (kernel.most_taps() <= 4) return run(walk_engine<source, destination, 4, false>{});
+        if (kernel.most_taps() <= 2) return run(walk_engine<Source, Destination, 2, false>{});
+        if (kernel.most_taps() <= 4) return run(walk_engine<Source, Destination, 4, false>{});
       }
-      using whole = separable_engine<source, destination, false>;
-      return whole::make_plan(chain, destinations.count()).is_segmented()
-                 ? run(separable_engine<source, destination, true>{})
+      using whole = separable_engine<Source, Destination, false>;
+      return whole::make_plan(source, destinations.count()).is_segmented()
+                 ? run(separable_engine<Source, Destination, true>{})
                  : run(whole{});
     }
   } else {
-    return run(run_engine<source, destination>{});
+    return run(run_engine<Source, Destination>{});
   }
 }
 
@@ -135,7 +134,7 @@ status copy_views(const Source& source, const Destinations& destinations, cudaSt
       static_assert(
           is_transfer,
           "gpuimg: this call mixes host and device memory. Only a plain copy between two images of one layout "
-          "crosses over: upload or download with copy first");
+          "crosses over: upload or download with copy first, an image or a plane at a time");
       return {};
     }
   }

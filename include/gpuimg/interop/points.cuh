@@ -93,6 +93,10 @@ inline status check_list(const point_list& list) {
 }
 
 #ifdef __CUDACC__
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // g++ takes an empty member of CUB's for an unset one.
+#endif
 /// With no `scratch`, it only sets `scratch_bytes`.
 template <class Mask>
 cudaError_t scan_points(const Mask& mask, point_list list, void* scratch, std::size_t& scratch_bytes,
@@ -105,6 +109,7 @@ cudaError_t scan_points(const Mask& mask, point_list list, void* scratch, std::s
   return cub::DeviceScan::InclusiveScan(scratch, scratch_bytes, tallies, point_writer{list, pieces}, pieces,
                                         pieces.count, stream);
 }
+#pragma GCC diagnostic pop
 #endif
 
 }  // namespace detail

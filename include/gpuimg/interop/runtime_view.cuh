@@ -53,7 +53,6 @@ constexpr int index_in(type_list<Known...>) {
 template <class T>
 inline constexpr auto format_of = runtime::format(index_in<T>(all_formats{}));
 
-/// "`what`; it must be one of gray8, gray32f, ...".
 template <class... Supported>
 status unsupported_format(const char* name, std::string_view given, type_list<Supported...>) {
   char list[160] = {};

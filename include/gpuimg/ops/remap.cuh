@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/ops/transform.cuh>
-#include <gpuimg/ops/warp.cuh>
+#include <gpuimg/ops/warped.cuh>
 
 namespace gpuimg {
 namespace detail {

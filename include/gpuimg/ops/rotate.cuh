@@ -1,7 +1,7 @@
 // Rotating by any angle.
 #pragma once
 
-#include <gpuimg/ops/warp.cuh>
+#include <gpuimg/ops/warped.cuh>
 
 namespace gpuimg {
 

@@ -3,7 +3,7 @@
 
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/resize.cuh>
-#include <gpuimg/ops/warp.cuh>
+#include <gpuimg/ops/warped.cuh>
 
 namespace gpuimg {
 

@@ -1,172 +1,11 @@
-// Affine and perspective warps, and what every step that samples at given places shares.
+// Affine and perspective warps.
 #pragma once
 
-#include <gpuimg/ops/blend.cuh>
-#include <gpuimg/ops/crop.cuh>
-#include <gpuimg/sample/interpolate.cuh>
+#include <gpuimg/ops/warped.cuh>
 #include <gpuimg/sample/perspective_map.cuh>
 
 namespace gpuimg {
 namespace detail {
-
-/// A map that depends on its source's size, or on the periods of its border.
-template <class Map>
-concept follows_source = requires(Map map) { map.follow(extent{}, extent{}); };
-
-/// The bordered `Source`, sampled at the places that the image `Map` holds.
-template <readable_image Source, readable_image Map, class Filter>
-struct warped {
-  static constexpr int taps = taps_of<Filter>;
-  static_assert(taps > 0, "gpuimg: rotate, warp and remap take filter::nearest, filter::linear or filter::cubic");
-  static constexpr reading reads = std::is_base_of_v<affine_map, Map> ? reading::by_tile : reading::scattered;
-  static constexpr bool turns = true;
-  static constexpr const char* second_name = "map";
-  using pixel_type = pixel_t<Source>;
-
-  Source source;
-  Map second;
-  Filter filter;
-
-  GPUIMG_HOST_DEVICE extent size() const { return second.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(second(x, y))[0]; }
-
-  GPUIMG_HOST_DEVICE void refit() {
-    if constexpr (follows_source<Map>) second.follow(source.size(), periods_of(source.border, source.size()));
-  }
-
-  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
-
-  template <int N, class Read>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(Read read, int x, int y) const {
-    const auto places = second.template run<N>(x, y);
-    return make_run<pixel_type, N>([&](int n) { return sample_at(read, places[n]); });
-  }
-
-  template <int N>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> run(int x, int y) const {
-    const auto places = read_run<N>(second, x, y);
-    point low = first_tap<taps>(places[0]);
-    point high = low;
-    GPUIMG_DETAIL_UNROLL
-    for (int n = 1; n < N; ++n) {
-      const point first = first_tap<taps>(places[n]);
-      low = {min(low.x, first.x), min(low.y, first.y)};
-      high = {max(high.x, first.x), max(high.y, first.y)};
-    }
-    const rect needed{low.x, low.y, high.x - low.x + taps, high.y - low.y + taps};
-    if constexpr (has_constant_border<Source>) {
-      if (!touches(source.size(), needed)) return repeated<N>(source.border.value);
-    }
-    if constexpr (is_loadable<Source>()) {
-      if (can_load_chain<taps, 4>(source, needed))
-        return make_run<pixel_type, N>([&](int n) { return load(places[n]); });
-    }
-    return make_run<pixel_type, N>([&](int n) { return gather(places[n]); });
-  }
-
-  status check() const { return check_parameters(filter); }
-
- private:
-  template <class Read>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> sample_at(Read read, fixed_point at) const {
-    const point first = first_tap<taps>(at);
-    return interpolate<pixel_type>(filter, [&](int i, int j) { return read(first.x + i, first.y + j); }, at);
-  }
-
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> load(fixed_point at) const {
-    const point first = first_tap<taps>(at);
-    pixel_run<pixel_type, taps> rows[taps];
-    GPUIMG_DETAIL_UNROLL
-    for (int j = 0; j < taps; ++j) rows[j] = load_chain<taps, 4>(source, first.x, first.y + j);
-    return interpolate<pixel_type>(filter, [&](int i, int j) { return rows[j].at(i); }, at);
-  }
-
-  GPUIMG_DETAIL_OUTLINE pixel_run<pixel_type, 1> gather(fixed_point at) const {
-    return sample_at([&](int x, int y) { return as_run(source(x, y)); }, at);
-  }
-};
-
-/// How much of what a filter reads at a place lies inside an image.
-template <int Taps>
-struct share_inside {
-  extent size;
-
-  GPUIMG_DETAIL_INLINE auto operator()(fixed_point at) const {
-    if constexpr (Taps == 1) {
-      return contains(size, at.x.round(), at.y.round());
-    } else {
-      const auto share = [](fixed coordinate, int length) {
-        const float past = multiply(float(coordinate.fraction()), 0x1p-32F);
-        const int below = coordinate.floor();
-        return below == -1 ? past : below == length - 1 ? add(1.0F, -past) : float(below >= 0 && below < length);
-      };
-      return multiply(share(at.x, size.width), share(at.y, size.height));
-    }
-  }
-};
-
-template <class Canvas>
-struct canvas_border {
-  Canvas canvas;
-};
-
-struct transparent_border {
-  template <class Canvas>
-  auto operator()(Canvas&& canvas) const {
-    auto held = as_held_source(static_cast<Canvas&&>(canvas));
-    return canvas_border<decltype(held)>{held};
-  }
-};
-
-/// `source` at the places of `make_map(periods)`.
-template <class Source, class MakeMap, class Filter, class Border>
-auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border& outside) {
-  static_assert(!std::is_same_v<Border, transparent_border>,
-                "gpuimg: a chain has no destination to leave as it is; name one, as in border::transparent(canvas)");
-  if constexpr (requires { outside.canvas; }) {
-    static_assert(!sizes_vary<Source>, "gpuimg: border::transparent needs sources of one size");
-    const auto sprite = warp_by(source, make_map, filter, border::replicate);
-    return blend_through(outside.canvas, sprite, mapped{sprite.second, share_inside<sprite.taps>{source.size()}});
-  } else {
-    auto continued = with_border(source, outside);
-    auto map = make_map(periods_of(outside, source.size()));
-    return warped<decltype(continued), decltype(map), Filter>{continued, map, filter};
-  }
-}
-
-/// The part of `canvas` that an image of `size` can change when `forward` moves it there.
-inline rect covered_by(extent size, const homography& forward, extent canvas) {
-  position low{double(INFINITY), double(INFINITY)};
-  position high{-double(INFINITY), -double(INFINITY)};
-  int in_front = 0;
-  for (int corner = 0; corner < 4; ++corner) {
-    const position from{corner % 2 == 0 ? -1.0 : size.width, corner < 2 ? -1.0 : size.height};
-    const position to = forward(from);
-    if (!std::isfinite(to.x + to.y)) return whole(canvas);
-    in_front += int(forward.rows[2][0] * from.x + forward.rows[2][1] * from.y + forward.rows[2][2] > 0);
-    low = {min(low.x, to.x), min(low.y, to.y)};
-    high = {max(high.x, to.x), max(high.y, to.y)};
-  }
-  if (in_front % 4 != 0) return whole(canvas);
-  const auto clipped = [](double value, int length) { return int(clamp(value, 0.0, double(length))); };
-  const point corner{clipped(low.x, canvas.width), clipped(low.y, canvas.height)};
-  return {corner.x, corner.y, clipped(high.x + 1, canvas.width) - corner.x,
-          clipped(high.y + 1, canvas.height) - corner.y};
-}
-
-/// Writes `source | make_step(outside)`. A transparent border becomes the destination, of which only `covered` is read
-/// and written.
-template <class Source, class Destination, class MakeStep, class Border>
-status write_warped(const Source& source, Destination& destination, MakeStep make_step, const Border& outside,
-                    [[maybe_unused]] rect covered, cudaStream_t stream) {
-  if constexpr (std::is_same_v<Border, transparent_border>) {
-    const auto canvas = as_destination(destination);
-    if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;
-    return gpuimg::copy(source | make_step(outside(canvas)) | views::crop(covered), canvas.subview(covered), stream);
-  } else {
-    return gpuimg::copy(source | make_step(outside), destination, stream);
-  }
-}
 
 /// A map that remembers the matrix that it inverts, to say what is wrong with it.
 template <class Matrix, class Map = std::conditional_t<std::is_same_v<Matrix, affine>, affine_map, perspective_map>>
@@ -204,14 +43,6 @@ struct inverse_map : Map {
 };
 
 }  // namespace detail
-
-namespace border {
-
-/// For `rotate`, `warp` and `remap`: the destination stays as it is, and shows through the image's smooth edge. In a
-/// chain, `transparent(canvas)` names the image that shows.
-inline constexpr detail::transparent_border transparent;
-
-}  // namespace border
 
 namespace views {
 
