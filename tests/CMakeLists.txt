@@ -25,6 +25,9 @@ endif()
 if(GPUIMG_SANITIZE)
   target_compile_options(gpuimg_test_support PUBLIC ${sanitizers})
   target_link_options(gpuimg_test_support PUBLIC ${sanitizers})
+  # The references take much of the time.
+  set_source_files_properties(support/testing.cpp support/resize_reference.cpp support/warp_reference.cpp
+                              PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
@@ -45,6 +48,8 @@ endforeach()
 
 add_test(NAME gpu COMMAND gpuimg_tests --gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+set_tests_properties(resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
 
 function(skip_test name reason)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")

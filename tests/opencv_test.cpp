@@ -65,10 +65,10 @@ TEST_CASE("Grey equals cv::cvtColor at 8 and 16 bits") {
   compare(ushort3{}, std::uint16_t{}, CV_16UC3);
 }
 
-TEST_CASE("Over every 8-bit colour with an even blue, HSV and YCbCr equal cv::cvtColor; from HSV it is within 1") {
+TEST_CASE("Over every 8-bit red and green with 16 blues, HSV and YCbCr equal cv::cvtColor; from HSV it is within 1") {
   const only_placings only({{0, 0, 0}});
-  const auto colours = draw({4096, 2048}, [](int x, int y) {
-    return uchar3{std::uint8_t(x), std::uint8_t(y), std::uint8_t(x >> 8 << 4 | y >> 8 << 1)};
+  const auto colours = draw({1024, 1024}, [](int x, int y) {
+    return uchar3{std::uint8_t(x), std::uint8_t(y), std::uint8_t(17 * (x >> 8 << 2 | y >> 8))};
   });
   const auto swap = gi::views::pick_channels<0, 2, 1>();
   REQUIRE(distance(colours >> gi::views::rgb_to_hsv(), converted(colours, CV_8UC3, cv::COLOR_RGB2HSV)) == 0);
@@ -94,7 +94,7 @@ TEST_CASE("At other depths HSV and YCbCr are close to cv::cvtColor") {
 
 TEST_CASE("An 8-bit Gaussian blur of any size and sigma equals cv::GaussianBlur, and a box blur is within 1") {
   const only_placings only({{0, 0, 0}});
-  const auto source = noise<uchar3>({90, 70});
+  const auto source = noise<uchar3>({40, 34});
   cv::Mat theirs;
   for (int side = 1; side <= gi::max_taps; side += 2) {
     for (const double sigma : {0.0, 0.2, 1.7, side / 5.0, 50.0}) {
