@@ -5,11 +5,16 @@
 #include <iterator>
 
 #ifdef __CUDACC__
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // g++ takes an empty member of CUB's for an unset one.
+#endif
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cub/device/device_scan.cuh>
+#pragma GCC diagnostic pop
 #endif
 
 namespace gpuimg {
@@ -93,10 +98,6 @@ inline status check_list(const point_list& list) {
 }
 
 #ifdef __CUDACC__
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // g++ takes an empty member of CUB's for an unset one.
-#endif
 /// With no `scratch`, it only sets `scratch_bytes`.
 template <class Mask>
 cudaError_t scan_points(const Mask& mask, point_list list, void* scratch, std::size_t& scratch_bytes,
@@ -109,7 +110,6 @@ cudaError_t scan_points(const Mask& mask, point_list list, void* scratch, std::s
   return cub::DeviceScan::InclusiveScan(scratch, scratch_bytes, tallies, point_writer{list, pieces}, pieces,
                                         pieces.count, stream);
 }
-#pragma GCC diagnostic pop
 #endif
 
 }  // namespace detail
