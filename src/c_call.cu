@@ -62,10 +62,10 @@ class staged_image {
     if (status result = with_format(view.format, argument.name, all_formats{}, measure);
         !result || is_empty(host_.size))
       return result;
-    if (status result = from_cuda(cudaMallocAsync(&memory_, host_.row_bytes() * unsigned(host_.size.height), stream),
-                                  "allocating device memory");
-        !result)
-      return result;
+    const std::size_t bytes = host_.row_bytes() * unsigned(host_.size.height);
+    char action[80];
+    std::snprintf(action, sizeof action, "allocating %zu bytes for a device copy of %s", bytes, argument.name);
+    if (status result = from_cuda(cudaMallocAsync(&memory_, bytes, stream), action); !result) return result;
     host_data_ = std::exchange(view.data, memory_);
     return argument.how == use::written ? status()
                                         : move(memory_, host_.row_bytes(), host_data_, host_.pitch, "the upload");

@@ -11,12 +11,30 @@
 // Arrays stay in registers only while every index is a constant, so device code inlines and unrolls by force.
 #ifdef __CUDA_ARCH__
 #define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE __forceinline__
-#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __attribute__((noinline))
 #define GPUIMG_DETAIL_UNROLL _Pragma("unroll")
 #define GPUIMG_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE inline
-#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE
 #define GPUIMG_DETAIL_UNROLL
 #define GPUIMG_DETAIL_NO_UNROLL
 #endif
+
+#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __attribute__((noinline))
+
+namespace gpuimg::detail {
+
+/// Whether the host runs the GPU's very code, where it has a faster way. That lets a sanitizer see the kernels.
+#ifdef GPUIMG_DETAIL_TESTING
+inline constexpr bool emulates_gpu = true;
+#else
+inline constexpr bool emulates_gpu = false;
+#endif
+
+/// Whether bytes are moved in whole words. A CPU's compiler does better with plain loops over them.
+#ifdef __CUDA_ARCH__
+inline constexpr bool packs_bytes = true;
+#else
+inline constexpr bool packs_bytes = emulates_gpu;
+#endif
+
+}  // namespace gpuimg::detail

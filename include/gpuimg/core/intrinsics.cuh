@@ -15,6 +15,36 @@ GPUIMG_DETAIL_INLINE T pick(bool first, T a, T b) {
   return first ? a : b;
 }
 
+/// `value`, held in a register from here on. The compiler would else work it out again in every turn of a loop.
+template <class T>
+GPUIMG_DETAIL_INLINE T kept(T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(word)) {
+    asm volatile("" : "+r"(value));
+  } else {
+    asm volatile("" : "+l"(value));
+  }
+#endif
+  return value;
+}
+
+/// Makes a branch unlike the others, so that the compiler does not merge them and then select every result.
+template <int Which>
+GPUIMG_DETAIL_INLINE void keep_branch() {
+#ifdef __CUDA_ARCH__
+  asm volatile("// %0" : : "n"(Which));
+#endif
+}
+
+/// `value`, which a whole warp has. Once the compiler knows that, branches on it are cheaper.
+GPUIMG_DETAIL_INLINE int same_in_warp(int value) {
+#ifdef __CUDA_ARCH__
+  return __shfl_sync(~0U, value, 0);
+#else
+  return value;
+#endif
+}
+
 /// Each hex digit of `selector` picks one byte of the result from the eight of `high:low`.
 GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 #ifdef __CUDA_ARCH__
@@ -29,7 +59,8 @@ GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 /// The word that starts `bytes % 4` bytes into `high:low`.
 GPUIMG_DETAIL_INLINE word shift_bytes(word low, word high, word bytes) {
 #ifdef __CUDA_ARCH__
-  return __funnelshift_r(low, high, bytes * 8);
+  asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bytes));
+  return low;
 #else
   return word((std::uint64_t(high) << 32 | low) >> bytes % 4 * 8);
 #endif
@@ -132,13 +163,6 @@ GPUIMG_DETAIL_INLINE int count_bits(word bits) {
   return __popc(bits);
 #else
   return __builtin_popcount(bits);
-#endif
-}
-
-/// Asks for the memory at `address` to be brought to L2.
-GPUIMG_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
 #endif
 }
 

@@ -123,8 +123,13 @@ template <class P>
 GPUIMG_DETAIL_INLINE channels_of<P> unpack(const P& value) {
   if constexpr (packs_itself<P>) {
     return pixel_traits<P>::unpack(value);
-  } else {
+  } else if constexpr (packs_bytes) {
     return from_bytes<channels_of<P>>(&value);
+  } else {
+    channels_of<P> values;
+    for (int c = 0; c < channel_count<P>; ++c)
+      values[c] = from_bytes<channel_t<P>>(reinterpret_cast<const unsigned char*>(&value) + c * sizeof(channel_t<P>));
+    return values;
   }
 }
 

@@ -21,8 +21,17 @@ struct pixel_run {
     return from_bytes<P>(reinterpret_cast<const unsigned char*>(words) + index * pixel_bytes);
   }
 
+  /// One channel of a pixel that is a plain array of them.
+  template <class Plain = P>
+  GPUIMG_DETAIL_INLINE channel_t<Plain> value(int index, int c) const {
+    const auto* const pixel = reinterpret_cast<const unsigned char*>(words) + index * pixel_bytes;
+    return from_bytes<channel_t<Plain>>(pixel + c * sizeof(channel_t<Plain>));
+  }
+
   GPUIMG_DETAIL_INLINE word word_at_byte(int offset) const {
     if (offset % 4 == 0) return words[offset / 4];
+    if constexpr (!packs_bytes)
+      return shift_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], word(offset));
     return permute_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], 0x3210 + offset % 4 * 0x1111);
   }
 
@@ -31,6 +40,13 @@ struct pixel_run {
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < one.word_count; ++w) one.words[w] = word_at_byte(index * pixel_bytes + 4 * w);
     return one;
+  }
+
+  /// Pixel `2·pair + which` of up to three bytes, where `which` need not be a constant.
+  GPUIMG_DETAIL_INLINE pixel_run<P, 1> of_pair(int pair, int which) const {
+    const int first = 2 * pair * pixel_bytes;
+    const word selector = 0x210 + word(first % 4 + which * pixel_bytes) * 0x111;
+    return pixel_run<P, 1>{permute_bytes(words[first / 4], words[min(first / 4 + 1, word_count - 1)], selector)};
   }
 
   /// Sets pixel `index` and spoils those after it, so pixels are set in order.
@@ -90,18 +106,25 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> pack_run(const pixel_run<channels_of<P>, N>
 template <int Byte, class P, int N, class Make>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
   constexpr int count = channel_count<P>;
-  pixel_run<channels_of<P>, N> run;
-  const auto two = [&](int byte) -> word {
-    const word first = make(byte / count, byte % count);
-    return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first,
-                         0x40 + Byte * 0x11);
-  };
-  GPUIMG_DETAIL_UNROLL
-  for (int w = 0; w < run.word_count; ++w) {
-    const int left = run.bytes - 4 * w;
-    run.words[w] = left <= 2   ? two(4 * w)
-                   : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x410 + Byte * 0x100)
-                               : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
+  pixel_run<channels_of<P>, N> run{};
+  if constexpr (packs_bytes) {
+    const auto two = [&](int byte) -> word {
+      const word first = make(byte / count, byte % count);
+      return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first,
+                           0x40 + Byte * 0x11);
+    };
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < run.word_count; ++w) {
+      const int left = run.bytes - 4 * w;
+      run.words[w] = left <= 2   ? two(4 * w)
+                     : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x410 + Byte * 0x100)
+                                 : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
+    }
+  } else {
+    auto* const bytes = reinterpret_cast<std::uint8_t*>(run.words);
+    for (int i = 0; i < N; ++i) {
+      for (int c = 0; c < count; ++c) bytes[i * count + c] = std::uint8_t(make(i, c) >> 8 * Byte);
+    }
   }
   return pack_run<P>(run);
 }

@@ -45,6 +45,7 @@ struct yuv_decoder {
   int green_by_u = 0;
   int green_by_v = 0;
   int blue_by_u = 0;
+  int offsets[3] = {};
 
   yuv_decoder() = default;
 
@@ -60,16 +61,17 @@ struct yuv_decoder {
     green_by_u = opencv ? -409993 : scaled_to_int((of.blue - 1) * of.blue / of.green, chroma);
     green_by_v = opencv ? -852492 : scaled_to_int((of.red - 1) * of.red / of.green, chroma);
     blue_by_u = opencv ? 2116026 : scaled_to_int(1 - of.blue, chroma);
+
+    constexpr int middle = 1 << (Bits - 1);
+    const int half = (1 << (point - 1)) - black * luma;
+    offsets[0] = half - red_by_v * middle;
+    offsets[1] = half - (green_by_u + green_by_v) * middle;
+    offsets[2] = half - blue_by_u * middle;
   }
 
   /// The part of red, green and blue that neighbouring pixels share.
   GPUIMG_DETAIL_INLINE channels<int, 3> tint(int u, int v) const {
-    // Each bracket is worked out once a thread.
-    constexpr int middle = 1 << (Bits - 1);
-    const int half = (1 << (point - 1)) - black * luma;
-    return {red_by_v * v + (half - red_by_v * middle),
-            green_by_u * u + (green_by_v * v + (half - (green_by_u + green_by_v) * middle)),
-            blue_by_u * u + (half - blue_by_u * middle)};
+    return {red_by_v * v + offsets[0], green_by_u * u + (green_by_v * v + offsets[1]), blue_by_u * u + offsets[2]};
   }
 
   /// One colour, not yet clamped.

@@ -97,16 +97,17 @@ GPUIMG_DETAIL_INLINE void turn_to([[maybe_unused]] Image& image, [[maybe_unused]
 
 /// How many images the longest batch in a chain has, or -1 if there is none.
 template <class Image>
-int count_of([[maybe_unused]] const Image& image) {
-  int count = -1;
+int count_of(const Image& image) {
   if constexpr (picks_images<Image>) {
-    count = image.count();
+    return image.count();
   } else {
-    if constexpr (has_table<Image>) count = max(count, count_of(image.table));
-    if constexpr (has_second<Image>) count = max(count, count_of(image.second));
-    if constexpr (has_source<Image>) count = max(count, count_of(image.source));
+    int count = -1;
+    static_cast<void>(each_input(image, "", [&](const auto& input, const char*, input_kind) {
+      count = max(count, count_of(input));
+      return status();
+    }));
+    return count;
   }
-  return count;
 }
 
 }  // namespace gpuimg::detail

@@ -52,7 +52,7 @@ GPUIMG_DETAIL_INLINE void filter_as_matrices(const Weights& axis, const unsigned
   const int line_words = axis.plan.pitch * Channels;
   const word* const own_line = reinterpret_cast<const word*>(lines) + min(line, line_count - 2) * line_words;
   GPUIMG_DETAIL_NO_UNROLL
-  for (int first = int(thread / 64) * 8; first <= last; first += tuning::separable::threads / 8) {
+  for (int first = same_in_warp(int(thread / 64)) * 8; first <= last; first += tuning::separable::threads / 8) {
     const int weighed = min(first + group, last);
     const interval own = axis.shared.quads[weighed];
     const interval all{axis.shared.quads[first].first, axis.shared.quads[min(first + 7, last)].end};

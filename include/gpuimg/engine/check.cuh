@@ -35,8 +35,6 @@ status check_counts(const Image& image, const char* name, int count, const char*
   } else {
     if constexpr (holds_batch<Image>) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
-      // A batch that could not be made has no count worth reporting.
-      if (status result = check_chain(image.source, name, false); !result && image.count() == 1) return result;
     }
     if (status result = check_count(name, image.count()); !result || image.count() == count) return result;
     return failure(status_code::size_mismatch, "%s has %d images, but %s has %d", name, image.count(), other, count);
@@ -63,8 +61,6 @@ status check_copy(const Source& source, const Destinations& destinations) {
   using traits = batch_traits<Destinations>;
   if (status result = traits::check(destinations, "destination"); !result) return result;
   if constexpr (is_batch<Source>) {
-    if (status result = check_chain(destinations[0], "destination", false); !result && destinations.count() == 1)
-      return result;
     if (status result = check_counts(source, "source", destinations.count(), "destination"); !result) return result;
   }
   const auto check_one = [&](const Source& chain, int index) {
@@ -77,9 +73,8 @@ status check_copy(const Source& source, const Destinations& destinations) {
     return failure(status_code::size_mismatch, "destination is %dx%d, but what is to be written to it is %dx%d",
                    size.width, size.height, chain.size().width, chain.size().height);
   };
-  if (status result = check_each < sizes_vary<Source> || traits::varies > (source, destinations.count(), check_one);
-      !result)
-    return result;
+  constexpr bool may_differ = sizes_vary<Source> || traits::varies;
+  if (status result = check_each<may_differ>(source, destinations.count(), check_one); !result) return result;
   if (destinations.count() == 0 || (!traits::varies && is_empty(destinations[0].size()))) return {};
   for (int index = 0; index < (traits::varies ? destinations.count() : 1); ++index) {
     if (status result = check_writes(destinations, index); !result) return result;

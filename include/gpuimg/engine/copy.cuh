@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/check.cuh>
+#include <gpuimg/engine/host_engines.cuh>
 #include <gpuimg/engine/launch.cuh>
 #include <gpuimg/engine/pipe.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
@@ -23,7 +24,7 @@ status run_with(const Source& source, const Destinations& destinations, [[maybe_
     return run_with<plain_engine<Source, image_in<Destinations>>>(source, destinations, stream);
   } else {
     const job<Engine, Source> first{source, Engine::make_plan(source, destinations.count())};
-    const tile_grid grid(destinations, first.plan.tile);
+    const tile_grid grid(destinations, first.plan.tile());
     if (grid.lines == 0) return {};
     if (grid.lines > 1U << 31)
       return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
@@ -42,6 +43,10 @@ status run_with(const Source& source, const Destinations& destinations, [[maybe_
     }
   }
 }
+
+template <class Source, class Destination, int Taps, bool Growing>
+using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
+                                        walk_engine<Source, Destination, Taps, Growing>>;
 
 /// Writes a checked batch, with the engine that suits how the chain's core reads.
 template <class Source, class Destinations>
@@ -67,23 +72,24 @@ status run_batch(const Source& source, const Destinations& destinations, cudaStr
     if constexpr (short_kernel<kernel_type>) {
       constexpr int taps = kernel_type::taps;
       if constexpr (taps <= 4) {
-        const double pixels = double(source.size().width) * source.size().height * destinations.count();
-        if (!tuning::is_growing(taps, kernel.vertical.step, pixels))
-          return run(walk_engine<Source, Destination, taps, false>{});
+        if (!tuning::is_growing(taps, kernel.vertical.step, source.size(), destinations.count()))
+          return run(short_engine<Source, Destination, taps, false>{});
       }
-      return run(walk_engine<Source, Destination, taps, true>{});
+      return run(short_engine<Source, Destination, taps, true>{});
     } else if constexpr (sizes_vary<Source>) {
       return run(varying_engine<Source, Destination>{});
     } else {
       if constexpr (sometimes_short<kernel_type>) {
-        if (kernel.most_taps() <= 2) return run(walk_engine<Source, Destination, 2, false>{});
-        if (kernel.most_taps() <= 4) return run(walk_engine<Source, Destination, 4, false>{});
+        if (kernel.most_taps() <= 2) return run(short_engine<Source, Destination, 2, false>{});
+        if (kernel.most_taps() <= 4) return run(short_engine<Source, Destination, 4, false>{});
       }
       using whole = separable_engine<Source, Destination, false>;
       return whole::make_plan(source, destinations.count()).is_segmented()
                  ? run(separable_engine<Source, Destination, true>{})
                  : run(whole{});
     }
+  } else if constexpr (written_by_rows<Destination> && is_loadable<core>()) {
+    return run(row_engine<Source, Destination>{});
   } else {
     return run(run_engine<Source, Destination>{});
   }

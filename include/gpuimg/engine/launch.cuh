@@ -2,6 +2,9 @@
 //
 // An engine's `make_tile` is a list of phases. A phase is a function of the thread's index, and what one phase
 // writes to shared memory the next may read. So the host runs the very same code, one thread after another.
+//
+// An engine with `early_blocks` also has `prepare`, which comes first and must not read or write an image: it may run
+// while the kernel before is still writing one.
 #pragma once
 
 #include <gpuimg/engine/batch.cuh>
@@ -12,6 +15,19 @@ namespace gpuimg::detail {
 
 template <class Engine>
 concept replans = requires { Engine::replan; };
+
+template <class Engine>
+concept prepares = requires { Engine::early_blocks; };
+
+/// How many of its first blocks an engine wants to know of.
+template <class Engine>
+inline constexpr unsigned early_blocks = 0;
+template <prepares Engine>
+inline constexpr unsigned early_blocks<Engine> = Engine::early_blocks;
+
+/// Whether nothing takes the chain's address. A copy for one image of a batch then costs only its pointers' registers.
+template <class Engine>
+concept inlines = Engine::inlines;
 
 /// What an engine needs to make one image of a batch.
 template <class Engine, class Source>
@@ -36,6 +52,7 @@ struct tile_grid {
   unsigned across;
   unsigned lines_an_image;
   std::uint64_t lines;
+  std::uint64_t inverse = 0;  ///< Just under 2^64 / `lines_an_image`. It spares each block a division.
 
   template <class Destinations>
   tile_grid(const Destinations& destinations, extent tile) {
@@ -47,12 +64,14 @@ struct tile_grid {
       across = unsigned(divide_up(destinations[0].size().width, tile.width));
       lines_an_image = unsigned(divide_up(destinations[0].size().height, tile.height));
       lines = std::uint64_t{lines_an_image} * unsigned(destinations.count());
+      inverse = ~inverse / lines_an_image;
     }
   }
 
   template <class Destinations>
-  GPUIMG_DETAIL_INLINE tile_place locate(const Destinations& destinations, int width, int height, unsigned column,
+  GPUIMG_DETAIL_INLINE tile_place locate(const Destinations& destinations, extent tile, unsigned column,
                                          unsigned line) const {
+    const auto [width, height] = tile;
     if constexpr (batch_traits<Destinations>::varies) {
       const auto [index, corner] = destinations.patches[line];
       const int in_a_row = divide_up(patch::width, width);
@@ -62,7 +81,9 @@ struct tile_grid {
           x < corner.x + patch::width && y < corner.y + patch::height && contains(destinations[index].size(), x, y);
       return {index, {x, y, belongs ? width : 0, height}};
     } else {
-      const unsigned index = destinations.count() == 1 ? 0 : line / lines_an_image;
+      const std::uint64_t next = line + 1;
+      const unsigned index =
+          destinations.count() == 1 ? 0 : unsigned((next * (inverse >> 32) + (next * word(inverse) >> 32)) >> 32);
       return {int(index), {int(column) * width, int(line - index * lines_an_image) * height, width, height}};
     }
   }
@@ -70,6 +91,8 @@ struct tile_grid {
 
 template <int Threads>
 struct host_block {
+  static constexpr bool is_early = false;
+
   template <class T>
   using per_thread = T[Threads];
 
@@ -86,22 +109,36 @@ struct host_block {
 template <class Engine, class Source, class Destinations>
 void run_on_host(job<Engine, Source> work, const Destinations& destinations, const tile_grid& grid) {
   typename Engine::storage shared{};
-  const extent tile = work.plan.tile;
+  const extent tile = work.plan.tile();
+  const host_block<Engine::threads> block;
   int current = -1;
   for (unsigned line = 0; line < grid.lines; ++line) {
     for (unsigned column = 0; column < grid.across; ++column) {
-      const tile_place at = grid.locate(destinations, tile.width, tile.height, column, line);
+      const tile_place at = grid.locate(destinations, tile, column, line);
       if (at.area.width == 0) continue;
       if (at.index != current) work.turn_to(at.index);
       current = at.index;
-      Engine::make_tile(host_block<Engine::threads>{}, shared, work.source, destinations[at.index], at.area, work.plan);
+      if constexpr (prepares<Engine>) Engine::prepare(block, shared, work.source, at.area, work.plan);
+      Engine::make_tile(block, shared, work.source, destinations[at.index], at.area, work.plan);
     }
   }
 }
 
 #ifdef __CUDACC__
 
+/// From sm_90 on, kernels overlap. The last blocks of one let the first blocks of the next be placed, and those prepare
+/// until all that it wrote can be seen.
 struct device_block {
+  bool is_early;
+  bool is_last;
+
+  __device__ __forceinline__ void wait_for_kernel_before() const {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (is_last) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  }
+
   /// What a thread keeps from one phase to the next.
   template <class T>
   struct per_thread {
@@ -128,21 +165,27 @@ __global__ void __launch_bounds__(Engine::threads, tuning::blocks_for(Engine::re
     engine_kernel(const __grid_constant__ job<Engine, Source> first, const __grid_constant__ Destinations destinations,
                   const __grid_constant__ tile_grid grid) {
   __shared__ typename Engine::storage shared;
-#if __CUDA_ARCH__ >= 900
-  // The blocks may be placed while the kernel before is still running: see `launch`.
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
   const auto lines = unsigned(grid.lines);
   const unsigned line = blockIdx.z * gridDim.y + blockIdx.y;
   if (line >= lines) return;
+  const device_block block{.is_early = line * gridDim.x + 1 <= early_blocks<Engine>,
+                           .is_last = prepares<Engine> && (lines - 1 - line) * gridDim.x < tuning::last_blocks};
+  // A batch reads its images' places, boxes or matrices before it can prepare.
+  constexpr bool waits_first = is_batch<Source> || batch_traits<Destinations>::varies;
+  if constexpr (waits_first) block.wait_for_kernel_before();
   // The last line goes first: with the first it is the slowest, and it would finish alone.
-  const tile_place at =
-      grid.locate(destinations, first.plan.tile.width, first.plan.tile.height, blockIdx.x, min(line - 1, lines - 1));
+  const tile_place at = grid.locate(destinations, first.plan.tile(), blockIdx.x, (line == 0 ? lines : line) - 1);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
   const auto make_tile = [&](const job<Engine, Source>& work) {
-    Engine::make_tile(device_block{}, shared, work.source, destinations[at.index], at.area, work.plan);
+    if constexpr (prepares<Engine>) Engine::prepare(block, shared, work.source, at.area, work.plan);
+    if constexpr (!waits_first) block.wait_for_kernel_before();
+    Engine::make_tile(block, shared, work.source, destinations[at.index], at.area, work.plan);
   };
-  if constexpr (is_batch<Source>) {
+  if constexpr (is_batch<Source> && !sizes_vary<Source> && inlines<Engine>) {
+    job<Engine, Source> work = first;
+    work.turn_to(at.index);
+    make_tile(work);
+  } else if constexpr (is_batch<Source>) {
     alignas(vector_bytes) __shared__ unsigned char own[sizeof first];
     device_block::phase([&](unsigned thread) {
       if (thread != 0) return;

@@ -10,7 +10,7 @@ namespace gpuimg::detail {
 template <class Image>
 auto as_source(const Image& image) {
   if constexpr (is_owner<Image>) {
-    return as_source(image.view());
+    return as_source(view_of_owner(image));
   } else if constexpr (image_batch<Image>) {
     return batched<Image>{image};
   } else if constexpr (memory_view<Image>) {
@@ -35,7 +35,7 @@ auto as_held_source(Image&& image) {
 template <class Image>
 auto as_destination(Image&& image) {
   if constexpr (is_owner<std::remove_cvref_t<Image>>) {
-    return image.view();
+    return view_of_owner(image);
   } else {
     return image;
   }

@@ -13,9 +13,7 @@ struct plain_engine {
   static constexpr int threads = 128;
   static constexpr int width = 32;
 
-  struct plan {
-    static constexpr extent tile{width, threads / width};
-  };
+  using plan = fixed_tile<width, threads / width>;
 
   static plan make_plan(const Source&, int) { return {}; }
 
@@ -29,12 +27,8 @@ struct plain_engine {
       if constexpr (writable_yuv<Destination>) {
         if ((x | y) % 2 == 0)
           encode_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y);
-      } else if constexpr (planar_memory<Destination>) {
-        const pixel_t<Source> value = source(x, y);
-        GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < plane_count<Destination>; ++c) destination.plane(c)(x, y) = detail::unpack(value)[c];
       } else {
-        destination(x, y) = source(x, y);
+        store_pixel(destination, x, y, source(x, y));
       }
     });
   }

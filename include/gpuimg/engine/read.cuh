@@ -76,26 +76,6 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
   }
 }
 
-/// Asks for the memory under `area`, up to a kilobyte of each row, to be brought to L2. A block shares the work.
-template <int Threads, class Image>
-GPUIMG_DETAIL_INLINE void prefetch_chain([[maybe_unused]] const Image& image, [[maybe_unused]] rect area,
-                                         [[maybe_unused]] unsigned thread) {
-  if constexpr (run_step<Image>) {
-    prefetch_chain<Threads>(image.source, image.footprint(area), thread);
-  } else if constexpr (is_bordered<Image>) {
-    prefetch_chain<Threads>(image.source, area, thread);
-  } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
-    constexpr int lanes = 8;
-    constexpr int step = max(128 / int(sizeof(pixel_t<Image>)), 1);
-    const int x = area.x + min(int(thread % lanes) * step, area.width - 1);
-    if (int(thread % lanes) * step >= area.width + step) return;
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int y = area.y + int(thread / lanes); y < area.y + area.height; y += Threads / lanes) {
-      if (contains(image.size(), x, y)) prefetch(bytes_at(image, x, y));
-    }
-  }
-}
-
 /// The run at any (x, y), a pixel at a time. Outside an image that has no border, the edge repeats.
 template <int N, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image, int x, int y) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/byte_matrix.cuh>
-#include <gpuimg/engine/run_engine.cuh>
+#include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
 namespace gpuimg::detail {
@@ -32,6 +32,7 @@ struct separable_engine {
   using shape = tuning::separable;
   using writer = tile_writer<Destination, shape>;
   using plan = separable_plan;
+  static constexpr int early_blocks = 0;
   static constexpr int threads = shape::threads;
   static constexpr int registers = shape::registers(sizeof(across_sum), Segmented);
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename writer::storage);
@@ -41,6 +42,7 @@ struct separable_engine {
     typename across_weights::storage across;
     typename down_weights::storage down;
     typename writer::storage output;
+    point corner;  ///< The tile's. The sums across leave no register to hold it in.
   };
 
   GPUIMG_HOST_DEVICE static plan make_plan(const Source& source, int images) {
@@ -53,23 +55,31 @@ struct separable_engine {
   }
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
-                                             const Destination& destination, rect tile, const plan& planned) {
-    if (write_if_outside<shape>(block, shared.output, source, destination, tile)) return;
-    const core_type& core = core_of(source);
-    const rect area = core_area(source, tile);
-    unsigned char* const sums = shared.pool + planned.sums_at;
-    unsigned char* const band = shared.pool + planned.band_at;
-    auto* const scratch = reinterpret_cast<double*>(band);
-    const across_weights across{core.kernel.horizontal, planned.across, shared.across, shared.pool, scratch, area.x,
-                                core.size().width};
-    const down_weights down{
-        core.kernel.vertical, planned.down, shared.down, shared.pool + planned.down_weights_at, scratch, area.y,
-        core.size().height};
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile,
+                                           const plan& planned) {
+    if (is_outside(source, tile)) return;
+    const across_weights across = weights_across(shared, source, tile, planned);
+    const down_weights down = weights_down(shared, source, tile, planned);
     block.phase([&](unsigned thread) {
+      if (thread == 0) shared.corner = {tile.x, tile.y};
       across.find_taps(int(thread));
       down.find_taps(int(thread) - shape::lanes);
     });
+    if constexpr (!Segmented) {
+      across.turn_to(block, across.all(), true);
+      down.turn_to(block, down.all(), true);
+    }
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, const plan& planned) {
+    if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
+    const core_type& core = core_of(source);
+    unsigned char* const sums = shared.pool + planned.sums_at;
+    unsigned char* const band = shared.pool + planned.band_at;
+    const across_weights across = weights_across(shared, source, tile, planned);
+    const down_weights down = weights_down(shared, source, tile, planned);
 
     const interval all_rows = down.all();
     const auto filter_across = [&](interval rows) {
@@ -86,8 +96,10 @@ struct separable_engine {
         }
       }
     };
+    const auto own_tile = [&] { return rect{shared.corner.x, shared.corner.y, tile.width, tile.height}; };
     const auto output_of = [&](unsigned thread, int y) {
-      const rect at = core_area(source, {tile.x + writer::column_of(thread, 0), y, 1, 1});
+      const rect area = core_area(source, own_tile());
+      const rect at = core_area(source, {own_tile().x + writer::column_of(thread), y, 1, 1});
       return point{clamp(at.x - area.x, 0, area.width - 1), clamp(at.y - area.y, 0, area.height - 1)};
     };
     const auto filter_down = [&](down_sum sum, interval rows, point at) {
@@ -95,9 +107,9 @@ struct separable_engine {
       return sum;
     };
     const auto write_with = [&](auto core_pixel_at) {
-      writer::write(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+      writer::write(block, shared.output, destination, own_tile(), [&](unsigned thread, int x, int y) {
         const auto run = as_run(core_pixel_at(thread, output_of(thread, y)));
-        return row_share<pixel_t<Source>, shape>{finish_steps(source, run, tile.x + writer::column_of(thread, 0), y)};
+        return writer::share_at(x, [&](int, int) { return finish_steps(source, run, x, y); });
       });
     };
 
@@ -115,14 +127,12 @@ struct separable_engine {
       }
       write_with([&](unsigned thread, point) { return carried[thread].template finish<core_pixel>(); });
     } else {
-      across.turn_to(block, across.all(), true);
-      down.turn_to(block, all_rows, true);
       filter_across(all_rows);
       if constexpr (has_matrices && fits_matrices<middle, count>) {
         // The results change hands in the band's place.
         auto* const results = reinterpret_cast<middle_pixel*>(band);
         block.phase([&](unsigned thread) {
-          filter_as_matrices<count>(down, sums, round_up(area.width, 2), thread,
+          filter_as_matrices<count>(down, sums, round_up(tile.width, 2), thread,
                                     [&](int column, int row, int c, auto left, auto right) {
                                       results[row * shape::lanes + column][c] = finish_sum<middle>(left);
                                       results[row * shape::lanes + column + 1][c] = finish_sum<middle>(right);
@@ -136,6 +146,28 @@ struct separable_engine {
   }
 
  private:
+  GPUIMG_DETAIL_INLINE static across_weights weights_across(storage& shared, const Source& source, rect tile,
+                                                            const plan& planned) {
+    return {core_of(source).kernel.horizontal,
+            planned.across,
+            shared.across,
+            shared.pool,
+            reinterpret_cast<double*>(shared.pool + planned.band_at),
+            core_area(source, tile).x,
+            core_of(source).size().width};
+  }
+
+  GPUIMG_DETAIL_INLINE static down_weights weights_down(storage& shared, const Source& source, rect tile,
+                                                        const plan& planned) {
+    return {core_of(source).kernel.vertical,
+            planned.down,
+            shared.down,
+            shared.pool + planned.down_weights_at,
+            reinterpret_cast<double*>(shared.pool + planned.band_at),
+            core_area(source, tile).y,
+            core_of(source).size().height};
+  }
+
   /// Some source rows to stage in `band`, and to filter across into `sums`, which has a line for each column.
   struct band_job {
     unsigned char* band;
@@ -197,7 +229,7 @@ struct separable_engine {
     }
   }
 
-  /// Each warp stages a few rows, and has all their loads in flight at once.
+  /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
   template <class Input>
   GPUIMG_DETAIL_INLINE static void stage(const Input& input, unsigned char* band, int pitch, interval segment,
                                          interval rows, unsigned thread) {
@@ -213,11 +245,15 @@ struct separable_engine {
       };
       if constexpr (is_loadable<Input>()) {
         if (can_load_chain<4, 4>(input, {4 * q, y, 4, at_once})) {
-          pixel_run<pixel_t<Input>, 4> runs[at_once];
-          GPUIMG_DETAIL_UNROLL
-          for (int r = 0; r < at_once; ++r) runs[r] = load_chain<4, 4>(input, 4 * q, y + r);
-          GPUIMG_DETAIL_UNROLL
-          for (int r = 0; r < at_once; ++r) put(r, runs[r]);
+          constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
+          GPUIMG_DETAIL_NO_UNROLL
+          for (int first = 0; first < at_once; first += in_flight) {
+            pixel_run<pixel_t<Input>, 4> runs[in_flight];
+            GPUIMG_DETAIL_UNROLL
+            for (int r = 0; r < in_flight; ++r) runs[r] = load_chain<4, 4>(input, 4 * q, y + first + r);
+            GPUIMG_DETAIL_UNROLL
+            for (int r = 0; r < in_flight; ++r) put(first + r, runs[r]);
+          }
           continue;
         }
       }

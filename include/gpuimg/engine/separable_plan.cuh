@@ -39,13 +39,13 @@ struct axis_plan {
 /// The pool holds the weights across, the weights down, the sums, and then one band of the source. The band's place
 /// also serves to work out weights, and to hand over results.
 struct separable_plan {
-  extent tile;
   axis_plan across;
   axis_plan down;
   int down_weights_at;
   int sums_at;
   int band_at;
 
+  GPUIMG_HOST_DEVICE extent tile() const { return {across.outputs, down.outputs}; }
   GPUIMG_HOST_DEVICE bool is_segmented() const { return !across.whole || !down.whole; }
 };
 
@@ -107,8 +107,7 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
       across = axis_plan::of(horizontal, across.outputs, x, across.segment * 3 / 4);
     while (down.segment > 1 && !all_fits()) down = axis_plan::of(vertical, down.outputs, y, down.segment * 3 / 4);
   }
-  return {{across.outputs, down.outputs},         across,         down,
-          int(across.weight_count() * x.weights), int(sums_at()), int(sums_at() + sum_bytes())};
+  return {across, down, int(across.weight_count() * x.weights), int(sums_at()), int(sums_at() + sum_bytes())};
 }
 
 }  // namespace gpuimg::detail

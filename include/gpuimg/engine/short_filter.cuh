@@ -1,4 +1,4 @@
-// How a short filter is recognised, and its plain form, which the Walk engine equals bit for bit.
+// How a short filter is recognised, and its plain form, which the engines equal bit for bit.
 #pragma once
 
 #include <gpuimg/engine/read.cuh>
@@ -22,6 +22,15 @@ GPUIMG_DETAIL_INLINE const auto& short_form_of(const Kernel& kernel) {
   } else {
     return kernel.four_taps;
   }
+}
+
+template <class Core, int Taps>
+using short_kernel_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<Core>().kernel))>;
+
+/// Whether `load_chain` may read every window of source row `y`.
+template <int Taps, class Input>
+GPUIMG_DETAIL_INLINE bool can_load_windows(const Input& input, int y) {
+  return input.size().width >= Taps && can_load_chain<Taps, 4>(input, {0, y, input.size().width, 1});
 }
 
 /// A destination row's source rows and their weights. Source row `y` has slot `y % Taps`, so that a row which two

@@ -69,24 +69,19 @@ struct stencil_engine {
     typename writer::storage output;
   };
 
-  GPUIMG_HOST_DEVICE static constexpr extent tile_for(int taps) {
+  GPUIMG_HOST_DEVICE static constexpr int width_for(int taps) {
     // Tiles meet between sectors where that wastes little.
     constexpr int multiple =
         max(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::element_bytes));
-    return {(writer::width + 1 - taps) / multiple * multiple, threads / lanes * rows};
+    return (writer::width + 1 - taps) / multiple * multiple;
   }
 
-  struct any_plan {
-    extent tile;
-  };
-  struct fixed_plan {
-    static constexpr extent tile = tile_for(Side);
-  };
-  using plan = std::conditional_t<Side == 0, any_plan, fixed_plan>;
+  static constexpr int tile_height = threads / lanes * rows;
+  using plan = std::conditional_t<Side == 0, fixed_height<tile_height>, fixed_tile<width_for(Side), tile_height>>;
 
   static plan make_plan([[maybe_unused]] const Source& source, int) {
     if constexpr (Side == 0) {
-      return {tile_for(core_of(source).kernel.taps.width)};
+      return {width_for(core_of(source).kernel.taps.width)};
     } else {
       return {};
     }
@@ -107,13 +102,14 @@ struct stencil_engine {
       if (touches(core.size(), area_of(thread)))
         add_border(shared.lines[thread / lanes], core, area_of(thread), int(thread % lanes));
     });
-    writer::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+    writer::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int column, int y) {
       // Spare lanes repeat the last run, which keeps them inside the line.
-      const int x = tile.x + min(writer::column_of(thread, 0), tile.width - length);
+      const int x = min(column, tile.x + tile.width - length);
       const rect at = core_area(source, {x, y, length, 1});
       const rect area = area_of(thread);
       const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * sum_bytes;
-      return row_share<pixel_t<Source>, shape>{finish_steps(source, filter_across(sums, core.kernel), x, y)};
+      return writer::share_at(x,
+                              [&](int, int) { return finish_steps(source, filter_across(sums, core.kernel), x, y); });
     });
   }
 

@@ -16,8 +16,8 @@ enum class reading {
   in_order,
   /// The same, but pixels change places, so the step cannot work in place.
   reordered,
-  /// The tile at (x, y) comes from `footprints(size)(x, y)`, and `sample<N>(read, x, y)` makes a run from the pixels
-  /// there. `turns` says whether that footprint can be larger than the tile.
+  /// The tile at (x, y) comes from `footprints(size)(x, y)`, which has one size wherever it is. `sample<N>(from, x,
+  /// y)` makes a run, where `from(corner)(i, j)` is a pixel there. `turns` says whether it can be larger than the tile.
   by_tile,
   /// The member `kernel` filters across and then down, as sample/window.cuh or sample/wide_kernel.cuh describes.
   separably,
@@ -109,6 +109,17 @@ GPUIMG_HOST_DEVICE constexpr bool may_miss_core() {
     return requires(Image image) { image.background; } || may_miss_core<source_t<Image>>();
   } else {
     return false;
+  }
+}
+
+/// Whether the run steps down to the core are all inlined, and index no array of their own.
+template <class Image>
+GPUIMG_HOST_DEVICE constexpr bool is_plain() {
+  if constexpr (run_step<Image>) {
+    return !has_second<Image> && !has_table<Image> && !requires(Image image) { image.function; } &&
+           is_plain<source_t<Image>>();
+  } else {
+    return true;
   }
 }
 

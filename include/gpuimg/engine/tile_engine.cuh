@@ -1,7 +1,8 @@
 // The Tile engine: steps that read their source in any direction, such as transposing and rotating.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/outside.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/engine/write.cuh>
 
@@ -16,70 +17,93 @@ struct tile_engine {
   using staged_pixel = pixel_run<pixel_t<input_type>, 1>;
   using shape = tuning::tile<sizeof(pixel_t<input_type>), core_type::turns>;
   using writer = tile_writer<Destination, shape>;
-  static constexpr int registers = 0;
+  static constexpr int early_blocks = shape::early_blocks;
+  static constexpr int registers = shape::registers;
   static constexpr int threads = shape::threads;
   static constexpr int length = shape::length;
   static constexpr int load_length = shape::load_length;
 
   struct storage {
-    staged_pixel staged[shape::staged_pixels];
+    alignas(vector_bytes) staged_pixel staged[shape::staged_pixels];
     typename writer::storage output;
   };
 
-  struct plan {
-    static constexpr extent tile{writer::width, shape::height};
+  struct plan : fixed_tile<writer::width, shape::height> {
     decltype(std::declval<core_type>().footprints(extent{})) footprint;
-    int pitch;  ///< Of the staged pixels.
+    int pitch;      ///< Of the staged pixels.
+    extent staged;  ///< Empty if a footprint does not fit, and is gathered from memory.
   };
 
   static plan make_plan(const Source& source, int) {
-    const core_type& core = core_of(source);
-    const auto footprint = core.footprints(plan::tile);
-    const int width = footprint(core.size().width / 2, core.size().height / 2).width + int(core_type::turns);
-    return {footprint, best_pitch(core, round_up(min(width, shape::staged_pixels), shape::staged_columns))};
+    const int width = core_of(source).footprints(plan::tile())(0, 0).width;
+    plan planned{{},
+                 core_of(source).footprints(plan::tile()),
+                 best_pitch(core_of(source), round_up(min(width, shape::staged_pixels), shape::staged_columns)),
+                 {}};
+    replan(planned, source);
+    return planned;
   }
 
-  /// For another image of a batch. The pitch stays; a footprint that is too wide for it is gathered.
+  /// For any image of a batch. The pitch stays the first one's.
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
-    planned.footprint = core_of(source).footprints({writer::width, shape::height});
+    planned.footprint = core_of(source).footprints(plan::tile());
+    const rect needed = planned.footprint(0, 0);
+    const extent staged{round_up(needed.width, shape::staged_columns), round_up(needed.height, shape::staged_rows)};
+    const bool fits =
+        staged.width <= planned.pitch && std::int64_t{staged.height} * planned.pitch <= shape::staged_pixels;
+    planned.staged = fits ? staged : extent{};
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile,
+                                           const plan& planned) {
+    if (!block.is_early || planned.staged.width == 0 || is_outside(source, tile)) return;
+    const rect area = core_area(source, tile);
+    block.warp_phase([&](unsigned thread) {
+      prefetch_chain<threads, shape::prefetch_lanes>(core_of(source).source, planned.footprint(area.x, area.y), thread);
+    });
   }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
+    if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
     const core_type& core = core_of(source);
-
     const auto write_with = [&](auto core_run) {
-      writer::write(block, shared.output, destination, tile, [&](unsigned thread, int y) {
-        row_share<pixel_t<Source>, shape> made;
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < shape::runs; ++r) {
-          const int x = tile.x + writer::column_of(thread, r);
-          const rect at = core_area(source, {x, y, length, 1});
-          made[r] = finish_steps(source, core_run(at.x, at.y), x, y);
-        }
-        return made;
+      writer::write(block, shared.output, destination, tile, [&](unsigned, int x, int y) {
+        return writer::share_at(x, [&](int, int left) {
+          const rect at = core_area(source, {left, y, length, 1});
+          return finish_steps(source, core_run(at.x, at.y), left, y);
+        });
       });
     };
 
     const rect area = core_area(source, tile);
-    const rect needed = touches(core.size(), area) ? planned.footprint(area.x, area.y) : rect{};
+    const rect needed = planned.footprint(area.x, area.y);
     if constexpr (has_constant_border<input_type>) {
       if (!touches(core.source.size(), needed)) {
         return write_with([&](int, int) { return repeated<length>(core.source.border.value); });
       }
     }
-    const rect staged{needed.x, needed.y, int(round_up<word>(needed.width, shape::staged_columns)),
-                      int(round_up<word>(needed.height, shape::staged_rows))};
-    const int pitch = planned.pitch;
-    if (staged.width == 0 ||
-        (core_type::turns && (staged.width > pitch || std::int64_t(staged.height) * pitch > shape::staged_pixels))) {
-      return write_with([&](int x, int y) { return read_run<length>(core, x, y); });
-    }
-    block.phase([&](unsigned thread) { stage(shared, core.source, staged, pitch, thread); });
-    const word origin = word(staged.y) * pitch + staged.x;
-    const auto read_staged = [&](int x, int y) { return shared.staged[int(word(y) * pitch + x - origin)]; };
-    write_with([&](int x, int y) { return core.template sample<length>(read_staged, x, y); });
+    if (planned.staged.width == 0) return write_with([&](int x, int y) { return read_run<length>(core, x, y); });
+
+    // A tile that does not turn has one size, which the compiler should know.
+    const extent size = core_type::turns ? planned.staged : extent{shape::height, writer::width};
+    block.phase([&](unsigned thread) {
+      stage(shared, core.source, {needed.x, needed.y, size.width, size.height}, planned.pitch, thread);
+    });
+    constexpr word pixel_bytes = sizeof(staged_pixel);
+    const word row_bytes = word(planned.pitch) * pixel_bytes;
+    const word origin = kept(0 - word(needed.y) * row_bytes - word(needed.x) * pixel_bytes);
+    const auto staged_from = [&](point first) {
+      const word offset = kept(word(first.y) * row_bytes + (word(kept(first.x)) * pixel_bytes + origin));
+      return [&, offset](int i, int j) {
+        const auto* const bytes = reinterpret_cast<const unsigned char*>(shared.staged);
+        return load_whole<pixel_run<staged_pixel, 1>>(bytes + (offset + word(j) * row_bytes) +
+                                                      word(i) * pixel_bytes)[0];
+      };
+    };
+    write_with([&](int x, int y) { return core.template sample<length>(staged_from, x, y); });
   }
 
  private:
@@ -88,8 +112,7 @@ struct tile_engine {
   static int best_pitch(const core_type& core, int least) {
     const auto pixel = core.footprints({1, 1});
     rect places[32];
-    for (unsigned lane = 0; lane < 32; ++lane)
-      places[lane] = pixel(writer::column_of(lane, 0), int(lane) / shape::lanes);
+    for (unsigned lane = 0; lane < 32; ++lane) places[lane] = pixel(writer::column_of(lane), int(lane) / shape::lanes);
     int best = least;
     int fewest = 32 * 32;
     for (int pitch = least; pitch < least + shape::pitches_tried; ++pitch) {
@@ -121,8 +144,13 @@ struct tile_engine {
   GPUIMG_DETAIL_INLINE static void stage_with(storage& shared, rect area, int pitch, unsigned thread, Read read) {
     constexpr int step_x = shape::load_lanes * load_length;
     constexpr int step_y = threads / shape::load_lanes;
+    // A row of over 32 pixels meets its own banks again. So its later lanes swap the pixels of each pair, and a warp's
+    // other row is two further down. At an odd pitch each quarter of the warp then has banks of its own.
+    constexpr bool skews = shape::small && step_x > 32;
+    const int team = int(thread / shape::load_lanes);
+    const int swap = int(thread / 8 % 2);
     GPUIMG_DETAIL_NO_UNROLL
-    for (int top = int(thread / shape::load_lanes); top < area.height; top += Down * step_y) {
+    for (int top = skews ? (team & ~3) + team % 2 * 2 + team / 2 % 2 : team; top < area.height; top += Down * step_y) {
       GPUIMG_DETAIL_NO_UNROLL
       for (int left = int(thread % shape::load_lanes) * load_length; left < area.width; left += Across * step_x) {
         pixel_run<pixel_t<input_type>, load_length> loaded[Across * Down];
@@ -132,9 +160,15 @@ struct tile_engine {
         }
         GPUIMG_DETAIL_UNROLL
         for (int n = 0; n < Across * Down; ++n) {
+          staged_pixel* const to = shared.staged + (top + n / Across * step_y) * pitch + left + n % Across * step_x;
           GPUIMG_DETAIL_UNROLL
-          for (int i = 0; i < load_length; ++i)
-            shared.staged[(top + n / Across * step_y) * pitch + left + n % Across * step_x + i] = loaded[n].at(i);
+          for (int i = 0; i < load_length; ++i) {
+            if constexpr (skews) {
+              to[i + (i % 2 == 0 ? swap : -swap)] = loaded[n].of_pair(i / 2, i % 2 ^ swap);
+            } else {
+              to[i] = loaded[n].at(i);
+            }
+          }
         }
       }
     }

@@ -1,15 +1,11 @@
 // The shapes of the engines' work, measured on an H100. No number here changes a result.
 //
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
+// `one_pass` says that a thread makes one row as a rule, so nothing is worth holding for the next.
 // `registers` is how many a thread may use; 0 leaves it to the compiler, which saves them by serializing loads.
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
-
-// The tests lower this, so that small images reach the forms on both sides of it.
-#ifndef GPUIMG_DETAIL_MANY_PIXELS
-#define GPUIMG_DETAIL_MANY_PIXELS (1 << 19)
-#endif
 
 namespace gpuimg::detail::tuning {
 
@@ -18,6 +14,9 @@ inline constexpr int largest_pixel = 32;
 
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
+
+/// How many of a kernel's last blocks let the next kernel start early. Not all do, because each takes about 0.6 ns.
+inline constexpr int last_blocks = 2048;
 
 /// How many blocks a multiprocessor holds at that many registers a thread.
 GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
@@ -31,6 +30,7 @@ GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
 
 template <int PixelBytes>
 struct run {
+  static constexpr bool one_pass = true;
   static constexpr int threads = 64;
   static constexpr int lanes = 32;
   static constexpr int runs = 1;
@@ -44,16 +44,27 @@ struct run {
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.
 template <int PixelBytes>
 struct scattered {
+  static constexpr bool one_pass = true;
   static constexpr int threads = 128;
   static constexpr int lanes = PixelBytes <= 4 ? 8 : 16;
   static constexpr int runs = 1;
   static constexpr int length = PixelBytes <= 4 ? 4 : 1;
 };
 
-/// A short filter counts as growing while a destination row moves on by less than a row or so of the source, and there
-/// are enough `pixels` to fill the GPU with threads that each make many rows.
-constexpr bool is_growing(int taps, double step, double pixels) {
-  return step < (taps == 1 ? 1 : 1.2) && pixels > GPUIMG_DETAIL_MANY_PIXELS;
+/// Whether there are enough pixels to fill the GPU with threads that each make several rows. Under test, small images
+/// reach both answers.
+constexpr bool has_many_pixels(extent size, int images) {
+  return double(size.width) * size.height * images > (emulates_gpu ? 200 : 1 << 19);
+}
+
+/// A short filter counts as growing while a destination row moves on by less than a row or so of the source.
+constexpr bool is_growing(int taps, double step, extent size, int images) {
+  return step < (taps == 1 ? 1 : 1.2) && has_many_pixels(size, images);
+}
+
+/// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
+constexpr int shrinking_rows(int most, double step, extent size, int images) {
+  return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
 
 struct walk_shape {
@@ -66,33 +77,46 @@ struct walk_shape {
 
 // Runs of one pixel make the lanes' loads neighbours, and are stored at once at any alignment. Three-byte pixels
 // must pass through shared memory, which longer runs reach as whole words.
-constexpr walk_shape walk_shape_for(int pixel_bytes, int taps, bool growing) {
+constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bool growing) {
   if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
-    if (!growing) return {2, 1, 4, 64, pixel_bytes == 4 ? 16 : -1};
+    if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{2, 1, 16, 56, 0} : walk_shape{4, 1, 2, 72, 12};
+    if (pixel_bytes == 4) return growing ? walk_shape{2, 1, 16, 80, 0} : walk_shape{2, 1, 4, 80, 16};
+    if (!growing) return {2, 1, 6, 64, 0};
     return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};
   }
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
   if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 56, -1};
-  if (pixel_bytes == 1 && growing) return {8, 1, 8, 64, 0};
-  return {4, 1, growing ? 8 : 2, 0, growing || pixel_bytes <= 2 ? 0 : -1};
+  if (pixel_bytes == 1) return {8, 1, !growing ? 2 : taps == 1 ? 4 : 8, 64, 0};
+  if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 16};
+  return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
-/// `Planar` stores a channel of a run at a time, so it wants longer runs. Where sizes `Vary`, a block starts with
-/// more to work out, so it makes more rows.
-template <int PixelBytes, int Taps, bool Growing, bool Planar, bool Vary>
+/// What else a walk does.
+struct walk_chain {
+  bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
+  bool decodes;  ///< Its source is no plain memory.
+  bool varies;   ///< A block starts with more to work out, so it makes more rows.
+  bool heavy;    ///< It has steps that may need many registers.
+};
+
+template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
 struct walk {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
-  static constexpr walk_shape chosen =
-      short_walk && Planar && PixelBytes == 3 ? walk_shape{1, 4, 2, 64, -1} : walk_shape_for(PixelBytes, Taps, Growing);
+  static constexpr walk_shape chosen = short_walk && Chain.planar && PixelBytes == 3
+                                           ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+                                           : walk_shape_for(PixelBytes, SumBytes, Taps, Growing);
   static constexpr int threads = 128;
   static constexpr int lanes = 32;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
-  static constexpr int rows = short_walk && Vary ? 2 * chosen.rows : chosen.rows;
-  static constexpr int registers = chosen.registers;
+  static constexpr int rows = short_walk && Chain.varies ? 2 * chosen.rows : chosen.rows;
+  static constexpr int registers = chosen.registers + (chosen.registers > 0 && (Chain.heavy || Chain.varies) ? 32 : 0);
   static constexpr int lines_ahead = chosen.lines_ahead;
+  static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
+  static constexpr bool fixed_rows = Growing || Chain.varies || Chain.decodes;
+  static constexpr bool warms = Growing && Taps > 2 && PixelBytes % 4 == 0;
 };
 
 struct separable {
@@ -133,6 +157,10 @@ template <int PixelBytes, bool Turns>
 struct tile {
   static constexpr bool small = PixelBytes <= 4;
   static constexpr int threads = small && !Turns ? 256 : 128;
+  static constexpr int registers = PixelBytes == 3 && Turns ? 64 : 0;
+  /// How many prefetch their footprint.
+  static constexpr int early_blocks = PixelBytes <= 3 ? 6144 : 8192 / PixelBytes;
+  static constexpr int prefetch_lanes = PixelBytes <= 3 ? 2 : 8;
   static constexpr int lanes = small && Turns ? 8 : 16;
   static constexpr int runs = small ? 1 : 2;
   static constexpr int length = small ? 4 : 1;

@@ -20,8 +20,7 @@ struct varying_engine {
     typename segmented::storage of_segments;
   };
 
-  struct plan {
-    static constexpr extent tile{writer::width, tuning::separable::tallest};
+  struct plan : fixed_tile<writer::width, tuning::separable::tallest> {
     separable_plan own;
   };
 
@@ -36,13 +35,12 @@ struct varying_engine {
                                              const Destination& destination, rect area, const plan& planned) {
     if constexpr (sometimes_short<typename whole::kernel_type>) {
       if (core_of(source).kernel.most_taps() <= 4) {
-        return writer::write(block, shared.of_whole.output, destination, area, [&](unsigned thread, int y) {
-          return row_share<pixel_t<Source>, tuning::separable>{
-              read_run<1>(source, area.x + writer::column_of(thread, 0), y)};
+        return writer::write(block, shared.of_whole.output, destination, area, [&](unsigned, int x, int y) {
+          return writer::share_at(x, [&](int, int) { return read_run<1>(source, x, y); });
         });
       }
     }
-    const extent step = planned.own.tile;
+    const extent step = planned.own.tile();
     const rect inside = intersection(area, detail::whole(destination.size()));
     GPUIMG_DETAIL_NO_UNROLL
     for (int y = round_up(area.y, step.height); y < area.y + inside.height; y += step.height) {
@@ -52,6 +50,7 @@ struct varying_engine {
         if (planned.own.is_segmented()) {
           make_in_segments(block, shared, source, destination, tile, planned.own);
         } else {
+          whole::prepare(block, shared.of_whole, source, tile, planned.own);
           whole::make_tile(block, shared.of_whole, source, destination, tile, planned.own);
         }
         block.phase([](unsigned) {});
@@ -63,6 +62,7 @@ struct varying_engine {
   template <class Block>
   GPUIMG_DETAIL_OUTLINE static void make_in_segments(Block block, storage& shared, const Source& source,
                                                      Destination destination, rect tile, const separable_plan& own) {
+    segmented::prepare(block, shared.of_segments, source, tile, own);
     segmented::make_tile(block, shared.of_segments, source, destination, tile, own);
   }
 };

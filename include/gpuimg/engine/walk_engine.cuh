@@ -2,7 +2,8 @@
 #pragma once
 
 #include <gpuimg/engine/batch.cuh>
-#include <gpuimg/engine/run_engine.cuh>
+#include <gpuimg/engine/outside.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/short_filter.cuh>
 
 namespace gpuimg::detail {
@@ -15,153 +16,199 @@ template <class Source, class Destination, int Taps, bool Growing>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
-  using kernel_type = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<core_type>().kernel))>;
+  using kernel_type = short_kernel_t<core_type, Taps>;
   using column_window = decltype(std::declval<kernel_type>().column(0));
   using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
-  static constexpr int taps = Taps;
 
-  using shape = tuning::walk<sizeof(pixel_t<core_type>), taps, Growing, planar_memory<Destination>, sizes_vary<Source>>;
-  static constexpr bool reuses = Growing || taps > 2;
+  static constexpr bool inlines = is_plain<Source>() && is_plain<input_type>() && stored_image<core_t<input_type>>;
+  static constexpr tuning::walk_chain chain{.planar = planar_memory<Destination>,
+                                            .decodes = !memory_view<core_t<input_type>>,
+                                            .varies = sizes_vary<Source>,
+                                            .heavy = !inlines || !is_loadable<input_type, true>()};
+  using shape = tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename kernel_type::sum_type), Taps, Growing, chain>;
   using writer = tile_writer<Destination, shape>;
+  static constexpr bool reuses = Growing || Taps > 2;
+  static constexpr int early_blocks = shape::early_blocks;
   static constexpr int registers = shape::registers;
   static constexpr int threads = shape::threads;
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
-  static constexpr int height = writer::rows_at_once * shape::rows;
+  static constexpr int tallest = writer::rows_at_once * shape::rows;
 
   struct storage {
-    alignas(vector_bytes) row_slots rows[height];  ///< A row that must be gathered is held as `~y`.
+    alignas(vector_bytes) row_slots rows[tallest];  ///< A row that must be gathered is held as `~y`.
     column_window columns[writer::width];
+    word unused[shape::warms ? threads : 1];
     typename writer::storage output;
   };
 
-  struct plan {
-    static constexpr extent tile{writer::width, height};
-  };
+  using plan = std::conditional_t<shape::fixed_rows, fixed_tile<writer::width, tallest>, fixed_width<writer::width>>;
 
-  static plan make_plan(const Source&, int) { return {}; }
+  static plan make_plan([[maybe_unused]] const Source& source, [[maybe_unused]] int images) {
+    if constexpr (shape::fixed_rows) {
+      return {};
+    } else {
+      const int rows = tuning::shrinking_rows(shape::rows, kernel_of(source).vertical.step, source.size(), images);
+      return {writer::rows_at_once * rows};
+    }
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile, plan) {
+    if (is_outside(source, tile)) return;
+    block.phase([&](unsigned thread) {
+      // A walk waits for each source row in turn, so it should find them in L2: this tile's, or a later one's.
+      if (shape::lines_ahead >= 0 || block.is_early)
+        prefetch_chain<threads, 16>(core_of(source).source, area_read(source, tile, max(shape::lines_ahead, 0)),
+                                    thread);
+      find_windows(shared, source, tile, int(thread));
+    });
+  }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    if (write_if_outside<shape>(block, shared.output, source, destination, tile)) return;
-    const core_type& core = core_of(source);
+    if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
+    const input_type& input = core_of(source).source;
     const rect area = core_area(source, tile);
-    block.phase([&](unsigned thread) { find_windows(shared, core, area, int(thread)); });
 
     typename Block::template per_thread<walker> walkers;
     block.warp_phase([&](unsigned thread) {
-      if constexpr (shape::lines_ahead >= 0) prefetch_ahead(shared, core.source, thread);
+      if constexpr (shape::warms) warm_chain<threads>(input, area_read(source, tile, 0), thread, shared.unused[thread]);
       walker& self = walkers[thread];
       GPUIMG_DETAIL_UNROLL
       for (int& y : self.held) y = max_side;
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r) {
-        const int left = core_area(source, {tile.x + writer::column_of(thread, r), tile.y, length, 1}).x - area.x;
+        const int x = tile.x + writer::column_of(thread) + r * writer::run_stride;
+        const int left = core_area(source, {x, tile.y, length, 1}).x - area.x;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
       }
     });
 
-    writer::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int y) {
+    writer::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker& self = walkers[thread];
       const row_slots rows = shared.rows[core_area(source, {tile.x, y, 1, 1}).y - area.y];
-      self.move_to(core.source, rows);
-      row_share<pixel_t<Source>, shape> made;
-      GPUIMG_DETAIL_UNROLL
-      for (int r = 0; r < runs; ++r)
-        made[r] = finish_steps(source, kernel_type::down(self.sums[r], rows.weights),
-                               tile.x + writer::column_of(thread, r), y);
-      return made;
+      self.move_to(input, rows);
+      return writer::share_at(x, [&](int r, int left) {
+        return finish_steps(source, kernel_type::down(self.sums[r], rows.weights), left, y);
+      });
     });
+    if constexpr (shape::warms) finish_warming();
   }
 
  private:
+  static constexpr int own = runs * length;  ///< How many columns a thread has.
+  using under_windows = channels<pixel_run<pixel_t<input_type>, Taps>, own>;
+
   struct walker {
-    column_window columns[runs * length];
-    pixel_run<typename kernel_type::sum_type, length> sums[runs][taps];
-    int held[taps];  ///< The source row whose sums each slot has.
+    column_window columns[own];
+    pixel_run<typename kernel_type::sum_type, length> sums[runs][Taps];
+    int held[Taps];  ///< The source row whose sums each slot has.
 
     GPUIMG_DETAIL_INLINE void move_to(const input_type& input, const row_slots& rows) {
       if constexpr (reuses) {
         GPUIMG_DETAIL_UNROLL
-        for (int slot = 0; slot < taps; ++slot) {
-          if (held[slot] != rows.y[slot]) filter_rows<1>(input, rows, slot);
+        for (int slot = 0; slot < Taps; ++slot) {
+          if (held[slot] != rows.y[slot]) filter(slot, read<1>(input, rows.y + slot)[0]);
           held[slot] = rows.y[slot];
         }
       } else {
-        filter_rows<taps>(input, rows, 0);
+        const auto pixels = read<Taps>(input, rows.y);
+        GPUIMG_DETAIL_UNROLL
+        for (int slot = 0; slot < Taps; ++slot) filter(slot, pixels[slot]);
       }
     }
 
-    /// Fills `Count` slots from `first` on. It branches once, so that all their loads are in flight together.
+    GPUIMG_DETAIL_INLINE void filter(int slot, const under_windows& pixels) {
+      GPUIMG_DETAIL_UNROLL
+      for (int r = 0; r < runs; ++r) {
+        sums[r][slot] = make_run<typename kernel_type::sum_type, length>(
+            [&](int i) { return kernel_type::across(pixels[r * length + i], columns[r * length + i].weights); });
+      }
+    }
+
+    /// One or two source rows. It branches once, so that all their loads are in flight together.
     template <int Count>
-    GPUIMG_DETAIL_INLINE void filter_rows(const input_type& input, const row_slots& rows, int first) {
-      const auto filter_with = [&](auto read) {
+    GPUIMG_DETAIL_INLINE auto read(const input_type& input, const int* rows) const {
+      const auto read_with = [&](auto read_one) {
+        channels<under_windows, Count> pixels;
         GPUIMG_DETAIL_UNROLL
-        for (int n = 0; n < Count * runs; ++n) {
-          const int slot = first + n / runs;
-          sums[n % runs][slot] = make_run<typename kernel_type::sum_type, length>([&](int i) {
-            const int column = n % runs * length + i;
-            return kernel_type::across(read(column, rows.y[slot]), columns[column].weights);
-          });
-        }
+        for (int n = 0; n < Count * own; ++n)
+          pixels[n / own][n % own] = read_one(columns[n % own].first, rows[n / own]);
+        return pixels;
       };
       if constexpr (is_loadable<input_type>()) {
-        int any_gathered = 0;
-        GPUIMG_DETAIL_UNROLL
-        for (int slot = first; slot < first + Count; ++slot) any_gathered |= rows.y[slot];
-        if (any_gathered >= 0)
-          return filter_with([&](int column, int y) { return load_chain<taps, 4>(input, columns[column].first, y); });
+        if ((rows[0] | rows[Count - 1]) >= 0)
+          return read_with([&](int x, int y) { return load_chain<Taps, 4>(input, x, y); });
       }
-      if constexpr (taps == 2 && gathers_pairs<input_type>) {
+      if constexpr (Taps == 2 && gathers_pairs<input_type>) {
         if (stored<input_type>::can_gather(input)) {
-          const int top = min(~rows.y[first], ~rows.y[first + Count - 1]);
-          decltype(stored<input_type>::gather_pairs(input, 0, 0)) pairs[runs * length];
-          GPUIMG_DETAIL_UNROLL
-          for (int column = 0; column < runs * length; ++column)
-            pairs[column] = stored<input_type>::gather_pairs(input, columns[column].first, top);
-          return filter_with([&](int column, int y) { return pick(~y == top, pairs[column][0], pairs[column][1]); });
+          // Two rows ask for the same four texels, which are then fetched once.
+          return read_with([&, top = min(~rows[0], ~rows[Count - 1])](int x, int y) {
+            const auto pairs = stored<input_type>::gather_pairs(input, x, top);
+            return pick(~y == top, pairs[0], pairs[1]);
+          });
         }
       }
-      filter_with([&](int column, int y) {
-        if constexpr (is_loadable<input_type, true>()) {
-          return gather_rarely<taps>(input, columns[column].first, max(y, ~y));
-        } else {
-          return gather_run<taps>(input, columns[column].first, max(y, ~y));
-        }
-      });
+      if constexpr (!is_loadable<input_type, true>() || (is_batch<Source> && !sizes_vary<Source> && inlines)) {
+        return read_with([&](int x, int y) { return gather_run<Taps>(input, x, max(y, ~y)); });
+      } else if constexpr (reuses || own > 4) {
+        return read_with([&](int x, int y) { return gather_rarely<Taps>(input, x, max(y, ~y)); });
+      } else {
+        const auto lefts = make_pixel<channels<int, own>>([&](int column) { return columns[column].first; });
+        channels<under_windows, Count> pixels;
+        GPUIMG_DETAIL_UNROLL
+        for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, max(rows[row], ~rows[row]));
+        return pixels;
+      }
     }
   };
 
-  /// A walk waits for each source row in turn, so it should find them in L2: this tile's, or a later one's.
-  GPUIMG_DETAIL_INLINE static void prefetch_ahead(const storage& shared, const input_type& input, unsigned thread) {
-    const auto source_row = [&](int row) { return max(shared.rows[row].y[0], ~shared.rows[row].y[0]); };
-    const int left = shared.columns[0].first;
-    const int width = shared.columns[writer::width - 1].first + taps - left;
-    const int rows = min(source_row(height - 1) - source_row(0) + 1, height * taps);
-    // Slot 0 may hold any row of its window. Later tiles follow on from each other, so they need no margin.
-    const int above = shape::lines_ahead == 0 ? taps - 1 : 0;
-    const int below = shape::lines_ahead == 0 ? taps - 1 : 1;
-    const int top = source_row(0) + shape::lines_ahead * rows - above;
-    prefetch_chain<threads>(input, {left, top, width, above + rows + below}, thread);
+  /// `gather_rarely` for all of a thread's few columns. A small image takes as long as its first row, so that waits
+  /// once.
+  GPUIMG_DETAIL_OUTLINE static under_windows gather_row(const input_type& input, channels<int, own> lefts, int y) {
+    under_windows pixels;
+    GPUIMG_DETAIL_UNROLL
+    for (int column = 0; column < own; ++column) pixels[column] = gather_run<Taps>(input, lefts[column], y);
+    return pixels;
   }
 
-  GPUIMG_DETAIL_INLINE static void find_windows(storage& shared, const core_type& core, rect area, int thread) {
+  GPUIMG_DETAIL_INLINE static const kernel_type& kernel_of(const Source& source) {
+    return short_form_of<Taps>(core_of(source).kernel);
+  }
+
+  /// About what the tile so many lines further down reads. It is empty if the windows leave much out.
+  GPUIMG_DETAIL_INLINE static rect area_read(const Source& source, rect tile, int lines_ahead) {
+    const rect area = core_area(source, {tile.x, tile.y + lines_ahead * tile.height, tile.width, tile.height});
+    const float across = float(kernel_of(source).horizontal.step);
+    const float down = float(kernel_of(source).vertical.step);
+    if (across > 16 || down > Taps) return {};
+    // Later tiles follow on from each other, so they need no margin.
+    const int margin = lines_ahead == 0 ? Taps / 2 : 0;
+    return {max(int(float(area.x) * across) - Taps / 2, 0), int(float(area.y) * down) - margin,
+            int(float(area.width) * across) + Taps, int(float(area.height) * down) + 2 * margin};
+  }
+
+  GPUIMG_DETAIL_INLINE static void find_windows(storage& shared, const Source& source, rect tile, int thread) {
+    const core_type& core = core_of(source);
+    const rect area = core_area(source, tile);
     GPUIMG_DETAIL_UNROLL
     for (int first = 0; first < writer::width; first += threads) {
       const int i = first + thread;
       if (writer::width % threads == 0 || i < writer::width)
-        shared.columns[i] = short_form_of<Taps>(core.kernel).column(clamp(area.x + i, 0, core.size().width - 1));
+        shared.columns[i] = kernel_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
     }
+
     const int row = threads - 1 - thread;
-    if (row >= height) return;
-    const extent size = core.source.size();
-    row_slots rows(short_form_of<Taps>(core.kernel).row(clamp(area.y + row, 0, core.size().height - 1)), size.height);
+    if (row >= tile.height) return;
+
+    row_slots rows(kernel_of(source).row(clamp(area.y + row, 0, core.size().height - 1)), core.source.size().height);
     if constexpr (is_loadable<input_type>()) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {
-        if (size.width < taps || !can_load_chain<taps, 4>(core.source, {0, y, size.width, 1})) y = ~y;
+        if (!can_load_windows<Taps>(core.source, y)) y = ~y;
       }
     }
     shared.rows[row] = rows;

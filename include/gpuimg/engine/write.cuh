@@ -1,24 +1,31 @@
 // The last phase of every engine: pixels leave in whole, aligned accesses, whatever the destination's alignment.
 #pragma once
 
+#include <gpuimg/engine/tile_size.cuh>
 #include <gpuimg/memory/word_access.cuh>
 
 namespace gpuimg::detail {
-
-/// What one thread makes of one row.
-template <class P, class Shape>
-using row_share = channels<pixel_run<P, Shape::length>, Shape::runs>;
 
 /// A tile is made in passes. In each, `Shape::lanes` neighbouring threads share a row, and take turns along it to
 /// make `Shape::runs` runs of `Shape::length` pixels.
 template <class Shape>
 struct tile_rows {
+  static constexpr int length = Shape::length;
   static constexpr int width = Shape::lanes * Shape::runs * Shape::length;
   static constexpr int rows_at_once = Shape::threads / Shape::lanes;
 
-  /// Where a thread's run starts, from the left of the tile.
-  GPUIMG_DETAIL_INLINE static int column_of(unsigned thread, int run) {
-    return (int(thread % Shape::lanes) + run * Shape::lanes) * Shape::length;
+  static constexpr int run_stride = Shape::lanes * Shape::length;  ///< From one of a thread's runs to the next.
+
+  /// Where a thread's first run starts, from the left of the tile.
+  GPUIMG_DETAIL_INLINE static int column_of(unsigned thread) { return int(thread % Shape::lanes) * Shape::length; }
+
+  /// The share whose run `r` is `make(r, left)`, where the first has its `left` at `x`.
+  template <class Make>
+  GPUIMG_DETAIL_INLINE static auto share_at(int x, Make make) {
+    channels<decltype(make(0, 0)), Shape::runs> share;
+    GPUIMG_DETAIL_UNROLL
+    for (int r = 0; r < Shape::runs; ++r) share[r] = make(r, x + r * run_stride);
+    return share;
   }
 };
 
@@ -26,6 +33,7 @@ struct tile_rows {
 /// take turns over its aligned vectors, because stores that leave gaps in a sector multiply the traffic to L2.
 template <class Destination, class Shape>
 struct tile_writer : tile_rows<Shape> {
+  using tile_rows<Shape>::length;
   using tile_rows<Shape>::width;
   using tile_rows<Shape>::rows_at_once;
   using tile_rows<Shape>::column_of;
@@ -34,12 +42,13 @@ struct tile_writer : tile_rows<Shape> {
   static constexpr int element_bytes = sizeof(element);
   static constexpr int planes = plane_count<Destination>;
   static constexpr int lanes = Shape::lanes;
-  static constexpr int length = Shape::length;
+
   static constexpr int run_bytes = length * element_bytes;
   static constexpr int row_bytes = width * element_bytes;
   static constexpr bool always_direct = run_bytes == alignof(element) && run_bytes <= vector_bytes;
   /// Whether tiles are narrower than `width` as a rule. The other engines are faster for not asking.
   static constexpr bool narrows = requires { Shape::narrows; };
+  static constexpr bool loops = !requires { Shape::one_pass; };
   static_assert(32 % lanes == 0 && row_bytes % vector_bytes == 0, "a row is whole vectors within one warp");
 
   // The spare vector lets a misaligned load run past the last row.
@@ -47,11 +56,12 @@ struct tile_writer : tile_rows<Shape> {
     alignas(vector_bytes) unsigned char rows[planes][(always_direct ? 0 : rows_at_once * row_bytes) + vector_bytes];
   };
 
-  /// Stores `make(thread, y)`, a `row_share`, wherever it touches the destination. With `Walk`, a thread's rows
-  /// follow each other; otherwise the rows of one pass do.
+  /// Stores `make(thread, x, y)`, a thread's share of a row, wherever it touches the destination. With `Walk`, a
+  /// thread's rows follow each other; otherwise the rows of one pass do.
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& destination, rect tile,
                                          Make make) {
+    constexpr int stride = Walk ? 1 : rows_at_once;
     const int columns = min(tile.width, destination.size().width - tile.x);
     const int bottom = min(tile.y + tile.height, destination.size().height);
     const int passes = int(divide_up<word>(tile.height, rows_at_once));
@@ -60,47 +70,81 @@ struct tile_writer : tile_rows<Shape> {
     const bool whole_vectors =
         (narrows ? word(tile.x | columns) * sizeof(element) % vector_bytes == 0 : columns == width) &&
         is_aligned(destination, vector_bytes);
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int pass = 0; pass < passes; ++pass) {
-      const auto row_of = [&](unsigned thread) {
-        return tile.y + (Walk ? int(thread / lanes) * passes + pass : int(thread / lanes) + pass * rows_at_once);
-      };
-      block.warp_phase([&](unsigned thread) {
-        const int y = row_of(thread);
-        if (y >= bottom) return;
-        const auto made = make(thread, y);
-        GPUIMG_DETAIL_UNROLL
-        for (int p = 0; p < planes; ++p) {
-          if (direct) {
-            store_share(bytes_at(plane_of(destination, p), tile.x + column_of(thread, 0), y), made, p,
-                        columns - column_of(thread, 0));
-          } else {
-            store_share(shared.rows[p] + thread / lanes * row_bytes + thread % lanes * run_bytes, made, p, width);
-          }
+
+    const auto keep = [](auto value) { return loops ? kept(value) : value; };
+    const auto start = [&](unsigned thread) {
+      cursor at{keep(tile.x + column_of(thread)),
+                keep(tile.y + (lanes == 32 && loops ? same_in_warp(int(thread / lanes)) : int(thread / lanes)) *
+                                  (Walk ? passes : 1)),
+                keep(columns - column_of(thread)),
+                {}};
+      GPUIMG_DETAIL_UNROLL
+      for (int p = 0; p < planes; ++p)
+        at.top[p] = keep(reinterpret_cast<std::uintptr_t>(plane_of(destination, p).data()) +
+                         word(direct ? at.x : tile.x) * sizeof(element));
+      return at;
+    };
+    const auto address = [&](const cursor& at, int p) {
+      return global_pointer<unsigned char>(multiply_add_wide(at.y, int(plane_of(destination, p).pitch()), at.top[p]));
+    };
+    const auto store_row = [&](unsigned thread, const cursor& at) {
+      const auto made = make(thread, at.x, at.y);
+      GPUIMG_DETAIL_UNROLL
+      for (int p = 0; p < planes; ++p) {
+        if (Shape::runs > 2 && direct && columns == width) {
+          keep_branch<0>();
+          store_share(address(at, p), made, p, width);
+        } else if (direct) {
+          store_share(address(at, p), made, p, at.pixels);
+        } else {
+          store_share(shared.rows[p] + thread / lanes * row_bytes + thread % lanes * run_bytes, made, p, width);
         }
-      });
-      if (direct) continue;
+      }
+    };
+
+    if constexpr (always_direct && lanes == 32) {
       block.warp_phase([&](unsigned thread) {
-        const int y = row_of(thread);
-        if (y >= bottom) return;
-        GPUIMG_DETAIL_UNROLL
-        for (int p = 0; p < planes; ++p) {
-          const unsigned char* from = shared.rows[p] + thread / lanes * row_bytes;
-          if (whole_vectors) {
-            copy_whole_row(from + thread % lanes * vector_bytes,
-                           bytes_at(plane_of(destination, p), tile.x, y) + thread % lanes * vector_bytes,
-                           int(thread % lanes), narrows ? columns * int(sizeof(element)) : row_bytes);
-          } else {
-            copy_any_row(from, bytes_at(plane_of(destination, p), tile.x, y), columns * int(sizeof(element)),
-                         int(thread % lanes));
-          }
-        }
+        cursor at = start(thread);
+        const int end = keep(Walk ? min(at.y + passes, bottom) : bottom);
+        GPUIMG_DETAIL_NO_UNROLL
+        for (; at.y < end; at.y += stride) store_row(thread, at);
       });
+    } else {
+      typename Block::template per_thread<cursor> cursors;
+      block.warp_phase([&](unsigned thread) { cursors[thread] = start(thread); });
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int pass = 0; pass < passes; ++pass) {
+        block.warp_phase([&](unsigned thread) {
+          if (cursors[thread].y < bottom) store_row(thread, cursors[thread]);
+          if (direct) cursors[thread].y += stride;
+        });
+        if (direct) continue;
+        block.warp_phase([&](unsigned thread) {
+          cursor& at = cursors[thread];
+          GPUIMG_DETAIL_UNROLL
+          for (int p = 0; p < planes; ++p) {
+            if (at.y >= bottom) break;
+            const unsigned char* const from = shared.rows[p] + thread / lanes * row_bytes;
+            if (whole_vectors) {
+              copy_whole_row(from, address(at, p), narrows ? columns * int(sizeof(element)) : row_bytes,
+                             int(thread % lanes));
+            } else {
+              copy_any_row(from, address(at, p), columns * int(sizeof(element)), int(thread % lanes));
+            }
+          }
+          at.y += stride;
+        });
+      }
     }
   }
 
  private:
-  static constexpr int turn_bytes = lanes * vector_bytes;
+  struct cursor {
+    int x;
+    int y;
+    int pixels;                  ///< From `x` to the end of the tile's row.
+    std::uintptr_t top[planes];  ///< Where the thread would store in row 0.
+  };
 
   GPUIMG_DETAIL_INLINE static bool is_aligned(const Destination& destination, word bytes) {
     std::size_t bits = 0;
@@ -116,7 +160,7 @@ struct tile_writer : tile_rows<Shape> {
                                                int pixels) {
     GPUIMG_DETAIL_UNROLL
     for (int r = 0; r < Shape::runs; ++r) {
-      if (r * lanes * length >= pixels) continue;
+      if (r * tile_rows<Shape>::run_stride >= pixels) continue;
       if constexpr (planar_memory<Destination>) {
         const auto channel = make_run<element, length>([&](int i) { return detail::unpack(share[r][i])[plane]; });
         store_aligned<natural_width(run_bytes)>(to + r * lanes * run_bytes, channel);
@@ -126,33 +170,33 @@ struct tile_writer : tile_rows<Shape> {
     }
   }
 
-  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int lane, int bytes) {
+  GPUIMG_DETAIL_INLINE static void copy_whole_row(const unsigned char* from, unsigned char* to, int bytes, int lane) {
     using vector = chunk<vector_bytes>;
     GPUIMG_DETAIL_UNROLL
-    for (int at = 0; at < row_bytes; at += turn_bytes) {
-      if (at + turn_bytes <= bytes || at + lane * vector_bytes < bytes) {
-        *reinterpret_cast<vector*>(to + at) = *reinterpret_cast<const vector*>(from + at);
-      }
+    for (int turn = 0; turn < row_bytes / vector_bytes; turn += lanes) {
+      if ((turn + lanes) * vector_bytes <= bytes || (turn + lane) * vector_bytes < bytes)
+        (reinterpret_cast<vector*>(to) + word(lane))[turn] = (reinterpret_cast<const vector*>(from) + lane)[turn];
     }
   }
 
-  /// One lane's share of copying `bytes` to any address: aligned vectors, then the loose bytes on either side.
+  /// One lane's share of copying `bytes` to any address: aligned units, then the loose bytes on either side. A short
+  /// row goes in words, which take fewer instructions to shift than vectors.
   GPUIMG_DETAIL_INLINE static void copy_any_row(const unsigned char* from, unsigned char* to, int bytes, int lane) {
-    const int head = min(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (vector_bytes - 1), bytes);
-    const int body = (bytes - head) & -vector_bytes;
+    constexpr int unit = row_bytes <= lanes * 8 ? 4 : vector_bytes;
+    const int head = min(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (unit - 1), bytes);
+    const int body = (bytes - head) & -unit;
+    unsigned char* const own = to + word(head + lane * unit);
     GPUIMG_DETAIL_UNROLL
-    for (int turn = 0; turn < row_bytes; turn += turn_bytes) {
-      const int at = turn + lane * vector_bytes;
-      if (at < body)
-        store_aligned<vector_bytes>(to + head + at,
-                                    load_shifted<unsigned char, vector_bytes, vector_bytes>(from + at, word(head)));
+    for (int turn = 0; turn < row_bytes; turn += lanes * unit) {
+      const int at = turn + lane * unit;
+      if (at < body) store_aligned<unit>(own + turn, load_shifted<unsigned char, unit, unit>(from + at, word(head)));
     }
     GPUIMG_DETAIL_UNROLL
-    for (int turn = 0; turn < 2 * vector_bytes; turn += lanes) {
+    for (int turn = 0; turn < 2 * unit; turn += lanes) {
       if (turn >= bytes - body) break;
       const int loose = turn + lane;
       const int at = loose < head ? loose : loose + body;
-      if (at < bytes) to[at] = from[at];
+      if (at < bytes) to[word(at)] = from[at];
     }
   }
 };

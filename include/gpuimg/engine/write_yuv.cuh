@@ -70,12 +70,12 @@ struct tile_writer<Destination, Shape> : tile_rows<Shape> {
         const int team = int(thread / Shape::lanes);
         const int y = tile.y + (walks ? team * passes + pass : team + pass * at_once);
         if (y >= bottom) return;
-        const auto made = make(thread, y);
+        const auto made = make(thread, tile.x + rows::column_of(thread), y);
         uchar3* const line = shared.lines[walks ? 2 * team + pass % 2 : team + pass % 2 * at_once];
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < Shape::runs; ++r) {
           store_aligned<natural_width(3 * Shape::length)>(
-              reinterpret_cast<unsigned char*>(line + rows::column_of(thread, r)), made[r]);
+              reinterpret_cast<unsigned char*>(line + rows::column_of(thread) + r * rows::run_stride), made[r]);
         }
       });
       if (pass % 2 == 0 && pass + 1 < passes) continue;

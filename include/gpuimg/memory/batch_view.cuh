@@ -100,7 +100,9 @@ struct detail::batch_traits<batch_view<View>> {
   static constexpr bool varies = false;
 
   static status check(const batch_view<View>& batch, const char* name) {
-    if (status result = check_count(name, batch.count()); !result || batch.count() < 2) return result;
+    if (status result = check_count(name, batch.count()); !result || batch.count() == 0) return result;
+    // A batch that could not be made has one image, which says why.
+    if (batch.count() == 1) return stored<View>::check(batch[0], name);
     constexpr std::size_t longest = std::size_t{1} << 56;
     if (batch.stride() > longest / unsigned(batch.count()))
       return failure(status_code::bad_pitch, "%s stride is %td; it must be from 0 to %zu bytes", name,

@@ -154,6 +154,12 @@ class owner {
   Allocator allocator_;
 };
 
+/// What stands for an image, a texture or a list in a chain.
+template <class Owner>
+auto view_of_owner(Owner& owner) {
+  return owner.view();
+}
+
 template <class T>
 inline constexpr bool is_owner = false;
 

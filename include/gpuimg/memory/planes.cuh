@@ -54,6 +54,16 @@ GPUIMG_DETAIL_INLINE auto plane_of(const View& view, [[maybe_unused]] int index)
   }
 }
 
+template <memory_view View, class P>
+GPUIMG_DETAIL_INLINE void store_pixel(const View& view, int x, int y, const P& value) {
+  if constexpr (planar_memory<View>) {
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < plane_count<View>; ++c) view.plane(c)(x, y) = detail::unpack(value)[c];
+  } else {
+    view(x, y) = value;
+  }
+}
+
 /// What a plane holds: a pixel, or one channel of it.
 template <memory_view View>
 using element_t = std::remove_cvref_t<decltype(*std::declval<View>().data())>;

@@ -122,7 +122,10 @@ class view_list {
   /// The view at `index`, unchecked.
   const View& operator[](int index) const { return views_(0, index); }
 
-  /// What stands for the list in a chain.
+ private:
+  template <class Owner>
+  friend auto detail::view_of_owner(Owner&);
+
   detail::list_view<View> view() const {
     return {{views_.data(), device_views_.data()},
             {patches_.data(), device_patches_.data()},
@@ -131,7 +134,6 @@ class view_list {
             patches_.size().height};
   }
 
- private:
   static std::int64_t patches_in(extent size) {
     if (detail::is_empty(size) || detail::max(size.width, size.height) > max_side) return 0;
     return std::int64_t{detail::divide_up(size.width, detail::patch::width)} *

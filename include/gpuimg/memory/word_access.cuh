@@ -51,7 +51,9 @@ GPUIMG_DETAIL_INLINE void store_aligned(unsigned char* address, const Run& run) 
     chunk<Width> value;
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < divide_up(Width, 4); ++w) {
-      value.parts[w] = typename chunk<Width>::part(run.words[offset / 4 + w] >> offset % 4 * 8);
+      // Where the compiler sees that words were floats, it may store them one by one.
+      const word part = Width > 4 ? kept(run.words[offset / 4 + w]) : run.words[offset / 4] >> offset % 4 * 8;
+      value.parts[w] = typename chunk<Width>::part(part);
     }
     *reinterpret_cast<chunk<Width>*>(address + offset) = value;
   }
@@ -60,11 +62,11 @@ GPUIMG_DETAIL_INLINE void store_aligned(unsigned char* address, const Run& run) 
 /// Addresses are worked out as integers, which takes a third of the instructions. This makes one a pointer again.
 template <class T>
 GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
-  T* pointer = reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(pointer));
+  return static_cast<T*>(__cvta_global_to_generic(address));
+#else
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 #endif
-  return pointer;
 }
 
 /// Whether `load_run` reads only the run's own bytes. If not, it touches up to `2·Grain` bytes on either side.
@@ -105,6 +107,8 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
     pixel_run<P, N> run;
     load_aligned<run.bytes, natural_width(alignof(P))>(address, run.words);
     return run;
+  } else if constexpr (!packs_bytes) {
+    return from_bytes<pixel_run<P, N>>(address);
   } else {
     const auto bits = reinterpret_cast<std::uintptr_t>(address);
     const auto* aligned = global_pointer<const unsigned char>(bits & ~std::uintptr_t(Grain - 1));
@@ -114,14 +118,10 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
 
 template <class P, memory_space Space>
 GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int y) {
-  using byte = same_const_t<P, unsigned char>;
-  const auto data = reinterpret_cast<std::uintptr_t>(view.data());
-  // The last operation is the one that runs for each load, and a multiply by 1 would be split into two additions.
-  if constexpr (sizeof(P) == 1) {
-    return global_pointer<byte>(multiply_add_wide(y, int(view.pitch()), data + std::uintptr_t(x)));
-  } else {
-    return global_pointer<byte>(multiply_add_wide(x, int(sizeof(P)), multiply_add_wide(y, int(view.pitch()), data)));
-  }
+  // A multiply by a 1 that the compiler can see would become two additions.
+  const int pixel_bytes = sizeof(P) > 1 ? int(sizeof(P)) : min(view.size().height, 1);
+  const auto row = multiply_add_wide(y, int(view.pitch()), reinterpret_cast<std::uintptr_t>(view.data()));
+  return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(x, pixel_bytes, row));
 }
 
 /// Whether loading runs of `N` from anywhere in `area` stays between the image's first byte and its last.

@@ -118,6 +118,18 @@ class basic_yuv_view {
   /// The run at (x, y). `read(count, plane, x, y)` gives that many of a plane's elements.
   template <int N, class Read>
   GPUIMG_DETAIL_INLINE auto decode(Read read, int x, int y) const {
+    using rgb = std::conditional_t<sizeof(sample) == 1, uchar3, ushort3>;
+    if constexpr (N == 2) {
+      // Two pixels share their chroma only half of the time, and apart they need no shifts.
+      const channels<int, 3> pair[] = {unclamped<1>(read, x, y)[0], unclamped<1>(read, x + 1, y)[0]};
+      return detail::saturated_run<rgb, N>([&](int i, int c) { return pair[i][c]; });
+    } else {
+      return detail::saturated_run<rgb, N>([run = unclamped<N>(read, x, y)](int i, int c) { return run[i][c]; });
+    }
+  }
+
+  template <int N, class Read>
+  GPUIMG_DETAIL_INLINE auto unclamped(Read read, int x, int y) const {
     using pairs = std::integral_constant<int, N / 2 + 1>;
     constexpr int first = Layout::swapped;
     constexpr int spare_bits = 8 * sizeof(sample) - Layout::bits;
@@ -143,9 +155,9 @@ class basic_yuv_view {
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < N; ++i) lumas[i] = run[i] >> spare_bits;
     }
-    using rgb = std::conditional_t<sizeof(sample) == 1, uchar3, ushort3>;
-    return detail::saturated_run<rgb, N>([&](int i, int c) {
-      return decoder_.colour(lumas[i], detail::pick(odd, tints[(i + 1) / 2][c], tints[i / 2][c]));
+    return detail::make_run<channels<int, 3>, N>([&](int i) {
+      return detail::make_pixel<channels<int, 3>>(
+          [&](int c) { return decoder_.colour(lumas[i], detail::pick(odd, tints[(i + 1) / 2][c], tints[i / 2][c])); });
     });
   }
 

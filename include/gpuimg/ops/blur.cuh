@@ -17,7 +17,9 @@ class filter_taps {
     for (int k = 0; k < count_ && k < max_taps; ++k) weights_[k] = double(weights[k]);
   }
 
+  /// The count that was given.
   int size() const { return count_; }
+  /// The weight at `index`, unchecked.
   double operator[](int index) const { return weights_[index]; }
 
  private:

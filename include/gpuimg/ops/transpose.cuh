@@ -22,9 +22,9 @@ struct transposed {
   };
   GPUIMG_HOST_DEVICE static footprint footprints(extent tile) { return {tile}; }
 
-  template <int N, class Read>
-  GPUIMG_DETAIL_INLINE static auto sample(Read read, int x, int y) {
-    return make_run<pixel_t<Source>, N>([&](int i) { return read(y, x + i); });
+  template <int N, class From>
+  GPUIMG_DETAIL_INLINE static auto sample(From from, int x, int y) {
+    return make_run<pixel_t<Source>, N>([read = from({y, x})](int i) { return read(0, i); });
   }
 };
 

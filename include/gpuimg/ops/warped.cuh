@@ -35,10 +35,11 @@ struct warped {
 
   GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
 
-  template <int N, class Read>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(Read read, int x, int y) const {
+  template <int N, class From>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(From from, int x, int y) const {
     const auto places = second.template run<N>(x, y);
-    return make_run<pixel_type, N>([&](int n) { return sample_at(read, places[n]); });
+    return make_run<pixel_type, N>(
+        [&](int n) { return interpolate<pixel_type>(filter, from(first_tap<taps>(places[n])), places[n]); });
   }
 
   template <int N>
@@ -66,12 +67,6 @@ struct warped {
   status check() const { return check_parameters(filter); }
 
  private:
-  template <class Read>
-  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> sample_at(Read read, fixed_point at) const {
-    const point first = first_tap<taps>(at);
-    return interpolate<pixel_type>(filter, [&](int i, int j) { return read(first.x + i, first.y + j); }, at);
-  }
-
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> load(fixed_point at) const {
     const point first = first_tap<taps>(at);
     pixel_run<pixel_type, taps> rows[taps];
@@ -81,7 +76,8 @@ struct warped {
   }
 
   GPUIMG_DETAIL_OUTLINE pixel_run<pixel_type, 1> gather(fixed_point at) const {
-    return sample_at([&](int x, int y) { return as_run(source(x, y)); }, at);
+    const point first = first_tap<taps>(at);
+    return interpolate<pixel_type>(filter, [&](int i, int j) { return as_run(source(first.x + i, first.y + j)); }, at);
   }
 };
 

@@ -34,7 +34,8 @@ inline constexpr double max_reach = 0x1p29;
 struct affine_axis {
   std::int64_t per_x = 0;
   std::int64_t per_y = 0;
-  std::int64_t offset = 0;
+  std::uint64_t offset = 0;  ///< At (-margin, -margin). It may wrap round.
+  static constexpr word margin = 1U << 30;
 
   /// Takes one row of a matrix, for use in `area`. An `area` that comes from too far away is moved to a place where
   /// a border of that `period` looks the same. It fails for one that is too long to fit, or for NaN.
@@ -48,11 +49,15 @@ struct affine_axis {
     }
     per_x = fixed::of(row[0]).bits;
     per_y = fixed::of(row[1]).bits;
-    offset = fixed::of(constant).bits;
+    offset = std::uint64_t(fixed::of(constant).bits) - (std::uint64_t(per_x) + std::uint64_t(per_y)) * margin;
     return true;
   }
 
-  GPUIMG_DETAIL_INLINE fixed operator()(int x, int y) const { return {per_x * x + per_y * y + offset}; }
+  /// Counted from far to the left and above, `x` and `y` have no sign, which halves the multiplications.
+  GPUIMG_DETAIL_INLINE fixed operator()(int x, int y) const {
+    return {
+        std::int64_t(std::uint64_t(per_x) * (word(x) + margin) + std::uint64_t(per_y) * (word(y) + margin) + offset)};
+  }
 };
 
 /// `fixed::of` for a place that may be anywhere, or NaN, in an image whose border has these `periods`.
@@ -94,22 +99,21 @@ class affine_footprint {
 
   GPUIMG_DETAIL_INLINE rect operator()(int x, int y) const {
     const fixed_point corner = map_(x, y);
-    const int left = fixed{corner.x.bits + horizontal_.first}.floor();
-    const int top = fixed{corner.y.bits + vertical_.first}.floor();
-    return {left, top, fixed{corner.x.bits + horizontal_.end}.floor() - left,
-            fixed{corner.y.bits + vertical_.end}.floor() - top};
+    return {fixed{corner.x.bits + horizontal_.first}.floor(), fixed{corner.y.bits + vertical_.first}.floor(),
+            horizontal_.length, vertical_.length};
   }
 
  private:
   /// Counted from where the tile's top left pixel comes from.
   struct spread {
     std::int64_t first;
-    std::int64_t end;
+    int length;  ///< The most that it is for any tile.
 
-    GPUIMG_HOST_DEVICE spread(const affine_axis& axis, extent tile, std::int64_t radius)
-        : first((1 - radius) << 32), end((1 + radius) << 32) {
+    GPUIMG_HOST_DEVICE spread(const affine_axis& axis, extent tile, std::int64_t radius) : first((1 - radius) << 32) {
+      std::int64_t end = (1 + radius) << 32;
       (axis.per_x < 0 ? first : end) += axis.per_x * (tile.width - 1);
       (axis.per_y < 0 ? first : end) += axis.per_y * (tile.height - 1);
+      length = fixed{end - first + 0xffffffff}.floor();
     }
   };
 

@@ -49,7 +49,7 @@ struct curve_kernel {
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[taps],
                                                    const row_weights& weights) {
-    const auto sum = [&](int i, int c) { return dot(weights, [&](int k) { return rows[k][i][c]; }); };
+    const auto sum = [&](int i, int c) { return dot(weights, [&](int k) { return rows[k].value(i, c); }); };
     if constexpr (bytes) {
       return saturated_run<P, N>([&](int i, int c) { return (sum(i, c) + (1 << 21)) >> 22; });
     } else {

@@ -47,8 +47,9 @@ struct linear_kernel {
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], channels<real, 2> weights) {
     return make_run<P, N>([&](int i) {
-      return make_pixel<P>(
-          [&](int c) { return saturate<channel_t<P>>(weigh(rows[0][i][c], weights[0], rows[1][i][c], weights[1])); });
+      return make_pixel<P>([&](int c) {
+        return saturate<channel_t<P>>(weigh(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]));
+      });
     });
   }
 };
@@ -86,7 +87,7 @@ struct linear_kernel<P, Places> {
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], row_weights weights) {
     // OpenCV truncates both products, adds 2 and divides by 4. The division makes the second truncation moot.
     return bytes_from<3, P, N>([&](int i, int c) {
-      return ((weights[0] * rows[0][i][c] + (2U << 22)) & ~0U << 22) + weights[1] * rows[1][i][c];
+      return ((weights[0] * rows[0].value(i, c) + (2U << 22)) & ~0U << 22) + weights[1] * rows[1].value(i, c);
     });
   }
 };

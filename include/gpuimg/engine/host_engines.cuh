@@ -1,0 +1,115 @@
+// Loops along rows, which a CPU runs several times as fast as the Run and Walk engines' threads one after another.
+#pragma once
+
+#include <gpuimg/engine/short_filter.cuh>
+#include <gpuimg/engine/tile_size.cuh>
+
+namespace gpuimg::detail {
+
+template <class Destination>
+concept written_by_rows = !emulates_gpu && memory_view<Destination> && Destination::space == memory_space::host;
+
+// A chain is taken by value from here on. For all that the compiler knows, a store of bytes could change the caller's.
+
+#ifdef __x86_64__
+template <class Engine, class... Argument>
+[[gnu::flatten, gnu::target("avx2")]] void loop_with_avx2(Argument&... arguments) {
+  Engine::loop(arguments...);
+}
+#endif
+
+/// Runs `Engine::loop`, with AVX2 where there is that: SSE2 cannot take three-byte pixels apart.
+template <class Engine>
+struct host_engine {
+  static constexpr int threads = 1;
+
+  template <class Block, class Storage, class Source, class Destination, class Plan>
+  static void make_tile(Block, Storage& lines, const Source& source, const Destination& destination, rect tile, Plan) {
+    tile = intersection(tile, whole(destination.size()));
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) return loop_with_avx2<Engine>(lines, source, destination, tile);
+#endif
+    Engine::loop(lines, source, destination, tile);
+  }
+};
+
+/// For chains that take each pixel from one place.
+template <class Source, class Destination>
+struct row_engine : host_engine<row_engine<Source, Destination>> {
+  struct storage {};
+  using plan = fixed_tile<4096, 8>;
+
+  static plan make_plan(const Source&, int) { return {}; }
+
+  static void loop(storage&, const Source source, const Destination destination, rect tile) {
+    for (int y = tile.y; y < tile.y + tile.height; ++y) {
+      for (int x = tile.x; x < tile.x + tile.width; ++x) store_pixel(destination, x, y, source(x, y));
+    }
+  }
+};
+
+/// For short filters. It keeps a line of sums for each tap, and so filters each source row of a strip once.
+template <class Source, class Destination, int Taps>
+struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
+  using core_type = core_t<Source>;
+  using kernel_type = short_kernel_t<core_type, Taps>;
+  using sum_type = typename kernel_type::sum_type;
+  static constexpr int length = 64;
+  static constexpr int most_runs = clamp(24 * 1024 / int(sizeof(sum_type[Taps][length])), 1, 16);  // To fit L1.
+  using plan = fixed_tile<most_runs * length, 256>;
+
+  struct storage {
+    decltype(std::declval<kernel_type>().column(0)) columns[most_runs * length];
+    pixel_run<sum_type, length> sums[most_runs][Taps];
+  };
+
+  static plan make_plan(const Source&, int) { return {}; }
+
+  static void loop(storage& lines, const Source source, const Destination destination, rect tile) {
+    const core_type& core = core_of(source);
+    const kernel_type& kernel = short_form_of<Taps>(core.kernel);
+    const int runs = divide_up(tile.width, length);
+    const auto run_area = [&](int run, int y) { return core_area(source, {tile.x + run * length, y, length, 1}); };
+    for (int i = 0; i < runs * length; ++i)
+      lines.columns[i] = kernel.column(clamp(run_area(i / length, 0).x + i % length, 0, core.size().width - 1));
+
+    int held[Taps];
+    for (int& y : held) y = -1;
+    for (int y = tile.y; y < tile.y + tile.height; ++y) {
+      const slotted_rows rows(kernel.row(clamp(run_area(0, y).y, 0, core.size().height - 1)),
+                              core.source.size().height);
+      for (int slot = 0; slot < Taps; ++slot) {
+        if (held[slot] != rows.y[slot]) filter_across(lines, core.source, rows.y[slot], slot, runs);
+        held[slot] = rows.y[slot];
+      }
+      for (int run = 0; run < runs; ++run) {
+        const int x = tile.x + run * length;
+        const auto made = finish_steps(source, kernel_type::down(lines.sums[run], rows.weights), x, y);
+        const int count = min(length, tile.x + tile.width - x);
+        if constexpr (planar_memory<Destination>) {
+          for (int i = 0; i < count; ++i) store_pixel(destination, x + i, y, made[i]);
+        } else {
+          memcpy(bytes_at(destination, x, y), &made, unsigned(count) * sizeof(pixel_t<Source>));
+        }
+      }
+    }
+  }
+
+ private:
+  static void filter_across(storage& lines, const source_t<core_type>& input, int y, int slot, int runs) {
+    const auto filter_with = [&](auto read) {
+      for (int run = 0; run < runs; ++run) {
+        for (int i = 0; i < length; ++i) {
+          const auto& column = lines.columns[run * length + i];
+          lines.sums[run][slot].append(i, kernel_type::across(read(column.first), column.weights));
+        }
+      }
+    };
+    if constexpr (is_loadable<source_t<core_type>>()) {
+      if (can_load_windows<Taps>(input, y)) return filter_with([&](int x) { return load_chain<Taps, 4>(input, x, y); });
+    }
+    filter_with([&](int x) { return gather_run<Taps>(input, x, y); });
+  }
+};
+
+}  // namespace gpuimg::detail

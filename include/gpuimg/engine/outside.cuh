@@ -1,0 +1,43 @@
+// Tiles that lie wholly outside a chain's core, as on a letterbox's bars, where an engine would filter in vain.
+#pragma once
+
+#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/engine/write_yuv.cuh>
+
+namespace gpuimg::detail {
+
+template <class Source>
+GPUIMG_DETAIL_INLINE bool is_outside(const Source& source, rect tile) {
+  return may_miss_core<Source>() && !touches(core_of(source).size(), core_area(source, tile));
+}
+
+/// The run at (x, y), where that comes from outside the core.
+template <int N, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> run_outside([[maybe_unused]] const Image& image,
+                                                              [[maybe_unused]] int x, [[maybe_unused]] int y) {
+  if constexpr (!run_step<Image>) {
+    return {};
+  } else if constexpr (requires { image.background; } && !run_step<source_t<Image>>) {
+    return repeated<N>(image.background);
+  } else {
+    const rect from = image.footprint({x, y, N, 1});
+    return image.finish(run_outside<N>(image.source, from.x, from.y), x, y);
+  }
+}
+
+/// Writes a tile if it is outside, and says whether it did.
+template <class Writer, class Block, class Source, class Destination>
+GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block,
+                                           [[maybe_unused]] typename Writer::storage& shared, const Source& source,
+                                           [[maybe_unused]] const Destination& destination, rect tile) {
+  if (!is_outside(source, tile)) return false;
+  if constexpr (may_miss_core<Source>()) {
+    Writer::write(block, shared, destination, tile, [&](unsigned, int x, int y) {
+      return Writer::share_at(x, [&](int, int left) { return run_outside<Writer::length>(source, left, y); });
+    });
+  }
+  return true;
+}
+
+}  // namespace gpuimg::detail
