@@ -12,7 +12,6 @@ endif()
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
                                        support/warp_reference.cpp)
 target_include_directories(gpuimg_test_support PUBLIC .)
-target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_DETAIL_MANY_PIXELS=200)
 target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
 
 set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
@@ -37,7 +36,9 @@ endif()
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 gpuimg_add_executable(gpuimg_tests ${test_sources})
 target_link_libraries(gpuimg_tests PRIVATE gpuimg_test_support)
-target_compile_options(gpuimg_tests PRIVATE --extended-lambda -Xcompiler=-Wno-deprecated-copy) # nvcc's wrappers warn.
+target_compile_definitions(gpuimg_tests PRIVATE GPUIMG_DETAIL_TESTING)
+target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread
+                                            -Xcompiler=-Wno-deprecated-copy) # nvcc's wrappers warn.
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
   if(NOT name MATCHES "^(texture|intrinsics)_test$") # They have only GPU tests.
@@ -45,6 +46,9 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
+add_executable(gpuimg_host_tests host_loops_test.cpp)
+target_link_libraries(gpuimg_host_tests PRIVATE gpuimg_test_support)
+add_test(NAME host_loops COMMAND gpuimg_host_tests)
 
 add_test(NAME gpu COMMAND gpuimg_tests --gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)

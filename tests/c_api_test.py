@@ -210,6 +210,28 @@ class CInterface(unittest.TestCase):
             self.assertEqual((outcome.code, outcome.backend), (0, GPU))
         np.testing.assert_array_equal(result, source[..., ::-1])
 
+    @unittest.skipUnless(ON_GPU, "it needs --gpu")
+    def test_a_full_device_is_an_error_that_leaks_nothing(self):
+        driver = ctypes.CDLL("libcuda.so.1")
+        small, large = np.zeros((4096, 8192), np.uint8), np.zeros((16384, 16384), np.uint8)
+        call("resize", image(small, "gray8"), image(small.copy(), "gray8"), LINEAR)
+
+        def take(mebibytes):
+            memory = ctypes.c_void_p()
+            failed = driver.cuMemAlloc_v2(ctypes.byref(memory), ctypes.c_size_t(mebibytes << 20))
+            return None if failed else memory
+
+        room = take(128)
+        for power in range(16, 0, -1):
+            while memory := take(1 << power):
+                self.addCleanup(driver.cuMemFree_v2, memory)
+        driver.cuMemFree_v2(room)
+        # The source fits the room each time, unless an earlier copy of it is still there.
+        for _ in range(8):
+            result = attempt("resize", image(small, "gray8"), image(large, "gray8"), LINEAR)
+            self.assertIn(b"copy of destination failed: out of memory", result.message)
+        call("resize", image(small, "gray8"), image(small.copy(), "gray8"), LINEAR)
+
 
 if __name__ == "__main__":
     if ON_GPU and not library.gpuimg_has_gpu():

@@ -15,6 +15,7 @@ constexpr gi::extent atlas{550, 90};
 template <class P, class Steps>
 void require_each_alone(const picture<P>& source, const std::vector<gi::rect>& areas, gi::extent size,
                         const Steps& steps) {
+  const without_graphs lists_are_freed;
   using result = decltype((part_of(source, areas[0]) >> steps)(0, 0));
   const auto all = run<result>(
       {size.width, size.height * int(areas.size())},
@@ -107,6 +108,7 @@ TEST_CASE("In a list, a window too long for shared memory is summed in segments"
 }
 
 TEST_CASE("A list is a destination too, and nothing between its images is written") {
+  const without_graphs lists_are_freed;
   const auto source = noise<uchar3>(atlas, 1);
   const auto canvas = noise<uchar3>(atlas, 2);
   const auto sprite = noise<uchar4>({300, 40}, 3);

@@ -72,21 +72,30 @@ TEST_CASE("A chain is one kernel, and can be captured in a graph", "[.gpu]") {
   }
 }
 
+// A graph leaves no gap between kernels, so each starts while the one before it still runs.
 TEST_CASE("Each call on a stream sees all that the call before it wrote", "[.gpu]") {
-  const auto source = noise<uchar3>({700, 300});
-  picture<uchar3> result(source.size);
-  gi::image<uchar3> first(source.size);
-  gi::image<uchar3> second(source.size);
-  gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(source.bytes.data()), source.size), first)
-      .check();
-  for (int round = 0; round < 50; ++round) {
-    gi::flip(first, second, gi::axis::both).check();
-    gi::fill(first, 0).check();
-    gi::flip(second, first, gi::axis::both).check();
-    gi::fill(second, 0).check();
+  for (const gi::extent size : {gi::extent{200, 100}, gi::extent{1500, 700}}) {
+    const auto source = noise<uchar3>(size);
+    picture<uchar3> result(size);
+    // Round three images, each holds the source and its turned form by turns, so no stale pixel is right.
+    gi::image<uchar3> ring[] = {gi::image<uchar3>(size), gi::image<uchar3>(size), gi::image<uchar3>(size)};
+    for (auto& image : ring) REQUIRE(cudaMemset(image.data(), 0, image.pitch() * size.height) == cudaSuccess);
+    gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(source.bytes.data()), size), ring[0]).check();
+    const auto require_unchanged_by = [&](auto turn) {
+      captured([&](cudaStream_t stream) {
+        for (int i = 0; i < 12; ++i) gi::copy(ring[i % 3] | turn, ring[(i + 1) % 3], stream).check();
+        return gi::status();
+      }).replay();
+      gi::copy(ring[0], gi::host_view<uchar3>(reinterpret_cast<uchar3*>(result.bytes.data()), size)).check();
+      require_same(result, source);
+    };
+    // Each turns the image by half a turn, on an engine of its own.
+    const auto turn = gi::views::flip(gi::axis::both);
+    require_unchanged_by(turn);
+    require_unchanged_by(gi::views::rotate(gi::degrees(180)));
+    require_unchanged_by(gi::views::resize(size) | turn);
+    require_unchanged_by(gi::views::resize(size, gi::filter::pillow_box) | turn);
   }
-  gi::copy(first, gi::host_view<uchar3>(reinterpret_cast<uchar3*>(result.bytes.data()), source.size)).check();
-  require_same(result, source);
 }
 
 TEST_CASE("An older CUDA error is neither blamed on a call nor swallowed by it", "[.gpu][provokes-errors]") {

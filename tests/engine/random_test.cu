@@ -35,16 +35,11 @@ class dice {
 
 /// The engines must equal the chain's own pixels, on both backends and from a graph.
 template <class P, class Steps>
-void require_engines_equal_pixels(const picture<P>& source, const Steps& steps, bool in_graph) {
+void require_engines_equal_pixels(const picture<P>& source, const Steps& steps) {
   gi::host_image<P> plain(source.size);
   std::memcpy(plain.data(), source.bytes.data(), source.bytes.size());
   const auto chain = plain | steps;
-  const auto write = [&](auto in, auto out) {
-    if (!in_graph || decltype(out)::space == gi::memory_space::host) return gi::copy(in | steps, out);
-    captured([&](cudaStream_t stream) { return gi::copy(in | steps, out, stream); }).replay();
-    return gi::status();
-  };
-  require_same(run<gi::pixel_t<decltype(chain)>>(chain.size(), write, source), draw(chain.size(), chain));
+  require_same(source >> steps, draw(chain.size(), chain));
 }
 
 template <class P>
@@ -53,8 +48,8 @@ void try_one(dice& roll) {
   const gi::extent to = roll.size();
   const auto source = noise<P>(from, unsigned(roll.from(0, 1 << 30)));
   const auto flip = views::flip(gi::axis(roll.from(1, 3)));
-  const bool in_graph = roll.from(0, 7) == 0;
-  const auto with = [&](const auto& step) { require_engines_equal_pixels(source, step, in_graph); };
+
+  const auto with = [&](const auto& step) { require_engines_equal_pixels(source, step); };
   const int operation = roll.from(0, 10);
   CAPTURE(operation, from.width, from.height, to.width, to.height);
   switch (operation) {

@@ -86,11 +86,22 @@ TEST_CASE("A list refuses null pointers, and a boundary any other number of neig
 
 #ifdef __CUDACC__
 
+namespace {
+
+/// The padding is set too, because whole words are read across it.
+gi::image<std::uint8_t> uploaded(const picture<std::uint8_t>& mask) {
+  gi::image<std::uint8_t> image(mask.size);
+  REQUIRE(cudaMemset(image.data(), 1, image.pitch() * mask.size.height) == cudaSuccess);
+  gi::copy(view_of(mask), image).check();
+  return image;
+}
+
+}  // namespace
+
 TEST_CASE("On the device, a vector gets every point of a boundary in row order", "[.gpu]") {
   for (const gi::extent size : {gi::extent{0, 0}, gi::extent{1, 1}, gi::extent{37, 2}, gi::extent{1301, 777}}) {
     const auto mask = blobs<std::uint8_t>(size);
-    gi::image<std::uint8_t> on_device(size);
-    gi::copy(view_of(mask), on_device).check();
+    const auto on_device = uploaded(mask);
     const auto listed = gi::nonzero_points(on_device | views::boundary());
     points got(listed.size());
     thrust::copy(listed.begin(), listed.end(), got.begin());
@@ -101,8 +112,7 @@ TEST_CASE("On the device, a vector gets every point of a boundary in row order",
 TEST_CASE("On the device, a short list is filled from a graph, to its end and no further", "[.gpu]") {
   const auto mask = blobs<std::uint8_t>({301, 77});
   const points expected = set_in(mask);
-  gi::image<std::uint8_t> on_device(mask.size);
-  gi::copy(view_of(mask), on_device).check();
+  const auto on_device = uploaded(mask);
   gi::managed_image<gi::point> listed({1001, 1});
   gi::managed_image<std::size_t> count({1, 1});
   listed(1000, 0) = {-1, -1};

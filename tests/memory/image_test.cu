@@ -81,4 +81,41 @@ TEST_CASE("An image that does not fit the device throws out_of_memory", "[.gpu][
   }
 }
 
+TEST_CASE("On a full device each owner says so, and gives back what it had already taken", "[.gpu][provokes-errors]") {
+  const auto mebibytes = [](int count) { return gi::extent{1 << 13, count << 7}; };
+  const gi::host_image<std::uint8_t> large(mebibytes(128));
+  // The list's views and the plan's first table fit the room, and what each needs next does not.
+  const std::vector<gi::image_view<float>> views(400'000, gi::image_view<float>(nullptr, {256, 1024}));
+  const std::function<void()> attempts[] = {
+      [&] { const gi::image<std::uint8_t> image(large.size()); },
+      [&] { const gi::image<std::uint8_t> image(large.size(), nullptr); },
+      [&] { const gi::texture<std::uint8_t> texture(large); },
+      [&] { const gi::view_list<gi::image_view<float>> list(views.data(), int(views.size())); },
+      [&] { const gi::resize_plan plan({9, 9}, {300'000, 900'000}, gi::filter::pillow_box); },
+  };
+
+  gi::image<std::uint8_t> room(mebibytes(96));
+  std::vector<gi::image<std::uint8_t>> rest;
+  for (int count = 1 << 14; count >= 2;) {
+    try {
+      rest.emplace_back(mebibytes(count));
+    } catch (const gi::error&) {
+      count /= 2;
+    }
+  }
+  for (const auto& attempt : attempts) {
+    CAPTURE(&attempt - attempts);
+    room = {};
+    try {
+      attempt();
+      FAIL("it fitted");
+    } catch (const gi::error& thrown) {
+      require_refusal(thrown.status(), gi::status_code::out_of_memory, {"out of memory"});
+    }
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    REQUIRE_NOTHROW(room = gi::image<std::uint8_t>(mebibytes(90)));
+  }
+  REQUIRE(cudaGetLastError() == cudaErrorMemoryAllocation);
+}
+
 #endif

@@ -61,6 +61,7 @@ TEST_CASE("Each box is a crop and a resize, its outside takes the border, and a 
 }
 
 TEST_CASE("Each matrix is a warp of its own image, of any size, and one that makes no sense gives the fill") {
+  const without_graphs lists_are_freed;
   const auto source = noise<uchar3>(frame);
   const auto matrices =
       picture<gi::affine>::of({gi::affine::rotate(gi::degrees(20), {9, 9}), gi::affine::scale(0.3, 0.2),

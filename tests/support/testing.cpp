@@ -18,6 +18,10 @@ std::vector<placing>& placings() {
   return current;
 }
 
+bool uses_graphs = true;
+
+enum class way { on_host, on_device, from_graph };
+
 /// A picture laid out in an allocation of its own.
 class laid_out {
  public:
@@ -81,7 +85,8 @@ class laid_out {
 };
 
 raw_picture run_once(const std::vector<const raw_picture*>& inputs, const raw_picture& destination,
-                     const raw_call& call, bool on_device, placing at) {
+                     const raw_call& call, way how, placing at) {
+  const bool on_device = how != way::on_host;
   std::vector<std::unique_ptr<laid_out>> images;
   std::vector<raw_view> views;
   for (const raw_picture* input : inputs) {
@@ -90,7 +95,14 @@ raw_picture run_once(const std::vector<const raw_picture*>& inputs, const raw_pi
   }
   laid_out output(destination, on_device, guard_bytes + at.destination_offset, at.padding, guard_bytes);
   views.push_back(output.view());
-  call(views).check();
+  if (how == way::from_graph) {
+    // The tests are compiled so that the default stream is the one that is captured.
+    const captured graph([&](cudaStream_t) { return call(views); });
+    require_same(output.read_back(), destination);
+    graph.replay();
+  } else {
+    call(views).check();
+  }
   return output.read_back();
 }
 
@@ -100,16 +112,24 @@ only_placings::only_placings(std::vector<placing> wanted) : before_(std::exchang
 
 only_placings::~only_placings() { placings() = std::move(before_); }
 
+without_graphs::without_graphs() { uses_graphs = false; }
+
+without_graphs::~without_graphs() { uses_graphs = true; }
+
 void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
                     const raw_call& on_device) {
-  const raw_picture first = run_once(inputs, destination, on_host, false, placings().front());
+  const raw_picture first = run_once(inputs, destination, on_host, way::on_host, placings().front());
   for (const placing& at : placings()) {
     CAPTURE(at.source_offset, at.destination_offset, at.padding);
-    if (&at != &placings().front()) require_same(run_once(inputs, destination, on_host, false, at), first);
+    if (&at != &placings().front()) require_same(run_once(inputs, destination, on_host, way::on_host, at), first);
     if (gpu_in_use()) {
       INFO("on the GPU");
-      require_same(run_once(inputs, destination, on_device, true, at), first);
+      require_same(run_once(inputs, destination, on_device, way::on_device, at), first);
     }
+  }
+  if (gpu_in_use() && uses_graphs) {
+    INFO("from a graph");
+    require_same(run_once(inputs, destination, on_device, way::from_graph, placings().back()), first);
   }
   destination = first;
 }

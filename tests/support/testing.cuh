@@ -45,6 +45,16 @@ class only_placings {
   std::vector<placing> before_;
 };
 
+/// On the GPU, `run` also captures each call in a graph and replays it. It does not while this lives, for calls that
+/// make and free a list.
+class without_graphs {
+ public:
+  without_graphs();
+  without_graphs(const without_graphs&) = delete;
+  without_graphs& operator=(const without_graphs&) = delete;
+  ~without_graphs();
+};
+
 void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
                     const raw_call& on_device);
 
