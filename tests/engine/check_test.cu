@@ -104,6 +104,24 @@ TEST_CASE_METHOD(refusals, "A destination that overlaps a source is refused") {
                       destination));
 }
 
+TEST_CASE("Two views overlap exactly when they share a byte") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    std::uint8_t memory[80] = {};
+    const gi::extent size{int(random() % 4 + 1), int(random() % 4 + 1)};
+    const auto any_view = [&] {
+      return gi::host_view<std::uint8_t>(memory + random() % 24, size, size.width + random() % 6);
+    };
+    const auto first = any_view();
+    const auto second = any_view();
+    CAPTURE(round);
+    bool shared = false;
+    for (int i = 0; i < size.width * size.height; ++i) first(i % size.width, i / size.width) = 1;
+    for (int i = 0; i < size.width * size.height; ++i) shared = shared || second(i % size.width, i / size.width) == 1;
+    REQUIRE(gi::flip(first, second, gi::axis::x).code() == (shared ? code::overlap : code::success));
+  }
+}
+
 TEST_CASE("Per-pixel steps work in place, and so do subviews side by side") {
   const auto before = noise<uchar3>({300, 20});
   const auto in_place = run(before, [](auto image) { return gi::cast(image, image, -1, 255); });

@@ -78,8 +78,7 @@ TEST_CASE("Each call on a stream sees all that the call before it wrote", "[.gpu
     const auto source = noise<uchar3>(size);
     picture<uchar3> result(size);
     // Round three images, each holds the source and its turned form by turns, so no stale pixel is right.
-    gi::image<uchar3> ring[] = {gi::image<uchar3>(size), gi::image<uchar3>(size), gi::image<uchar3>(size)};
-    for (auto& image : ring) REQUIRE(cudaMemset(image.data(), 0, image.pitch() * size.height) == cudaSuccess);
+    gi::image<uchar3> ring[] = {zeroed<uchar3>(size), zeroed<uchar3>(size), zeroed<uchar3>(size)};
     gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(source.bytes.data()), size), ring[0]).check();
     const auto require_unchanged_by = [&](auto turn) {
       captured([&](cudaStream_t stream) {
@@ -108,7 +107,7 @@ TEST_CASE("An older CUDA error is neither blamed on a call nor swallowed by it",
 TEST_CASE("An image past 4 GiB, with more lines of tiles than a grid is high, is right at the far corner",
           "[.gpu][large]") {
   const gi::extent size{1500, 1'000'000};
-  gi::image<uchar3> source(size);
+  auto source = zeroed<uchar3>(size);
   gi::image<uchar3> result(size);
   gi::host_image<uchar3> corner({1, 1});
   const auto far_corner = [&] {

@@ -88,10 +88,8 @@ TEST_CASE("A list refuses null pointers, and a boundary any other number of neig
 
 namespace {
 
-/// The padding is set too, because whole words are read across it.
 gi::image<std::uint8_t> uploaded(const picture<std::uint8_t>& mask) {
-  gi::image<std::uint8_t> image(mask.size);
-  REQUIRE(cudaMemset(image.data(), 1, image.pitch() * mask.size.height) == cudaSuccess);
+  auto image = zeroed<std::uint8_t>(mask.size);
   gi::copy(view_of(mask), image).check();
   return image;
 }

@@ -39,8 +39,9 @@ TEST_CASE("Pixels pass through every kind of memory unchanged", "[.gpu]") {
   REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
   {
     gi::pinned_image<uchar3> pinned(size);
-    gi::image<uchar3> plain(size);
+    auto plain = zeroed<uchar3>(size);
     gi::image<uchar3> ordered(size, stream);
+    REQUIRE(cudaMemsetAsync(ordered.data(), 0, ordered.pitch() * size.height, stream) == cudaSuccess);
     gi::managed_image<uchar3> managed(size);
     gi::copy(gi::host_view<const uchar3>(reinterpret_cast<const uchar3*>(source.bytes.data()), size), pinned).check();
     gi::copy(pinned, plain, stream).check();

@@ -12,7 +12,7 @@ class users_texture {
  public:
   users_texture(const picture<P>& source, backing kind, cudaTextureDesc sampling,
                 const cudaResourceViewDesc* view = nullptr)
-      : pitched_(source.size) {
+      : pitched_(zeroed<P>(source.size)) {
     const cudaChannelFormatDesc format = gi::detail::texel_format<P>();
     const auto width = std::size_t(source.size.width);
     const auto height = std::size_t(source.size.height);

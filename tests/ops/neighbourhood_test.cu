@@ -158,7 +158,7 @@ TEST_CASE("Eight threads, each blurring with its own sigma on its own stream, ea
       const gi::host_view<std::uint8_t> out(results[index].bytes.data(), source.size);
       if (!gpu_in_use()) return gi::copy(in | blur(index), out).check();
 #ifdef __CUDACC__
-      gi::image<std::uint8_t> from(source.size), to(source.size);
+      auto from = zeroed<std::uint8_t>(source.size), to = zeroed<std::uint8_t>(source.size);
       gi::copy(in, from, cudaStreamPerThread).check();
       for (int round = 0; round < 50; ++round) gi::copy(from | blur(index), to, cudaStreamPerThread).check();
       gi::copy(to, out, cudaStreamPerThread).check();

@@ -1,5 +1,6 @@
-// gpuimg_tests [--gpu] [Catch2's arguments]
+// gpuimg_tests [--gpu [--brief]] [Catch2's arguments]
 // With --gpu every call also runs on the GPU and must give the host's bits. Without a GPU that run is skipped.
+// --brief takes only the first and last layout of each call, and no graph, for racecheck's sake.
 #ifdef GPUIMG_CATCH2_V3
 #include <catch2/catch_session.hpp>
 #else
@@ -16,13 +17,17 @@
 namespace {
 constexpr int skipped = 77;
 bool with_gpu = false;
+bool brief = false;
 }  // namespace
 
 bool gpu_in_use() { return with_gpu; }
 
+bool is_brief() { return brief; }
+
 int main(int argc, char** argv) {
   std::vector<const char*> arguments(argv, argv + argc);
   with_gpu = std::erase(arguments, std::string_view("--gpu")) > 0;
+  brief = std::erase(arguments, std::string_view("--brief")) > 0;
   if (with_gpu) {
     int devices = 0;
     if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {

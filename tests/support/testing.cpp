@@ -120,6 +120,7 @@ void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& 
                     const raw_call& on_device) {
   const raw_picture first = run_once(inputs, destination, on_host, way::on_host, placings().front());
   for (const placing& at : placings()) {
+    if (is_brief() && &at != &placings().front() && &at != &placings().back()) continue;
     CAPTURE(at.source_offset, at.destination_offset, at.padding);
     if (&at != &placings().front()) require_same(run_once(inputs, destination, on_host, way::on_host, at), first);
     if (gpu_in_use()) {
@@ -127,7 +128,7 @@ void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& 
       require_same(run_once(inputs, destination, on_device, way::on_device, at), first);
     }
   }
-  if (gpu_in_use() && uses_graphs) {
+  if (gpu_in_use() && uses_graphs && !is_brief()) {
     INFO("from a graph");
     require_same(run_once(inputs, destination, on_device, way::from_graph, placings().back()), first);
   }

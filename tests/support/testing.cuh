@@ -16,6 +16,8 @@
 
 /// Whether this run was started with `--gpu`. Tests tagged [.gpu] run only then.
 bool gpu_in_use();
+/// Whether it was started with `--brief`.
+bool is_brief();
 
 struct raw_view {
   void* data;
@@ -93,6 +95,15 @@ auto operator>>(const picture<P>& input, const Steps& steps) {
   const auto chain = gi::host_view<const P>(nullptr, input.size) | steps;
   return run<gi::pixel_t<decltype(chain)>>(
       chain.size(), [&](auto in, auto out) { return gi::copy(in | steps, out); }, input);
+}
+
+/// Device memory that is zero, padding and all. Whole words are read across the padding, which initcheck would report.
+template <class P>
+gi::image<P> zeroed(gi::extent size) {
+  gi::image<P> image(size);
+  gi::detail::from_cuda(cudaMemset(image.data(), 0, image.pitch() * size.height), "clearing an image").check();
+  gi::detail::from_cuda(cudaDeviceSynchronize(), "clearing an image").check();
+  return image;
 }
 
 /// The work that a call puts on a stream, as a CUDA graph.

@@ -7,9 +7,8 @@
 // while the kernel before is still writing one.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
+#include <gpuimg/engine/tile_grid.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/memory/view_list.cuh>
 
 namespace gpuimg::detail {
 
@@ -19,7 +18,7 @@ concept replans = requires { Engine::replan; };
 template <class Engine>
 concept prepares = requires { Engine::early_blocks; };
 
-/// How many of its first blocks an engine wants to know of.
+/// How many of an engine's first blocks count as early, and so may have time to prefetch.
 template <class Engine>
 inline constexpr unsigned early_blocks = 0;
 template <prepares Engine>
@@ -38,54 +37,6 @@ struct job {
   GPUIMG_DETAIL_INLINE void turn_to(int index) {
     detail::turn_to<false>(source, index);
     if constexpr (sizes_vary<Source> && replans<Engine>) Engine::replan(plan, source);
-  }
-};
-
-struct tile_place {
-  int index;
-  rect area;  ///< It is empty where a block has nothing to do.
-};
-
-/// The tiles of a batch, as lines of `across` tiles. Equal images have `lines_an_image` each. In a list, a line is the
-/// tiles that start in one patch.
-struct tile_grid {
-  unsigned across;
-  unsigned lines_an_image;
-  std::uint64_t lines;
-  std::uint64_t inverse = 0;  ///< Just under 2^64 / `lines_an_image`. It spares each block a division.
-
-  template <class Destinations>
-  tile_grid(const Destinations& destinations, extent tile) {
-    if constexpr (batch_traits<Destinations>::varies) {
-      across = unsigned(divide_up(patch::width, tile.width) * divide_up(patch::height, tile.height));
-      lines_an_image = 0;
-      lines = unsigned(destinations.patch_count);
-    } else {
-      across = unsigned(divide_up(destinations[0].size().width, tile.width));
-      lines_an_image = unsigned(divide_up(destinations[0].size().height, tile.height));
-      lines = std::uint64_t{lines_an_image} * unsigned(destinations.count());
-      inverse = ~inverse / lines_an_image;
-    }
-  }
-
-  template <class Destinations>
-  GPUIMG_DETAIL_INLINE tile_place locate(const Destinations& destinations, extent tile, unsigned column,
-                                         unsigned line) const {
-    const auto [width, height] = tile;
-    if constexpr (batch_traits<Destinations>::varies) {
-      const auto [index, corner] = destinations.patches[line];
-      const int in_a_row = divide_up(patch::width, width);
-      const int x = round_up(corner.x, width) + int(column) % in_a_row * width;
-      const int y = round_up(corner.y, height) + int(column) / in_a_row * height;
-      const bool belongs =
-          x < corner.x + patch::width && y < corner.y + patch::height && contains(destinations[index].size(), x, y);
-      return {index, {x, y, belongs ? width : 0, height}};
-    } else {
-      const std::uint64_t next = line + 1;
-      const unsigned index =
-          destinations.count() == 1 ? 0 : unsigned((next * (inverse >> 32) + (next * word(inverse) >> 32)) >> 32);
-      return {int(index), {int(column) * width, int(line - index * lines_an_image) * height, width, height}};
-    }
   }
 };
 

@@ -34,19 +34,23 @@ GPUIMG_DETAIL_INLINE void prefetch_chain(const Image& image, rect area, unsigned
   });
 }
 
-/// To L1, for pixels of whole words. A prefetch stops at L2, so this copies a word of each sector to `unused`, in
-/// shared memory, and does not wait. `finish_warming` must follow.
-template <int Threads, class Image>
-GPUIMG_DETAIL_INLINE void warm_chain(const Image& image, rect area, unsigned thread, word& unused) {
-  touch_chain<Threads, 16, 32>(image, area, thread, [&]<class P>([[maybe_unused]] const P* address) {
+/// To L1, for pixels of whole words, and as many rows as `unused` has room for. A prefetch stops at L2, so this copies
+/// a word of each sector to `unused`, in shared memory, and does not wait. `finish_warming` must follow.
+template <int Threads, class Image, int Room>
+GPUIMG_DETAIL_INLINE void warm_chain(const Image& image, rect area, unsigned thread, word (&unused)[Room]) {
+  constexpr int lanes = 16;
+  area.height = min(area.height, Room / lanes);
+  [[maybe_unused]] word* next = unused + thread;
+  touch_chain<Threads, lanes, 32>(image, area, thread, [&]<class P>([[maybe_unused]] const P* address) {
     if constexpr (alignof(P) >= sizeof(word)) {
 #if __CUDA_ARCH__ >= 800
       asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
                    :
-                   : "r"(word(__cvta_generic_to_shared(&unused))), "l"(__cvta_generic_to_global(address)));
+                   : "r"(word(__cvta_generic_to_shared(next))), "l"(__cvta_generic_to_global(address)));
 #elif !defined(__CUDA_ARCH__)
-      unused = from_bytes<word>(address);
+      *next = from_bytes<word>(address);
 #endif
+      next += Threads;
     }
   });
 }

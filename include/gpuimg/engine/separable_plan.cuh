@@ -79,8 +79,16 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
   };
 
   while (across.outputs > shape::warps && !across_fits()) across = axis_plan::of(horizontal, halved(across), x);
-  while (down.outputs > shape::warps && !all_fits())
-    down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
+  // Narrower tiles leave lanes idle, so that is the last resort.
+  const axis_plan tallest = down;
+  while (!all_fits() && max(across.outputs, down.outputs) > shape::warps) {
+    if (down.outputs > shape::warps) {
+      down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
+    } else {
+      across = axis_plan::of(horizontal, halved(across), x);
+      down = tallest;
+    }
+  }
 
   // A small result from a large source needs small tiles to fill the GPU, as long as they share little.
   const auto pays = [](const axis_plan& less, const axis_plan& now, int least) {

@@ -96,7 +96,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
 /// What else a walk does.
 struct walk_chain {
   bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
-  bool decodes;  ///< Its source is no plain memory.
+  bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
 };
@@ -104,15 +104,17 @@ struct walk_chain {
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
 struct walk {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
-  static constexpr walk_shape chosen = short_walk && Chain.planar && PixelBytes == 3
-                                           ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
-                                           : walk_shape_for(PixelBytes, SumBytes, Taps, Growing);
+  static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
+  static constexpr walk_shape chosen =
+      to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+                : walk_shape_for(max(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
+  static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
   static constexpr int lanes = 32;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
   static constexpr int rows = short_walk && Chain.varies ? 2 * chosen.rows : chosen.rows;
-  static constexpr int registers = chosen.registers + (chosen.registers > 0 && (Chain.heavy || Chain.varies) ? 32 : 0);
+  static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
   static constexpr int lines_ahead = chosen.lines_ahead;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
   static constexpr bool fixed_rows = Growing || Chain.varies || Chain.decodes;

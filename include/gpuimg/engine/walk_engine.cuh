@@ -38,7 +38,7 @@ struct walk_engine {
   struct storage {
     alignas(vector_bytes) row_slots rows[tallest];  ///< A row that must be gathered is held as `~y`.
     column_window columns[writer::width];
-    word unused[shape::warms ? threads : 1];
+    word unused[shape::warms ? 5 * threads : 1];
     typename writer::storage output;
   };
 
@@ -74,7 +74,7 @@ struct walk_engine {
 
     typename Block::template per_thread<walker> walkers;
     block.warp_phase([&](unsigned thread) {
-      if constexpr (shape::warms) warm_chain<threads>(input, area_read(source, tile, 0), thread, shared.unused[thread]);
+      if constexpr (shape::warms) warm_chain<threads>(input, area_read(source, tile, 0), thread, shared.unused);
       walker& self = walkers[thread];
       GPUIMG_DETAIL_UNROLL
       for (int& y : self.held) y = max_side;
@@ -145,11 +145,15 @@ struct walk_engine {
       }
       if constexpr (Taps == 2 && gathers_pairs<input_type>) {
         if (stored<input_type>::can_gather(input)) {
-          // Two rows ask for the same four texels, which are then fetched once.
-          return read_with([&, top = min(~rows[0], ~rows[Count - 1])](int x, int y) {
-            const auto pairs = stored<input_type>::gather_pairs(input, x, top);
-            return pick(~y == top, pairs[0], pairs[1]);
-          });
+          const int top = min(~rows[0], ~rows[Count - 1]);
+          channels<under_windows, Count> pixels;
+          GPUIMG_DETAIL_UNROLL
+          for (int column = 0; column < own; ++column) {
+            const auto pairs = stored<input_type>::gather_pairs(input, columns[column].first, top);
+            GPUIMG_DETAIL_UNROLL
+            for (int row = 0; row < Count; ++row) pixels[row][column] = pick(~rows[row] == top, pairs[0], pairs[1]);
+          }
+          return pixels;
         }
       }
       if constexpr (!is_loadable<input_type, true>() || (is_batch<Source> && !sizes_vary<Source> && inlines)) {

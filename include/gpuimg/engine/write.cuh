@@ -51,9 +51,8 @@ struct tile_writer : tile_rows<Shape> {
   static constexpr bool loops = !requires { Shape::one_pass; };
   static_assert(32 % lanes == 0 && row_bytes % vector_bytes == 0, "a row is whole vectors within one warp");
 
-  // The spare vector lets a misaligned load run past the last row.
   struct storage {
-    alignas(vector_bytes) unsigned char rows[planes][(always_direct ? 0 : rows_at_once * row_bytes) + vector_bytes];
+    alignas(vector_bytes) unsigned char rows[planes][always_direct ? vector_bytes : rows_at_once * row_bytes];
   };
 
   /// Stores `make(thread, x, y)`, a thread's share of a row, wherever it touches the destination. With `Walk`, a
@@ -189,7 +188,8 @@ struct tile_writer : tile_rows<Shape> {
     GPUIMG_DETAIL_UNROLL
     for (int turn = 0; turn < row_bytes; turn += lanes * unit) {
       const int at = turn + lane * unit;
-      if (at < body) store_aligned<unit>(own + turn, load_shifted<unsigned char, unit, unit>(from + at, word(head)));
+      if (at < body)
+        store_aligned<unit>(own + turn, load_shifted<unsigned char, unit, unit, true>(from + at, word(head)));
     }
     GPUIMG_DETAIL_UNROLL
     for (int turn = 0; turn < 2 * unit; turn += lanes) {

@@ -73,8 +73,9 @@ GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
 template <class P, int N, int Grain>
 inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
 
-/// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4, 8 or 16.
-template <class P, int N, int Grain>
+/// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4, 8 or 16. With
+/// `Frugal`, no load is made that holds none of the run.
+template <class P, int N, int Grain, bool Frugal = Grain != 4>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, word offset) {
   pixel_run<P, N> run;
   constexpr int always = round_up(run.bytes, Grain);
@@ -83,7 +84,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, 
   load_aligned<always, Grain>(aligned, words);
   if constexpr (run.bytes + Grain - alignof(P) > always) {
     // A word costs less to load than to think about.
-    if (Grain == 4 || offset % Grain + run.bytes > always)
+    if (!Frugal || offset % Grain + run.bytes > always)
       load_aligned<Grain, Grain>(aligned + always, words + always / 4);
   }
   if constexpr (Grain == vector_bytes) {
