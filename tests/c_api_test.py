@@ -214,7 +214,8 @@ class CInterface(unittest.TestCase):
     def test_a_full_device_is_an_error_that_leaks_nothing(self):
         driver = ctypes.CDLL("libcuda.so.1")
         small, large = np.zeros((4096, 8192), np.uint8), np.zeros((16384, 16384), np.uint8)
-        call("resize", image(small, "gray8"), image(small.copy(), "gray8"), LINEAR)
+        same = small.copy()
+        call("resize", image(small, "gray8"), image(same, "gray8"), LINEAR)
 
         def take(mebibytes):
             memory = ctypes.c_void_p()
@@ -230,7 +231,7 @@ class CInterface(unittest.TestCase):
         for _ in range(8):
             result = attempt("resize", image(small, "gray8"), image(large, "gray8"), LINEAR)
             self.assertIn(b"copy of destination failed: out of memory", result.message)
-        call("resize", image(small, "gray8"), image(small.copy(), "gray8"), LINEAR)
+        call("resize", image(small, "gray8"), image(same, "gray8"), LINEAR)
 
 
 if __name__ == "__main__":

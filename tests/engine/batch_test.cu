@@ -100,6 +100,11 @@ TEST_CASE("Images of any sizes go to one tensor, each as it would alone") {
                      views::rotate({40, 36}, gi::degrees(25), gi::filter::linear, gi::border::wrap));
 }
 
+TEST_CASE("In a list, a block of a strong shrink makes several tiles, one after another") {
+  require_each_alone(noise<std::uint8_t>({600, 900}), {{0, 0, 600, 900}, {0, 0, 30, 1}}, {70, 64},
+                     views::resize({70, 64}, gi::filter::area));
+}
+
 TEST_CASE("In a list, a window too long for shared memory is summed in segments") {
   require_each_alone(noise<uchar3>({5000, 4}), {{0, 0, 5000, 3}, {0, 3, 30, 1}}, {3, 2},
                      views::resize_centre_crop({3, 2}, 1));

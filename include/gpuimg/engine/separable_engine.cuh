@@ -34,7 +34,9 @@ struct separable_engine {
   using plan = separable_plan;
   static constexpr int early_blocks = 0;
   static constexpr int threads = shape::threads;
-  static constexpr int registers = shape::registers(sizeof(across_sum), Segmented);
+  static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
+                               memory_view<Destination> && !packs_itself<core_pixel>;
+  static constexpr int registers = shape::registers(sizeof(across_sum), Segmented, bare);
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename writer::storage);
 
   struct storage {

@@ -55,7 +55,7 @@ struct stencil_engine {
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
   using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side>;
   using writer = tile_writer<Destination, shape>;
-  static constexpr int registers = shape::registers;
+  static constexpr int registers = is_loadable<input_type>() ? shape::registers : tuning::nested_registers;
   static constexpr int threads = shape::threads;
   static constexpr int lanes = shape::lanes;
   static constexpr int length = shape::length;

@@ -1,6 +1,7 @@
 // The Tile engine: steps that read their source in any direction, such as transposing and rotating.
 #pragma once
 
+#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/tuning.cuh>
@@ -18,7 +19,7 @@ struct tile_engine {
   using shape = tuning::tile<sizeof(pixel_t<input_type>), core_type::turns>;
   using writer = tile_writer<Destination, shape>;
   static constexpr int early_blocks = shape::early_blocks;
-  static constexpr int registers = shape::registers;
+  static constexpr int registers = sizes_vary<Source> ? 0 : shape::registers;
   static constexpr int threads = shape::threads;
   static constexpr int length = shape::length;
   static constexpr int load_length = shape::load_length;

@@ -15,6 +15,9 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
+/// For a kernel that calls another sampling step for each pixel, and has much to hold across the call.
+inline constexpr int nested_registers = 168;
+
 /// How many of a kernel's last blocks let the next kernel start early. Not all do, because each takes about 0.6 ns.
 inline constexpr int last_blocks = 2048;
 
@@ -132,8 +135,9 @@ struct separable {
   /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
 
-  static constexpr int registers(int sum_bytes, bool segmented) {
-    return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 ? 80 : 64;
+  /// A `bare` filter has no steps round it, and just fits four blocks.
+  static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
+    return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
 };
 

@@ -13,7 +13,7 @@ struct varying_engine {
   using segmented = separable_engine<Source, Destination, true>;
   using writer = typename whole::writer;
   static constexpr int threads = whole::threads;
-  static constexpr int registers = whole::registers;
+  static constexpr int registers = segmented::registers;
 
   union storage {
     typename whole::storage of_whole;
@@ -48,7 +48,8 @@ struct varying_engine {
       for (int x = round_up(area.x, step.width); x < area.x + inside.width; x += step.width) {
         const rect tile{x, y, step.width, step.height};
         if (planned.own.is_segmented()) {
-          make_in_segments(block, shared, source, destination, tile, planned.own);
+          segmented::prepare(block, shared.of_segments, source, tile, planned.own);
+          segmented::make_tile(block, shared.of_segments, source, destination, tile, planned.own);
         } else {
           whole::prepare(block, shared.of_whole, source, tile, planned.own);
           whole::make_tile(block, shared.of_whole, source, destination, tile, planned.own);
@@ -56,14 +57,6 @@ struct varying_engine {
         block.phase([](unsigned) {});
       }
     }
-  }
-
- private:
-  template <class Block>
-  GPUIMG_DETAIL_OUTLINE static void make_in_segments(Block block, storage& shared, const Source& source,
-                                                     Destination destination, rect tile, const separable_plan& own) {
-    segmented::prepare(block, shared.of_segments, source, tile, own);
-    segmented::make_tile(block, shared.of_segments, source, destination, tile, own);
   }
 };
 

@@ -29,7 +29,7 @@ struct walk_engine {
   using writer = tile_writer<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
   static constexpr int early_blocks = shape::early_blocks;
-  static constexpr int registers = shape::registers;
+  static constexpr int registers = is_loadable<input_type>() ? shape::registers : tuning::nested_registers;
   static constexpr int threads = shape::threads;
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
