@@ -40,20 +40,26 @@ struct varying_engine {
         });
       }
     }
-    const extent step = planned.own.tile();
+    if (planned.own.is_segmented()) {
+      make_tiles<segmented>(block, shared.of_segments, source, destination, area, planned.own);
+    } else {
+      make_tiles<whole>(block, shared.of_whole, source, destination, area, planned.own);
+    }
+  }
+
+ private:
+  template <class Engine, class Block>
+  GPUIMG_DETAIL_INLINE static void make_tiles(Block block, typename Engine::storage& shared, const Source& source,
+                                              const Destination& destination, rect area, const separable_plan& own) {
+    const extent step = own.tile();
     const rect inside = intersection(area, detail::whole(destination.size()));
     GPUIMG_DETAIL_NO_UNROLL
     for (int y = round_up(area.y, step.height); y < area.y + inside.height; y += step.height) {
       GPUIMG_DETAIL_NO_UNROLL
       for (int x = round_up(area.x, step.width); x < area.x + inside.width; x += step.width) {
         const rect tile{x, y, step.width, step.height};
-        if (planned.own.is_segmented()) {
-          segmented::prepare(block, shared.of_segments, source, tile, planned.own);
-          segmented::make_tile(block, shared.of_segments, source, destination, tile, planned.own);
-        } else {
-          whole::prepare(block, shared.of_whole, source, tile, planned.own);
-          whole::make_tile(block, shared.of_whole, source, destination, tile, planned.own);
-        }
+        Engine::prepare(block, shared, source, tile, own);
+        Engine::make_tile(block, shared, source, destination, tile, own);
         block.phase([](unsigned) {});
       }
     }
