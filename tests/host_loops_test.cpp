@@ -37,7 +37,7 @@ TEST_CASE("Rows and strips are written to planes, for each image of a batch") {
     const auto planes = run<std::uint8_t>(
         {67, 2 * 3 * 5},
         [&](auto in, auto out) {
-          const gi::host_planar_view<uchar3> first(out.data(), {67, 5}, out.pitch());
+          const gi::basic_planar_view<uchar3, decltype(out)::space> first(out.data(), {67, 5}, out.pitch());
           return gi::copy(stacked(in, 6) | step, gi::batch_view(first, 2, 3 * first.plane_stride()));
         },
         source);

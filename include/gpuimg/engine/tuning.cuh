@@ -67,6 +67,7 @@ constexpr bool is_growing(int taps, double step, extent size, int images) {
 
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
 constexpr int shrinking_rows(int most, double step, extent size, int images) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
   return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
 
