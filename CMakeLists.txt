@@ -13,12 +13,8 @@ add_library(gpuimg INTERFACE)
 add_library(gpuimg::gpuimg ALIAS gpuimg)
 target_include_directories(gpuimg INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                             "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_compile_features(gpuimg INTERFACE cxx_std_20)
-if(CMAKE_VERSION VERSION_LESS 3.25.2) # The first to know that nvcc has C++20.
-  target_compile_options(gpuimg INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>")
-else()
-  target_compile_features(gpuimg INTERFACE cuda_std_20)
-endif()
+include(cmake/gpuimg-standard.cmake)
+gpuimg_ask_for_cpp20(gpuimg)
 # The runtime that CMake links for CUDA sources, so that a program has only one.
 set(wants_shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
 target_link_libraries(gpuimg INTERFACE "$<IF:${wants_shared},CUDA::cudart,CUDA::cudart_static>")

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cu cases/*.cu)
-gpuimg_add_executable(gpuimg_bench ${sources})
+gpuimg_add_executable(gpuimg_bench CUDA ${sources})
 target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
 
 # NPP is optional. CMAKE_PREFIX_PATH can name a copy outside the toolkit.

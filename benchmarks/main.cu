@@ -1,7 +1,11 @@
-// gpuimg_bench [--tsv] [WORD...]: times gpuimg, the floor and NPP, on the cases whose names hold one of the words.
+// gpuimg_bench [--tsv] [--against FILE] [WORD...]: times gpuimg, the floor and NPP, on the cases whose names hold one
+// of the words. With --against it lists on stderr what is over 3% slower than in that --tsv run, and then fails.
 #include <cstdio>
+#include <fstream>
+#include <optional>
 #include <stdexcept>
 
+#include "comparison.cuh"
 #include "stopwatch.cuh"
 
 namespace bench {
@@ -37,21 +41,46 @@ void report(bool as_tsv, const std::string& name, double ours, double floor, dou
   std::puts("");
 }
 
-void run(bool as_tsv, const std::vector<std::string>& words) {
+times run(bool as_tsv, const std::vector<std::string>& words) {
   stopwatch watch;
+  times measured;
   if (!as_tsv)
     std::printf("%-28s %9s %9s %9s %9s %9s\n", "case (microseconds)", "gpuimg", "floor", "NPP", "/floor", "NPP/");
   for (const workload& work : workloads()) {
     const auto in_name = [&](const std::string& word) { return work.name.find(word) != std::string::npos; };
     if (!words.empty() && std::ranges::none_of(words, in_name)) continue;
-    const double ours = time_and_check(watch, work);
+    const double ours = measured[work.name] = time_and_check(watch, work);
     const double floor = watch.floor(work.bytes_read, work.bytes_written);
     const call peer = npp_call(work);
     report(as_tsv, work.name, ours, floor,
            peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.floats) : 0);
-    if (work.times_host)
-      report(as_tsv, work.name + "_host", watch.host_time(work.on_device), 0, peer ? watch.host_time(peer) : 0);
+    if (work.times_host) {
+      const double on_host = measured[work.name + "_host"] = watch.host_time(work.on_device);
+      report(as_tsv, work.name + "_host", on_host, 0, peer ? watch.host_time(peer) : 0);
+    }
   }
+  return measured;
+}
+
+/// Takes `--against FILE` out of `words`, and reads the file.
+std::optional<times> earlier_times(std::vector<std::string>& words) {
+  const auto flag = std::ranges::find(words, "--against");
+  if (flag == words.end()) return {};
+  if (flag + 1 == words.end()) throw std::runtime_error("--against needs the file of an earlier --tsv run");
+  std::ifstream file(flag[1]);
+  times earlier = read_times(file, flag[1]);
+  words.erase(flag, flag + 2);
+  return earlier;
+}
+
+/// Returns whether some cases were compared and none is slower.
+bool report_changes(const comparison& result) {
+  for (const auto& [name, before, now] : result.slower)
+    std::fprintf(stderr, "slower: %-28s %9.2f to %9.2f (%+.1f%%)\n", name.c_str(), before, now,
+                 100 * (now / before - 1));
+  std::fprintf(stderr, "%zu of the %d cases in both runs got over %g%% slower\n", result.slower.size(), result.compared,
+               100 * tolerated_slowdown);
+  return result.compared > 0 && result.slower.empty();
 }
 
 }  // namespace
@@ -60,8 +89,9 @@ void run(bool as_tsv, const std::vector<std::string>& words) {
 int main(int argc, char** argv) try {
   std::vector<std::string> words(argv + 1, argv + argc);
   const bool as_tsv = std::erase(words, "--tsv") > 0;
-  bench::run(as_tsv, words);
-  return 0;
+  const auto earlier = bench::earlier_times(words);
+  const bench::times measured = bench::run(as_tsv, words);
+  return !earlier || bench::report_changes(bench::compare(*earlier, measured)) ? 0 : 1;
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "gpuimg_bench: %s\n", problem.what());
   return 1;

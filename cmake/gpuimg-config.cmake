@@ -1,3 +1,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(CUDAToolkit 12.2)
 include("${CMAKE_CURRENT_LIST_DIR}/gpuimg-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuimg-standard.cmake")
+gpuimg_ask_for_cpp20(gpuimg::gpuimg)

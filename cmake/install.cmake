@@ -12,7 +12,8 @@ install(EXPORT gpuimg NAMESPACE gpuimg:: FILE gpuimg-targets.cmake DESTINATION "
 
 # A later release keeps every program working, so any will do.
 write_basic_package_version_file(gpuimg-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/gpuimg-config.cmake "${PROJECT_BINARY_DIR}/gpuimg-config-version.cmake" DESTINATION "${package_folder}")
+install(FILES cmake/gpuimg-config.cmake cmake/gpuimg-standard.cmake "${PROJECT_BINARY_DIR}/gpuimg-config-version.cmake"
+        DESTINATION "${package_folder}")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

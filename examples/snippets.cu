@@ -71,6 +71,11 @@ void resizing(gi::image_view<const uchar4> logo, gi::image_view<uchar4> icon, cu
   auto resize = gi::views::resize(icon.size(), gi::filter::pillow_lanczos);
   gi::copy(logo | gi::views::premultiply() | resize | gi::views::unpremultiply(), icon).check();
 
+  gi::resize(logo, icon, gi::filter::pillow_bilinear, {2.5F, 0, 97.5F, 80}).check();  // Left, top, right, bottom.
+
+  const gi::box scaled{0, 0, float(icon.size().width / 0.3), float(icon.size().height / 0.3)};
+  gi::resize(logo, icon, gi::filter::linear, scaled).check();  // cv::resize with fx = fy = 0.3.
+
   gi::resize_plan plan(logo.size(), icon.size(), gi::filter::pillow_lanczos);  // Once.
   gi::resize(logo, icon, plan).check();
 
@@ -105,9 +110,9 @@ void chaining(gi::image_view<const uchar3> photo, gi::image_view<float> result) 
   gi::copy(chain, result).check();                                                     // One kernel.
 }
 
-float sum_of_a_resized_crop(gi::image_view<const float> image) {
+double sum_of_a_resized_crop(gi::image_view<const std::uint8_t> image) {
   const auto cut = gi::pixels(image | gi::views::crop({10, 10, 400, 300}) | gi::views::resize({40, 30}));
-  return thrust::reduce(cut.begin(), cut.end());
+  return thrust::reduce(cut.begin(), cut.end(), 0.0);  // The sum has this value's type. A byte would overflow.
 }
 
 void clear_any_frame(void* pointer, const char* name) {
@@ -115,4 +120,10 @@ void clear_any_frame(void* pointer, const char* name) {
   gi::runtime::parse(name, format).check();  // "RGB8", "bgra32f", "nv12", ...
   const gi::runtime::view frame{pointer, {1920, 1080}, format};
   gi::runtime::visit<gi::rgb8, gi::bgr8>(frame, [](auto typed) { return gi::fill(typed, 0); }).check();
+}
+
+gi::status from_nvdec(const std::uint8_t* surface, std::size_t pitch, gi::extent size, gi::image_view<uchar3> rgb) {
+  const std::uint8_t* chroma = surface + pitch * ((size.height + 1) & ~1);
+  const gi::yuv_view<const gi::nv12> frame({{surface, pitch}, {chroma, pitch}}, size, gi::yuv_space::bt709_limited);
+  return gi::copy(frame, rgb);
 }

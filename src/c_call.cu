@@ -1,6 +1,7 @@
 #include <array>
 #include <gpuimg/engine/check.cuh>
 #include <gpuimg/interop/runtime.cuh>
+#include <gpuimg/memory/image.cuh>
 #include <utility>
 
 #include "c_call.cuh"
@@ -9,7 +10,7 @@ namespace gpuimg::detail {
 namespace {
 
 static_assert(GPUIMG_P010 == int(runtime::format::p010) &&
-              GPUIMG_PILLOW_LANCZOS == int(runtime::filter::pillow_lanczos) &&
+              GPUIMG_PILLOW_NEAREST == int(runtime::filter::pillow_nearest) &&
               GPUIMG_BT2020_FULL == int(yuv_space::bt2020_full) && GPUIMG_BAD_FORMAT == int(status_code::bad_format));
 
 constexpr std::size_t most_arguments = 3;
@@ -41,12 +42,12 @@ class staged_image {
   staged_image(const staged_image&) = delete;
   staged_image& operator=(const staged_image&) = delete;
   ~staged_image() {
-    if (memory_ != nullptr) cudaFreeAsync(memory_, stream_);
+    if (memory_ != nullptr) allocator_.free(memory_);
   }
 
   /// Points `view`, which is `argument`'s, at the copy.
   status stage(const c_argument& argument, runtime::view& view, cudaStream_t stream) {
-    stream_ = stream;
+    allocator_.stream = stream;
     const auto measure = [&]<class T>(T) {
       const auto image = typed<T>(view_from<runtime::host_view>(*argument.image));
       if (status result = check_chain(image, argument.name, false); !result || is_empty(image.size())) return result;
@@ -54,7 +55,7 @@ class staged_image {
         host_ = layout_of(image);
         view.pitch = 0;
       } else {  // Its planes go together, as one long row.
-        const byte_span span = span_of(image);
+        const byte_bounds span = bounds_of(image);
         host_ = {span.first, {1, 1}, span.end - span.first, span.end - span.first, 1, {}};
       }
       return status();
@@ -65,7 +66,7 @@ class staged_image {
     const std::size_t bytes = host_.row_bytes() * unsigned(host_.size.height);
     char action[80];
     std::snprintf(action, sizeof action, "allocating %zu bytes for a device copy of %s", bytes, argument.name);
-    if (status result = from_cuda(cudaMallocAsync(&memory_, bytes, stream), action); !result) return result;
+    if (status result = from_cuda(allocator_.allocate(&memory_, bytes), action); !result) return result;
     host_data_ = std::exchange(view.data, memory_);
     return argument.how == use::written ? status()
                                         : move(memory_, host_.row_bytes(), host_data_, host_.pitch, "the upload");
@@ -78,16 +79,16 @@ class staged_image {
  private:
   status move(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, const char* action) const {
     if (host_.size.height == 1)
-      return from_cuda(cudaMemcpyAsync(to, from, host_.row_bytes(), cudaMemcpyDefault, stream_), action);
+      return from_cuda(cudaMemcpyAsync(to, from, host_.row_bytes(), cudaMemcpyDefault, allocator_.stream), action);
     return from_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, host_.row_bytes(), unsigned(host_.size.height),
-                                       cudaMemcpyDefault, stream_),
+                                       cudaMemcpyDefault, allocator_.stream),
                      action);
   }
 
   layout host_{};
   void* host_data_ = nullptr;
   void* memory_ = nullptr;
-  cudaStream_t stream_ = nullptr;
+  device_allocator allocator_{.in_stream_order = true};
 };
 
 status run_on_gpu(std::span<const c_argument> arguments, const c_work<runtime::view>& work, cudaStream_t stream) {

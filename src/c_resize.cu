@@ -1,4 +1,3 @@
-// Resizing has a file to itself because it takes as long to compile as the rest.
 #include <gpuimg/interop/runtime.cuh>
 
 #include "c_call.cuh"

@@ -4,10 +4,15 @@ if(NOT Catch2_FOUND)
   FetchContent_MakeAvailable(Catch2)
 endif()
 
+set(GPUIMG_VECTORS "" CACHE PATH "The folder of cases.tsv and pixels.bin, for gpuimg_vectors")
+option(GPUIMG_ALL_CHAINS "Try each chain of the chain property in every layout, not in one" OFF)
+option(GPUIMG_FILL_DEVICE "Also run the tests that take much or all of the GPU's memory" OFF)
+
+# What ctest needs. scripts/test builds nothing else.
+add_custom_target(gpuimg_test_programs)
+
 # This is the host compiler's level only. The tests are small work, and compile sooner.
-if(NOT GPUIMG_SANITIZE)
-  set(CMAKE_CUDA_FLAGS_RELEASE -O1)
-endif()
+set(CMAKE_CUDA_FLAGS_RELEASE -O1)
 
 add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
                                        support/warp_reference.cpp)
@@ -24,21 +29,50 @@ endif()
 if(GPUIMG_SANITIZE)
   target_compile_options(gpuimg_test_support PUBLIC ${sanitizers})
   target_link_options(gpuimg_test_support PUBLIC ${sanitizers})
-  # The references take much of the time.
-  set_source_files_properties(support/testing.cpp support/resize_reference.cpp support/warp_reference.cpp
-                              PROPERTIES COMPILE_OPTIONS -O2)
-endif()
+  endif()
+# The references take much of the time.
+set_source_files_properties(support/testing.cpp support/resize_reference.cpp support/warp_reference.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
 
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_CATCH2_V3)
 endif()
 
+function(add_gpu_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+function(skip_test name reason)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
+# Such a test would make any other fail that ran beside it, and so any program that shares the GPU.
+function(add_filling_test name)
+  if(GPUIMG_FILL_DEVICE)
+    add_gpu_test(${name} ${ARGN})
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  else()
+    skip_test(${name} "it fills the GPU, so it runs only with GPUIMG_FILL_DEVICE=ON")
+  endif()
+endfunction()
+
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
-gpuimg_add_executable(gpuimg_tests ${test_sources})
+if(GPUIMG_GPU_TESTS)
+  gpuimg_add_executable(gpuimg_tests CUDA ${test_sources})
+  target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread
+                                              -Xcompiler=-Wno-deprecated-copy) # nvcc's wrappers warn.
+  add_gpu_test(gpu gpuimg_tests --gpu)
+  add_filling_test(full_device gpuimg_tests --gpu "[fills-device]")
+else()
+  gpuimg_add_executable(gpuimg_tests CXX ${test_sources})
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_folders) # Its place since CUDA 13.
+  target_include_directories(gpuimg_tests SYSTEM PRIVATE ${cccl_folders})
+  skip_test(gpu "GPUIMG_GPU_TESTS is off, as in a quick build without a GPU")
+endif()
 target_link_libraries(gpuimg_tests PRIVATE gpuimg_test_support)
-target_compile_definitions(gpuimg_tests PRIVATE GPUIMG_DETAIL_TESTING)
-target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread
-                                            -Xcompiler=-Wno-deprecated-copy) # nvcc's wrappers warn.
+target_compile_definitions(gpuimg_tests PRIVATE GPUIMG_DETAIL_TESTING $<$<BOOL:${GPUIMG_ALL_CHAINS}>:GPUIMG_ALL_CHAINS>)
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
   if(NOT name MATCHES "^(texture|intrinsics)_test$") # They have only GPU tests.
@@ -46,31 +80,40 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-add_executable(gpuimg_host_tests host_loops_test.cpp)
-target_link_libraries(gpuimg_host_tests PRIVATE gpuimg_test_support)
-add_test(NAME host_loops COMMAND gpuimg_host_tests)
-
-add_test(NAME gpu COMMAND gpuimg_tests --gpu)
-set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
-
 set_tests_properties(resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
 
-function(skip_test name reason)
-  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
-endfunction()
+add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp)
+target_link_libraries(gpuimg_host_tests PRIVATE gpuimg_test_support)
+add_test(NAME host_loops COMMAND gpuimg_host_tests)
+add_dependencies(gpuimg_test_programs gpuimg_tests gpuimg_host_tests)
 
-find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+# One program, built with and without -ffast-math, must print the same.
+foreach(kind plain fast)
+  add_executable(gpuimg_${kind}_math fast_math.cpp)
+  target_link_libraries(gpuimg_${kind}_math PRIVATE gpuimg::gpuimg)
+  add_dependencies(gpuimg_test_programs gpuimg_${kind}_math)
+endforeach()
+target_compile_options(gpuimg_fast_math PRIVATE -O2 -ffast-math)
+add_test(NAME fast_math COMMAND sh -c "\"$0\" > plain.txt && \"$1\" | diff plain.txt -" $<TARGET_FILE:gpuimg_plain_math>
+                                $<TARGET_FILE:gpuimg_fast_math>)
+
+add_executable(gpuimg_no_pools_tests no_pools_test.cu)
+target_link_libraries(gpuimg_no_pools_tests PRIVATE gpuimg_test_support)
+target_link_options(gpuimg_no_pools_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync)
+add_gpu_test(no_pools_gpu gpuimg_no_pools_tests --gpu)
+add_dependencies(gpuimg_test_programs gpuimg_no_pools_tests)
+
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4)
 find_library(OPENCV_CORE opencv_core)
 find_library(OPENCV_IMGPROC opencv_imgproc)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 if(OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC AND DLPACK_INCLUDE_DIR)
   add_executable(gpuimg_opencv_tests opencv_test.cpp libraries_test.cu)
-  target_include_directories(gpuimg_opencv_tests SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}" "${DLPACK_INCLUDE_DIR}")
+  target_include_directories(gpuimg_opencv_tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}" "${OPENCV_INCLUDE_DIR}")
   target_link_libraries(gpuimg_opencv_tests PRIVATE gpuimg_test_support "${OPENCV_IMGPROC}" "${OPENCV_CORE}")
   add_test(NAME opencv_and_dlpack COMMAND gpuimg_opencv_tests)
-  add_test(NAME opencv_and_dlpack_gpu COMMAND gpuimg_opencv_tests --gpu "[gpu]")
-  set_tests_properties(opencv_and_dlpack_gpu PROPERTIES SKIP_RETURN_CODE 77)
+    add_gpu_test(opencv_and_dlpack_gpu gpuimg_opencv_tests --gpu "[gpu]")
+  add_dependencies(gpuimg_test_programs gpuimg_opencv_tests)
 else()
   skip_test(opencv_and_dlpack "OpenCV or DLPack is not installed")
 endif()
@@ -80,21 +123,34 @@ execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import numpy" RESULT_VARIABL
 if(GPUIMG_BUILD_C AND BUILD_SHARED_LIBS AND NOT no_numpy)
   set(c_api_test "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/c_api_test.py" "$<TARGET_FILE:gpuimg_c>")
   add_test(NAME c_api COMMAND ${c_api_test})
-  add_test(NAME c_api_gpu COMMAND ${c_api_test} --gpu)
-  set_tests_properties(c_api_gpu PROPERTIES SKIP_RETURN_CODE 77)
+    add_gpu_test(c_api_gpu ${c_api_test} --gpu)
+  add_filling_test(c_api_full_device ${c_api_test} --gpu --fill-device)
+  add_dependencies(gpuimg_test_programs gpuimg_c)
 else()
   skip_test(c_api "it needs gpuimg::c as a shared library, and Python with NumPy")
 endif()
 
 file(GLOB vector_sources CONFIGURE_DEPENDS vectors/*.cu)
-gpuimg_add_executable(gpuimg_vectors ${vector_sources})
+gpuimg_add_executable(gpuimg_vectors CUDA ${vector_sources})
 target_link_libraries(gpuimg_vectors PRIVATE gpuimg::gpuimg)
+if(GPUIMG_VECTORS)
+  add_test(NAME vectors COMMAND gpuimg_vectors "${GPUIMG_VECTORS}")
+  add_gpu_test(vectors_gpu gpuimg_vectors "${GPUIMG_VECTORS}" --device)
+  add_dependencies(gpuimg_test_programs gpuimg_vectors)
+else()
+  skip_test(vectors "GPUIMG_VECTORS does not name their folder")
+endif()
+
+add_test(NAME beside_macros COMMAND "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++20 -x cu -arch=sm_75 -ptx
+                                    "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/beside_macros.cpp")
 
 function(must_not_compile mistake message)
   set(compiler "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -ptx -o "${mistake}.ptx")
   if(mistake STREQUAL WITHOUT_NVCC)
     list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE cuda_headers)
     set(compiler "${CMAKE_CXX_COMPILER}" ${cuda_headers} -fsyntax-only -x c++)
+    elseif(mistake STREQUAL OLD_GPU) # CUDA 12 defaults to sm_52, which CUDA 13 cannot compile for.
+    set(compiler "${CMAKE_CXX_COMPILER}" -D__CUDA_ARCH__=520 -Wfatal-errors -fsyntax-only -x c++)
   endif()
   string(TOLOWER "refuses_${mistake}" name)
   add_test(NAME ${name} COMMAND ${compiler} -std=c++20 -D${mistake} "-I${PROJECT_SOURCE_DIR}/include"
@@ -113,3 +169,4 @@ must_not_compile(TEMPORARY_OWNER "keep it in a variable")
 must_not_compile(HOST_FUNCTION "__host__ function")
 must_not_compile(BATCH_TO_IMAGE "the destination must be one")
 must_not_compile(WITHOUT_NVCC "must be compiled by nvcc")
+must_not_compile(OLD_GPU "Give nvcc -arch=sm_75 or later")

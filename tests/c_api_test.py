@@ -1,4 +1,4 @@
-"""c_api_test.py LIBRARY [--gpu]: calls the C interface through ctypes, and holds it to NumPy."""
+"""c_api_test.py LIBRARY [--gpu [--fill-device]]: calls the C interface through ctypes, and holds it to NumPy."""
 
 import ctypes
 import sys
@@ -9,6 +9,7 @@ import numpy as np
 ON_GPU = "--gpu" in sys.argv
 CPU, GPU = 1, 2
 NEAREST, LINEAR, CUBIC, AREA, LANCZOS4, OPENCV_NEAREST, BOX, BILINEAR, BICUBIC, LANCZOS = range(10)
+PILLOW_NEAREST = 11
 PACKED = ["gray8", "gray32f", "rgb8", "bgr8", "rgba8", "bgra8", "rgb32f", "bgr32f", "rgba32f", "bgra32f"]
 
 
@@ -169,6 +170,11 @@ class CInterface(unittest.TestCase):
         self.assertEqual(library.gpuimg_format_name(99), b"unknown")
         self.assertIn(b"gray8 gray32f rgb8", library.gpuimg_parse_format(b"rgb", ctypes.byref(ctypes.c_int())).message)
 
+    def test_pillow_nearest_takes_pillows_pixels(self):
+        result = np.zeros((1, 6), np.uint8)
+        call("resize", image(np.arange(8, dtype=np.uint8)[None], "gray8"), image(result, "gray8"), PILLOW_NEAREST)
+        self.assertEqual(result.tolist(), [[0, 2, 3, 4, 5, 7]])
+
     def test_a_refusal_says_why_and_writes_nothing(self):
         source, result = noise("rgb8"), noise("rgb8", seed=2)
         good, target = image(source, "rgb8"), image(result, "rgb8")
@@ -210,7 +216,7 @@ class CInterface(unittest.TestCase):
             self.assertEqual((outcome.code, outcome.backend), (0, GPU))
         np.testing.assert_array_equal(result, source[..., ::-1])
 
-    @unittest.skipUnless(ON_GPU, "it needs --gpu")
+    @unittest.skipUnless(ON_GPU and "--fill-device" in sys.argv, "it needs --gpu --fill-device")
     def test_a_full_device_is_an_error_that_leaks_nothing(self):
         driver = ctypes.CDLL("libcuda.so.1")
         small, large = np.zeros((4096, 8192), np.uint8), np.zeros((16384, 16384), np.uint8)

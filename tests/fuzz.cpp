@@ -80,7 +80,7 @@ gi::status sample(FuzzedDataProvider& input, const gpuimg_image& from, const gpu
   };
   const gi::box wanted{edge(0), edge(1), edge(2), edge(3)};
   const gi::batch_view one(view(to), 1, 0);
-  switch (input.ConsumeIntegralInRange(0, 6)) {
+  switch (input.ConsumeIntegralInRange(0, 10)) {
     case 0:
       return gi::warp(view(from), view(to), flat, gi::filter::cubic, gi::border::reflect_101);
     case 1:
@@ -93,6 +93,17 @@ gi::status sample(FuzzedDataProvider& input, const gpuimg_image& from, const gpu
       return gi::crop_resize(view(from), one, {&wanted, 1}, gi::filter::pillow_bilinear, gi::border::reflect);
     case 5:
       return gi::resize_centre_crop(view(from), view(to), senseless_or_small(input, 0, 99), gi::filter::linear);
+    case 6:
+      return gi::resize(view(from), view(to), gi::filter::pillow_nearest, wanted);
+    case 7:
+      return gi::resize(view(from), view(to), gi::filter::area, wanted);
+    case 8:
+      return gi::resize(view(from), view(to), gi::filter::pillow_lanczos, wanted);
+    case 9:
+      return gi::resize(
+          view(from) | gi::views::pad({input.ConsumeIntegral<int>() >> 6, input.ConsumeIntegral<int>() >> 6},
+                                      {input.ConsumeIntegral<int>(), senseless_or_small(input, -9, 9)}),
+          view(to), gi::filter::linear, wanted);
     default:
       return gi::gaussian_blur(view(from), view(to),
                                {senseless_or_small(input, 0, 65), senseless_or_small(input, 0, 9)}, flat.rows[0][0]);

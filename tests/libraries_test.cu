@@ -1,4 +1,6 @@
 // The bridges that need OpenCV's and DLPack's headers.
+#include <cuda_bf16.h>
+
 #include <gpuimg/interop/dlpack.cuh>
 #include <gpuimg/interop/opencv.cuh>
 
@@ -77,4 +79,73 @@ TEST_CASE("A device image is a CUDA tensor, and comes back as it was", "[.gpu]")
   REQUIRE(lent->dl_tensor.device.device_type == kDLCUDA);
   REQUIRE((back.data() == image.data() && back.pitch() == image.pitch() && back.size() == image.size()));
   lent->deleter(lent);
+}
+
+TEST_CASE("A matrix made from a vector is a view") {
+  std::vector<std::uint8_t> values(256);
+  const auto view = gi::view_of<std::uint8_t>(cv::Mat(values));
+  gi::fill(view, 3).check();
+  REQUIRE(std::ranges::count(values, 3) == 256);
+  require_refusal(gi::check(gi::view_of<std::uint8_t>(cv::Mat(1, 5, CV_8UC3))), code::bad_format, {"3 channels"});
+}
+
+TEST_CASE("OpenCV 5's new types are views") {
+#ifdef CV_64U
+  REQUIRE(gi::check(gi::view_of<uint2>(cv::Mat(2, 3, CV_32UC2))));
+  REQUIRE(gi::check(gi::view_of<std::int64_t>(cv::Mat(2, 3, CV_64S))));
+  REQUIRE(gi::check(gi::view_of<std::uint64_t>(cv::Mat(2, 3, CV_64U))));
+  REQUIRE(gi::check(gi::view_of<__nv_bfloat16>(cv::Mat(2, 3, CV_16BF))));
+  REQUIRE(gi::check(gi::view_of<bool>(cv::Mat(2, 3, CV_Bool))));
+  require_refusal(gi::check(gi::view_of<double>(cv::Mat(2, 3, CV_64S))), code::bad_format, {"of int64"});
+#else
+  WARN("skipped: this OpenCV is older");
+#endif
+}
+
+TEST_CASE("A tensor's strides give its layout, wherever its shape has the channels") {
+  std::uint8_t memory[120] = {};
+  using interleaved = gi::batch_view<gi::host_view<uchar3>>;
+  using planar = gi::batch_view<gi::host_planar_view<uchar3>>;
+  std::int64_t nchw[] = {2, 3, 4, 5};
+  std::int64_t channels_last[] = {60, 1, 15, 3};
+  DLTensor tensor{memory, {kDLCPU, 0}, 4, {kDLUInt, 8, 1}, nchw, channels_last, 0};
+  REQUIRE(gi::view_of<interleaved>(tensor).size() == gi::extent{5, 4});
+  REQUIRE(&gi::view_of<interleaved>(tensor)[1](2, 3).y == memory + 60 + 45 + 6 + 1);
+  require_refusal(gi::check(gi::view_of<planar>(tensor)), code::bad_pitch, {"not planar"});
+  tensor.strides = nullptr;
+  require_refusal(gi::check(gi::view_of<interleaved>(tensor)), code::bad_pitch, {"ask for a planar view"});
+
+  std::int64_t nhwc[] = {2, 5, 4, 3};
+  std::int64_t in_planes[] = {60, 4, 1, 20};
+  tensor.shape = nhwc;
+  tensor.strides = in_planes;
+  REQUIRE(&gi::view_of<planar>(tensor)[1].plane(2)(3, 4) == memory + 119);
+  in_planes[1] = -4;
+  require_refusal(gi::check(gi::view_of<planar>(tensor)), code::bad_pitch, {"views::flip"});
+}
+
+TEST_CASE("A tensor of bool is a mask") {
+  bool memory[] = {true, false, false, true};
+  std::int64_t shape[] = {2, 2};
+  const DLTensor tensor{memory, {kDLCPU, 0}, 2, {6, 8, 1}, shape, nullptr, 0};  // kDLBool, since DLPack 0.8.
+  REQUIRE(&gi::view_of<gi::host_view<bool>>(tensor)(1, 1) == memory + 3);
+  REQUIRE(gi::view_of<gi::host_view<const std::uint8_t>>(tensor)(1, 1) == 1);
+  require_refusal(gi::check(gi::view_of<gi::host_view<std::int8_t>>(tensor)), code::bad_format, {"bool8"});
+  DLManagedTensor* lent = gi::to_dlpack(gi::host_view<bool>(memory, {2, 2}));
+  REQUIRE(lent->dl_tensor.dtype.code == 6);
+  lent->deleter(lent);
+}
+
+TEST_CASE("A versioned tensor says whether it may be written") {
+#ifdef DLPACK_MAJOR_VERSION
+  float memory[6];
+  DLManagedTensorVersioned* lent = gi::to_dlpack_versioned(gi::host_view<const float>(memory, {3, 2}));
+  REQUIRE((lent->version.major == 1 && lent->flags == DLPACK_FLAG_BITMASK_READ_ONLY && lent->dl_tensor.data == memory));
+  lent->deleter(lent);
+  DLManagedTensorVersioned* owned = gi::to_dlpack_versioned(gi::host_image<float>({3, 2}));
+  REQUIRE((owned->flags == 0 && owned->dl_tensor.shape[1] == 3));
+  owned->deleter(owned);
+#else
+  WARN("skipped: this DLPack is older than 1.0");
+#endif
 }

@@ -5,6 +5,13 @@
 
 namespace {
 
+// OpenCV's ARM builds round an 8-bit linear resize in their own way.
+#if defined(__x86_64__) || defined(_M_X64)
+constexpr double linear_slack = 0;
+#else
+constexpr double linear_slack = 4;
+#endif
+
 cv::Mat mat_of(const raw_picture& image, int type) {
   return {image.size.height, image.size.width, type, const_cast<std::uint8_t*>(image.bytes.data())};
 }
@@ -38,7 +45,7 @@ void require_like_opencv(int type, Filter filter, int interpolation, double tole
 template <class P>
 void require_all_filters(int type, double linear, double others) {
   require_like_opencv<P>(type, gi::filter::opencv_nearest, cv::INTER_NEAREST, 0);
-  require_like_opencv<P>(type, gi::filter::linear, cv::INTER_LINEAR, linear);
+  require_like_opencv<P>(type, gi::filter::linear, cv::INTER_LINEAR, linear == 0 ? linear_slack : linear);
   require_like_opencv<P>(type, gi::filter::area, cv::INTER_AREA, others);
   require_like_opencv<P>(type, gi::filter::cubic, cv::INTER_CUBIC, others);
   require_like_opencv<P>(type, gi::filter::lanczos4, cv::INTER_LANCZOS4, others);
@@ -137,4 +144,23 @@ TEST_CASE("BT.601 at limited range equals cv::cvtColor both ways, where chroma i
            gi::host_yuv_view<gi::i420>(ours.bytes.data(), size, gi::yuv_space::bt601_limited))
       .check();
   REQUIRE(distance(ours, converted(blocks, CV_8UC3, cv::COLOR_RGB2YUV_I420)) == 0);
+}
+
+TEST_CASE("A box of the destination's size over the scale is cv::resize with fx and fy") {
+  const auto source = noise<uchar3>({205, 77});
+  const auto require_scales = [&](auto filter, int interpolation, double tolerance) {
+    for (const double scale : {0.3, 0.7, 1.0 / 3, 2.3}) {
+      if (interpolation == cv::INTER_AREA && scale > 1) continue;
+      CAPTURE(interpolation, scale);
+      cv::Mat theirs;
+      cv::resize(mat_of(source, CV_8UC3), theirs, {}, scale, scale, interpolation);
+      const gi::box part{0, 0, float(theirs.cols / scale), float(theirs.rows / scale)};
+      REQUIRE(distance(source >> gi::views::resize({theirs.cols, theirs.rows}, filter, part), theirs) <= tolerance);
+    }
+  };
+  require_scales(gi::filter::opencv_nearest, cv::INTER_NEAREST, 0);
+  require_scales(gi::filter::linear, cv::INTER_LINEAR, linear_slack);
+  require_scales(gi::filter::area, cv::INTER_AREA, 1);
+  require_scales(gi::filter::cubic, cv::INTER_CUBIC, 1);
+  require_scales(gi::filter::lanczos4, cv::INTER_LANCZOS4, 1);
 }

@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 
-#ifdef __GNUC__
+#if defined(_WIN32) && defined(GPUIMG_BUILDING_DLL)
+#define GPUIMG_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define GPUIMG_API __attribute__((visibility("default")))
 #else
 #define GPUIMG_API
@@ -55,7 +57,8 @@ enum gpuimg_filter {
   GPUIMG_PILLOW_BOX,
   GPUIMG_PILLOW_BILINEAR,
   GPUIMG_PILLOW_BICUBIC,
-  GPUIMG_PILLOW_LANCZOS
+  GPUIMG_PILLOW_LANCZOS,
+  GPUIMG_PILLOW_NEAREST = 11 /* 10 stays a value that is refused. */
 };
 
 enum gpuimg_memory { GPUIMG_HOST_MEMORY, GPUIMG_DEVICE_MEMORY };

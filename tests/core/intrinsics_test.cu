@@ -17,7 +17,7 @@ struct wrong_quotient {
   GPUIMG_HOST_DEVICE static gi::extent size() { return {1 << 16, 1 << 10}; }
   GPUIMG_HOST_DEVICE bool operator()(int x, int y) const {
     const unsigned divisor = x + 1;
-    const unsigned quotient = gi::detail::min(y * 1025U, 0xffffffff / divisor - 1);
+    const unsigned quotient = gi::detail::min_of(y * 1025U, 0xffffffff / divisor - 1);
     return gi::detail::small_quotient(quotient * divisor, divisor) != quotient ||
            gi::detail::small_quotient(quotient * divisor + x, divisor) != quotient;
   }

@@ -1,6 +1,25 @@
+#include "support/chain_property.cuh"
 #include "support/fusion.cuh"
 
 namespace views = gi::views;
+
+chains::lone_step chains::alone(int index) {
+  return [&]<int... Index>(std::integer_sequence<int, Index...>) {
+    return std::array{run_alone<Index>...}[index];
+  }(std::make_integer_sequence<int, step_count>{});
+}
+
+TEST_CASE("A neighbourhood does not see what a crop or a pad before it has cut off") {
+  const auto square =
+      draw({64, 64}, [](int x, int y) { return std::uint8_t(x >= 24 && x < 40 && y >= 24 && y < 40 ? 0 : 255); });
+  const auto black = draw({16, 16}, [](int, int) { return std::uint8_t(0); });
+  const auto require_black = [&](const auto& cut) {
+    require_same(square >> (cut | views::gaussian_blur({5, 5})), black);
+    require_same(square >> (cut | views::dilate()), black);
+  };
+  require_black(views::crop({24, 24, 16, 16}));
+  require_black(views::pad({16, 16}, {-24, -24}));
+}
 
 TEST_CASE("A chain of moves and per-pixel steps equals its steps") {
   require_fused_equals_steps(noise<uchar3>({333, 41}), views::flip(gi::axis::both),

@@ -35,7 +35,8 @@ TEST_CASE_METHOD(refusals, "A bad view is refused by name and value") {
   require_refusal(from(source.data(), {1, gi::max_side + 1}, 32), code::bad_size, {"16777217", "16777216"});
   require_refusal(from(source.data(), {0, 6}, 32), code::bad_size, {"source is empty", "0x6"});
   require_refusal(from(source.data(), {8, 6}, 8), code::bad_pitch, {"source pitch is 8", "32 bytes", "in bytes"});
-  require_refusal(from(source.data(), {8, 6}, std::size_t(-32)), code::bad_pitch, {"source pitch is -32"});
+  require_refusal(from(source.data(), {8, 6}, std::size_t(-32)), code::bad_pitch,
+                  {"source pitch is -32", "views::flip"});
   require_refusal(from(source.data(), {4, 4}, 18), code::misaligned, {"source pitch 18", "4"});
   const auto* askew = reinterpret_cast<const float*>(reinterpret_cast<const char*>(source.data()) + 2);
   require_refusal(from(askew, {4, 4}, 32), code::misaligned, {"source pointer"});
@@ -132,4 +133,36 @@ TEST_CASE("Per-pixel steps work in place, and so do subviews side by side") {
                     image.subview({150, 0, 150, 20}));
   });
   require_same(mirrored, draw(before.size, [&](int x, int y) { return before(std::min(x, 299 - x), y); }));
+}
+
+TEST_CASE_METHOD(refusals, "An empty source under a transparent border is called the source") {
+  const gi::status result = gi::warp(gi::host_view<float>(), destination, gi::affine::translate(1, 1),
+                                     gi::filter::linear, gi::border::transparent);
+  require_refusal(result, code::bad_size, {"source is empty"});
+}
+
+// Without UBSan these only show that the pixels are right.
+TEST_CASE("Huge canvases, far offsets and wild values overflow nothing") {
+  namespace views = gi::views;
+  const auto strip = draw({50'000, 2}, [](int, int) { return std::uint8_t(200); });
+  const auto flat = [](gi::extent size, int value) {
+    return draw(size, [=](int, int) { return std::uint8_t(value); });
+  };
+  require_same(strip >> (views::pad({50'000, 50'000}, {0, 0}) | views::resize({4, 4})), flat({4, 4}, 0));
+  for (const int x : {INT_MIN, -gi::max_side, 0, gi::max_side, INT_MAX}) {
+    for (const int y : {INT_MIN, -gi::max_side, gi::max_side, INT_MAX}) {
+      const auto far_off = views::pad({40, 3}, {x, y}, gi::border::constant(7));
+      require_same(strip >> far_off, flat({40, 3}, 7));
+      require_same(strip >> (far_off | far_off | views::resize({9, 9})), flat({9, 9}, 7));
+      require_same(strip >> (far_off | views::dilate()), flat({40, 3}, 7));
+      require_same(strip >> views::pad({40, 3}, {x, y}, gi::border::wrap), flat({40, 3}, 200));
+    }
+  }
+  for (const double wild : {double(NAN), double(INFINITY), 1e300, -1e300}) {
+    REQUIRE(gi::rotated_size({9, 9}, {gi::degrees(30), wild}).width == -1);
+    REQUIRE(gi::rotated_size({9, 9}, {gi::degrees(30), 1, {wild, 0}}).width == -1);
+  }
+  REQUIRE(gi::rotated_size({9, 9}, gi::degrees(NAN)) == gi::extent{-1, -1});
+  REQUIRE(gi::rotated_size({INT_MIN, INT_MAX}, gi::degrees(30)) == gi::extent{-1, -1});
+  REQUIRE(gi::rotated_size({INT_MAX, INT_MAX}, gi::degrees(30)) == gi::extent{-1, -1});
 }

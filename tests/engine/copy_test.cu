@@ -105,7 +105,7 @@ TEST_CASE("An older CUDA error is neither blamed on a call nor swallowed by it",
 }
 
 TEST_CASE("An image past 4 GiB, with more lines of tiles than a grid is high, is right at the far corner",
-          "[.gpu][large]") {
+          "[.gpu][fills-device]") {
   const gi::extent size{1500, 1'000'000};
   auto source = zeroed<uchar3>(size);
   gi::image<uchar3> result(size);

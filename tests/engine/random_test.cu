@@ -2,36 +2,12 @@
 // GPUIMG_RANDOM_FIRST from which seed on.
 #include <cstdlib>
 
-#include "support/testing.cuh"
+#include "support/batches.cuh"
+#include "support/dice.cuh"
 
 namespace {
 
 namespace views = gi::views;
-
-class dice {
- public:
-  explicit dice(unsigned seed) : random_(seed) {}
-
-  int from(int low, int high) { return low + int(random_() % unsigned(high - low + 1)); }
-  double between(double low, double high) { return low + (high - low) * double(random_()) * 0x1p-32; }
-
-  /// Often tiny, and now and then wider than any tile.
-  int length(int longest) { return from(1, from(0, 3) == 0 ? 6 : from(0, 7) == 0 ? longest : longest / 8); }
-  gi::extent size() { return {length(560), length(100)}; }
-  gi::extent taps() {
-    return from(0, 1) == 0 ? gi::extent{2 * from(1, 2) + 1, 2 * from(1, 2) + 1}
-                           : gi::extent{2 * length(32) - 1, 2 * from(0, 3) + 1};
-  }
-
-  gi::affine matrix() {
-    const double scale = std::exp2(between(-3, 2));
-    return {scale * between(0.5, 1), between(-0.4, 0.4) * scale, between(-40, 40), between(-1, 1) * scale, scale,
-            between(-20, 20)};
-  }
-
- private:
-  std::mt19937 random_;
-};
 
 /// The engines must equal the chain's own pixels, on both backends and from a graph.
 template <class P, class Steps>
@@ -50,7 +26,7 @@ void try_one(dice& roll) {
   const auto flip = views::flip(gi::axis(roll.from(1, 3)));
 
   const auto with = [&](const auto& step) { require_engines_equal_pixels(source, step); };
-  const int operation = roll.from(0, 10);
+  const int operation = roll.from(0, 12);
   CAPTURE(operation, from.width, from.height, to.width, to.height);
   switch (operation) {
     case 0: {
@@ -79,10 +55,59 @@ void try_one(dice& roll) {
       return with(views::gaussian_blur(roll.taps(), roll.between(0.1, 4)) | flip);
     case 9:
       return with(views::dilate(roll.taps()));
+    case 10:
+      return with(views::resize(to, gi::filter::area));
+    case 11:
+      return with(views::resize(to, gi::filter::nearest) | flip);
     default:
       return with(views::threshold<gi::channels<std::uint8_t, gi::pixel_traits<P>::channel_count>>(0.5) |
                   views::pick_channels<0>() | views::boundary());
   }
+}
+
+/// One step for each engine that batches and video frames meet in their own way.
+template <class Try>
+void try_a_step(dice& roll, gi::extent to, Try with) {
+  const int operation = roll.from(0, 3);
+  CAPTURE(operation, to.width, to.height);
+  if (operation == 0) with(views::pad(to, {roll.from(-30, 30), roll.from(-9, 9)}));
+  if (operation == 1) with(views::resize(to));
+  if (operation == 2) with(views::resize(to, gi::filter::pillow_bilinear));
+  if (operation == 3) with(views::warp(to, roll.matrix()));
+}
+
+/// A list of images of any sizes, to a batch at a stride.
+void try_a_batch(dice& roll) {
+  const auto atlas = noise<uchar3>(roll.size(), unsigned(roll.from(0, 1 << 30)));
+  std::vector<gi::rect> areas(std::size_t(roll.from(1, 4)));
+  for (gi::rect& area : areas) area = roll.part_of(atlas.size);
+  const gi::extent to = roll.size();
+  const without_graphs lists_are_freed;
+  try_a_step(roll, to, [&](const auto& step) {
+    const auto write = [&](auto in, auto out) {
+      const auto list = listed(in, areas);
+      return gi::copy(list | step, stacked(out, to.height));
+    };
+    const auto all = run<uchar3>({to.width, to.height * int(areas.size())}, write, atlas);
+    const gi::host_view<const uchar3> plain(reinterpret_cast<const uchar3*>(atlas.bytes.data()), atlas.size);
+    for (int i = 0; i < std::ssize(areas); ++i)
+      require_same(part_of(all, {0, i * to.height, to.width, to.height}), draw(to, plain.subview(areas[i]) | step));
+  });
+}
+
+void try_a_frame(dice& roll) {
+  const gi::extent from = roll.size();
+  const gi::extent to = roll.size();
+  const auto colours = gi::yuv_space(roll.from(0, 5));
+  const auto bytes = noise<std::uint8_t>(frame_bytes(from), unsigned(roll.from(0, 1 << 30)));
+  const auto frame = [&](auto in) {
+    return gi::basic_yuv_view<const gi::nv12, decltype(in)::space>(in.data(), from, in.pitch(), colours);
+  };
+  try_a_step(roll, to, [&](const auto& step) {
+    require_same(run<uchar3>(
+                     to, [&](auto in, auto out) { return gi::copy(frame(in) | step, out); }, bytes),
+                 draw(to, frame(gi::host_view<const std::uint8_t>(bytes.bytes.data(), bytes.size)) | step));
+  });
 }
 
 unsigned from_environment(const char* name, unsigned otherwise) {
@@ -94,12 +119,12 @@ unsigned from_environment(const char* name, unsigned otherwise) {
 
 TEST_CASE("In random cases the engines equal the plain form, and write nothing else") {
   const unsigned first = from_environment("GPUIMG_RANDOM_FIRST", 0);
-  for (unsigned seed = first; seed < first + from_environment("GPUIMG_RANDOM_CASES", 300); ++seed) {
+  for (unsigned seed = first; seed < first + from_environment("GPUIMG_RANDOM_CASES", 500); ++seed) {
     CAPTURE(seed);
     dice roll(seed);
-    const only_placings only({{std::size_t(roll.from(0, 15)), std::size_t(roll.from(0, 15)),
-                               std::size_t(roll.from(0, 1) * roll.from(0, 33))}});
-    constexpr void (*types[])(dice&) = {try_one<std::uint8_t>, try_one<uchar3>, try_one<float2>};
-    types[roll.from(0, 2)](roll);
+    const only_placings only({roll.layout()});
+    constexpr void (*kinds[])(dice&) = {try_one<std::uint8_t>, try_one<uchar3>, try_one<uchar4>,
+                                        try_one<float2>,       try_a_batch,     try_a_frame};
+    kinds[roll.from(0, 5)](roll);
   }
 }

@@ -26,6 +26,31 @@ TEST_CASE("An mdspan of channels or of pixels is a view, if its shape and stride
                   {"stride of 1 in dimension 0", "at least 5"});
 }
 
+TEST_CASE("An mdspan may have any accessor that gives plain references") {
+  float memory[6] = {};
+  using extents = cuda::std::dextents<int, 2>;
+  struct own_accessor : cuda::std::default_accessor<float> {};
+  const cuda::std::mdspan<float, extents, cuda::std::layout_right, own_accessor> span(memory, 2, 3);
+  REQUIRE(&gi::view_of<gi::host_view<float>>(span)(2, 1) == memory + 5);
+#if CCCL_VERSION >= 3001000
+  const cuda::host_mdspan<float, extents> on_host(memory, 2, 3);
+  REQUIRE(&gi::view_of<gi::host_view<float>>(on_host)(2, 1) == memory + 5);
+  require_refusal(gi::check(gi::view_of<float>(on_host)), code::bad_format, {"not in device memory"});
+  const cuda::device_mdspan<float, extents> on_device(memory, 2, 3);
+  REQUIRE(gi::view_of<float>(on_device).data() == memory);
+  require_refusal(gi::check(gi::view_of<gi::host_view<float>>(on_device)), code::bad_format, {"not in host memory"});
+#endif
+}
+
+TEST_CASE("nhwc takes a pointer to channels or to pixels") {
+  uchar3 memory[12] = {};
+  REQUIRE(&gi::nhwc<uchar3>(memory, 2, {3, 2})[1](2, 1) == memory + 11);
+  REQUIRE(&gi::nhwc<const uchar3>(memory, 2, {3, 2})[1](2, 1) == memory + 11);
+  REQUIRE(&gi::nhwc<uchar3>(&memory->x, 2, {3, 2})[1](2, 1) == memory + 11);
+  REQUIRE(gi::nhwc<uchar3>(nullptr, 0, {3, 2}).count() == 0);
+  REQUIRE(gi::nhwc<__half>(static_cast<__half*>(nullptr), 0, {3, 2}).count() == 0);
+}
+
 TEST_CASE("A pitched pointer is a view of as many rows as it has") {
   float memory[32] = {};
   const cudaPitchedPtr pitched{memory, 32, 20, 4};
@@ -54,9 +79,11 @@ TEST_CASE("Thrust writes to a view and reduces a chain, on the host") {
   REQUIRE_THROWS_AS(gi::pixels(image | gi::views::crop({5, 5, 9, 9})), gi::error);
 }
 
+#ifdef __CUDACC__
 TEST_CASE("Thrust writes to a view of its own vector and reduces a chain, on the device", "[.gpu]") {
   thrust::device_vector<float> memory(80);
   REQUIRE(sum_of_a_resized_crop(gi::view_of(memory, {10, 8})) == 22.5F + 24.5F);
   REQUIRE(memory[23] == 10);
   require_refusal(gi::check(gi::view_of(std::as_const(memory), {9, 9})), code::out_of_bounds, {"9x9", "80 pixels"});
 }
+#endif

@@ -79,6 +79,8 @@ TEST_CASE("A list refuses null pointers, and a boundary any other number of neig
   require_refusal(gi::nonzero_points(mask, {nullptr, 5, &count}), code::null_pointer, {"capacity is 5"});
   require_refusal(gi::nonzero_points(mask | views::boundary(gi::neighbours(6)), {nullptr, 0, &count}), code::bad_value,
                   {"neighbours is 6"});
+  require_refusal(gi::nonzero_points(mask, {reinterpret_cast<gi::point*>(mask.data()), 1, &count}), code::overlap,
+                  {"point list points", "mask"});
   REQUIRE(count == 7);
   gi::nonzero_points(gi::host_view<std::uint8_t>(), {nullptr, 0, &count}).check();
   REQUIRE(count == 0);
@@ -97,7 +99,8 @@ gi::image<std::uint8_t> uploaded(const picture<std::uint8_t>& mask) {
 }  // namespace
 
 TEST_CASE("On the device, a vector gets every point of a boundary in row order", "[.gpu]") {
-  for (const gi::extent size : {gi::extent{0, 0}, gi::extent{1, 1}, gi::extent{37, 2}, gi::extent{1301, 777}}) {
+  for (const gi::extent size :
+       {gi::extent{0, 0}, gi::extent{1, 1}, gi::extent{37, 2}, gi::extent{1301, 777}, gi::extent{3, 600'000}}) {
     const auto mask = blobs<std::uint8_t>(size);
     const auto on_device = uploaded(mask);
     const auto listed = gi::nonzero_points(on_device | views::boundary());
@@ -105,6 +108,21 @@ TEST_CASE("On the device, a vector gets every point of a boundary in row order",
     thrust::copy(listed.begin(), listed.end(), got.begin());
     REQUIRE(got == set_in(outline_of(mask, 2)));
   }
+}
+
+TEST_CASE("Listing points neither minds an older CUDA error nor swallows it", "[.gpu][provokes-errors]") {
+  auto mask = zeroed<std::uint8_t>({64, 64});
+  gi::fill(mask, 1).check();
+  gi::managed_image<std::size_t> count({1, 1});
+  const std::size_t bytes = gi::nonzero_points_scratch(mask);
+  gi::image<std::uint8_t> scratch({int(bytes) + 1, 1});
+  REQUIRE(cudaSetDevice(1'000'000) == cudaErrorInvalidDevice);
+  REQUIRE(gi::nonzero_points_scratch(mask) == bytes);
+  REQUIRE(gi::nonzero_points(mask, {nullptr, 0, count.data()}, scratch.data() + 1, bytes));
+  REQUIRE(cudaGetLastError() == cudaErrorInvalidDevice);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  REQUIRE(count(0, 0) == 64 * 64);
+  require_refusal(gi::nonzero_points(mask, {nullptr, 0, count.data()}, mask.data(), bytes), code::overlap, {"scratch"});
 }
 
 TEST_CASE("On the device, a short list is filled from a graph, to its end and no further", "[.gpu]") {

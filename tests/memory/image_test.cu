@@ -82,7 +82,8 @@ TEST_CASE("An image that does not fit the device throws out_of_memory", "[.gpu][
   }
 }
 
-TEST_CASE("On a full device each owner says so, and gives back what it had already taken", "[.gpu][provokes-errors]") {
+TEST_CASE("On a full device each owner says so, and gives back what it had already taken",
+          "[.gpu][provokes-errors][fills-device]") {
   const auto mebibytes = [](int count) { return gi::extent{1 << 13, count << 7}; };
   const gi::host_image<std::uint8_t> large(mebibytes(128));
   // The list's views and the plan's first table fit the room, and what each needs next does not.

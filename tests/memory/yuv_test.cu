@@ -271,3 +271,15 @@ TEST_CASE("Planes that follow each other are found, and a bad frame is refused b
                   {"planes 0 and 1"});
   require_refusal(gi::copy(gi::host_yuv_view<const gi::nv12>(pitched), pitched), code::overlap, {"source"});
 }
+
+TEST_CASE("A decoder's frame of odd height has its chroma at the next even row") {
+  // Three rows of luma, one of padding, and two of grey chroma.
+  const auto bytes = draw({4, 6}, [](int, int y) { return std::uint8_t(y < 3 ? 50 : y == 3 ? 255 : 128); });
+  const auto decode = [](auto in, auto out) {
+    const gi::basic_yuv_view<const gi::nv12, decltype(in)::space> frame(
+        {{in.data(), in.pitch()}, {in.data() + in.pitch() * ((3 + 1) & ~1), in.pitch()}}, {4, 3},
+        gi::yuv_space::bt709_full);
+    return gi::copy(frame, out);
+  };
+  require_near(run<uchar3>({4, 3}, decode, bytes), [](int, int, int) { return 50; });
+}

@@ -98,3 +98,34 @@ TEST_CASE("A plan refuses sizes that it was not made for", "[.gpu]") {
 }
 
 #endif
+
+namespace {
+
+/// A source of one row that counts how often it is read.
+struct counting_row {
+  int width;
+  long* reads;
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return {width, 1}; }
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(int, int) const { return ++*reads, 9; }
+};
+
+}  // namespace
+
+TEST_CASE("A long row that becomes a long column is not read again for every few rows") {
+  const auto reads_for = [](int length, auto filter) {
+    long reads = 0;
+    gi::host_image<std::uint8_t> column({1, length});
+    gi::resize(counting_row{length, &reads}, column, filter).check();
+    REQUIRE(std::count(column.data(), column.data() + length, 9) == length);
+    return reads;
+  };
+  REQUIRE(reads_for(10'000, gi::filter::area) < 15 * reads_for(1000, gi::filter::area));
+  REQUIRE(reads_for(10'000, gi::filter::pillow_bilinear) < 15 * reads_for(1000, gi::filter::pillow_bilinear));
+
+  const auto source = noise<std::uint8_t>({3000, 11});
+  const auto tall = gi::views::resize({3, 901}, gi::filter::pillow_bilinear);
+  require_near(source >> tall, pillow_bytes(source, {3, 901}, pillow_bilinear_taps));
+  const auto moved = gi::views::flip(gi::axis::y) | gi::views::pad({4, 1300}, {1, 333});
+  require_same(source >> (tall | moved), source >> tall >> moved);
+}

@@ -21,3 +21,8 @@ template <class P>
 picture<P> part_of(const picture<P>& whole, gi::rect area) {
   return draw({area.width, area.height}, [&](int x, int y) { return whole(area.x + x, area.y + y); });
 }
+
+/// The size, as an image of bytes, of an NV12 frame whose chroma follows its luma.
+inline gi::extent frame_bytes(gi::extent size) {
+  return {(size.width + 1) / 2 * 2, size.height + (size.height + 1) / 2};
+}

@@ -34,7 +34,8 @@ int main(int argc, char** argv) {
       std::puts("skipped: there is no GPU");
       return skipped;
     }
-    if (arguments.size() == 1) arguments.push_back("*");  // Takes in the hidden [.gpu] tests.
+    // This takes in the hidden [.gpu] tests.
+    if (arguments.size() == 1) arguments.push_back("*~[fills-device]");
   }
   return Catch::Session().run(int(arguments.size()), arguments.data()) == 0 ? 0 : 1;
 }

@@ -124,7 +124,7 @@ void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& 
     CAPTURE(at.source_offset, at.destination_offset, at.padding);
     if (&at != &placings().front()) require_same(run_once(inputs, destination, on_host, way::on_host, at), first);
     if (gpu_in_use()) {
-      INFO("on the GPU");
+      INFO("on the GPU, which needs a build with GPUIMG_GPU_TESTS");
       require_same(run_once(inputs, destination, on_device, way::on_device, at), first);
     }
   }

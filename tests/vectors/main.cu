@@ -132,6 +132,10 @@ int main(int argc, char** argv) {
     std::cerr << "usage: gpuimg_vectors FOLDER [--device]\n";
     return 2;
   }
+  if (int devices = 0; on_device && (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0)) {
+    std::cout << "skipped: there is no GPU\n";
+    return 77;
+  }
   std::ifstream cases(arguments[0] + "/cases.tsv");
   std::ifstream pixels(arguments[0] + "/pixels.bin", std::ios::binary);
   if (!cases || !pixels) {

@@ -1,10 +1,7 @@
 // Arithmetic on one channel that gives the same bits on the GPU and the host.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
 #include <gpuimg/core/geometry.cuh>
-#include <type_traits>
 
 // Declared and not included: their headers would add a second to the compile time of every user.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
@@ -42,7 +39,27 @@ GPUIMG_HOST_DEVICE constexpr double full_scale() {
   }
 }
 
-// multiply, add and divide each round once. Compilers would fuse the operators, and not all in the same places.
+/// Whether the host's compiler may reorder arithmetic, or take it that no value is NaN or infinite.
+#if !defined(__CUDA_ARCH__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
+                                defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__ || defined(_M_FP_FAST))
+inline constexpr bool fast_math = true;
+#else
+inline constexpr bool fast_math = false;
+#endif
+
+/// `value`, passed through memory if `Hide`, so that the compiler knows nothing of where it came from.
+template <bool Hide = fast_math, class Real>
+GPUIMG_DETAIL_INLINE Real opaque(Real value) {
+  if constexpr (Hide) {
+    const volatile Real stored = value;
+    return stored;
+  } else {
+    return value;
+  }
+}
+
+// multiply, add, divide and multiply_add each round once. Compilers would fuse the operators, and not all in the same
+// places. With -ffast-math they would also reorder them, and split a fused one.
 #ifdef __CUDA_ARCH__
 GPUIMG_DETAIL_INLINE float multiply(float a, float b) { return __fmul_rn(a, b); }
 GPUIMG_DETAIL_INLINE double multiply(double a, double b) { return __dmul_rn(a, b); }
@@ -50,27 +67,67 @@ GPUIMG_DETAIL_INLINE float add(float a, float b) { return __fadd_rn(a, b); }
 GPUIMG_DETAIL_INLINE double add(double a, double b) { return __dadd_rn(a, b); }
 GPUIMG_DETAIL_INLINE float divide(float a, float b) { return __fdiv_rn(a, b); }
 GPUIMG_DETAIL_INLINE double divide(double a, double b) { return __ddiv_rn(a, b); }
-
 #else
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !defined(__AVX512F__)
+inline constexpr bool may_fuse = false;
+#else
+inline constexpr bool may_fuse = true;
+#endif
 
 template <class Real>
 GPUIMG_DETAIL_INLINE Real multiply(Real a, Real b) {
-#if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !defined(__AVX512F__)
-  return a * b;
-#else
-  const volatile Real product = a * b;
-  return product;
-#endif
+  return opaque<(fast_math || may_fuse)>(opaque(a) * opaque(b));
 }
 template <class Real>
 GPUIMG_DETAIL_INLINE Real add(Real a, Real b) {
-  return a + b;
+  return opaque(opaque(a) + opaque(b));
 }
 template <class Real>
 GPUIMG_DETAIL_INLINE Real divide(Real a, Real b) {
-  return a / b;
+  return opaque(opaque(a) / opaque(b));
 }
 #endif
+
+/// a·b + c
+template <class Real>
+GPUIMG_DETAIL_INLINE Real multiply_add(Real a, Real b, Real c) {
+  if constexpr (fast_math) {
+    return opaque<true, Real (*)(Real, Real, Real)>(std::fma)(a, b, c);
+  } else {
+    return std::fma(a, b, c);
+  }
+}
+
+// With -ffast-math std::isfinite is always true, and a comparison with NaN may go either way. These ask the bits then.
+inline constexpr std::uint64_t infinity_bits = 0x7ff0000000000000;
+
+GPUIMG_DETAIL_INLINE std::uint64_t bits_without_sign(double value) {
+  return opaque(__builtin_bit_cast(std::uint64_t, opaque(value))) & ~0ULL >> 1;
+}
+
+template <class Real>
+GPUIMG_DETAIL_INLINE bool is_finite(Real value) {
+  return fast_math ? bits_without_sign(value) < infinity_bits : std::isfinite(value);
+}
+
+template <class Real>
+GPUIMG_DETAIL_INLINE bool is_nan(Real value) {
+  return fast_math ? bits_without_sign(value) > infinity_bits : std::isnan(value);
+}
+
+/// Whether `value` is from `low` to `high`, which are finite. NaN is not.
+template <class Real>
+GPUIMG_DETAIL_INLINE bool is_between(Real value, std::type_identity_t<Real> low, std::type_identity_t<Real> high) {
+  return (!fast_math || is_finite(value)) && value >= low && value <= high;
+}
+
+/// The same from `-limit` to `limit`, in one comparison.
+template <class Real>
+GPUIMG_DETAIL_INLINE bool is_within(Real value, std::type_identity_t<Real> limit) {
+  return (!fast_math || is_finite(value)) && std::abs(value) <= limit;
+}
+
+GPUIMG_DETAIL_INLINE double not_a_number() { return __builtin_bit_cast(double, opaque(0x7ff8000000000000ULL)); }
 
 GPUIMG_DETAIL_INLINE int multiply(int a, int b) { return a * b; }
 GPUIMG_DETAIL_INLINE int add(int a, int b) { return a + b; }
@@ -79,6 +136,27 @@ GPUIMG_DETAIL_INLINE int add(int a, int b) { return a + b; }
 template <class Real>
 GPUIMG_DETAIL_INLINE Real weigh(Real a, Real wa, Real b, Real wb) {
   return add(multiply(a, wa), multiply(b, wb));
+}
+
+// A weight of zero adds nothing, though zero times NaN or an infinity is NaN. `Channel` is what `value` was made from:
+// integers give neither, and are spared the test.
+
+/// value·weight. For a weight of zero that is −0, which leaves every bit of a sum as it is.
+template <class Channel, class Real>
+GPUIMG_DETAIL_INLINE Real weighted(Real value, Real weight) {
+  return std::is_integral_v<Channel> || weight != 0 ? multiply(value, weight) : -Real(0);
+}
+
+/// sum + value·weight, rounded once.
+template <class Channel, class Real>
+GPUIMG_DETAIL_INLINE Real add_weighted(Real sum, Real value, Real weight) {
+  return std::is_integral_v<Channel> || weight != 0 ? multiply_add(value, weight, sum) : sum;
+}
+
+/// a·wa + b·wb
+template <class Channel, class Real>
+GPUIMG_DETAIL_INLINE Real weigh_values(Real a, Real wa, Real b, Real wb) {
+  return add(weighted<Channel>(a, wa), weighted<Channel>(b, wb));
 }
 
 template <class Real, class Channel>
@@ -116,7 +194,7 @@ GPUIMG_DETAIL_INLINE Channel saturate(Real value) {
   } else {
     if (value >= Real(largest<Channel>)) return largest<Channel>;
     if (value <= Real(smallest<Channel>)) return smallest<Channel>;
-    return std::isnan(value) ? Channel(0) : Channel(std::rint(value));
+    return is_nan(value) ? Channel(0) : Channel(std::rint(value));
   }
 }
 

@@ -1,5 +1,11 @@
-// The few things that nvcc and a plain C++ compiler spell differently.
+// The few things that compilers spell differently.
 #pragma once
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "gpuimg: this GPU architecture is too old. Give nvcc -arch=sm_75 or later, or set CMAKE_CUDA_ARCHITECTURES"
+#endif
+
+#include <gpuimg/core/standard.cuh>
 
 /// Marks a function that runs on the GPU and on the host. It is empty under a plain C++ compiler.
 #ifdef __CUDACC__
@@ -19,7 +25,19 @@
 #define GPUIMG_DETAIL_NO_UNROLL
 #endif
 
+#ifdef _MSC_VER
+#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __declspec(noinline)
+#define GPUIMG_DETAIL_MAY_ALIAS  // MSVC never assumes that types do not alias.
+#define GPUIMG_DETAIL_PRINTF(format_index)
+#else
 #define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __attribute__((noinline))
+#define GPUIMG_DETAIL_MAY_ALIAS [[gnu::may_alias]]
+#ifdef __MINGW32__  // Its `printf` means Microsoft's old one, which has no %zu.
+#define GPUIMG_DETAIL_PRINTF(format_index) [[gnu::format(gnu_printf, format_index, (format_index) + 1)]]
+#else
+#define GPUIMG_DETAIL_PRINTF(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
+#endif
+#endif
 
 namespace gpuimg::detail {
 

@@ -45,20 +45,21 @@ struct box {
 
 namespace detail {
 
-// std::min and its kin are host functions, and libcu++'s headers would double a user's compile time.
+// std::min and its kin are host functions, and libcu++'s headers would double a user's compile time. The names
+// keep clear of the macros of <windows.h>.
 template <class T>
-GPUIMG_HOST_DEVICE constexpr T min(T a, T b) {
+GPUIMG_HOST_DEVICE constexpr T min_of(T a, T b) {
   return b < a ? b : a;
 }
 
 template <class T>
-GPUIMG_HOST_DEVICE constexpr T max(T a, T b) {
+GPUIMG_HOST_DEVICE constexpr T max_of(T a, T b) {
   return a < b ? b : a;
 }
 
 template <class T>
 GPUIMG_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
-  return detail::max(detail::min(value, high), low);
+  return detail::max_of(detail::min_of(value, high), low);
 }
 
 template <class T>
@@ -92,9 +93,10 @@ GPUIMG_HOST_DEVICE constexpr bool touches(extent size, rect area) {
 }
 
 GPUIMG_HOST_DEVICE constexpr rect intersection(rect a, rect b) {
-  const int x = max(a.x, b.x);
-  const int y = max(a.y, b.y);
-  return {x, y, max(min(a.x + a.width, b.x + b.width) - x, 0), max(min(a.y + a.height, b.y + b.height) - y, 0)};
+  const int x = max_of(a.x, b.x);
+  const int y = max_of(a.y, b.y);
+  return {x, y, max_of(min_of(a.x + a.width, b.x + b.width) - x, 0),
+          max_of(min_of(a.y + a.height, b.y + b.height) - y, 0)};
 }
 
 }  // namespace detail

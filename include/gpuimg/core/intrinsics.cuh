@@ -1,9 +1,7 @@
 // Byte-wise GPU instructions, each with a portable twin for the host.
 #pragma once
 
-#include <cstdint>
 #include <gpuimg/core/config.cuh>
-#include <type_traits>
 
 namespace gpuimg::detail {
 
@@ -147,7 +145,7 @@ GPUIMG_DETAIL_INLINE word dot_four(word weights, word bytes, word sum) {
 
 /// Four numbers, each clamped to a byte.
 GPUIMG_DETAIL_INLINE word saturate_bytes(int first, int second, int third, int fourth) {
-#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 720
   word bytes;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(bytes) : "r"(fourth), "r"(third));
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(bytes) : "r"(second), "r"(first));
@@ -162,7 +160,7 @@ GPUIMG_DETAIL_INLINE int count_bits(word bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
 #else
-  return __builtin_popcount(bits);
+  return std::popcount(bits);
 #endif
 }
 

@@ -42,7 +42,7 @@ GPUIMG_HOST_DEVICE inline position unit_vector(angle turn) {
 
 /// A determinant, or NaN if it is no more than the rounding error of terms whose sizes add up to `size`.
 GPUIMG_HOST_DEVICE inline double unless_singular(double determinant, double size) {
-  return std::abs(determinant) > size * 0x1p-50 ? determinant : double(NAN);
+  return std::abs(determinant) > size * 0x1p-50 ? determinant : not_a_number();
 }
 
 }  // namespace detail

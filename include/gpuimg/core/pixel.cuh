@@ -1,7 +1,6 @@
 // What a pixel is, and how a type says which channels it has.
 #pragma once
 
-#include <cstring>
 #include <gpuimg/core/arithmetic.cuh>
 
 namespace gpuimg {

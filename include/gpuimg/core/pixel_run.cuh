@@ -31,8 +31,9 @@ struct pixel_run {
   GPUIMG_DETAIL_INLINE word word_at_byte(int offset) const {
     if (offset % 4 == 0) return words[offset / 4];
     if constexpr (!packs_bytes)
-      return shift_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], word(offset));
-    return permute_bytes(words[offset / 4], words[min(offset / 4 + 1, word_count - 1)], 0x3210 + offset % 4 * 0x1111);
+      return shift_bytes(words[offset / 4], words[min_of(offset / 4 + 1, word_count - 1)], word(offset));
+    return permute_bytes(words[offset / 4], words[min_of(offset / 4 + 1, word_count - 1)],
+                         0x3210 + offset % 4 * 0x1111);
   }
 
   GPUIMG_DETAIL_INLINE pixel_run<P, 1> at(int index) const {
@@ -46,7 +47,7 @@ struct pixel_run {
   GPUIMG_DETAIL_INLINE pixel_run<P, 1> of_pair(int pair, int which) const {
     const int first = 2 * pair * pixel_bytes;
     const word selector = 0x210 + word(first % 4 + which * pixel_bytes) * 0x111;
-    return pixel_run<P, 1>{permute_bytes(words[first / 4], words[min(first / 4 + 1, word_count - 1)], selector)};
+    return pixel_run<P, 1>{permute_bytes(words[first / 4], words[min_of(first / 4 + 1, word_count - 1)], selector)};
   }
 
   /// Sets pixel `index` and spoils those after it, so pixels are set in order.
@@ -61,7 +62,7 @@ struct pixel_run {
                                         kept == 1   ? 0x6540
                                         : kept == 2 ? 0x5410
                                                     : 0x4210);
-      if (kept + min(pixel_bytes - 4 * w, 4) > 4) words[offset / 4 + 1] = one.words[w] >> (32 - 8 * kept);
+      if (kept + min_of(pixel_bytes - 4 * w, 4) > 4) words[offset / 4 + 1] = one.words[w] >> (32 - 8 * kept);
     }
   }
 };

@@ -1,8 +1,6 @@
 // The pixel types that are built in: CUDA's vectors, and colours that name their channel order.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <gpuimg/core/pixel.cuh>
 
 namespace gpuimg {

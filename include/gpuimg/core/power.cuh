@@ -10,7 +10,7 @@ namespace gpuimg::detail {
 /// is under 2e-7 times the exponent, or 2e-7 if that is more.
 GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
   const auto polynomial = [](float x, float highest, auto... rest) {
-    ((highest = std::fma(highest, x, rest)), ...);
+    ((highest = multiply_add(highest, x, rest)), ...);
     return highest;
   };
   const auto two_to = [](int whole) {
@@ -30,12 +30,12 @@ GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
                                             -0.360704828F, 0.48091061F, -0.721347333F, 1.442695F));
 
   const int n = round_to_int(multiply(exponent, add(whole, part)));
-  const float rest = std::fma(exponent, part, std::fma(exponent, whole, -float(n)));
+  const float rest = multiply_add(exponent, part, multiply_add(exponent, whole, -float(n)));
   const float result =
       polynomial(rest, 0.000154614475F, 0.00133908674F, 0.00961805667F, 0.055503571F, 0.240226509F, 0.693147188F, 1.0F);
   const int shift = clamp(n, -250, 250);
-  return pick(base > 0 && base < INFINITY, multiply(multiply(result, two_to(shift >> 1)), two_to(shift - (shift >> 1))),
-              base);
+  return pick(base > 0 && (fast_math ? is_finite(base) : base < INFINITY),
+              multiply(multiply(result, two_to(shift >> 1)), two_to(shift - (shift >> 1))), base);
 }
 
 /// This one may differ in its last bits between the GPU and the host.

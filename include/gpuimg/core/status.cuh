@@ -1,11 +1,7 @@
 // How a call reports what went wrong.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <cstdarg>
-#include <cstdio>
-#include <exception>
+#include <gpuimg/core/config.cuh>
 
 namespace gpuimg {
 
@@ -29,7 +25,7 @@ class status;
 
 namespace detail {
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler checks a printf format
-[[gnu::format(printf, 2, 3)]] inline status failure(status_code code, const char* format, ...);
+GPUIMG_DETAIL_PRINTF(2) inline status failure(status_code code, const char* format, ...);
 inline status from_cuda(cudaError_t error, const char* action);
 }  // namespace detail
 

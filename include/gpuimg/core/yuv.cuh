@@ -75,7 +75,7 @@ struct yuv_decoder {
   }
 
   /// One colour, not yet clamped.
-  GPUIMG_DETAIL_INLINE int colour(int y, int tint) const { return (max(y, black) * luma + tint) >> point; }
+  GPUIMG_DETAIL_INLINE int colour(int y, int tint) const { return (max_of(y, black) * luma + tint) >> point; }
 };
 
 /// Encodes 8 bits to 8, with 20 bits after the point.

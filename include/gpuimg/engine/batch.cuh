@@ -23,11 +23,11 @@ struct batch_traits<single<View>> {
   static constexpr bool varies = false;
 
   static status check(const single<View>&, const char*) { return {}; }
-  static byte_span span(const single<View>& batch) { return span_of(batch.image); }
+  static byte_bounds bounds(const single<View>& batch) { return bounds_of(batch.image); }
 
   template <class Visit>
-  static status each_near(const single<View>&, byte_span, Visit visit) {
-    return visit(0);
+  static status each_near(const single<View>& batch, const byte_bounds&, Visit visit) {
+    return each_plane_of(batch.image, 0, visit);
   }
 };
 
@@ -82,6 +82,10 @@ inline constexpr bool is_batch = any_step<step_picks, Image>();
 template <class Image>
 inline constexpr bool sizes_vary = any_step<step_varies, Image>();
 
+/// A step that takes the size of the image that it is combined with.
+template <class Image>
+concept takes_any_size = requires(Image image) { image.cover(extent{}); };
+
 /// Makes a chain stand for the image at `index`. With `OnlySizes` it reads nothing but what the host can.
 template <bool OnlySizes, class Image>
 GPUIMG_DETAIL_INLINE void turn_to([[maybe_unused]] Image& image, [[maybe_unused]] int index) {
@@ -103,7 +107,7 @@ int count_of(const Image& image) {
   } else {
     int count = -1;
     static_cast<void>(each_input(image, "", [&](const auto& input, const char*, input_kind) {
-      count = max(count, count_of(input));
+      count = max_of(count, count_of(input));
       return status();
     }));
     return count;

@@ -1,47 +1,21 @@
 // A wide filter over bytes is a product of two matrices, which the tensor cores work out exactly.
 #pragma once
 
+#include <gpuimg/core/tensor_cores.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
 namespace gpuimg::detail {
 
-/// Whether this compilation has the instruction. Where it does not, `tile_weights::add_line` gives the same sums.
-#if __CUDA_ARCH__ >= 800
-inline constexpr bool has_matrices = true;
-#else
-inline constexpr bool has_matrices = false;
-#endif
-
+/// Without `has_matrices`, `tile_weights::add_line` gives the same sums.
 template <class Value, int Channels>
 inline constexpr bool fits_matrices = std::is_same_v<Value, std::uint8_t> && Channels <= 4;
-
-/// Adds 16 lines of 32 bytes, times 32 weights for each of 8 outputs, to `sums`. The whole warp takes part.
-template <bool SignedWeights>
-GPUIMG_DETAIL_INLINE void add_product([[maybe_unused]] word (&sums)[4], [[maybe_unused]] const word (&bytes)[4],
-                                      [[maybe_unused]] word front, [[maybe_unused]] word back) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (SignedWeights) {
-    asm volatile(
-        "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-        "%3};"
-        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-        : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(front), "r"(back));
-  } else {
-    asm volatile(
-        "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-        "%3};"
-        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-        : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(front), "r"(back));
-  }
-#endif
-}
 
 /// Filters 32 `lines`, for a tile that is not cut into segments. A warp takes 16 lines and 8 outputs at a time, and
 /// calls `store(line, output, channel, sum, next_line_sum)` for every even line, and for outputs up to the next
 /// multiple of 8. It reads up to 7 quads past a line, and gives them no weight.
-template <int Channels, class Weights, class Store>
-GPUIMG_DETAIL_INLINE void filter_as_matrices(const Weights& axis, const unsigned char* lines, int line_count,
-                                             unsigned thread, Store store) {
+template <int Channels, class Cores, class Weights, class Store>
+GPUIMG_DETAIL_INLINE void filter_as_matrices(Cores& cores, const Weights& axis, const unsigned char* lines,
+                                             int line_count, unsigned thread, Store store) {
   using weights = pixel_run<typename Weights::weights, 1>;
   // The instruction fixes who holds what: a `group` has two lines, and the weights of one output; a `member` of it
   // has every fourth quad, and the sums of two outputs.
@@ -50,12 +24,12 @@ GPUIMG_DETAIL_INLINE void filter_as_matrices(const Weights& axis, const unsigned
   const int line = int(thread / 32 % 2) * 16 + 2 * group;
   const int last = axis.plan.outputs - 1;
   const int line_words = axis.plan.pitch * Channels;
-  const word* const own_line = reinterpret_cast<const word*>(lines) + min(line, line_count - 2) * line_words;
+  const word* const own_line = reinterpret_cast<const word*>(lines) + min_of(line, line_count - 2) * line_words;
   GPUIMG_DETAIL_NO_UNROLL
   for (int first = same_in_warp(int(thread / 64)) * 8; first <= last; first += tuning::separable::threads / 8) {
-    const int weighed = min(first + group, last);
+    const int weighed = min_of(first + group, last);
     const interval own = axis.shared.quads[weighed];
-    const interval all{axis.shared.quads[first].first, axis.shared.quads[min(first + 7, last)].end};
+    const interval all{axis.shared.quads[first].first, axis.shared.quads[min_of(first + 7, last)].end};
     const unsigned char* const own_weights = axis.table + weighed * axis.plan.weights * weights::bytes;
     const auto weights_at = [&](int q) {
       const auto index = unsigned(q + member - own.first);
@@ -73,9 +47,9 @@ GPUIMG_DETAIL_INLINE void filter_as_matrices(const Weights& axis, const unsigned
       GPUIMG_DETAIL_UNROLL
       for (int c = 0; c < Channels; ++c) {
         const word bytes[] = {upper[c], lower[c], upper[4 * Channels + c], lower[4 * Channels + c]};
-        add_product<false>(sums[c][0], bytes, front.words[0], back.words[0]);
-        add_product<false>(sums[c][1], bytes, front.words[1], back.words[1]);
-        add_product<true>(sums[c][2], bytes, front.words[2], back.words[2]);
+        cores.template add_product<false>(sums[c][0], bytes, front.words[0], back.words[0]);
+        cores.template add_product<false>(sums[c][1], bytes, front.words[1], back.words[1]);
+        cores.template add_product<true>(sums[c][2], bytes, front.words[2], back.words[2]);
       }
       upper += 8 * Channels;
       q += 8;

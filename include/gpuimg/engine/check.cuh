@@ -76,10 +76,11 @@ status check_copy(const Source& source, const Destinations& destinations) {
   constexpr bool may_differ = sizes_vary<Source> || traits::varies;
   if (status result = check_each<may_differ>(source, destinations.count(), check_one); !result) return result;
   if (destinations.count() == 0 || (!traits::varies && is_empty(destinations[0].size()))) return {};
+  // Images at a stride lie to their neighbours as the first does.
   for (int index = 0; index < (traits::varies ? destinations.count() : 1); ++index) {
     if (status result = check_writes(destinations, index); !result) return result;
   }
-  return check_reads(source, {"source", whole(source.size()), true}, destinations);
+  return check_reads(source, {"source", everywhere, true}, destinations);
 }
 
 }  // namespace gpuimg::detail

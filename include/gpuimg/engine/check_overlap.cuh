@@ -10,78 +10,129 @@ namespace gpuimg::detail {
 struct reach {
   const char* name;
   rect area;
-  /// Whether each pixel comes from the same place in `area`. The very same bytes are then allowed: that is working in
-  /// place.
+  /// Whether each pixel (x, y) of the destination comes from `origin` + (x, y). The very same bytes are then allowed:
+  /// that is working in place.
   bool in_order;
+  point origin{};
   int index = -1;  ///< Of the one destination that it is read for, or -1 for all.
 };
 
-inline status check_plane(layout read, bool one_to_one, const reach& from, const layout& written, bool same_image) {
-  const rect inside = one_to_one ? intersection(from.area, whole(read.size)) : whole(read.size);
-  const std::uintptr_t origin =
-      read.address + std::size_t(from.area.y) * read.pitch + std::size_t(from.area.x) * read.pixel_bytes;
-  read.address += std::size_t(inside.y) * read.pitch + std::size_t(inside.x) * read.pixel_bytes;
-  read.size = size_of(inside);
-  const bool in_place = one_to_one && same_image && from.in_order && origin == written.address &&
-                        read.pixel_bytes == written.pixel_bytes &&
-                        (read.pitch == written.pitch || from.area.height == 1);
-  if (in_place || !share_bytes(read, written)) return {};
-  return failure(status_code::overlap, "destination at 0x%zx overlaps %s at 0x%zx; only per-pixel steps work in place",
-                 std::size_t(written.address), from.name, std::size_t(read.address));
+/// Memory that a step reads and that is no image. Such a step lists it in `arrays()`.
+struct named_array {
+  const char* name;
+  layout bytes;
+};
+
+template <class Image>
+concept reads_arrays = requires(Image image) { Image::reads, image.arrays(); };
+
+/// As an area, all of an image of any size.
+inline constexpr rect everywhere{0, 0, max_side, max_side};
+
+inline status overlap_with(const char* name, const layout& read, const layout& written, const char* advice) {
+  return failure(status_code::overlap, "destination at 0x%zx overlaps %s at 0x%zx%s", std::size_t(written.address),
+                 name, std::size_t(read.address), advice);
 }
 
-/// Calls `visit(index, plane, one_to_one)` for the planes of at least those destinations that meet `span`.
-template <class Destinations, class Visit>
-status each_plane_near(const Destinations& destinations, byte_span span, Visit visit) {
-  return batch_traits<Destinations>::each_near(destinations, span, [&](int index) {
-    return stored<image_in<Destinations>>::each_plane(
-        destinations[index], [&](const layout& plane, bool one_to_one) { return visit(index, plane, one_to_one); });
+inline std::uintptr_t address_in(const layout& plane, int x, int y) {
+  return plane.address + std::size_t(y) * plane.pitch + std::size_t(x) * plane.pixel_bytes;
+}
+
+/// Refuses destinations that share bytes with what is read of one plane of a source.
+template <class Destinations>
+status check_plane(layout read, bool one_to_one, const reach& from, const Destinations& destinations) {
+  const rect inside = one_to_one ? intersection(from.area, whole(read.size)) : whole(read.size);
+  // The first pixel that is both read and written. A pad puts the origin before the source, and a crop after it.
+  const point anchor{max_of(inside.x, from.origin.x), max_of(inside.y, from.origin.y)};
+  const std::uintptr_t anchor_address = address_in(read, anchor.x, anchor.y);
+  read.address = address_in(read, inside.x, inside.y);
+  read.size = size_of(inside);
+  return batch_traits<Destinations>::each_near(destinations, byte_bounds::of(read), [&](const batch_plane& to) {
+    const layout& written = to.bytes;
+    const bool pixel_for_pixel =
+        one_to_one && to.one_to_one && from.in_order && read.pixel_bytes == written.pixel_bytes;
+    const bool in_place = pixel_for_pixel && (to.image == from.index || destinations.count() == 1) &&
+                          anchor_address == address_in(written, anchor.x - from.origin.x, anchor.y - from.origin.y) &&
+                          (read.pitch == written.pitch || inside.height == 1 || written.size.height == 1);
+    if (in_place || !share_bytes(read, written)) return status();
+    return overlap_with(from.name, read, written, "; only per-pixel steps work in place");
   });
 }
 
 /// What is read of one input of a step, where `from` is read of the step.
-template <class Step, class Input>
-reach reach_of([[maybe_unused]] const Step& step, const Input& input, const char* name,
-               [[maybe_unused]] input_kind kind, const reach& from) {
-  // What the first of a batch reads of an input that all share says nothing of larger images.
-  if constexpr (run_step<Step> && !picks_images<Step> && (!sizes_vary<Step> || is_batch<Input>)) {
-    if (kind == input_kind::source)
-      return {name, step.footprint(from.area), from.in_order && Step::reads == reading::in_order, from.index};
-    if (kind == input_kind::second) return {name, from.area, from.in_order, from.index};
+template <class Step>
+reach reach_of([[maybe_unused]] const Step& step, const char* name, [[maybe_unused]] input_kind kind, reach from) {
+  if constexpr (run_step<Step> && !picks_images<Step>) {
+    // The step stands for the first of a batch, which says nothing of the others' sizes.
+    if constexpr (!sizes_vary<Step> && !takes_any_size<Step>) from.area = intersection(from.area, whole(step.size()));
+    if (kind == input_kind::source) {
+      const rect origin = step.footprint({from.origin.x, from.origin.y, 1, 1});
+      from = {name,
+              step.footprint(from.area),
+              from.in_order && Step::reads == reading::in_order,
+              {origin.x, origin.y},
+              from.index};
+    }
+    if (kind != input_kind::table)
+      return {name, sizes_vary<Step> ? everywhere : from.area, from.in_order, from.origin, from.index};
   }
-  return {name, whole(input.size()), false, from.index};
+  return {name, everywhere, false, {}, from.index};
 }
+
+/// Plain memory that a call writes, as a batch of one.
+struct written_array {
+  layout bytes;
+
+  static int count() { return 1; }
+};
+
+template <>
+struct batch_traits<written_array> {
+  static byte_bounds bounds(const written_array& array) { return byte_bounds::of(array.bytes); }
+
+  template <class Visit>
+  static status each_near(const written_array& array, const byte_bounds&, Visit visit) {
+    return visit(batch_plane{array.bytes, false, 0, 0});
+  }
+};
 
 /// Refuses destinations that share bytes with what is read of `image`.
 template <class Image, class Destinations>
 status check_reads(const Image& image, const reach& from, const Destinations& destinations) {
+  using written = batch_traits<Destinations>;
   if constexpr (stored_image<Image>) {
-    const byte_span span = span_of(image);
-    if (!span.meets(batch_traits<Destinations>::span(destinations))) return {};
-    return each_plane_near(destinations, span, [&](int index, const layout& written, bool written_one_to_one) {
-      return stored<Image>::each_plane(image, [&](const layout& read, bool one_to_one) {
-        return check_plane(read, one_to_one, from, written,
-                           written_one_to_one && (index == from.index || destinations.count() == 1));
-      });
-    });
+    return stored<Image>::each_plane(
+        image, [&](const layout& read, bool one_to_one) { return check_plane(read, one_to_one, from, destinations); });
   } else if constexpr (holds_batch<Image>) {
-    if (!batch_traits<decltype(image.batch)>::span(image.batch).meets(batch_traits<Destinations>::span(destinations)))
-      return {};
-    // `from.area` is the first image's. Where sizes vary, it says no more than whether the images are read whole.
-    const bool in_order = from.in_order && (!Image::varies || from.area == whole(image.size()));
+    if (!batch_traits<decltype(image.batch)>::bounds(image.batch).meets(written::bounds(destinations))) return {};
+    reach of_one = from;
     for (int index = 0; index < image.count(); ++index) {
-      const auto one = image.batch[index];
-      if (status result = check_reads(one, {from.name, Image::varies ? whole(one.size()) : from.area, in_order, index},
-                                      destinations);
-          !result)
-        return result;
+      of_one.index = index;
+      if (status result = check_reads(image.batch[index], of_one, destinations); !result) return result;
     }
     return {};
   } else {
+    if constexpr (reads_arrays<Image>) {
+      for (const named_array& array : image.arrays().values) {
+        const auto check = [&](const batch_plane& to) {
+          return share_bytes(array.bytes, to.bytes) ? overlap_with(array.name, array.bytes, to.bytes, "") : status();
+        };
+        if (status result = written::each_near(destinations, byte_bounds::of(array.bytes), check); !result)
+          return result;
+      }
+    }
     return each_input(image, from.name, [&](const auto& input, const char* name, input_kind kind) {
-      return check_reads(input, reach_of(image, input, name, kind, from), destinations);
+      return check_reads(input, reach_of(image, name, kind, from), destinations);
     });
   }
+}
+
+/// Refuses plain memory, called `name`, that shares bytes with what is read of `image`.
+template <class Image>
+status check_not_read(const Image& image, const char* image_name, const char* name, const void* data,
+                      std::size_t bytes) {
+  if (check_reads(image, {image_name, everywhere, false}, written_array{layout_of_array(data, bytes)})) return {};
+  return failure(status_code::overlap, "%s at %p overlaps what is read of %s", name, data, image_name);
 }
 
 /// Refuses a destination whose planes share bytes with each other, or with those of another in its batch.
@@ -89,24 +140,23 @@ template <class Destinations>
 status check_writes(const Destinations& destinations, int index) {
   using view = image_in<Destinations>;
   const view image = destinations[index];
-  int own_plane = -1;
-  return stored<view>::each_plane(image, [&](const layout& own, bool) {
-    ++own_plane;
-    int other_plane = 0;
-    return each_plane_near(destinations, span_of(image), [&](int other, const layout& plane, bool) {
-      const int p = other == index ? other_plane++ : 0;
-      if ((other == index && p <= own_plane) || !share_bytes(own, plane)) return status();
-      if (other != index) {
-        return failure(status_code::overlap, "destination images %d and %d overlap%s", index, other,
-                       batch_traits<Destinations>::varies ? "" : "; give the stride in bytes");
-      }
-      if constexpr (strided_planes<view>) {
-        return failure(status_code::overlap, "destination plane stride %zu makes its planes overlap; give it in bytes",
-                       image.plane_stride());
-      } else {
-        return failure(status_code::overlap, "destination planes %d and %d overlap", own_plane, p);
-      }
-    });
+  return each_plane_of(image, index, [&](const batch_plane& own) {
+    return batch_traits<Destinations>::each_near(
+        destinations, byte_bounds::of(own.bytes), [&](const batch_plane& other) {
+          if ((other.image == index && other.plane <= own.plane) || !share_bytes(own.bytes, other.bytes))
+            return status();
+          if (other.image != index) {
+            return failure(status_code::overlap, "destination images %d and %d overlap%s", index, other.image,
+                           batch_traits<Destinations>::varies ? "" : "; give the stride in bytes");
+          }
+          if constexpr (strided_planes<view>) {
+            return failure(status_code::overlap,
+                           "destination plane stride %zu makes its planes overlap; give it in bytes",
+                           image.plane_stride());
+          } else {
+            return failure(status_code::overlap, "destination planes %d and %d overlap", own.plane, other.plane);
+          }
+        });
   });
 }
 

@@ -11,7 +11,9 @@ concept written_by_rows = !emulates_gpu && memory_view<Destination> && Destinati
 
 // A chain is taken by value from here on. For all that the compiler knows, a store of bytes could change the caller's.
 
-#ifdef __x86_64__
+// MSVC cannot build one function for another instruction set, and MinGW misaligns the stack for AVX2.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define GPUIMG_DETAIL_PICKS_AVX2
 template <class Engine, class... Argument>
 [[gnu::flatten, gnu::target("avx2")]] void loop_with_avx2(Argument&... arguments) {
   Engine::loop(arguments...);
@@ -26,7 +28,7 @@ struct host_engine {
   template <class Block, class Storage, class Source, class Destination, class Plan>
   static void make_tile(Block, Storage& lines, const Source& source, const Destination& destination, rect tile, Plan) {
     tile = intersection(tile, whole(destination.size()));
-#ifdef __x86_64__
+#ifdef GPUIMG_DETAIL_PICKS_AVX2
     if (__builtin_cpu_supports("avx2")) return loop_with_avx2<Engine>(lines, source, destination, tile);
 #endif
     Engine::loop(lines, source, destination, tile);
@@ -85,7 +87,7 @@ struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
       for (int run = 0; run < runs; ++run) {
         const int x = tile.x + run * length;
         const auto made = finish_steps(source, kernel_type::down(lines.sums[run], rows.weights), x, y);
-        const int count = min(length, tile.x + tile.width - x);
+        const int count = min_of(length, tile.x + tile.width - x);
         if constexpr (planar_memory<Destination>) {
           for (int i = 0; i < count; ++i) store_pixel(destination, x + i, y, made[i]);
         } else {

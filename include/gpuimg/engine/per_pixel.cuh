@@ -36,9 +36,6 @@ auto each_pixel(Operation operation) {
   return adaptor{[=](auto source) { return mapped{source, operation}; }};
 }
 
-template <class Image>
-concept takes_any_size = requires(Image image) { image.cover(extent{}); };
-
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
   static constexpr reading reads = reading::in_order;
@@ -118,7 +115,7 @@ auto combine(const First& first, const Second& second, const Operation& operatio
 
 inline status check_finite(const char* name, double value) {
   // Parameters are used as floats.
-  if (std::abs(value) <= 0x1.fffffep127) return {};
+  if (is_within(value, 0x1.fffffep127)) return {};
   return failure(status_code::bad_value, "%s is %g; it must be a finite float", name, value);
 }
 

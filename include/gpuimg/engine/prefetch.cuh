@@ -14,8 +14,8 @@ GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[may
   } else if constexpr (is_bordered<Image>) {
     touch_chain<Threads, Lanes, Bytes>(image.source, area, thread, touch);
   } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
-    constexpr int step = max(Bytes / int(sizeof(pixel_t<Image>)), 1);
-    const int x = area.x + min(int(thread % Lanes) * step, area.width - 1);
+    constexpr int step = max_of(Bytes / int(sizeof(pixel_t<Image>)), 1);
+    const int x = area.x + min_of(int(thread % Lanes) * step, area.width - 1);
     if (int(thread % Lanes) * step >= area.width + step) return;
     GPUIMG_DETAIL_NO_UNROLL
     for (int y = area.y + int(thread / Lanes); y < area.y + area.height; y += Threads / Lanes) {
@@ -39,7 +39,7 @@ GPUIMG_DETAIL_INLINE void prefetch_chain(const Image& image, rect area, unsigned
 template <int Threads, class Image, int Room>
 GPUIMG_DETAIL_INLINE void warm_chain(const Image& image, rect area, unsigned thread, word (&unused)[Room]) {
   constexpr int lanes = 16;
-  area.height = min(area.height, Room / lanes);
+  area.height = min_of(area.height, Room / lanes);
   [[maybe_unused]] word* next = unused + thread;
   touch_chain<Threads, lanes, 32>(image, area, thread, [&]<class P>([[maybe_unused]] const P* address) {
     if constexpr (alignof(P) >= sizeof(word)) {

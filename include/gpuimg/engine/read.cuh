@@ -40,19 +40,21 @@ auto with_border(const Source& source, Border border) {
   return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
 }
 
-/// Whether only run steps and borders lie between `Image` and what is stored. With `Always`, that is sure to be memory.
-template <class Image, bool Always = false>
+/// Whether only run steps and borders lie between `Image` and what is stored. With `OnlyMemory`, that is sure to be
+/// memory.
+template <class Image, bool OnlyMemory = false>
 GPUIMG_HOST_DEVICE constexpr bool is_loadable() {
   if constexpr (run_step<Image> || is_bordered<Image>) {
-    return is_loadable<source_t<Image>, Always>();
+    return is_loadable<source_t<Image>, OnlyMemory>();
   } else if constexpr (stored_image<Image>) {
-    return !Always || stored<Image>::always_loads;
+    return !OnlyMemory || stored<Image>::always_loads;
   } else {
     return false;
   }
 }
 
-/// Whether `load_chain` may read runs of `N` from anywhere in `area`.
+/// Whether `load_chain` may read runs of `N` from anywhere in `area`. That does not mean that `area` lies inside
+/// `image`: unless it has a border, what is loaded from past its edges is meaningless.
 template <int N, int Grain, class Image>
 GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
   if constexpr (run_step<Image>) {

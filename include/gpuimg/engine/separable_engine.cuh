@@ -12,7 +12,7 @@ namespace gpuimg::detail {
 /// and all are busy at any ratio.
 ///
 /// The `Segmented` form sums a window that is too long for shared memory a part at a time. It carries its sums in
-/// registers, so it has at most one column and one row a warp.
+/// registers, so it makes at most one column and one row a warp at a time. A taller tile is made in parts.
 template <class Source, class Destination, bool Segmented>
 struct separable_engine {
   using core_type = core_t<Source>;
@@ -31,7 +31,7 @@ struct separable_engine {
 
   using shape = tuning::separable;
   using writer = tile_writer<Destination, shape>;
-  using plan = separable_plan;
+  using plan = std::conditional_t<Segmented, segmented_plan, separable_plan>;
   static constexpr int early_blocks = 0;
   static constexpr int threads = shape::threads;
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
@@ -52,8 +52,13 @@ struct separable_engine {
     constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
                                 fits_matrices<channel, count>};
     constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
-    return plan_separable(kernel.horizontal, kernel.vertical, {source.size(), images, writer::multiple}, pool_bytes,
-                          across, down);
+    const separable_plan one_part = plan_separable(kernel.horizontal, kernel.vertical,
+                                                   {source.size(), images, writer::multiple}, pool_bytes, across, down);
+    if constexpr (Segmented) {
+      return plan_parts(one_part, kernel.horizontal, kernel.vertical, source.size().height);
+    } else {
+      return one_part;
+    }
   }
 
   template <class Block>
@@ -65,7 +70,7 @@ struct separable_engine {
     block.phase([&](unsigned thread) {
       if (thread == 0) shared.corner = {tile.x, tile.y};
       across.find_taps(int(thread));
-      down.find_taps(int(thread) - shape::lanes);
+      if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
     });
     if constexpr (!Segmented) {
       across.turn_to(block, across.all(), true);
@@ -77,6 +82,29 @@ struct separable_engine {
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
     if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
+    interval held{};
+    if constexpr (Segmented) {
+      const int bottom = min_of(tile.y + tile.height, destination.size().height);
+      GPUIMG_DETAIL_NO_UNROLL
+      for (rect part{tile.x, tile.y, tile.width, planned.down.outputs}; part.y < bottom; part.y += part.height) {
+        block.phase([](unsigned) {});  // The part before may still be being written.
+        block.phase([&](unsigned thread) {
+          if (thread == 0) shared.corner = {part.x, part.y};
+          weights_down(shared, source, part, planned).find_taps(int(thread));
+        });
+        make_part(block, shared, source, destination, part, planned, held);
+      }
+    } else {
+      make_part(block, shared, source, destination, tile, planned, held);
+    }
+  }
+
+ private:
+  /// `held` is the source rows, in quads, whose sums across are in shared memory.
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_part(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, const plan& planned,
+                                             [[maybe_unused]] interval& held) {
     const core_type& core = core_of(source);
     unsigned char* const sums = shared.pool + planned.sums_at;
     unsigned char* const band = shared.pool + planned.band_at;
@@ -88,11 +116,11 @@ struct separable_engine {
       GPUIMG_DETAIL_NO_UNROLL
       for (int top = rows.first; top < rows.end; top += shape::lanes / 4) {
         const band_job job{band,
-                           {4 * top, min(4 * top + shape::lanes, 4 * rows.end)},
+                           {4 * top, min_of(4 * top + shape::lanes, 4 * rows.end)},
                            sums + (top - rows.first) * sum_quad::bytes,
                            planned.down.pitch};
         if constexpr (Segmented) {
-          filter_band_in_segments(block, core.source, across, job, top == all_rows.first);
+          filter_band_in_segments(block, core.source, across, job, held.end == 0 && top == all_rows.first);
         } else {
           filter_band(block, core.source, across, job);
         }
@@ -121,7 +149,8 @@ struct separable_engine {
       for (int first = all_rows.first; first < all_rows.end; first += planned.down.segment) {
         const interval rows = down.segment_from(first);
         down.turn_to(block, rows, first == all_rows.first);
-        filter_across(rows);
+        if (rows.first != held.first || rows.end != held.end) filter_across(rows);
+        held = rows;
         block.phase([&](unsigned thread) {
           carried[thread] = filter_down(first == all_rows.first ? down_sum{} : carried[thread], rows,
                                         output_of(thread, tile.y + int(thread / shape::lanes)));
@@ -133,8 +162,8 @@ struct separable_engine {
       if constexpr (has_matrices && fits_matrices<middle, count>) {
         // The results change hands in the band's place.
         auto* const results = reinterpret_cast<middle_pixel*>(band);
-        block.phase([&](unsigned thread) {
-          filter_as_matrices<count>(down, sums, round_up(tile.width, 2), thread,
+        matrix_phase(block, [&](unsigned thread, auto& cores) {
+          filter_as_matrices<count>(cores, down, sums, round_up(tile.width, 2), thread,
                                     [&](int column, int row, int c, auto left, auto right) {
                                       results[row * shape::lanes + column][c] = finish_sum<middle>(left);
                                       results[row * shape::lanes + column + 1][c] = finish_sum<middle>(right);
@@ -147,7 +176,6 @@ struct separable_engine {
     }
   }
 
- private:
   GPUIMG_DETAIL_INLINE static across_weights weights_across(storage& shared, const Source& source, rect tile,
                                                             const plan& planned) {
     return {core_of(source).kernel.horizontal,
@@ -195,20 +223,24 @@ struct separable_engine {
                                                const band_job& job) {
     const int rows = job.rows.end - job.rows.first;
     block.phase([&](unsigned thread) { stage(input, job.band, across.plan.pitch, across.all(), job.rows, thread); });
-    block.phase([&](unsigned thread) {
-      if constexpr (has_matrices && fits_matrices<channel, count>) {
+    if constexpr (has_matrices && fits_matrices<channel, count>) {
+      matrix_phase(block, [&](unsigned thread, auto& cores) {
         filter_as_matrices<count>(
-            across, job.band, rows, thread, [&](int row, int column, int c, auto upper, auto lower) {
+            cores, across, job.band, rows, thread, [&](int row, int column, int c, auto upper, auto lower) {
               const auto both = make_run<middle, 2>([&](int i) { return finish_sum<middle>(i == 0 ? upper : lower); });
               store_aligned<natural_width(both.bytes)>(reinterpret_cast<unsigned char*>(job.slot(row, column, c)),
                                                        both);
             });
-      } else if (const int row = int(thread % shape::lanes); row < rows) {
+      });
+    } else {
+      block.phase([&](unsigned thread) {
+        const int row = int(thread % shape::lanes);
+        if (row >= rows) return;
         GPUIMG_DETAIL_NO_UNROLL
         for (int column = int(thread / shape::lanes); column < across.plan.outputs; column += shape::warps)
           job.filter(across, {}, across.all(), row, column);
-      }
-    });
+      });
+    }
   }
 
   template <class Block, class Input>

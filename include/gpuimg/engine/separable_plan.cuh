@@ -1,7 +1,6 @@
 // How the Separable engine shares out its shared memory, for a filter of any width.
 #pragma once
 
-#include <cstdint>
 #include <gpuimg/engine/tuning.cuh>
 
 namespace gpuimg::detail {
@@ -27,10 +26,10 @@ struct axis_plan {
     const auto quads = [&](int count) { return (axis.span(count) + 6) / 4; };
     int bits = 0;
     while (1 << bits < outputs) ++bits;
-    const int segment = min(quads(outputs), most);
+    const int segment = min_of(quads(outputs), most);
     // A warp reads every line, or with tensor cores every other one, and should meet each bank once.
     const int pitch = sizes.for_matrices ? (segment + 1) / 4 * 4 + 2 : segment | 1;
-    return {outputs, bits, segment, pitch, min(quads(1), segment), segment == quads(outputs)};
+    return {outputs, bits, segment, pitch, min_of(quads(1), segment), segment == quads(outputs)};
   }
 
   GPUIMG_HOST_DEVICE std::int64_t weight_count() const { return std::int64_t{outputs} * weights; }
@@ -62,26 +61,27 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
   using shape = tuning::separable;
   const extent size = work.size;
   const auto halved = [&](const axis_plan& axis) { return round_up((axis.outputs + 1) / 2, work.multiple); };
-  axis_plan across = axis_plan::of(horizontal, min(size.width, shape::lanes), x);
-  axis_plan down = axis_plan::of(vertical, min(size.height, shape::tallest), y);
+  axis_plan across = axis_plan::of(horizontal, min_of(size.width, shape::lanes), x);
+  axis_plan down = axis_plan::of(vertical, min_of(size.height, shape::tallest), y);
 
   // Tensor cores take outputs eight at a time, and read a little past a line.
   const auto eights = [](const axis_plan& axis) { return std::int64_t{round_up(axis.outputs, 8)}; };
   const auto scratch = [](const axis_plan& axis) { return axis.weight_count() * std::int64_t{4 * sizeof(double)}; };
   const auto band_bytes = [&] {
-    return max((std::int64_t{shape::lanes} * across.pitch + 8) * x.values, scratch(across));
+    return max_of((std::int64_t{shape::lanes} * across.pitch + 8) * x.values, scratch(across));
   };
   const auto sum_bytes = [&] { return round_up<std::int64_t>((eights(across) * down.pitch + 8) * y.values, 32); };
   const auto sums_at = [&] { return across.weight_count() * x.weights + down.weight_count() * y.weights; };
   const auto across_fits = [&] { return band_bytes() + across.weight_count() * x.weights <= pool * 5 / 8; };
   const auto all_fits = [&] {
-    return sums_at() + sum_bytes() + max(band_bytes(), max(scratch(down), eights(down) * shape::lanes * 4)) <= pool;
+    return sums_at() + sum_bytes() + max_of(band_bytes(), max_of(scratch(down), eights(down) * shape::lanes * 4)) <=
+           pool;
   };
 
   while (across.outputs > shape::warps && !across_fits()) across = axis_plan::of(horizontal, halved(across), x);
   // Narrower tiles leave lanes idle, so that is the last resort.
   const axis_plan tallest = down;
-  while (!all_fits() && max(across.outputs, down.outputs) > shape::warps) {
+  while (!all_fits() && max_of(across.outputs, down.outputs) > shape::warps) {
     if (down.outputs > shape::warps) {
       down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
     } else {
@@ -109,13 +109,34 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
   }
 
   if (!across_fits() || !all_fits()) {
-    across = axis_plan::of(horizontal, min(across.outputs, shape::warps), x);
-    down = axis_plan::of(vertical, min(down.outputs, shape::warps), y);
+    across = axis_plan::of(horizontal, min_of(across.outputs, shape::warps), x);
+    down = axis_plan::of(vertical, min_of(down.outputs, shape::warps), y);
     while (across.segment > 1 && !across_fits())
       across = axis_plan::of(horizontal, across.outputs, x, across.segment * 3 / 4);
     while (down.segment > 1 && !all_fits()) down = axis_plan::of(vertical, down.outputs, y, down.segment * 3 / 4);
   }
   return {across, down, int(across.weight_count() * x.weights), int(sums_at()), int(sums_at() + sum_bytes())};
+}
+
+/// Where an image shrinks across and grows down, many rows of the result come from the same few rows of the source. A
+/// block that makes them all, part by part, filters those across only once.
+struct segmented_plan : separable_plan {
+  int parts;  ///< Of `down.outputs` rows each.
+
+  GPUIMG_HOST_DEVICE extent tile() const { return {across.outputs, down.outputs * parts}; }
+};
+
+/// The longer it takes to filter across, the more parts are worth making in one block.
+template <class Axis>
+GPUIMG_HOST_DEVICE segmented_plan plan_parts(const separable_plan& one, const Axis& horizontal, const Axis& vertical,
+                                             int height) {
+  const int rows = one.down.outputs;
+  int parts = 1;
+  while (!one.across.whole && one.down.whole &&
+         2 * parts * tuning::separable::taps_worth_a_part <= horizontal.span(1) && parts * rows < height &&
+         vertical.span(2 * parts * rows) <= vertical.span(rows) + 4)
+    parts *= 2;
+  return {one, parts};
 }
 
 }  // namespace gpuimg::detail

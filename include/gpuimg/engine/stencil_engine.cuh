@@ -72,7 +72,7 @@ struct stencil_engine {
   GPUIMG_HOST_DEVICE static constexpr int width_for(int taps) {
     // Tiles meet between sectors where that wastes little.
     constexpr int multiple =
-        max(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::element_bytes));
+        max_of(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::element_bytes));
     return (writer::width + 1 - taps) / multiple * multiple;
   }
 
@@ -104,7 +104,7 @@ struct stencil_engine {
     });
     writer::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int column, int y) {
       // Spare lanes repeat the last run, which keeps them inside the line.
-      const int x = min(column, tile.x + tile.width - length);
+      const int x = min_of(column, tile.x + tile.width - length);
       const rect at = core_area(source, {x, y, length, 1});
       const rect area = area_of(thread);
       const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * sum_bytes;
@@ -128,7 +128,9 @@ struct stencil_engine {
     unsigned char* const to = lines[0] + lane * length * sum_bytes;
     if constexpr (is_loadable<input_type>()) {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
-      if (can_load_chain<length, shape::grain>(input.source, read))
+      // Rows past a crop's or a pad's edge may well lie in memory, but they belong to the border.
+      const bool rows_inside = read.y >= 0 && read.y + read.height <= height;
+      if (rows_inside && can_load_chain<length, shape::grain>(input.source, read))
         return sum_rows<shape::loads>(to, core.kernel, read, load);
       return sum_rows<1>(to, core.kernel, read, [&](int y) {
         const bool inside = unsigned(y) < unsigned(height);
@@ -155,7 +157,7 @@ struct stencil_engine {
     for (int first = 0; first < area.height; first += Loads) {
       pixel_run<core_pixel, length> loaded[Loads];
       GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Loads; ++n) loaded[n] = read(area.y + min(first + n, area.height - 1));
+      for (int n = 0; n < Loads; ++n) loaded[n] = read(area.y + min_of(first + n, area.height - 1));
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < Loads; ++n) {
         const auto values = cells<length>::from_pixels(loaded[n]);

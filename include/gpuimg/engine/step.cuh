@@ -127,8 +127,8 @@ GPUIMG_HOST_DEVICE constexpr bool is_plain() {
 template <class Image>
 GPUIMG_HOST_DEVICE constexpr int widest_pixel() {
   int widest = sizeof(pixel_t<Image>);
-  if constexpr (run_step<Image>) widest = max(widest, widest_pixel<source_t<Image>>());
-  if constexpr (has_second<Image>) widest = max(widest, widest_pixel<second_t<Image>>());
+  if constexpr (run_step<Image>) widest = max_of(widest, widest_pixel<source_t<Image>>());
+  if constexpr (has_second<Image>) widest = max_of(widest, widest_pixel<second_t<Image>>());
   return widest;
 }
 

@@ -39,7 +39,7 @@ struct tile_engine {
     const int width = core_of(source).footprints(plan::tile())(0, 0).width;
     plan planned{{},
                  core_of(source).footprints(plan::tile()),
-                 best_pitch(core_of(source), round_up(min(width, shape::staged_pixels), shape::staged_columns)),
+                 best_pitch(core_of(source), round_up(min_of(width, shape::staged_pixels), shape::staged_columns)),
                  {}};
     replan(planned, source);
     return planned;
@@ -147,7 +147,7 @@ struct tile_engine {
     constexpr int step_y = threads / shape::load_lanes;
     // A row of over 32 pixels meets its own banks again. So its later lanes swap the pixels of each pair, and a warp's
     // other row is two further down. At an odd pitch each quarter of the warp then has banks of its own.
-    constexpr bool skews = shape::small && step_x > 32;
+    constexpr bool skews = shape::fits_a_word && step_x > 32;
     const int team = int(thread / shape::load_lanes);
     const int swap = int(thread / 8 % 2);
     GPUIMG_DETAIL_NO_UNROLL

@@ -38,7 +38,9 @@ struct tile_weights {
 
   /// The quads that the tile reads.
   GPUIMG_DETAIL_INLINE interval all() const { return {shared.quads[0].first, shared.quads[plan.outputs - 1].end}; }
-  GPUIMG_DETAIL_INLINE interval segment_from(int first) const { return {first, min(first + plan.segment, all().end)}; }
+  GPUIMG_DETAIL_INLINE interval segment_from(int first) const {
+    return {first, min_of(first + plan.segment, all().end)};
+  }
 
   /// Fills the table for `wanted`. The first time, that takes a pass over every segment to total the weights.
   template <class Block>
@@ -85,7 +87,7 @@ struct tile_weights {
   /// The quads of `segment` that one output reads.
   GPUIMG_DETAIL_INLINE interval part_of(interval segment, int output) const {
     if constexpr (!Segmented) return shared.quads[output];
-    return {max(shared.quads[output].first, segment.first), min(shared.quads[output].end, segment.end)};
+    return {max_of(shared.quads[output].first, segment.first), min_of(shared.quads[output].end, segment.end)};
   }
 
   /// Calls `work(slot, output, tap, source)` for each pixel of the quads that each output reads in `segment`.

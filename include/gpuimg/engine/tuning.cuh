@@ -28,7 +28,7 @@ GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
 #else
   constexpr int most_threads = 1536;
 #endif
-  return registers == 0 ? 0 : min(65536 / registers, most_threads) / threads;
+  return registers == 0 ? 0 : min_of(65536 / registers, most_threads) / threads;
 }
 
 template <int PixelBytes>
@@ -68,7 +68,7 @@ constexpr bool is_growing(int taps, double step, extent size, int images) {
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
 constexpr int shrinking_rows(int most, double step, extent size, int images) {
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
-  return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
+  return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
 
 struct walk_shape {
@@ -111,7 +111,7 @@ struct walk {
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
       to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
-                : walk_shape_for(max(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
+                : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
   static constexpr int lanes = 32;
@@ -135,6 +135,8 @@ struct separable {
   static constexpr int shared_bytes = 42 * 1024;
   /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
+  /// Summing this many taps across takes about as long as making one more part of a tile.
+  static constexpr int taps_worth_a_part = 128;
 
   /// A `bare` filter has no steps round it, and just fits four blocks.
   static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
@@ -162,30 +164,30 @@ struct stencil {
 /// `Turns` is for steps whose footprint is a turned tile.
 template <int PixelBytes, bool Turns>
 struct tile {
-  static constexpr bool small = PixelBytes <= 4;
-  static constexpr int threads = small && !Turns ? 256 : 128;
+  static constexpr bool fits_a_word = PixelBytes <= 4;
+  static constexpr int threads = fits_a_word && !Turns ? 256 : 128;
   static constexpr int registers = PixelBytes == 3 && Turns ? 64 : 0;
   /// How many prefetch their footprint.
   static constexpr int early_blocks = PixelBytes <= 3 ? 6144 : 8192 / PixelBytes;
   static constexpr int prefetch_lanes = PixelBytes <= 3 ? 2 : 8;
-  static constexpr int lanes = small && Turns ? 8 : 16;
-  static constexpr int runs = small ? 1 : 2;
-  static constexpr int length = small ? 4 : 1;
+  static constexpr int lanes = fits_a_word && Turns ? 8 : 16;
+  static constexpr int runs = fits_a_word ? 1 : 2;
+  static constexpr int length = fits_a_word ? 4 : 1;
   static constexpr int width = lanes * runs * length;
-  static constexpr int height = small ? 32 : 16;
+  static constexpr int height = fits_a_word ? 32 : 16;
 
   /// Staging: `load_lanes` share a row and load whole words; each has `loads_across` by `loads_down` in flight.
   static constexpr int load_length = PixelBytes % 4 == 0 ? 1 : PixelBytes % 2 == 0 ? 2 : 4;
-  static constexpr int load_lanes = small && !Turns ? 8 : 16;
-  static constexpr int loads_across = small && Turns && load_length == 1 ? 3 : 1;
-  static constexpr int loads_down = !small ? 4 : Turns ? 6 : 2;
+  static constexpr int load_lanes = fits_a_word && !Turns ? 8 : 16;
+  static constexpr int loads_across = fits_a_word && Turns && load_length == 1 ? 3 : 1;
+  static constexpr int loads_down = !fits_a_word ? 4 : Turns ? 6 : 2;
   static constexpr int gathers_down = load_length > 1 && loads_down == 6 ? 3 : loads_down;
 
   /// What is staged is rounded up to multiples of these.
   static constexpr int staged_columns = loads_across * load_length * (loads_across > 1 ? load_lanes : 1);
   static constexpr int staged_rows = loads_down * threads / load_lanes;
 
-  static constexpr int pitches_tried = small && Turns ? 16 : 2;
+  static constexpr int pitches_tried = fits_a_word && Turns ? 16 : 2;
   static constexpr int turned_side = (width + height) * 71 / 100 + 2;  // At 45°, the worst.
   static constexpr int staged_pixels =
       (round_up(Turns ? turned_side + 1 : height, staged_columns) + pitches_tried - 1) *

@@ -21,13 +21,13 @@ struct varying_engine {
   };
 
   struct plan : fixed_tile<writer::width, tuning::separable::tallest> {
-    separable_plan own;
+    segmented_plan own;
   };
 
   static plan make_plan(const Source&, int) { return {}; }
 
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
-    planned.own = whole::make_plan(source, tuning::separable::enough_tiles);
+    planned.own = segmented::make_plan(source, tuning::separable::enough_tiles);
   }
 
   template <class Block>
@@ -50,7 +50,8 @@ struct varying_engine {
  private:
   template <class Engine, class Block>
   GPUIMG_DETAIL_INLINE static void make_tiles(Block block, typename Engine::storage& shared, const Source& source,
-                                              const Destination& destination, rect area, const separable_plan& own) {
+                                              const Destination& destination, rect area,
+                                              const typename Engine::plan& own) {
     const extent step = own.tile();
     const rect inside = intersection(area, detail::whole(destination.size()));
     GPUIMG_DETAIL_NO_UNROLL

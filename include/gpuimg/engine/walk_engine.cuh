@@ -59,7 +59,7 @@ struct walk_engine {
     block.phase([&](unsigned thread) {
       // A walk waits for each source row in turn, so it should find them in L2: this tile's, or a later one's.
       if (shape::lines_ahead >= 0 || block.is_early)
-        prefetch_chain<threads, 16>(core_of(source).source, area_read(source, tile, max(shape::lines_ahead, 0)),
+        prefetch_chain<threads, 16>(core_of(source).source, area_read(source, tile, max_of(shape::lines_ahead, 0)),
                                     thread);
       find_windows(shared, source, tile, int(thread));
     });
@@ -145,7 +145,7 @@ struct walk_engine {
       }
       if constexpr (Taps == 2 && gathers_pairs<input_type>) {
         if (stored<input_type>::can_gather(input)) {
-          const int top = min(~rows[0], ~rows[Count - 1]);
+          const int top = min_of(~rows[0], ~rows[Count - 1]);
           channels<under_windows, Count> pixels;
           GPUIMG_DETAIL_UNROLL
           for (int column = 0; column < own; ++column) {
@@ -157,14 +157,14 @@ struct walk_engine {
         }
       }
       if constexpr (!is_loadable<input_type, true>() || (is_batch<Source> && !sizes_vary<Source> && inlines)) {
-        return read_with([&](int x, int y) { return gather_run<Taps>(input, x, max(y, ~y)); });
+        return read_with([&](int x, int y) { return gather_run<Taps>(input, x, max_of(y, ~y)); });
       } else if constexpr (reuses || own > 4) {
-        return read_with([&](int x, int y) { return gather_rarely<Taps>(input, x, max(y, ~y)); });
+        return read_with([&](int x, int y) { return gather_rarely<Taps>(input, x, max_of(y, ~y)); });
       } else {
         const auto lefts = make_pixel<channels<int, own>>([&](int column) { return columns[column].first; });
         channels<under_windows, Count> pixels;
         GPUIMG_DETAIL_UNROLL
-        for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, max(rows[row], ~rows[row]));
+        for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, max_of(rows[row], ~rows[row]));
         return pixels;
       }
     }
@@ -191,7 +191,8 @@ struct walk_engine {
     if (across > 16 || down > Taps) return {};
     // Later tiles follow on from each other, so they need no margin.
     const int margin = lines_ahead == 0 ? Taps / 2 : 0;
-    return {max(int(float(area.x) * across) - Taps / 2, 0), int(float(area.y) * down) - margin,
+    const point origin{int(kernel_of(source).horizontal.origin), int(kernel_of(source).vertical.origin)};
+    return {max_of(origin.x + int(float(area.x) * across) - Taps / 2, 0), origin.y + int(float(area.y) * down) - margin,
             int(float(area.width) * across) + Taps, int(float(area.height) * down) + 2 * margin};
   }
 

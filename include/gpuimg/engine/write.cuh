@@ -61,8 +61,8 @@ struct tile_writer : tile_rows<Shape> {
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& destination, rect tile,
                                          Make make) {
     constexpr int stride = Walk ? 1 : rows_at_once;
-    const int columns = min(tile.width, destination.size().width - tile.x);
-    const int bottom = min(tile.y + tile.height, destination.size().height);
+    const int columns = min_of(tile.width, destination.size().width - tile.x);
+    const int bottom = min_of(tile.y + tile.height, destination.size().height);
     const int passes = int(divide_up<word>(tile.height, rows_at_once));
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
                                           is_aligned(destination, run_bytes));
@@ -104,7 +104,7 @@ struct tile_writer : tile_rows<Shape> {
     if constexpr (always_direct && lanes == 32) {
       block.warp_phase([&](unsigned thread) {
         cursor at = start(thread);
-        const int end = keep(Walk ? min(at.y + passes, bottom) : bottom);
+        const int end = keep(Walk ? min_of(at.y + passes, bottom) : bottom);
         GPUIMG_DETAIL_NO_UNROLL
         for (; at.y < end; at.y += stride) store_row(thread, at);
       });
@@ -182,7 +182,7 @@ struct tile_writer : tile_rows<Shape> {
   /// row goes in words, which take fewer instructions to shift than vectors.
   GPUIMG_DETAIL_INLINE static void copy_any_row(const unsigned char* from, unsigned char* to, int bytes, int lane) {
     constexpr int unit = row_bytes <= lanes * 8 ? 4 : vector_bytes;
-    const int head = min(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (unit - 1), bytes);
+    const int head = min_of(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (unit - 1), bytes);
     const int body = (bytes - head) & -unit;
     unsigned char* const own = to + word(head + lane * unit);
     GPUIMG_DETAIL_UNROLL

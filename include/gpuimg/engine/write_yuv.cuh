@@ -60,8 +60,8 @@ struct tile_writer<Destination, Shape> : tile_rows<Shape> {
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& frame, rect tile, Make make) {
     constexpr int at_once = rows::rows_at_once;
-    const int columns = min(tile.width, frame.size().width - tile.x);
-    const int bottom = min(tile.y + tile.height, frame.size().height);
+    const int columns = min_of(tile.width, frame.size().width - tile.x);
+    const int bottom = min_of(tile.y + tile.height, frame.size().height);
     const int passes = int(divide_up<word>(tile.height, at_once));
     const bool walks = Walk && passes > 1;  // A walk has an even number of passes.
     GPUIMG_DETAIL_NO_UNROLL
@@ -108,7 +108,7 @@ struct tile_writer<Destination, Shape> : tile_rows<Shape> {
     GPUIMG_DETAIL_NO_UNROLL
     for (int left = 0; left < columns; left += 2) {
       const auto load = [&](const uchar3* line) {
-        return make_run<uchar3, 2>([&](int i) { return line[min(left + i, columns - 1)]; });
+        return make_run<uchar3, 2>([&](int i) { return line[min_of(left + i, columns - 1)]; });
       };
       encode_rows(frame, load(upper), load(lower), x + left, y);
     }

@@ -8,18 +8,18 @@
 
 #include <gpuimg/engine/copy.cuh>
 #include <gpuimg/interop/strided_array.cuh>
-#include <utility>
 
 namespace gpuimg {
 
 /// A tensor's memory, in place. `Wanted` is a pixel type, for an HWC or HW tensor on the device, or any image, planar
-/// or batch view. If the tensor's type, shape, strides or device do not fit, the view is invalid, and any call that is
-/// given it says why.
+/// or batch view. The strides decide between interleaved and planar; the shape may have its channels first or last. If
+/// the tensor's type, shape, strides or device do not fit, the view is invalid, and any call that is given it says why.
 template <class Wanted>
 auto view_of(const DLTensor& tensor) {
   using detail::number_kind;
   const DLDeviceType device = tensor.device.device_type;
-  const auto kind = tensor.dtype.code <= kDLBfloat ? number_kind(tensor.dtype.code) : number_kind::other;
+  const bool is_known = tensor.dtype.code <= kDLBfloat || tensor.dtype.code == int(number_kind::boolean);
+  const auto kind = is_known ? number_kind(tensor.dtype.code) : number_kind::other;
   detail::strided_array array{detail::moved(tensor.data, tensor.byte_offset), {kind, tensor.dtype.bits}, tensor.ndim};
   array.for_host = device == kDLCPU || device == kDLCUDAHost || device == kDLCUDAManaged;
   array.for_device = device == kDLCUDA || device == kDLCUDAManaged;
@@ -36,25 +36,31 @@ auto view_of(const DLTensor& tensor) {
 
 namespace detail {
 
-template <class Held>
+template <class Managed, class Held>
 struct exported_tensor {
   Held held;
   std::int64_t shape[4] = {};
   std::int64_t strides[4] = {};
-  DLManagedTensor managed{};
+  Managed managed{};
 };
 
-}  // namespace detail
+template <memory_space Space>
+DLDevice device_of([[maybe_unused]] const void* data) {
+  if constexpr (Space == memory_space::host) {
+    return {kDLCPU, 0};
+  } else {
+    cudaPointerAttributes memory{};
+    if (data != nullptr) from_cuda(cudaPointerGetAttributes(&memory, data), "finding the image's device").check();
+    return {kDLCUDA, memory.device};
+  }
+}
 
-/// A view as a tensor of HWC, CHW, NHWC or NCHW. An image that is moved in is freed with the tensor; otherwise the
-/// memory must outlive it. The receiver calls its `deleter`. Throws `gpuimg::error` for an invalid view.
-template <class Image>
-DLManagedTensor* to_dlpack(Image&& image) {
-  const auto view = detail::as_destination(image);
-  using layout = detail::array_layout<std::remove_const_t<decltype(view)>>;
-  using P = pixel_t<typename layout::image>;
-  static_assert(detail::writable_memory<typename layout::image> && !detail::packs_itself<P>,
-                "gpuimg: to_dlpack needs pixels that are plain arrays of channels, and not const");
+/// What both of DLPack's managed tensors have.
+template <class Managed, class Image>
+Managed* export_tensor(Image&& image) {
+  const auto view = as_destination(image);
+  using layout = array_layout<std::remove_const_t<decltype(view)>>;
+  using pixel = array_pixel<pixel_t<typename layout::image>>;
   const auto batch = [&] {
     if constexpr (layout::batched)
       return view;
@@ -63,41 +69,57 @@ DLManagedTensor* to_dlpack(Image&& image) {
   }();
   const auto first = batch[0];
   gpuimg::check(batch).check();
+  const DLDevice device = device_of<layout::image::space>(first.data());
 
-  [[maybe_unused]] DLDevice device{kDLCPU, 0};
-  if constexpr (layout::image::space == memory_space::device) {
-    cudaPointerAttributes memory{};
-    if (first.data() != nullptr)
-      detail::from_cuda(cudaPointerGetAttributes(&memory, first.data()), "finding the image's device").check();
-    device = {kDLCUDA, memory.device};
-  }
-
-  const auto numbers = [](std::size_t bytes) { return std::int64_t(bytes / sizeof(detail::channel_t<P>)); };
-  constexpr int count = detail::channel_count<P>;
+  const auto numbers = [](std::size_t bytes) { return std::int64_t(bytes / sizeof(typename pixel::number)); };
   const auto [width, height] = first.size();
-  using held = std::conditional_t<std::is_lvalue_reference_v<Image>, int, Image>;
-  auto* const made = new detail::exported_tensor<held>{
-      {}, {batch.count(), height, width, count}, {numbers(batch.stride()), numbers(first.pitch()), count, 1}};
+  using exported = exported_tensor<Managed, std::conditional_t<std::is_lvalue_reference_v<Image>, int, Image>>;
+  auto* const made = new exported{{},
+                                  {batch.count(), height, width, pixel::count},
+                                  {numbers(batch.stride()), numbers(first.pitch()), pixel::count, 1}};
   if constexpr (!std::is_lvalue_reference_v<Image>) made->held = std::forward<Image>(image);
-  if constexpr (detail::planar_memory<typename layout::image>) {
-    const std::int64_t planar[2][3] = {{count, height, width},
+  if constexpr (planar_memory<typename layout::image>) {
+    const std::int64_t planar[2][3] = {{pixel::count, height, width},
                                        {numbers(first.plane_stride()), numbers(first.pitch()), 1}};
     memcpy(made->shape + 1, planar[0], sizeof planar[0]);
     memcpy(made->strides + 1, planar[1], sizeof planar[1]);
   }
-  constexpr auto type = detail::number_type::of<detail::channel_t<P>>();
+  constexpr auto type = number_type::of<typename pixel::number>();
   constexpr int skipped = 1 - layout::batched;
-  made->managed = {
-      {first.data(),
-       device,
-       4 - skipped,
-       {std::uint8_t(type.kind), std::uint8_t(type.bits), 1},
-       made->shape + skipped,
-       made->strides + skipped,
-       0},
-      made,
-      [](DLManagedTensor* tensor) { delete static_cast<detail::exported_tensor<held>*>(tensor->manager_ctx); }};
+  made->managed.dl_tensor = {const_cast<void*>(static_cast<const void*>(first.data())),
+                             device,
+                             4 - skipped,
+                             {std::uint8_t(type.kind), std::uint8_t(type.bits), 1},
+                             made->shape + skipped,
+                             made->strides + skipped,
+                             0};
+  made->managed.manager_ctx = made;
+  made->managed.deleter = [](Managed* tensor) { delete static_cast<exported*>(tensor->manager_ctx); };
   return &made->managed;
 }
+
+}  // namespace detail
+
+/// A view as a tensor of HWC, CHW, NHWC or NCHW. An image that is moved in is freed with the tensor; otherwise the
+/// memory must outlive it. The receiver calls its `deleter`. Throws `gpuimg::error` for an invalid view.
+template <class Image>
+DLManagedTensor* to_dlpack(Image&& image) {
+  static_assert(detail::is_writable<decltype(detail::as_destination(image))>,
+                "gpuimg: to_dlpack needs pixels that are not const; to_dlpack_versioned can mark them read-only");
+  return detail::export_tensor<DLManagedTensor>(std::forward<Image>(image));
+}
+
+#ifdef DLPACK_MAJOR_VERSION
+/// The same in the form of DLPack 1, which says whether the pixels may be written: they may unless they are const.
+/// NumPy takes the older form as read-only.
+template <class Image>
+DLManagedTensorVersioned* to_dlpack_versioned(Image&& image) {
+  constexpr bool writable = detail::is_writable<decltype(detail::as_destination(image))>;
+  auto* const tensor = detail::export_tensor<DLManagedTensorVersioned>(std::forward<Image>(image));
+  tensor->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+  tensor->flags = writable ? 0 : DLPACK_FLAG_BITMASK_READ_ONLY;
+  return tensor;
+}
+#endif
 
 }  // namespace gpuimg

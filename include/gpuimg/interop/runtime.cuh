@@ -20,7 +20,8 @@ enum class filter {
   pillow_box,
   pillow_bilinear,
   pillow_bicubic,
-  pillow_lanczos
+  pillow_lanczos,
+  pillow_nearest = 11,  ///< 10 stays a value that is refused.
 };
 
 }  // namespace runtime
@@ -90,13 +91,15 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
       return with(gpuimg::filter::lanczos4);
     case filter::opencv_nearest:
       return with(gpuimg::filter::opencv_nearest);
+    case filter::pillow_nearest:
+      return with(gpuimg::filter::pillow_nearest);
     case filter::pillow_box:
     case filter::pillow_bilinear:
     case filter::pillow_bicubic:
     case filter::pillow_lanczos:
       return with(detail::any_pillow_filter{detail::pillow_curve(int(how) - int(filter::pillow_box))});
   }
-  return detail::failure(status_code::bad_value, "resize filter is %d; it must be from 0 to 9", int(how));
+  return detail::failure(status_code::bad_value, "resize filter is %d; it must be from 0 to 9, or 11", int(how));
 }
 
 /// The border is zero. It takes `nearest`, `linear` or `cubic`.

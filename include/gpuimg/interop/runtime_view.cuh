@@ -1,9 +1,14 @@
 // Views whose pixel format is known only at run time.
 #pragma once
 
-#include <cctype>
 #include <gpuimg/memory/yuv_view.cuh>
+
+#include <gpuimg/core/hide_macros.inc>
+
+#include <cctype>
 #include <string_view>
+
+#include <gpuimg/core/restore_macros.inc>
 
 namespace gpuimg::runtime {
 
@@ -61,7 +66,7 @@ status unsupported_format(const char* name, std::string_view given, type_list<Su
     std::snprintf(list + length, sizeof list - std::size_t(length), " %s", format_names[int(format_of<Supported>)])),
    ...);
   return failure(status_code::bad_format, "%s format is \"%.*s\"; it must be one of:%s", name,
-                 int(min<std::size_t>(given.size(), 24)), given.data(), list);
+                 int(min_of<std::size_t>(given.size(), 24)), given.data(), list);
 }
 
 }  // namespace gpuimg::detail

@@ -13,11 +13,33 @@ struct number_type {
   static constexpr number_type of() {
     using enum number_kind;
     return {std::is_same_v<Channel, __nv_bfloat16> ? brain_float
+            : std::is_same_v<Channel, bool>        ? boolean
             : !std::is_integral_v<Channel>         ? floating
             : std::is_signed_v<Channel>            ? signed_integer
                                                    : unsigned_integer,
             int(8 * sizeof(Channel))};
   }
+
+  /// A mask of `bool` may also be taken as bytes, which are 0 and 1.
+  bool can_be_read_as(number_type wanted) const {
+    return bits == wanted.bits &&
+           (kind == wanted.kind || (kind == number_kind::boolean && wanted.kind == number_kind::unsigned_integer));
+  }
+};
+
+/// What a pixel is to another library: `count` numbers of one type.
+template <class P>
+struct array_pixel {
+  static_assert(!packs_itself<P>,
+                "gpuimg: another library's array needs a pixel type that is a plain array of channels");
+  using number = channel_t<P>;
+  static constexpr int count = channel_count<P>;
+};
+
+template <>
+struct array_pixel<bool> {
+  using number = bool;
+  static constexpr int count = 1;
 };
 
 struct strided_array {
@@ -30,9 +52,11 @@ struct strided_array {
   std::int64_t strides[most_dimensions] = {};  ///< In numbers, not bytes.
   bool for_host = true;
   bool for_device = true;
+  bool channels_may_move = true;  ///< Whether the array leaves it open if its channels come first or last.
 
   /// Adds a last dimension, whose numbers are neighbours.
   void add_channels(int count) {
+    channels_may_move = false;
     if (rank >= 0 && rank < most_dimensions) {
       shape[rank] = count;
       strides[rank] = 1;
@@ -41,7 +65,7 @@ struct strided_array {
   }
 };
 
-/// The dimensions of a kind of view: [image,] row, column, channel; or [image,] channel, row, column.
+/// Whether a kind of view has a first dimension that counts images.
 template <class View>
 struct array_layout {
   using image = View;
@@ -75,53 +99,91 @@ View refused(view_fault fault) {
 
 inline int narrowed(std::int64_t value) { return int(clamp<std::int64_t>(value, smallest<int>, largest<int>)); }
 
+/// Which dimension of an array is which. The columns follow the rows.
+struct dimension_order {
+  int row;
+  int channel;
+};
+
+/// Why a view of `count` channels cannot have the strides of `array`, if it cannot. It replaces those that do not
+/// matter, because libraries give any stride to a dimension that has no second element.
+inline view_fault settle_strides(strided_array& array, dimension_order order, int count, bool planar) {
+  const extent size{narrowed(array.shape[order.row + 1]), narrowed(array.shape[order.row])};
+  for (int d = 0; d < array.rank; ++d) {
+    const bool exact = d == order.row + 1 || (d == order.channel && !planar);
+    const std::int64_t across = planar || d == order.channel ? 1 : count;
+    const std::int64_t least = exact ? across : d == order.row ? across * size.width : 0;
+    if (array.shape[d] <= 1 || is_empty(size)) array.strides[d] = least;
+    const std::int64_t stride = array.strides[d];
+    if (exact ? stride == least : stride >= least) continue;
+    using remedy = view_fault::remedy;
+    const bool other_layout_fits = count > 1 && array.strides[order.row + 1] == (planar ? count : 1) &&
+                                   (!planar || array.strides[order.channel] == 1);
+    const remedy advice = stride < 0           ? remedy::flip
+                          : !other_layout_fits ? remedy::contiguous
+                          : planar             ? remedy::interleaved
+                                               : remedy::planar;
+    return {view_fault::cause::stride, {d, narrowed(stride), int(exact), narrowed(least), int(advice)}};
+  }
+  return {};
+}
+
+/// `array` as a view, if its dimensions are in this order. Otherwise `fault` says why not.
 template <class View>
-View view_of_array(strided_array array) {
+View view_in_order(strided_array array, dimension_order order, view_fault& fault) {
   using image = typename array_layout<View>::image;
-  using P = pixel_t<image>;
-  using cause = view_fault::cause;
-  static_assert(!packs_itself<P>,
-                "gpuimg: another library's array needs a pixel type that is a plain array of channels");
-  constexpr int first = array_layout<View>::batched;
-  constexpr bool planar = planar_memory<image>;
-  constexpr int count = channel_count<P>;
-  constexpr number_type type = number_type::of<channel_t<P>>();
-  constexpr int row = planar ? first + 1 : first;
-  constexpr int channel = planar ? first : first + 2;
-
-  constexpr bool on_device = image::space == memory_space::device;
-  if (!(on_device ? array.for_device : array.for_host)) return refused<View>({cause::space, {on_device}});
-  if (!planar && count == 1 && array.rank == first + 2) array.add_channels(1);
-  if (array.rank != first + 3) return refused<View>({cause::dimensions, {array.rank, first + 3}});
-  if (array.type.kind != type.kind || array.type.bits != type.bits || array.shape[channel] != count) {
-    return refused<View>(
-        {cause::type,
-         {int(array.type.kind), array.type.bits, narrowed(array.shape[channel]), int(type.kind), type.bits, count}});
-  }
-
-  const extent size{narrowed(array.shape[row + 1]), narrowed(array.shape[row])};
-  std::size_t bytes[first + 3];
-  for (int d = 0; d < first + 3; ++d) {
-    const bool exact = d == row + 1 || (d == channel && !planar);
-    const std::int64_t across = planar || d == channel ? 1 : count;
-    const std::int64_t least = exact ? across : d == row ? across * size.width : 0;
-    // Libraries give any stride to a dimension that has no second element.
-    const std::int64_t stride = array.shape[d] > 1 && !is_empty(size) ? array.strides[d] : least;
-    if (exact ? stride != least : stride < least)
-      return refused<View>({cause::stride, {d, narrowed(stride), int(exact), narrowed(least)}});
-    bytes[d] = std::size_t(min(stride, std::int64_t{1} << 59)) * sizeof(channel_t<P>);
-  }
-  image one;
-  if constexpr (planar) {
-    one = image(static_cast<decltype(one.data())>(array.data), size, bytes[row], bytes[channel]);
+  using pixel = array_pixel<pixel_t<image>>;
+  constexpr number_type type = number_type::of<typename pixel::number>();
+  if (!array.type.can_be_read_as(type) || array.shape[order.channel] != pixel::count) {
+    fault = {view_fault::cause::type,
+             {int(array.type.kind), array.type.bits, narrowed(array.shape[order.channel]), int(type.kind), type.bits,
+              pixel::count}};
   } else {
-    one = image(static_cast<decltype(one.data())>(array.data), size, bytes[row]);
+    fault = settle_strides(array, order, pixel::count, planar_memory<image>);
   }
-  if constexpr (first == 1) {
-    return {one, narrowed(array.shape[0]), bytes[0]};
+  if (fault) return refused<View>(fault);
+
+  const auto bytes = [&](int d) {
+    return std::size_t(min_of(array.strides[d], std::int64_t{1} << 59)) * sizeof(typename pixel::number);
+  };
+  const extent size{narrowed(array.shape[order.row + 1]), narrowed(array.shape[order.row])};
+  image one;
+  if constexpr (planar_memory<image>) {
+    one = image(static_cast<decltype(one.data())>(array.data), size, bytes(order.row), bytes(order.channel));
+  } else {
+    one = image(static_cast<decltype(one.data())>(array.data), size, bytes(order.row));
+  }
+  if constexpr (array_layout<View>::batched) {
+    return {one, narrowed(array.shape[0]), bytes(0)};
   } else {
     return one;
   }
+}
+
+/// The strides say how memory is laid out, and the shape need not agree: PyTorch's channels-last tensors are shaped
+/// NCHW. So the order that goes with the view is tried first, and then the other.
+template <class View>
+View view_of_array(strided_array array) {
+  using image = typename array_layout<View>::image;
+  using cause = view_fault::cause;
+  constexpr int first = array_layout<View>::batched;
+  constexpr bool planar = planar_memory<image>;
+  constexpr bool on_device = image::space == memory_space::device;
+  if (!(on_device ? array.for_device : array.for_host)) return refused<View>({cause::space, {on_device}});
+  if (!planar && array_pixel<pixel_t<image>>::count == 1 && array.rank == first + 2) array.add_channels(1);
+  if (array.rank != first + 3) return refused<View>({cause::dimensions, {array.rank, first + 3}});
+
+  constexpr dimension_order channels_first{first + 1, first};
+  constexpr dimension_order channels_last{first, first + 2};
+  view_fault fault;
+  const View usual = view_in_order<View>(array, planar ? channels_first : channels_last, fault);
+  if (!fault || !array.channels_may_move) return usual;
+  view_fault other_fault;
+  const View other = view_in_order<View>(array, planar ? channels_last : channels_first, other_fault);
+  // Both may refuse it. Where the usual order finds more channels than pictures have, the other is what was meant.
+  const bool means_other = array.shape[(planar ? channels_first : channels_last).channel] > 4 &&
+                           fault.what == cause::type && other_fault.what == cause::stride;
+  return !other_fault || means_other ? other : usual;
 }
 
 }  // namespace gpuimg::detail

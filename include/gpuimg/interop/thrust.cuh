@@ -1,12 +1,16 @@
 // Thrust's vectors as views, and any view or chain as a range for Thrust's algorithms.
 #pragma once
 
+#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/interop/strided_array.cuh>
+
+#include <gpuimg/core/hide_macros.inc>
+
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/interop/strided_array.cuh>
+#include <gpuimg/core/restore_macros.inc>
 
 namespace gpuimg {
 namespace detail {

@@ -1,6 +1,7 @@
 // Batches of equal images at a stride, tensors among them.
 #pragma once
 
+#include <gpuimg/memory/overlap.cuh>
 #include <gpuimg/memory/yuv_view.cuh>
 
 namespace gpuimg {
@@ -15,33 +16,36 @@ inline status check_count(const char* name, int count) {
   return failure(status_code::bad_size, "%s count is %d; it must be from 0 to %d", name, count, max_batch);
 }
 
-/// The addresses from an image's first byte up to the one after its last.
-struct byte_span {
-  std::uintptr_t first = ~std::uintptr_t{0};
-  std::uintptr_t end = 0;
-
-  void take_in(const layout& plane) {
-    if (is_empty(plane.size)) return;
-    first = min(first, plane.address);
-    end = max(end, plane.address + std::size_t(plane.size.height - 1) * plane.pitch + plane.row_bytes());
-  }
-
-  bool meets(byte_span other) const { return first < other.end && other.first < end; }
+/// One plane of one image of a batch.
+struct batch_plane {
+  layout bytes;
+  bool one_to_one;  ///< As stored.cuh describes.
+  int image;
+  int plane;
 };
 
+/// Calls `visit(batch_plane)` for each plane of `view`, which is image `index` of its batch, until one fails.
+template <class View, class Visit>
+status each_plane_of(const View& view, int index, Visit visit) {
+  int plane = 0;
+  return stored<View>::each_plane(view, [&](const layout& bytes, bool one_to_one) {
+    return visit(batch_plane{bytes, one_to_one, index, plane++});
+  });
+}
+
 template <class View>
-byte_span span_of(const View& view) {
-  byte_span span;
-  static_cast<void>(
-      stored<View>::each_plane(view, [&](const layout& plane, bool) { return span.take_in(plane), status(); }));
-  return span;
+byte_bounds bounds_of(const View& view) {
+  byte_bounds all;
+  static_cast<void>(stored<View>::each_plane(
+      view, [&](const layout& plane, bool) { return all = all.joined_with(byte_bounds::of(plane)), status(); }));
+  return all;
 }
 
 /// What the checks and the engines know of a batch. A specialization gives
 ///   varies                      whether its images may differ in size;
 ///   check(batch, name)          why the batch itself cannot be used, if it cannot;
-///   span(batch)                 the bytes from its first to its last;
-///   each_near(batch, span, f)   `f(index)` for at least the images that meet `span`, until one fails.
+///   bounds(batch)               bounds that hold all its bytes;
+///   each_near(batch, bounds, f) `f(batch_plane)` for at least the planes that meet `bounds`, until one fails.
 template <class Batch>
 struct batch_traits {};
 
@@ -95,6 +99,15 @@ batch_view<basic_view<P, Space>> nhwc(detail::same_const_t<P, detail::channel_t<
   return {first, count, first.pitch() * unsigned(size.height)};
 }
 
+/// The same from a pointer to whole pixels.
+template <class P, memory_space Space = memory_space::device, class Given>
+  requires(std::is_same_v<std::remove_const_t<Given>, std::remove_const_t<P>> && std::is_class_v<Given> &&
+           !detail::short_float<std::remove_const_t<Given>>)
+batch_view<basic_view<P, Space>> nhwc(Given* data, int count, extent size) {
+  const basic_view<P, Space> first(data, size);
+  return {first, count, first.pitch() * unsigned(size.height)};
+}
+
 template <class View>
 struct detail::batch_traits<batch_view<View>> {
   static constexpr bool varies = false;
@@ -114,19 +127,25 @@ struct detail::batch_traits<batch_view<View>> {
     });
   }
 
-  static byte_span span(const batch_view<View>& batch) {
-    return {span_of(batch[0]).first, span_of(batch[max(batch.count() - 1, 0)]).end};
+  static byte_bounds bounds(const batch_view<View>& batch) {
+    return bounds_of(batch[0]).repeated(batch.count(), batch.stride());
   }
 
   template <class Visit>
-  static status each_near(const batch_view<View>& batch, byte_span wanted, Visit visit) {
-    const byte_span first = span_of(batch[0]);
-    const std::size_t stride = batch.stride();
-    std::size_t index = wanted.first < first.end || stride == 0 ? 0 : (wanted.first - first.end) / stride + 1;
-    for (; index < unsigned(batch.count()) && first.first + index * stride < wanted.end; ++index) {
-      if (status result = visit(int(index)); !result) return result;
-    }
-    return {};
+  static status each_near(const batch_view<View>& batch, const byte_bounds& wanted, Visit visit) {
+    return each_plane_of(batch[0], 0, [&](const batch_plane& of_first) {
+      const auto plane_at = [&](int index) {
+        batch_plane found = of_first;
+        found.bytes.address += unsigned(index) * batch.stride();
+        found.image = index;
+        return found;
+      };
+      const auto bounds_of_images = [&](int first, int end) {
+        return byte_bounds::of(plane_at(first).bytes).repeated(end - first, batch.stride());
+      };
+      return each_meeting(wanted, 0, batch.count(), bounds_of_images,
+                          [&](int index) { return visit(plane_at(index)); });
+    });
   }
 };
 

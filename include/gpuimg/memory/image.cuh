@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gpuimg/memory/view.cuh>
-#include <new>
 
 namespace gpuimg {
 namespace detail {
@@ -16,7 +15,17 @@ struct device_allocator {
   bool in_stream_order = false;
   cudaStream_t stream = nullptr;
 
-  cudaError_t allocate(void** data, std::size_t bytes) const {
+  /// Some virtual GPUs, and Windows in TCC mode, have no memory pools. They get cudaMalloc's memory, which is safe on
+  /// any stream because cudaFree waits for the device.
+  cudaError_t allocate(void** data, std::size_t bytes) {
+    if (in_stream_order) {
+      int device = 0;
+      int has_pools = 0;
+      cudaError_t error = cudaGetDevice(&device);
+      if (error == cudaSuccess) error = cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device);
+      if (error != cudaSuccess) return error;
+      in_stream_order = has_pools != 0;
+    }
     return in_stream_order ? cudaMallocAsync(data, bytes, stream) : cudaMalloc(data, bytes);
   }
   void free(void* data) const { in_stream_order ? cudaFreeAsync(data, stream) : cudaFree(data); }
@@ -65,7 +74,8 @@ class owner {
   /// Throws `gpuimg::error` for a bad size, or if there is not enough memory.
   explicit owner(extent size) { allocate(size); }
 
-  /// Allocates, and later frees, in the order of `stream`, which must outlive the image.
+  /// Allocates, and later frees, in the order of `stream`, which must outlive the image. On a GPU without memory
+  /// pools it is an ordinary image, whose destructor waits for the device.
   owner(extent size, cudaStream_t stream)
     requires std::is_same_v<Allocator, device_allocator>
       : allocator_{true, stream} {
@@ -172,7 +182,8 @@ inline constexpr bool is_owner<owner<P, Allocator>> = true;
 template <class P>
 using image = detail::owner<P, detail::device_allocator>;
 
-/// Pitched managed memory. Work on it runs on the GPU; the host may read its pixels after synchronizing.
+/// Pitched managed memory. Work on it runs on the GPU; the host may read its pixels after synchronizing. On Jetson,
+/// Windows and WSL that means the whole device: the host may not touch it while any kernel runs.
 template <class P>
 using managed_image = detail::owner<P, detail::managed_allocator>;
 

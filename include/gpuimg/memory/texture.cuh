@@ -28,7 +28,7 @@ class texture {
       throw error(detail::failure(status_code::bad_size, "texture source is empty (%dx%d)", size.width, size.height));
 
     // Arrays that can be gathered from are faster to interpolate, and may be this large on every supported chip.
-    const unsigned flags = detail::max(size.width, size.height) <= 32768 ? cudaArrayTextureGather : cudaArrayDefault;
+    const unsigned flags = detail::max_of(size.width, size.height) <= 32768 ? cudaArrayTextureGather : cudaArrayDefault;
     const cudaChannelFormatDesc format = detail::texel_format<P>();
     const auto width = std::size_t(size.width);
     const auto height = std::size_t(size.height);

@@ -1,7 +1,6 @@
 // A view of interleaved pixels in memory that somebody else owns.
 #pragma once
 
-#include <cstddef>
 #include <gpuimg/core/pixel_types.cuh>
 #include <gpuimg/core/readable_image.cuh>
 #include <gpuimg/memory/view_fault.cuh>
@@ -56,6 +55,12 @@ struct layout {
       return failure(status_code::bad_pitch,
                      "%s pitch is %zu, but a row of %d pixels takes %zu bytes; give the pitch in bytes", name, pitch,
                      size.width, row_bytes());
+    }
+    if (std::ptrdiff_t(pitch) < 0) {
+      return failure(status_code::bad_pitch,
+                     "%s pitch is %td; for rows that run upwards, give the row at the lowest address and a positive "
+                     "pitch, and add views::flip(axis::y)",
+                     name, std::ptrdiff_t(pitch));
     }
     if (pitch > max_pitch) {
       return failure(status_code::bad_pitch, "%s pitch is %td; it must be from %zu to %zu bytes", name,

@@ -13,7 +13,7 @@ inline status rectangle_outside(const char* name, const char* kind, rect area, e
 }
 
 /// In the order of DLPack's codes.
-enum class number_kind { signed_integer, unsigned_integer, floating, other, brain_float };
+enum class number_kind { signed_integer, unsigned_integer, floating, other, brain_float, boolean = 6 };
 
 struct view_fault {
   /// All but the first two come from another library's array. Each says what `values` holds.
@@ -22,10 +22,12 @@ struct view_fault {
     outside,     ///< The rectangle, and the image's size.
     type,        ///< The array's kind, bits and channels, and the pixel type's.
     dimensions,  ///< How many the array has, and how many the view.
-    stride,      ///< A dimension, its stride, and 1 if that had to be exactly the next value.
+    stride,      ///< A dimension, its stride, 1 if that had to be exactly the next value, and a `remedy`.
     space,       ///< 1 if the view is of device memory.
     too_short,   ///< The size, and how many pixels there are.
   };
+
+  enum class remedy { contiguous, flip, planar, interleaved };
 
   cause what = cause::none;
   int values[6] = {};
@@ -34,7 +36,10 @@ struct view_fault {
 
   status describe(const char* name) const {
     const auto& [a, b, c, d, e, f] = values;
-    const char* const kinds[] = {"int", "uint", "float", "unknown", "bfloat"};
+    const char* const kinds[] = {"int", "uint", "float", "unknown", "bfloat", "unknown", "bool"};
+    const char* const remedies[] = {"make it contiguous", "undo the reversal, and add views::flip",
+                                    "its channels lie in planes, so ask for a planar view",
+                                    "its channels are interleaved, so ask for a view that is not planar"};
     switch (what) {
       case cause::outside:
         return rectangle_outside(name, "subview", {a, b, c, d}, {e, f});
@@ -44,9 +49,8 @@ struct view_fault {
       case cause::dimensions:
         return failure(status_code::bad_format, "%s has %d dimensions, but the view needs %d", name, a, b);
       case cause::stride:
-        return failure(status_code::bad_pitch,
-                       "%s has a stride of %d in dimension %d, but the view needs %s %d; make it contiguous", name, b,
-                       a, c == 1 ? "exactly" : "at least", d);
+        return failure(status_code::bad_pitch, "%s has a stride of %d in dimension %d, but the view needs %s %d; %s",
+                       name, b, a, c == 1 ? "exactly" : "at least", d, remedies[e]);
       case cause::space:
         return failure(status_code::bad_format, "%s is not in %s memory, as the view's type says", name,
                        a == 1 ? "device" : "host");

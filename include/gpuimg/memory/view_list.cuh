@@ -1,7 +1,6 @@
 // Batches of images of any sizes, at unrelated pointers.
 #pragma once
 
-#include <cstdlib>
 #include <gpuimg/memory/batch_view.cuh>
 #include <gpuimg/memory/image.cuh>
 
@@ -17,11 +16,10 @@ struct patch {
   point corner;
 };
 
-/// An image of a list, in the order of addresses.
-struct listed_span {
-  byte_span bytes;
-  std::uintptr_t furthest_end;  ///< Of this image and those before it.
-  int index;
+/// A list keeps its planes in the order of their addresses, as the implicit tree that `each_meeting` searches.
+struct listed_plane {
+  batch_plane own;
+  byte_bounds subtree;
 };
 
 /// An array that the host can read, and the GPU too if it is for the device.
@@ -44,7 +42,8 @@ template <class View>
 struct list_view {
   mirrored_array<View> views;
   mirrored_array<patch> patches;
-  const listed_span* spans;
+  const listed_plane* planes;
+  int plane_count;
   int images;
   int patch_count;
 
@@ -58,21 +57,16 @@ struct batch_traits<list_view<View>> {
 
   static status check(const list_view<View>&, const char*) { return {}; }
 
-  static byte_span span(const list_view<View>& list) {
-    return list.images == 0 ? byte_span()
-                            : byte_span{list.spans[0].bytes.first, list.spans[list.images - 1].furthest_end};
+  static byte_bounds bounds(const list_view<View>& list) {
+    return list.plane_count == 0 ? byte_bounds() : list.planes[middle_of(0, list.plane_count)].subtree;
   }
 
   template <class Visit>
-  static status each_near(const list_view<View>& list, byte_span wanted, Visit visit) {
-    int first = 0;
-    for (int step = max_batch; step > 0; step /= 2) {
-      if (first + step <= list.images && list.spans[first + step - 1].furthest_end <= wanted.first) first += step;
-    }
-    for (int i = first; i < list.images && list.spans[i].bytes.first < wanted.end; ++i) {
-      if (status result = visit(list.spans[i].index); !result) return result;
-    }
-    return {};
+  static status each_near(const list_view<View>& list, const byte_bounds& wanted, Visit visit) {
+    return each_meeting(
+        wanted, 0, list.plane_count,
+        [&](int first, int end) -> const byte_bounds& { return list.planes[middle_of(first, end)].subtree; },
+        [&](int at) { return visit(list.planes[at].own); });
   }
 };
 
@@ -98,19 +92,18 @@ class view_list {
           .check();
 
     views_ = host_image<View>({1, count});
-    spans_ = host_image<detail::listed_span>({1, count});
+
     patches_ = host_image<detail::patch>({1, int(patch_count)});
     detail::patch* next = patches_.data();
     for (int i = 0; i < count; ++i) {
       views_(0, i) = views[i];
-      spans_(0, i) = {detail::span_of(views[i]), 0, i};
       const extent size = patches_in(views[i].size()) > 0 ? views[i].size() : extent{};
       for (int y = 0; y < size.height; y += detail::patch::height) {
         for (int x = 0; x < size.width; x += detail::patch::width) *next++ = {i, {x, y}};
       }
     }
     if (count == 0) return;
-    sort_spans();
+    index_planes();
     if constexpr (View::space == memory_space::device) {
       device_views_ = uploaded(views_, stream);
       device_patches_ = uploaded(patches_, stream);
@@ -129,25 +122,48 @@ class view_list {
   detail::list_view<View> view() const {
     return {{views_.data(), device_views_.data()},
             {patches_.data(), device_patches_.data()},
-            spans_.data(),
+            planes_.data(),
+            plane_count(),
             count(),
             patches_.size().height};
   }
 
   static std::int64_t patches_in(extent size) {
-    if (detail::is_empty(size) || detail::max(size.width, size.height) > max_side) return 0;
+    if (detail::is_empty(size) || detail::max_of(size.width, size.height) > max_side) return 0;
     return std::int64_t{detail::divide_up(size.width, detail::patch::width)} *
            detail::divide_up(size.height, detail::patch::height);
   }
 
-  void sort_spans() {
-    std::qsort(spans_.data(), std::size_t(count()), sizeof(detail::listed_span), [](const void* a, const void* b) {
-      const auto first = [](const void* span) { return static_cast<const detail::listed_span*>(span)->bytes.first; };
-      return int(first(a) > first(b)) - int(first(a) < first(b));
-    });
-    std::uintptr_t furthest = 0;
-    for (int i = 0; i < count(); ++i)
-      spans_(0, i).furthest_end = furthest = detail::max(furthest, spans_(0, i).bytes.end);
+  int plane_count() const { return planes_.size().width * planes_.size().height; }
+
+  void index_planes() {
+    int planes_an_image = 0;
+    detail::each_plane_of(views_(0, 0), 0, [&](const detail::batch_plane&) {
+      return ++planes_an_image, status();
+    }).check();
+    planes_ = host_image<detail::listed_plane>({planes_an_image, count()});
+    for (int i = 0; i < count(); ++i) {
+      detail::each_plane_of(views_(0, i), i, [&](const detail::batch_plane& plane) {
+        return planes_(plane.plane, i).own = plane, status();
+      }).check();
+    }
+    std::qsort(planes_.data(), std::size_t(plane_count()), sizeof(detail::listed_plane),
+               [](const void* a, const void* b) {
+                 const auto address = [](const void* at) {
+                   return static_cast<const detail::listed_plane*>(at)->own.bytes.address;
+                 };
+                 return int(address(a) > address(b)) - int(address(a) < address(b));
+               });
+    bound_subtree(0, plane_count());
+  }
+
+  detail::byte_bounds bound_subtree(int first, int end) {
+    if (first == end) return {};
+    const int middle = detail::middle_of(first, end);
+    detail::listed_plane& root = planes_.data()[middle];
+    return root.subtree = bound_subtree(first, middle)
+                              .joined_with(detail::byte_bounds::of(root.own.bytes))
+                              .joined_with(bound_subtree(middle + 1, end));
   }
 
   template <class T>
@@ -164,7 +180,7 @@ class view_list {
   }
 
   host_image<View> views_;
-  host_image<detail::listed_span> spans_;
+  host_image<detail::listed_plane> planes_;
   host_image<detail::patch> patches_;
   image<View> device_views_;
   image<detail::patch> device_patches_;

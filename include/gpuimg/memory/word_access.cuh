@@ -10,11 +10,11 @@ namespace gpuimg::detail {
 inline constexpr int vector_bytes = 16;
 
 /// The widest access that divides `bytes`.
-GPUIMG_HOST_DEVICE constexpr int natural_width(int bytes) { return min(bytes & -bytes, vector_bytes); }
+GPUIMG_HOST_DEVICE constexpr int natural_width(int bytes) { return min_of(bytes & -bytes, vector_bytes); }
 
 /// What one access of `Width` bytes moves.
 template <int Width>
-struct alignas(Width) [[gnu::may_alias]] chunk {
+struct alignas(Width) GPUIMG_DETAIL_MAY_ALIAS chunk {
   using part = std::conditional_t<Width == 1, std::uint8_t, std::conditional_t<Width == 2, std::uint16_t, word>>;
   part parts[Width / sizeof(part)];
 };
@@ -120,7 +120,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
 template <class P, memory_space Space>
 GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int y) {
   // A multiply by a 1 that the compiler can see would become two additions.
-  const int pixel_bytes = sizeof(P) > 1 ? int(sizeof(P)) : min(view.size().height, 1);
+  const int pixel_bytes = sizeof(P) > 1 ? int(sizeof(P)) : min_of(view.size().height, 1);
   const auto row = multiply_add_wide(y, int(view.pitch()), reinterpret_cast<std::uintptr_t>(view.data()));
   return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(x, pixel_bytes, row));
 }
@@ -133,9 +133,11 @@ GPUIMG_DETAIL_INLINE bool can_load(const View& view, rect area) {
       loads_exactly<element_t<View>, N, Grain> ? 0 : divide_up(2 * Grain, int(sizeof(element_t<View>)));
   const auto [width, height] = view.size();
   const int rows_below = height - area.y - area.height;
-  const int pixels_before = min(area.y, 1) * width + area.x;
-  const int pixels_after = min(rows_below, 1) * width + width - area.x - area.width;
-  return min(area.y, rows_below) >= 0 && min(pixels_before, pixels_after) >= slack;
+  // Unsigned, because the product may wrap round for rows far outside the image, where it does not count.
+  const auto one_row_if_any = [length = word(width)](int rows) { return word(min_of(rows, 1)) * length; };
+  const auto pixels_before = int(one_row_if_any(area.y) + word(area.x));
+  const auto pixels_after = int(one_row_if_any(rows_below) + word(width - area.x - area.width));
+  return min_of(area.y, rows_below) >= 0 && min_of(pixels_before, pixels_after) >= slack;
 }
 
 /// The run at (x, y), which `can_load` has allowed.

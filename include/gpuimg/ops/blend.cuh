@@ -28,18 +28,25 @@ struct blend_by_share : blend_names {
   template <class P, class Other>
   GPUIMG_DETAIL_INLINE P operator()(const P& first, const Other& second) const {
     return mix_channels(first, second, [&](auto a, auto b) {
-      return saturate<channel_t<P>>(weigh(to_real<Real>(a), first_share, to_real<Real>(b), second_share));
+      return saturate<channel_t<P>>(
+          weigh_values<channel_t<P>>(to_real<Real>(a), first_share, to_real<Real>(b), second_share));
     });
   }
 
   status check() const { return check_finite("blend t", second_share); }
 };
 
-struct mask_names : blend_names {
-  static constexpr const char* second_name = "mask";
+struct masked_blend_names : blend_names {
+  static constexpr const char* mask_name = "mask";
 };
 
-struct blend_by_mask : blend_names {
+template <class Names>
+struct first_and_mask_names : Names {
+  static constexpr const char* second_name = Names::mask_name;
+};
+
+template <class Names>
+struct blend_by_mask : Names {
   template <class P, class Share, class Other>
   GPUIMG_DETAIL_INLINE P operator()(const pixel_pair<P, Share>& masked, const Other& second) const {
     if constexpr (std::is_same_v<Share, bool>) {
@@ -64,9 +71,10 @@ struct blend_by_mask : blend_names {
   }
 };
 
-template <class First, class Second, class Mask>
+/// `Names` says what messages call the three images.
+template <class Names = masked_blend_names, class First, class Second, class Mask>
 auto blend_through(const First& first, const Second& second, const Mask& mask) {
-  return combine(combined{first, mask, pair_up<mask_names>{}}, second, blend_by_mask{});
+  return combine(combined{first, mask, pair_up<first_and_mask_names<Names>>{}}, second, blend_by_mask<Names>{});
 }
 
 enum class blend_rule { add, multiply, screen, difference };
@@ -80,10 +88,10 @@ struct blend_mode : blend_names {
 
   // Pillow rounds a product down.
   GPUIMG_DETAIL_INLINE static std::uint8_t mix(std::uint8_t a, std::uint8_t b) {
-    return std::uint8_t(Rule == blend_rule::add        ? min(a + b, 255)
+    return std::uint8_t(Rule == blend_rule::add        ? min_of(a + b, 255)
                         : Rule == blend_rule::multiply ? int(word(a) * b / 255)
                         : Rule == blend_rule::screen   ? 255 - int((255U - a) * (255U - b) / 255)
-                                                       : max(a, b) - min(a, b));
+                                                       : max_of(a, b) - min_of(a, b));
   }
 
   template <class Channel>

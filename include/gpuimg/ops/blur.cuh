@@ -3,7 +3,6 @@
 
 #include <gpuimg/engine/copy.cuh>
 #include <gpuimg/engine/per_pixel.cuh>
-#include <initializer_list>
 
 namespace gpuimg {
 
@@ -60,19 +59,30 @@ inline void set_in_256ths(std::uint16_t* whole, const filter_taps& taps) {
   whole[middle] = std::uint16_t(left);
 }
 
+/// Without the ends of a narrow Gaussian, which are zero as a `Real`.
 template <class Real>
-weighted_kernel<Real> weighted_by(const filter_taps& horizontal, const filter_taps& vertical) {
-  weighted_kernel<Real> kernel{{horizontal.size(), vertical.size()}, {}, {}};
+filter_taps without_zero_ends(const filter_taps& taps) {
+  double weights[max_taps];
+  int count = 0;
+  for (int k = 0; k < taps.size(); ++k) {
+    if (opaque(Real(taps[k])) != 0) weights[count++] = taps[k];
+  }
+  return {weights, count};
+}
+
+template <class Channel, bool AnyWeights>
+weighted_kernel<Channel, AnyWeights> weighted_by(const filter_taps& horizontal, const filter_taps& vertical) {
+  weighted_kernel<Channel, AnyWeights> kernel{{horizontal.size(), vertical.size()}, {}, {}};
   for (int k = 0; k < max_taps; ++k) {
-    kernel.horizontal[k] = Real(horizontal[k]);
-    kernel.vertical[k] = Real(vertical[k]);
+    kernel.horizontal[k] = real_t<Channel>(horizontal[k]);
+    kernel.vertical[k] = real_t<Channel>(vertical[k]);
   }
   return kernel;
 }
 
 template <class P, bool PowerOfTwo>
 using mean_kernel =
-    std::conditional_t<has_byte_channels<P>, byte_mean_kernel<PowerOfTwo>, weighted_kernel<real_t<channel_t<P>>>>;
+    std::conditional_t<has_byte_channels<P>, byte_mean_kernel<PowerOfTwo>, weighted_kernel<channel_t<P>, false>>;
 
 template <class P>
 struct gaussian_kernel : mean_kernel<P, true> {
@@ -80,7 +90,8 @@ struct gaussian_kernel : mean_kernel<P, true> {
 
   gaussian_kernel(extent size, double deviation) : mean_kernel<P, true>{}, sigma(deviation) {
     // As in OpenCV: three sigmas either way at 8 bits, and four at other depths.
-    const int fitting = int(std::rint(min(sigma > 0 ? sigma : 0, 1e6) * (has_byte_channels<P> ? 6 : 8) + 1)) | 1;
+    const int fitting =
+        int(std::rint((is_finite(sigma) ? clamp(sigma, 0.0, 1e6) : 0) * (has_byte_channels<P> ? 6 : 8) + 1)) | 1;
     this->taps = {size.width == 0 && sigma > 0 ? fitting : size.width,
                   size.height == 0 && sigma > 0 ? fitting : size.height};
     if (!check()) return;
@@ -91,13 +102,15 @@ struct gaussian_kernel : mean_kernel<P, true> {
       set_in_256ths(this->vertical, down);
       this->prepare();
     } else {
-      static_cast<mean_kernel<P, true>&>(*this) = weighted_by<real_t<channel_t<P>>>(across, down);
+      using real = real_t<channel_t<P>>;
+      static_cast<mean_kernel<P, true>&>(*this) =
+          weighted_by<channel_t<P>, false>(without_zero_ends<real>(across), without_zero_ends<real>(down));
     }
   }
 
   status check() const {
     const extent size = this->taps;
-    if (!(sigma >= 0 && std::isfinite(sigma)))
+    if (!(sigma >= 0 && is_finite(sigma)))
       return failure(status_code::bad_value, "gaussian_blur sigma is %g; it must be finite and not negative", sigma);
     if (status result = check_taps("gaussian_blur", size); !result || size.width * size.height % 2 == 1) return result;
     return failure(status_code::bad_size, "gaussian_blur size is %dx%d; each side must be odd", size.width,
@@ -122,8 +135,8 @@ struct box_kernel : mean_kernel<P, false> {
   status check() const { return check_taps("box_blur", this->taps); }
 };
 
-template <class Real>
-struct user_kernel : weighted_kernel<Real> {
+template <class Channel>
+struct user_kernel : weighted_kernel<Channel, true> {
   status check() const {
     if (status result = check_taps("separable_filter", this->taps); !result) return result;
     for (int k = 0; k < max_taps; ++k) {
@@ -161,9 +174,9 @@ auto box_blur(extent size, Border outside = {}) {
 template <class Border = detail::default_blur_border>
 auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
-    using real = detail::real_t<detail::channel_t<pixel_t<Source>>>;
+    using channel = detail::channel_t<pixel_t<Source>>;
     return detail::stencilled{detail::with_border(source, outside),
-                              detail::user_kernel<real>{detail::weighted_by<real>(horizontal, vertical)}};
+                              detail::user_kernel<channel>{detail::weighted_by<channel, true>(horizontal, vertical)}};
   }};
 }
 

@@ -26,7 +26,7 @@ struct multiply_by_matrix {
     return make_pixel<To>([&](int r) {
       real sum = rows[r][inputs];
       GPUIMG_DETAIL_UNROLL
-      for (int c = 0; c < inputs; ++c) sum = std::fma(rows[r][c], to_real<real>(from[c]), sum);
+      for (int c = 0; c < inputs; ++c) sum = add_weighted<channel_t<From>>(sum, to_real<real>(from[c]), rows[r][c]);
       return saturate<channel_t<To>>(sum);
     });
   }
@@ -59,13 +59,14 @@ struct weigh_colours {
     if constexpr (has_byte_channels<P>) {
       return saturate<channel>((whole[0] * colour(0) + whole[1] * colour(1) + whole[2] * colour(2) + (1 << 15)) >> 16);
     } else {
-      const real red_green = weigh(to_real<real>(colour(0)), weights[0], to_real<real>(colour(1)), weights[1]);
-      return saturate<channel>(std::fma(to_real<real>(colour(2)), weights[2], red_green));
+      const real red_green =
+          weigh_values<channel>(to_real<real>(colour(0)), weights[0], to_real<real>(colour(1)), weights[1]);
+      return saturate<channel>(add_weighted<channel>(red_green, to_real<real>(colour(2)), weights[2]));
     }
   }
 
   status check() const {
-    if (std::abs(given[0]) <= 32 && std::abs(given[1]) <= 32 && std::abs(given[2]) <= 32) return {};
+    if (is_within(given[0], 32) && is_within(given[1], 32) && is_within(given[2], 32)) return {};
     return failure(status_code::bad_value, "grey weights are (%g, %g, %g); each must be from -32 to 32", given[0],
                    given[1], given[2]);
   }

@@ -16,21 +16,21 @@ struct hsv_space {
 
   template <class Channel, class Number>
   GPUIMG_DETAIL_INLINE static triple<Number> from_rgb(Number red, Number green, Number blue) {
-    const Number value = max(red, max(green, blue));
-    const Number range = value - min(red, min(green, blue));
+    const Number value = max_of(red, max_of(green, blue));
+    const Number range = value - min_of(red, min_of(green, blue));
     // In sixths of a turn, the hue is that of the strongest colour plus `lean / range`.
     const int strongest = value == red ? 0 : value == green ? 2 : 4;
     const Number lean = value == red ? green - blue : value == green ? blue - red : red - green;
     if constexpr (std::is_integral_v<Number>) {
       // OpenCV multiplies by a reciprocal that it has rounded to 12 bits.
       const auto ratio = [](int part, int all, word scale) {
-        return (part * int(small_quotient((scale << 12) + all / 2, max(all, 1))) + 2048) >> 12;
+        return (part * int(small_quotient((scale << 12) + all / 2, max_of(all, 1))) + 2048) >> 12;
       };
       const int hue = ratio(lean + strongest * range, range, 30);
       return {hue < 0 ? hue + 180 : hue, ratio(range, value, 255), value};
     } else {
       constexpr Number tiny = 0x1p-23;
-      const Number hue = std::fma(lean, divide(Number(60), add(range, tiny)), Number(60 * strongest));
+      const Number hue = multiply_add(lean, divide(Number(60), add(range, tiny)), Number(60 * strongest));
       return {hue < 0 ? add(hue, Number(360)) : hue, divide(range, add(std::abs(value), tiny)), value};
     }
   }
@@ -40,13 +40,13 @@ struct hsv_space {
     using real = real_t<Channel>;
     constexpr bool bytes = std::is_integral_v<Number>;
     const real unwound = multiply(real(hue), real(bytes ? 1 / 30.0 : 1 / 60.0));
-    const real sixths = std::fma(std::floor(multiply(unwound, real(1 / 6.0))), real(-6), unwound);
+    const real sixths = multiply_add(std::floor(multiply(unwound, real(1 / 6.0))), real(-6), unwound);
     const real range = multiply(real(value), multiply(real(saturation), real(bytes ? 1 / 255.0 : 1)));
     // A colour is whole within a sixth of its own hue, and gone two sixths away.
     return make_pixel<triple<real>>([&](int c) {
       const real away = std::abs(add(sixths, real(c == 0 ? -3 : -2 * c)));
       const real gone = clamp(c == 0 ? add(real(2), -away) : add(away, real(-1)), real(0), real(1));
-      return std::fma(-range, gone, real(value));
+      return multiply_add(-range, gone, real(value));
     });
   }
 };
@@ -64,8 +64,8 @@ struct ycbcr_space {
       return {luma, middle + descale(9241 * (blue - luma)), middle + descale(11682 * (red - luma))};
     } else {
       const Number luma = grey_of<Number>(red, green, blue);
-      return {luma, std::fma(add(blue, -luma), Number(0.564), Number(0.5)),
-              std::fma(add(red, -luma), Number(0.713), Number(0.5))};
+      return {luma, multiply_add(add(blue, -luma), Number(0.564), Number(0.5)),
+              multiply_add(add(red, -luma), Number(0.713), Number(0.5))};
     }
   }
 
@@ -78,8 +78,9 @@ struct ycbcr_space {
     } else {
       const Number u = add(blueness, Number(-0.5));
       const Number v = add(redness, Number(-0.5));
-      return {std::fma(v, Number(1.403), luma), std::fma(v, Number(-0.714), std::fma(u, Number(-0.344), luma)),
-              std::fma(u, Number(1.773), luma)};
+      return {multiply_add(v, Number(1.403), luma),
+              multiply_add(v, Number(-0.714), multiply_add(u, Number(-0.344), luma)),
+              multiply_add(u, Number(1.773), luma)};
     }
   }
 

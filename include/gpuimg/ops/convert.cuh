@@ -17,7 +17,7 @@ GPUIMG_DETAIL_INLINE To convert_depth(From value) {
     // 1/255 in two parts, which for each of the 256 values gives what the division below does.
     constexpr float upper = 1.0F / 255;
     constexpr auto lower = float(1.0 / 255 - upper);
-    return saturate<To>(std::fma(float(value), upper, multiply(float(value), lower)));
+    return saturate<To>(multiply_add(float(value), upper, multiply(float(value), lower)));
   } else if constexpr (!std::is_integral_v<To> && std::is_integral_v<From>) {
     // A true division, as NumPy and torchvision do it. Multiplying by 1/255 differs in the last bit.
     return saturate<To>(divide(to_real<real>(value), real(full_scale<From>())));

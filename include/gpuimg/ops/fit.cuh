@@ -30,7 +30,7 @@ struct placement {
 GPUIMG_HOST_DEVICE inline placement letterbox_placement(extent from, extent to) {
   const auto side = [](int length) { return detail::clamp(length, 1, max_side); };
   const double ratio =
-      detail::min(double(side(to.width)) / side(from.width), double(side(to.height)) / side(from.height));
+      detail::min_of(double(side(to.width)) / side(from.width), double(side(to.height)) / side(from.height));
   const int width = side(int(std::rint(side(from.width) * ratio)));
   const int height = side(int(std::rint(side(from.height) * ratio)));
   return {from, {(side(to.width) - width) / 2, (side(to.height) - height) / 2, width, height}};
@@ -39,7 +39,7 @@ GPUIMG_HOST_DEVICE inline placement letterbox_placement(extent from, extent to) 
 /// With its short side at `side`, its long one rounded down, and centred as torchvision's `CenterCrop` does.
 GPUIMG_HOST_DEVICE inline placement centre_crop_placement(extent from, extent to, int side) {
   const auto scaled = [&](int length) {
-    const std::int64_t exact = std::int64_t{side} * length / detail::max(detail::min(from.width, from.height), 1);
+    const std::int64_t exact = std::int64_t{side} * length / detail::max_of(detail::min_of(from.width, from.height), 1);
     return int(detail::clamp<std::int64_t>(exact, 1, 2 * max_side));
   };
   const auto offset = [](int length, int room) {

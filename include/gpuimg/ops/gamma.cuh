@@ -45,7 +45,7 @@ struct gamma_curve {
   }
 
   status check() const {
-    if (exponent >= 1.0 / 64 && exponent <= 64) return {};
+    if (is_between(exponent, 1.0 / 64, 64)) return {};
     return failure(status_code::bad_value, "gamma exponent is %g; it must be from 1/64 to 64", exponent);
   }
 };
@@ -54,7 +54,7 @@ struct srgb_decoding {
   template <class Real>
   GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
     if (level <= Real(0.04045)) return multiply(level, Real(1 / 12.92));
-    return power(std::fma(add(level, Real(-1)), Real(1 / 1.055), Real(1)), Real(2.4));
+    return power(multiply_add(add(level, Real(-1)), Real(1 / 1.055), Real(1)), Real(2.4));
   }
 };
 
@@ -62,7 +62,7 @@ struct srgb_encoding {
   template <class Real>
   GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
     if (level <= Real(0.0031308)) return multiply(level, Real(12.92));
-    return std::fma(add(power(level, Real(1 / 2.4)), Real(-1)), Real(1.055), Real(1));
+    return multiply_add(add(power(level, Real(1 / 2.4)), Real(-1)), Real(1.055), Real(1));
   }
 };
 

@@ -41,15 +41,15 @@ struct looked_up {
     const auto entry_for = [&](int c) -> entry {
       const auto index = detail::unpack(value)[c];
       using wide = std::conditional_t<sizeof index <= 4, word, std::uint64_t>;
-      return table(index > 0 ? int(min(wide(index), wide(table.size().width - 1))) : 0, 0);
+      return table(index > 0 ? int(min_of(wide(index), wide(table.size().width - 1))) : 0, 0);
     };
     if constexpr (channel_count<index_pixel> == 1 && std::is_same_v<entry, To>) {
       return entry_for(0);
     } else {
       constexpr int indices = channel_count<index_pixel>;
       static_assert(std::is_same_v<channel_t<entry>, channel_t<To>> &&
-                        channel_count<To> == max(indices, channel_count<entry>) &&
-                        (min(indices, channel_count<entry>) == 1 || indices == channel_count<entry>),
+                        channel_count<To> == max_of(indices, channel_count<entry>) &&
+                        (min_of(indices, channel_count<entry>) == 1 || indices == channel_count<entry>),
                     "gpuimg: lookup gives the table's channel type. The source or the table has one channel, or both "
                     "have as many as the result");
       return make_pixel<To>([&](int c) { return detail::unpack(entry_for(c % indices))[c % channel_count<entry>]; });

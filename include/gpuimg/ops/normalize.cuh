@@ -33,10 +33,10 @@ struct normalize_pixel {
 
   status check() const {
     for (int c = 0; c < channel_count<P>; ++c) {
-      if (!std::isfinite(mean[c]))
+      if (!is_finite(mean[c]))
         return failure(status_code::bad_value, "normalize mean of channel %d is %g; it must be finite", c,
                        double(mean[c]));
-      if (!std::isfinite(deviation[c]) || deviation[c] == 0) {
+      if (!is_finite(deviation[c]) || deviation[c] == 0) {
         return failure(status_code::bad_value, "normalize deviation of channel %d is %g; it must be finite and not 0",
                        c, double(deviation[c]));
       }
@@ -45,7 +45,17 @@ struct normalize_pixel {
   }
 };
 
+/// A pixel with the channels of `P`, in their order, as floats.
+template <class P>
+struct widened_pixel {
+  float values[channel_count<P>];
+};
+
 }  // namespace detail
+
+template <class P>
+struct pixel_traits<detail::widened_pixel<P>>
+    : packed_channels<float, detail::channel_count<P>, detail::is_bgr<P> ? channel_order::bgr : channel_order::rgb> {};
 
 namespace views {
 
@@ -62,11 +72,13 @@ auto normalize(Mean mean, Deviation deviation) {
 }  // namespace views
 
 /// Converts `source` to the floating-point pixels of `destination`, so that 255 becomes 1.0, and normalizes them.
+/// For channels of 16 bits it works in float, and rounds once.
 template <class Source, class Destination, class Mean = float3, class Deviation = float3>
 status normalize(const Source& source, Destination&& destination, Mean mean, Deviation deviation,
                  cudaStream_t stream = nullptr) {
-  return gpuimg::copy(source | views::convert<detail::pixel_of<Destination>>() | views::normalize(mean, deviation),
-                      destination, stream);
+  using P = detail::pixel_of<Destination>;
+  using working = std::conditional_t<detail::short_float<detail::channel_t<P>>, detail::widened_pixel<P>, P>;
+  return gpuimg::convert(source | views::convert<working>() | views::normalize(mean, deviation), destination, stream);
 }
 
 }  // namespace gpuimg

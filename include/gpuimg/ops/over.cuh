@@ -23,7 +23,7 @@ struct faded_alpha {
   }
 
   status check() const {
-    if (opacity >= 0 && opacity <= 1) return {};
+    if (is_between(opacity, 0, 1)) return {};
     return failure(status_code::bad_value, "over opacity is %g; it must be from 0 to 1", opacity);
   }
 };
@@ -71,11 +71,11 @@ struct over_pixels {
 
   GPUIMG_DETAIL_INLINE static channel add_what_shows(channel top, channel under, channel alpha) {
     if constexpr (has_byte_channels<P>) {
-      return channel(min(top + shift_by_255(under * (255U - alpha) + 128), 255U));
+      return channel(min_of(top + shift_by_255(under * (255U - alpha) + 128), 255U));
     } else {
       using real = real_t<channel>;
       const real shows = add(real(1), -convert_depth<real>(alpha));
-      return saturate<channel>(add(to_real<real>(top), multiply(to_real<real>(under), shows)));
+      return saturate<channel>(add(to_real<real>(top), weighted<channel>(to_real<real>(under), shows)));
     }
   }
 
@@ -89,7 +89,7 @@ struct over_pixels {
     } else {
       constexpr word one = 255 << 7;
       const word covered = alpha * 255 + under[colours] * (255 - alpha);
-      const word share = small_quotient(alpha * (255 * one), max(covered, 1U));
+      const word share = small_quotient(alpha * (255 * one), max_of(covered, 1U));
       // Pillow's weights doubled, which moves each result from bit 15 to byte 2.
       const word weights = (one - share) << 17 | share << 1;
       const word tops = as_run(top).words[0];
@@ -117,7 +117,8 @@ struct over_pixels {
     }
     return make_pixel<channels_of<P>>([&](int c) {
       if (c == colours) return convert_depth<Channel>(covered);
-      return saturate<Channel>(weigh(to_real<real>(top[c]), share, to_real<real>(under[c]), add(real(1), -share)));
+      return saturate<Channel>(
+          weigh_values<Channel>(to_real<real>(top[c]), share, to_real<real>(under[c]), add(real(1), -share)));
     });
   }
 };

@@ -18,7 +18,7 @@ struct premultiply_pixel {
 
   GPUIMG_DETAIL_INLINE static std::uint8_t scaled(std::uint8_t colour, std::uint8_t alpha) {
     if constexpr (Undo) {
-      return alpha == 0 ? colour : std::uint8_t(min(small_quotient(255U * colour, alpha), 255U));
+      return alpha == 0 ? colour : std::uint8_t(min_of(small_quotient(255U * colour, alpha), 255U));
     } else {
       return std::uint8_t(shift_by_255(word(colour) * alpha + 128));
     }

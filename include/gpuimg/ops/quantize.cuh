@@ -21,12 +21,12 @@ struct quantize_pixel {
     const auto real = convert_pixel<channels<float, channel_count<To>>>{}(value);
     return make_pixel<To>([&](int c) {
       const float steps = divide(real[is_bgr<To> && c < 3 ? colour_index<To>(c) : c], scale);
-      return saturate<channel>(round_to_int(std::isnan(steps) ? 0 : clamp(steps, -0x1p20F, 0x1p20F)) + zero_point);
+      return saturate<channel>(round_to_int(is_nan(steps) ? 0 : clamp(steps, -0x1p20F, 0x1p20F)) + zero_point);
     });
   }
 
   status check() const {
-    if (!(scale > 0 && std::isfinite(scale)))
+    if (!(scale > 0 && is_finite(scale)))
       return failure(status_code::bad_value, "quantize scale is %g; it must be finite and above 0", scale);
     if (zero_point == channel(zero_point)) return {};
     return failure(status_code::bad_value, "quantize zero point is %d; it must be from %d to %d", zero_point,

@@ -16,7 +16,7 @@ struct place_of_pixel {
     using real = real_t<channel_t<P>>;
     const auto x = to_real<real>(detail::unpack(value)[0]);
     const auto y = to_real<real>(detail::unpack(value)[1]);
-    if (std::abs(x) <= real(max_reach) && std::abs(y) <= real(max_reach)) return {fixed::of(x), fixed::of(y)};
+    if (is_within(x, real(max_reach)) && is_within(y, real(max_reach))) return {fixed::of(x), fixed::of(y)};
     return far_place(x, y, periods);
   }
 };

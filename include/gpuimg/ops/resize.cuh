@@ -11,22 +11,42 @@
 namespace gpuimg {
 namespace detail {
 
+/// Stands where a resize may have a box.
+struct whole_image {};
+
 template <class P, class Filter>
-GPUIMG_HOST_DEVICE auto kernel_between(const Filter& filter, extent from, extent to) {
+GPUIMG_HOST_DEVICE auto kernel_between(const Filter& filter, extent from, whole_image, extent to) {
   return resize_kernel<P>(filter, resize_axis(from.width, to.width), resize_axis(from.height, to.height));
 }
 
-template <readable_image Source, class Filter>
+template <class P, class Filter>
+GPUIMG_HOST_DEVICE auto kernel_between(const Filter& filter, extent from, box part, extent to) {
+  return resize_kernel<P>(filter, box_axis(from.width, to.width, part.left, part.right),
+                          box_axis(from.height, to.height, part.top, part.bottom));
+}
+
+inline status check_part(whole_image) { return {}; }
+
+inline status check_part(box part) {
+  if (is_box_side(part.left, part.right) && is_box_side(part.top, part.bottom)) return {};
+  return failure(status_code::bad_value,
+                 "resize box is {left=%g, top=%g, right=%g, bottom=%g}; each edge must be from -%d to %d, and each "
+                 "side at least %g pixels",
+                 part.left, part.top, part.right, part.bottom, max_side, max_side, shortest_box_side);
+}
+
+template <readable_image Source, class Filter, class Part = whole_image>
 struct resized {
   static constexpr reading reads = reading::separably;
-  using kernel_type = decltype(kernel_between<pixel_t<Source>>(std::declval<Filter>(), {}, {}));
+  using kernel_type = decltype(kernel_between<pixel_t<Source>>(std::declval<Filter>(), {}, Part{}, {}));
 
   Source source;
   extent target;
   Filter filter;
-  kernel_type kernel = kernel_between<pixel_t<Source>>(filter, source.size(), target);
+  Part part;
+  kernel_type kernel = kernel_between<pixel_t<Source>>(filter, source.size(), part, target);
 
-  GPUIMG_HOST_DEVICE void refit() { kernel = kernel_between<pixel_t<Source>>(filter, source.size(), target); }
+  GPUIMG_HOST_DEVICE void refit() { kernel = kernel_between<pixel_t<Source>>(filter, source.size(), part, target); }
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
 
@@ -44,6 +64,7 @@ struct resized {
 
   status check() const {
     if (status result = check_size("resize", target); !result) return result;
+    if (status result = check_part(part); !result) return result;
     return check_parameters(kernel);
   }
 };
@@ -65,6 +86,24 @@ struct resized_for_list : Resized {
   }
 };
 
+template <class Filter, class Part>
+auto resize_step(extent size, Filter filter, Part part) {
+  return adaptor{
+      [=]<class Source>(Source source) { return resized<Source, Filter, Part>{source, size, filter, part}; }};
+}
+
+template <class Source, class Destination, class Filter, class Part>
+status write_resized(const Source& source, Destination& destination, Filter filter, Part part, cudaStream_t stream) {
+  if constexpr (requires { destination.size(); }) {
+    return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
+  } else {
+    auto list = as_destination(destination);
+    auto first = source | resize_step(list[0].size(), filter, part);
+    if (status result = check_counts(first, "source", list.count(), "destination"); !result) return result;
+    return gpuimg::copy(resized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);
+  }
+}
+
 }  // namespace detail
 
 namespace views {
@@ -72,8 +111,14 @@ namespace views {
 /// The image stretched to `size`, outer edge to outer edge.
 template <class Filter = detail::linear_filter>
 auto resize(extent size, Filter filter = {}) {
-  return detail::adaptor{
-      [=]<class Source>(Source source) { return detail::resized<Source, Filter>{source, size, filter}; }};
+  return detail::resize_step(size, filter, detail::whole_image{});
+}
+
+/// The box `part` of the image stretched to `size`, as Pillow's `resize(size, filter, box)`. Its edges may be
+/// fractional, the filter sees past them, and it may reach past the image. Refuses a box that is empty or not finite.
+template <class Filter>
+auto resize(extent size, Filter filter, box part) {
+  return detail::resize_step(size, filter, part);
 }
 
 }  // namespace views
@@ -81,14 +126,13 @@ auto resize(extent size, Filter filter = {}) {
 /// Stretches `source` to the size of `destination`, or of each image of a `view_list`.
 template <class Source, class Destination, class Filter = detail::linear_filter>
 status resize(const Source& source, Destination&& destination, Filter filter = {}, cudaStream_t stream = nullptr) {
-  if constexpr (requires { destination.size(); }) {
-    return gpuimg::copy(source | views::resize(destination.size(), filter), destination, stream);
-  } else {
-    auto list = detail::as_destination(destination);
-    auto first = source | views::resize(list[0].size(), filter);
-    if (status result = detail::check_counts(first, "source", list.count(), "destination"); !result) return result;
-    return gpuimg::copy(detail::resized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);
-  }
+  return detail::write_resized(source, destination, filter, detail::whole_image{}, stream);
+}
+
+/// The same for the box `part` of `source`.
+template <class Source, class Destination, class Filter>
+status resize(const Source& source, Destination&& destination, Filter filter, box part, cudaStream_t stream = nullptr) {
+  return detail::write_resized(source, destination, filter, part, stream);
 }
 
 }  // namespace gpuimg

@@ -57,12 +57,12 @@ struct rotation_map : affine_map {
     const double scale = wanted.scale();
     const position centre = wanted.centre_in({});
     if (status result = check_size("rotate", target); !result) return result;
-    if (!std::isfinite(wanted.turn().degrees())) {
+    if (!is_finite(wanted.turn().degrees())) {
       return failure(status_code::bad_value, "rotate angle is %g; it must be finite", wanted.turn().degrees());
     }
-    if (!std::isfinite(scale) || scale <= 0)
+    if (!is_finite(scale) || scale <= 0)
       return failure(status_code::bad_value, "rotate scale is %g; it must be finite and above 0", scale);
-    if (!std::isfinite(centre.x) || !std::isfinite(centre.y)) {
+    if (!is_finite(centre.x) || !is_finite(centre.y)) {
       return failure(status_code::bad_value, "rotate centre is (%g, %g); it must be finite", centre.x, centre.y);
     }
     if (in_reach) return {};
@@ -85,15 +85,16 @@ auto rotate_step(extent size, bool keeps_size, rotation turn, Filter filter, Bor
 
 }  // namespace detail
 
-/// The smallest size that holds all of an image of `size` after `turn`. A side is -1 if it would pass `max_side`, or
-/// if `turn` is not finite.
+/// The smallest size that holds all of an image of `size` after `turn`. A side is -1 if it would pass `max_side`, if
+/// `size` is negative, or if `turn` is not finite.
 inline extent rotated_size(extent size, rotation turn) {
+  if (size.width < 0 || size.height < 0) return {-1, -1};
   const affine forward = detail::rotation_matrix(turn, size, size);
   const position middle{(size.width - 1.0) / 2, (size.height - 1.0) / 2};
   const auto side = [&](const double(&row)[3], double moved) {
     // A rounding error must not add a pixel.
     const double length = std::abs(row[0]) * size.width + std::abs(row[1]) * size.height + 2 * std::abs(moved) - 1e-6;
-    return length <= max_side ? int(std::ceil(length)) : -1;
+    return detail::is_between(length, -1e-6, max_side) ? int(std::ceil(length)) : -1;
   };
   return {side(forward.rows[0], forward(middle).x - middle.x), side(forward.rows[1], forward(middle).y - middle.y)};
 }

@@ -5,6 +5,9 @@
 #include <gpuimg/ops/resize.cuh>
 #include <gpuimg/ops/warped.cuh>
 
+// Qt defines `slots` as a macro.
+#include <gpuimg/core/hide_macros.inc>
+
 namespace gpuimg {
 
 /// An array of `box`es or `affine`s, one for each image of a destination. All three pointers are in the memory space
@@ -21,6 +24,10 @@ struct slots {
 template <class Item, class... Rest>
 slots(Item*, int, Rest...) -> slots<std::remove_const_t<Item>>;
 
+/// The same type, under a name that programs with Qt's macros can spell.
+template <class Item>
+using slot_list = slots<Item>;
+
 namespace detail {
 
 /// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
@@ -28,9 +35,9 @@ template <class Resized>
 GPUIMG_DETAIL_INLINE bool aim(Resized& step, box wanted) {
   const extent frame = step.source.source.size();
   // A bound on the size bounds the time that a wide filter takes.
-  const auto longest = float(min(4 * max(frame.width, frame.height), max_side));
+  const auto longest = float(min_of(4 * max_of(frame.width, frame.height), max_side));
   const auto fits = [&](float first, float end) {
-    return fabsf(first) <= float(2 * max_side) && rintf(end) > rintf(first) && rintf(end) - rintf(first) <= longest;
+    return is_within(first, float(2 * max_side)) && is_between(rintf(end) - rintf(first), 1, longest);
   };
   if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
   const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
@@ -42,7 +49,7 @@ GPUIMG_DETAIL_INLINE bool aim(Resized& step, box wanted) {
 template <class Warped>
 GPUIMG_DETAIL_INLINE bool aim(Warped& step, const affine& wanted) {
   const affine back = wanted.inverse();
-  if (!std::isfinite(back.rows[0][2]) || !std::isfinite(back.rows[1][2])) return false;
+  if (!is_finite(back.rows[0][2]) || !is_finite(back.rows[1][2])) return false;
   step.second = affine_map(step.size(), back, periods_of(step.source.border, step.source.size()));
   return step.second.in_reach;
 }
@@ -69,6 +76,13 @@ struct slotted : placed<Step> {
       }
       this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
     }
+  }
+
+  channels<named_array, 3> arrays() const {
+    const auto capacity = std::size_t(list.capacity);
+    return {{{"the slots' items", layout_of_array(list.items, capacity * sizeof(Item))},
+             {"the slots' count", layout_of_array(list.count, sizeof(int))},
+             {"the slots' frames", layout_of_array(list.frames, capacity * sizeof(int))}}};
   }
 
   status check() const {
@@ -151,3 +165,5 @@ status warp(const Source& source, Destination&& destination, slots<affine> matri
 }
 
 }  // namespace gpuimg
+
+#include <gpuimg/core/restore_macros.inc>

@@ -26,11 +26,11 @@ struct inverse_map : Map {
   status check() const {
     if (status result = check_size("warp", this->size()); !result) return result;
     for (int i = 0; i < int(sizeof forward.rows / sizeof(double)); ++i) {
-      if (std::isfinite(forward.rows[i / 3][i % 3])) continue;
+      if (is_finite(forward.rows[i / 3][i % 3])) continue;
       return failure(status_code::bad_value, "warp matrix holds %g in row %d, column %d; it must be finite",
                      forward.rows[i / 3][i % 3], i / 3, i % 3);
     }
-    if (std::isnan(forward.inverse().rows[0][0]))
+    if (is_nan(forward.inverse().rows[0][0]))
       return failure(status_code::bad_value, "warp matrix is singular: it flattens the image to a line or a point");
     if constexpr (std::is_same_v<Matrix, affine>) {
       if (!this->in_reach) {

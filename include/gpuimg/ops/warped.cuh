@@ -33,7 +33,7 @@ struct warped {
     if constexpr (follows_source<Map>) second.follow(source.size(), periods_of(source.border, source.size()));
   }
 
-  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max(taps / 2, 1)}; }
+  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max_of(taps / 2, 1)}; }
 
   template <int N, class From>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(From from, int x, int y) const {
@@ -50,8 +50,8 @@ struct warped {
     GPUIMG_DETAIL_UNROLL
     for (int n = 1; n < N; ++n) {
       const point first = first_tap<taps>(places[n]);
-      low = {min(low.x, first.x), min(low.y, first.y)};
-      high = {max(high.x, first.x), max(high.y, first.y)};
+      low = {min_of(low.x, first.x), min_of(low.y, first.y)};
+      high = {max_of(high.x, first.x), max_of(high.y, first.y)};
     }
     const rect needed{low.x, low.y, high.x - low.x + taps, high.y - low.y + taps};
     if constexpr (has_constant_border<Source>) {
@@ -105,6 +105,12 @@ struct canvas_border {
   Canvas canvas;
 };
 
+struct transparent_names {
+  static constexpr const char* source_name = "the transparent border's canvas";
+  static constexpr const char* second_name = "source";
+  static constexpr const char* mask_name = "the warped image";
+};
+
 struct transparent_border {
   template <class Canvas>
   auto operator()(Canvas&& canvas) const {
@@ -121,7 +127,8 @@ auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border
   if constexpr (requires { outside.canvas; }) {
     static_assert(!sizes_vary<Source>, "gpuimg: border::transparent needs sources of one size");
     const auto sprite = warp_by(source, make_map, filter, border::replicate);
-    return blend_through(outside.canvas, sprite, mapped{sprite.second, share_inside<sprite.taps>{source.size()}});
+    return blend_through<transparent_names>(outside.canvas, sprite,
+                                            mapped{sprite.second, share_inside<sprite.taps>{source.size()}});
   } else {
     auto continued = with_border(source, outside);
     auto map = make_map(periods_of(outside, source.size()));
@@ -131,16 +138,16 @@ auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border
 
 /// The part of `canvas` that an image of `size` can change when `forward` moves it there.
 inline rect covered_by(extent size, const homography& forward, extent canvas) {
-  position low{double(INFINITY), double(INFINITY)};
-  position high{-double(INFINITY), -double(INFINITY)};
+  position low{max_side, max_side};
+  position high{-1, -1};
   int in_front = 0;
   for (int corner = 0; corner < 4; ++corner) {
     const position from{corner % 2 == 0 ? -1.0 : size.width, corner < 2 ? -1.0 : size.height};
     const position to = forward(from);
-    if (!std::isfinite(to.x + to.y)) return whole(canvas);
+    if (!is_finite(to.x + to.y)) return whole(canvas);
     in_front += int(forward.rows[2][0] * from.x + forward.rows[2][1] * from.y + forward.rows[2][2] > 0);
-    low = {min(low.x, to.x), min(low.y, to.y)};
-    high = {max(high.x, to.x), max(high.y, to.y)};
+    low = {min_of(low.x, to.x), min_of(low.y, to.y)};
+    high = {max_of(high.x, to.x), max_of(high.y, to.y)};
   }
   if (in_front % 4 != 0) return whole(canvas);
   const auto clipped = [](double value, int length) { return int(clamp(value, 0.0, double(length))); };

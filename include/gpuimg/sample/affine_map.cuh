@@ -43,8 +43,8 @@ struct affine_axis {
     const double middle = weigh(row[0], area.x + area.width / 2.0, row[1], area.y + area.height / 2.0);
     const double half_length = weigh(std::abs(row[0]), area.width / 2.0, std::abs(row[1]), area.height / 2.0);
     double constant = row[2];
-    if (!(std::abs(middle + constant) + half_length <= max_reach)) {
-      if (!(half_length <= max_reach / 4) || std::isnan(constant)) return false;
+    if (!is_within(std::abs(middle + constant) + half_length, max_reach)) {
+      if (!is_within(half_length, max_reach / 4) || is_nan(constant)) return false;
       constant = brought_near(middle + constant, period, max_reach / 2) - middle;
     }
     per_x = fixed::of(row[0]).bits;

@@ -23,7 +23,7 @@ enum class repeating { wrap, reflect, reflect_101 };
 template <repeating How>
 struct repeating_border {
   GPUIMG_HOST_DEVICE static constexpr int period(int length) {
-    return max(How == repeating::wrap ? length : How == repeating::reflect ? 2 * length : 2 * length - 2, 1);
+    return max_of(How == repeating::wrap ? length : How == repeating::reflect ? 2 * length : 2 * length - 2, 1);
   }
 
   GPUIMG_DETAIL_INLINE static int inside(int index, int length) {
@@ -49,10 +49,10 @@ GPUIMG_HOST_DEVICE extent periods_of(const Border&, [[maybe_unused]] extent size
 
 /// A coordinate within `limit` where the border shows what it does at `place`. NaN counts as far to the left or above.
 GPUIMG_HOST_DEVICE inline double brought_near(double place, int period, double limit) {
-  if (std::abs(place) <= limit) return place;
+  if (is_within(place, limit)) return place;
   const double folded =
-      period > 0 && std::isfinite(place) ? std::fma(-std::trunc(place / period), double(period), place) : place;
-  return folded > -limit ? min(folded, limit) : -limit;
+      period > 0 && is_finite(place) ? multiply_add(-std::trunc(place / period), double(period), place) : place;
+  return is_nan(folded) ? -limit : clamp(folded, -limit, limit);
 }
 
 /// Stands for the pixel whose bytes are all zero, whatever its type.

@@ -3,10 +3,6 @@
 
 #include <gpuimg/core/pixel_run.cuh>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 namespace gpuimg::detail {
 
 /// Two signed 16-bit weights, as `dot_pair` takes them.
@@ -18,7 +14,7 @@ GPUIMG_DETAIL_INLINE word pair_channels(const Run& run, int a, int b) {
   const int base = a / 4;
   if (b + 1 >= base * 4 + 8) return permute_bytes(run.word_at_byte(a), run.word_at_byte(b), 0x5140);
   const word selector = (a - base * 4) * 0x0101 + (b - base * 4) * 0x1010 + 0x1100;
-  return permute_bytes(run.words[base], run.words[min(base + 1, Run::word_count - 1)], selector);
+  return permute_bytes(run.words[base], run.words[min_of(base + 1, Run::word_count - 1)], selector);
 }
 
 /// The same for the two pixels from byte `first` on, as a CPU does it best.

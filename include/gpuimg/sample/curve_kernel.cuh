@@ -3,13 +3,13 @@
 
 #include <gpuimg/core/status.cuh>
 #include <gpuimg/sample/byte_dot.cuh>
-#include <gpuimg/sample/window.cuh>
+#include <gpuimg/sample/resize_axis.cuh>
 
 namespace gpuimg::detail {
 
-/// `curve(axis, index)` gives a window with float weights. At 8 bits they have OpenCV's 11 bits, and nothing rounds
-/// between passes.
-template <class P, class Curve>
+/// `curve(axis, index)` gives a window with floating-point weights. At 8 bits they are cut to OpenCV's 11 bits, and
+/// nothing rounds between passes.
+template <class P, class Axis, class Curve>
 struct curve_kernel {
   static constexpr int taps = Curve::taps;
   static constexpr bool bytes = has_byte_channels<P>;
@@ -18,8 +18,8 @@ struct curve_kernel {
   using row_weights = channels<number, taps>;
   using column_weights = std::conditional_t<bytes, channels<word, taps / 2>, row_weights>;
 
-  resize_axis horizontal;
-  resize_axis vertical;
+  Axis horizontal;
+  Axis vertical;
   Curve curve;
 
   GPUIMG_DETAIL_INLINE window<row_weights> row(int y) const { return window_at(vertical, y); }
@@ -67,23 +67,23 @@ struct curve_kernel {
  private:
   template <class Value>
   GPUIMG_DETAIL_INLINE static number dot(const row_weights& weights, Value value) {
-    number sum = multiply(weights[0], value(0));
+    number sum = weighted<channel_t<P>>(value(0), weights[0]);
     GPUIMG_DETAIL_UNROLL
     for (int k = 1; k < taps; ++k) {
       if constexpr (bytes) {
         sum += weights[k] * value(k);
       } else {
-        sum = std::fma(weights[k], value(k), sum);
+        sum = add_weighted<channel_t<P>>(sum, value(k), weights[k]);
       }
     }
     return sum;
   }
 
-  GPUIMG_DETAIL_INLINE window<row_weights> window_at(const resize_axis& axis, int index) const {
+  GPUIMG_DETAIL_INLINE window<row_weights> window_at(const Axis& axis, int index) const {
     const auto unrounded = curve(axis, index);
     const auto& exact = unrounded.weights;
     auto weights = make_pixel<row_weights>(
-        [&](int k) { return bytes ? number(round_to_int(multiply(exact[k], 2048.0F))) : number(exact[k]); });
+        [&](int k) { return bytes ? number(round_to_int(multiply(float(exact[k]), 2048.0F))) : number(exact[k]); });
     if constexpr (bytes && taps > 4) {
       // Eight roundings can add up to a level, and a flat image must stay flat. The heaviest tap makes up for them.
       int missing = 2048;

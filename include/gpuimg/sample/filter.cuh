@@ -1,6 +1,7 @@
 // The tags that name a filter. A program compiles only those that it names.
 #pragma once
 
+#include <gpuimg/core/arithmetic.cuh>
 #include <gpuimg/core/status.cuh>
 
 namespace gpuimg {
@@ -8,6 +9,7 @@ namespace detail {
 
 struct nearest_filter {};
 struct opencv_nearest_filter {};
+struct pillow_nearest_filter {};
 struct linear_filter {};
 struct area_filter {};
 struct lanczos4_filter {};
@@ -19,7 +21,7 @@ struct cubic_filter {
   constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
 
   status check() const {
-    if (a >= -1 && a <= 0) return {};
+    if (is_between(a, -1, 0)) return {};
     return failure(status_code::bad_value, "cubic parameter is %g; it must be from -1 to 0", a);
   }
 };
@@ -46,7 +48,10 @@ inline constexpr detail::nearest_filter nearest;
 /// OpenCV's `INTER_NEAREST`, which takes the pixel under the top left corner. It needs no traits either.
 inline constexpr detail::opencv_nearest_filter opencv_nearest;
 
-/// Two taps an axis. An 8-bit resize equals OpenCV's `INTER_LINEAR` in every value.
+/// Pillow's `NEAREST`. It differs from `nearest` where a centre falls between two pixels, and needs no traits.
+inline constexpr detail::pillow_nearest_filter pillow_nearest;
+
+/// Two taps an axis. An 8-bit resize equals `INTER_LINEAR` of OpenCV on x86 in every value.
 inline constexpr detail::linear_filter linear;
 
 /// The mean over the area that a destination pixel covers, as OpenCV's `INTER_AREA` when shrinking.

@@ -61,7 +61,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(linear_filter, Read read, fixed
     // Where nothing is interpolated nothing is computed: flat stays flat, and an infinity does not spread.
     const auto mix = [](real a, real b, fixed coordinate) {
       const real share = multiply(real(coordinate.fraction()), real(0x1p-32));
-      return share == 0 || a == b ? a : weigh(a, add(real(1), -share), b, share);
+      return share == 0 || a == b ? a : weigh_values<channel_t<P>>(a, add(real(1), -share), b, share);
     };
     return as_run(make_pixel<P>([&](int c) {
       const auto value = [&](int corner) { return to_real<real>(detail::unpack(corners[corner][0])[c]); };
@@ -72,8 +72,9 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(linear_filter, Read read, fixed
 
 template <class P, class Read>
 GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(cubic_filter filter, Read read, fixed_point at) {
+  using real = real_t<channel_t<P>>;
   const auto weights_at = [&](fixed coordinate) {
-    return cubic_weights(float(filter.a), multiply(float(coordinate.fraction()), 0x1p-32F));
+    return cubic_weights(real(filter.a), multiply(real(coordinate.fraction()), real(0x1p-32)));
   };
   const auto across = weights_at(at.x);
   const auto down = weights_at(at.y);
@@ -91,13 +92,12 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(cubic_filter filter, Read read,
     }
     return saturated_run<P, 1>([&](int, int c) { return (sums[c] + (1 << 20)) >> 21; });
   } else {
-    using real = real_t<channel_t<P>>;
     // As differences from the second tap, so that a flat image stays flat.
-    const auto mix = [](const channels<float, 4>& weights, fixed coordinate, auto value) {
+    const auto mix = [](const channels<real, 4>& weights, fixed coordinate, auto value) {
       const real base = value(1);
-      real sum = multiply(real(weights[0]), add(value(0), -base));
-      sum = std::fma(real(weights[2]), add(value(2), -base), sum);
-      sum = std::fma(real(weights[3]), add(value(3), -base), sum);
+      real sum = weighted<channel_t<P>>(add(value(0), -base), weights[0]);
+      sum = add_weighted<channel_t<P>>(sum, add(value(2), -base), weights[2]);
+      sum = add_weighted<channel_t<P>>(sum, add(value(3), -base), weights[3]);
       return coordinate.fraction() == 0 ? base : add(base, sum);
     };
     return as_run(make_pixel<P>([&](int c) {

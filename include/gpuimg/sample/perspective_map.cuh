@@ -20,7 +20,8 @@ class perspective_map {
     };
     const double unit = largest(back.rows[2]);
     // Past this the floats' guess could be off by so much that the remainder overflows.
-    const bool quick = largest(back.rows[0]) / unit < 0x1p22 && largest(back.rows[1]) / unit < 0x1p22;
+    const bool quick =
+        is_within(largest(back.rows[0]) / unit, 0x1p22) && is_within(largest(back.rows[1]) / unit, 0x1p22);
     for (int r = 0; r < 3; ++r) {
       for (int c = 0; c < 3; ++c) {
         exact_[r][c] = back.rows[r][c];
@@ -61,9 +62,9 @@ class perspective_map {
     const float inverse = reciprocal(divisor);
     holds &= fabsf(divisor) >= 0x1p16F;
     const auto coordinate = [&](int r) {
-      const float guess =
-          multiply(std::fma(rough_[r][0], float(x + i), std::fma(rough_[r][1], float(y), rough_[r][2])), inverse);
-      holds &= fabsf(guess) < 0x1p21F;
+      const float guess = multiply(
+          multiply_add(rough_[r][0], float(x + i), multiply_add(rough_[r][1], float(y), rough_[r][2])), inverse);
+      holds &= is_within(guess, 0x1p21F);
 #ifndef __CUDA_ARCH__
       if (!holds) return fixed{};  // The GPU need not branch: its conversions take any value.
 #endif

@@ -36,23 +36,23 @@ struct quad_sum {
   real sum;
   real lost;
 
-  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) { four[k] = real(exact); }
+  /// Rounding leaves a trace of weight at a curve's zeros, which would let a NaN in.
+  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) {
+    four[k] = std::abs(exact) < 0x1p-48 ? 0 : real(exact);
+  }
 
   GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<Value, 4>, 1>& values,
                                      const pixel_run<weights, 1>& four) {
     const weights by = four[0];
     real part = 0;
     GPUIMG_DETAIL_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      // A value outside the window may be anything, NaN too.
-      if (by[k] != 0) part = std::fma(to_real<real>(values[0][k]), by[k], part);
-    }
+    for (int k = 0; k < 4; ++k) part = add_weighted<Value>(part, to_real<real>(values[0][k]), by[k]);
     const real before = sum;
     sum = add(sum, part);
     lost = add(lost, add(add(before, -sum), part));
   }
 
-  GPUIMG_DETAIL_INLINE real total() const { return std::isfinite(sum) ? add(sum, lost) : sum; }
+  GPUIMG_DETAIL_INLINE real total() const { return is_finite(sum) ? add(sum, lost) : sum; }
 };
 
 /// Bytes are summed exactly, with Pillow's 22-bit weights. A weight is three bytes, and each has a sum of its own.
@@ -65,7 +65,7 @@ struct quad_sum<std::uint8_t> {
   word high;
 
   GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) {
-    const int weight = int(std::fma(exact, 0x1p22, std::copysign(0.5, exact)));
+    const int weight = int(multiply_add(exact, 0x1p22, std::copysign(0.5, exact)));
     GPUIMG_DETAIL_UNROLL
     for (int byte = 0; byte < 3; ++byte) four[4 * byte + k] = std::uint8_t(weight >> 8 * byte);
   }

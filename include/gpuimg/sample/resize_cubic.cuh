@@ -8,64 +8,68 @@
 namespace gpuimg::detail {
 
 /// The weights of the pixels from one before a place's floor to two after it. `t` is the place's fraction.
-GPUIMG_DETAIL_INLINE channels<float, 4> cubic_weights(float a, float t) {
-  const auto inner = [&](float x) {
-    return add(multiply(multiply(add(multiply(add(a, 2.0F), x), -add(a, 3.0F)), x), x), 1.0F);
+template <class Real>
+GPUIMG_DETAIL_INLINE channels<Real, 4> cubic_weights(Real a, Real t) {
+  const auto inner = [&](Real x) {
+    return add(multiply(multiply(add(multiply(add(a, Real(2)), x), -add(a, Real(3))), x), x), Real(1));
   };
-  const float rest = add(1.0F, -t);
-  const float both = multiply(multiply(a, t), rest);
+  const Real rest = add(Real(1), -t);
+  const Real both = multiply(multiply(a, t), rest);
   return {multiply(both, rest), inner(t), inner(rest), multiply(both, t)};
 }
 
+template <class Channel, class Real = real_t<Channel>>
 struct cubic_curve {
   static constexpr int taps = 4;
 
   cubic_filter filter;
-  float a = float(filter.a);
+  /// Where a pixel may be NaN, the weight a whole pixel away must be exactly zero. It is if a + 2 and a + 3 are exact.
+  Real a = std::is_integral_v<Channel> ? Real(filter.a) : add(add(Real(filter.a), Real(3)), Real(-3));
 
-  GPUIMG_DETAIL_INLINE window<channels<float, taps>> operator()(const resize_axis& axis, int index) const {
-    const auto [below, t] = axis.split(index);
+  template <class Axis>
+  GPUIMG_DETAIL_INLINE window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
+    const auto [below, t] = split_position<Real>(axis, index);
     return {below - 1, cubic_weights(a, t)};
   }
 
   status check() const { return filter.check(); }
 };
 
+template <class Real>
 struct lanczos4_curve {
   static constexpr int taps = 8;
 
-  GPUIMG_DETAIL_INLINE window<channels<float, taps>> operator()(const resize_axis& axis, int index) const {
-    const auto [below, t] = axis.split(index);
+  template <class Axis>
+  GPUIMG_DETAIL_INLINE window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
+    const auto [below, t] = split_position<Real>(axis, index);
     return {below - 3, weights_at(t)};
   }
 
   // In sinc(x)·sinc(x/4), sin(πx) is the same for all taps but for its sign, so normalising cancels it.
-  GPUIMG_DETAIL_INLINE static channels<float, taps> weights_at(float t) {
-    channels<float, taps> weights{};
-    float total = 0;
+  GPUIMG_DETAIL_INLINE static channels<Real, taps> weights_at(Real t) {
+    channels<Real, taps> weights{};
+    Real total = 0;
     GPUIMG_DETAIL_UNROLL
     for (int k = 0; k < taps; ++k) {
-      const float x = add(t, float(3 - k));
-      const float size = divide(sinc(multiply(x, 0.25F)), x);
+      const Real x = add(t, Real(3 - k));
+      const Real size = divide(sinc(multiply(x, Real(0.25))), x);
       weights[k] = k % 2 == 0 ? -size : size;
       total = add(total, weights[k]);
     }
     const bool on_a_pixel = t == 0 || t == 1;
-    return make_pixel<channels<float, taps>>(
-        [&](int k) { return on_a_pixel ? float(float(k - 3) == t) : divide(weights[k], total); });
+    return make_pixel<channels<Real, taps>>(
+        [&](int k) { return on_a_pixel ? Real(Real(k - 3) == t) : divide(weights[k], total); });
   }
 };
 
-template <class P>
-GPUIMG_HOST_DEVICE curve_kernel<P, cubic_curve> resize_kernel(cubic_filter filter, resize_axis horizontal,
-                                                              resize_axis vertical) {
-  return {horizontal, vertical, {filter}};
+template <class P, class Axis>
+GPUIMG_HOST_DEVICE auto resize_kernel(cubic_filter filter, Axis horizontal, Axis vertical) {
+  return curve_kernel<P, Axis, cubic_curve<channel_t<P>>>{horizontal, vertical, {filter}};
 }
 
-template <class P>
-GPUIMG_HOST_DEVICE curve_kernel<P, lanczos4_curve> resize_kernel(lanczos4_filter, resize_axis horizontal,
-                                                                 resize_axis vertical) {
-  return {horizontal, vertical, {}};
+template <class P, class Axis>
+GPUIMG_HOST_DEVICE auto resize_kernel(lanczos4_filter, Axis horizontal, Axis vertical) {
+  return curve_kernel<P, Axis, lanczos4_curve<real_t<channel_t<P>>>>{horizontal, vertical, {}};
 }
 
 }  // namespace gpuimg::detail

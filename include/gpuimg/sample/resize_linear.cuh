@@ -3,44 +3,48 @@
 
 #include <gpuimg/sample/byte_dot.cuh>
 #include <gpuimg/sample/filter.cuh>
-#include <gpuimg/sample/window.cuh>
+#include <gpuimg/sample/resize_axis.cuh>
 
 namespace gpuimg::detail {
 
 /// The first of two source pixels, and the share of the second.
 struct linear_places {
   /// At an edge OpenCV reads one row twice, with both weights.
-  GPUIMG_DETAIL_INLINE static window<float> row(const resize_axis& axis, int index) { return axis.split(index); }
+  template <class Real, class Axis>
+  GPUIMG_DETAIL_INLINE static window<Real> row(const Axis& axis, int index) {
+    return split_position<Real>(axis, index);
+  }
 
   /// An edge column gets the whole weight.
-  GPUIMG_DETAIL_INLINE static window<float> column(const resize_axis& axis, int index) {
-    const float position = fminf(fmaxf(axis.position(index), 0.0F), float(axis.source_length - 1));
-    const int first = min(int(position), max(axis.source_length - 2, 0));
+  template <class Real, class Axis>
+  GPUIMG_DETAIL_INLINE static window<Real> column(const Axis& axis, int index) {
+    const float position = fminf(fmaxf(position_on(axis, index), 0.0F), float(axis.source_length - 1));
+    const int first = min_of(int(position), max_of(axis.source_length - 2, 0));
     return {first, add(position, -float(first))};
   }
 };
 
 /// Any depth but 8 bits: unquantised weights.
-template <class P, class Places = linear_places>
+template <class P, class Axis, class Places = linear_places>
 struct linear_kernel {
   static constexpr int taps = 2;
   using real = real_t<channel_t<P>>;
   using sum_type = channels<real, channel_count<P>>;
 
-  resize_axis horizontal;
-  resize_axis vertical;
+  Axis horizontal;
+  Axis vertical;
 
-  GPUIMG_DETAIL_INLINE window<float> column(int x) const { return Places::column(horizontal, x); }
+  GPUIMG_DETAIL_INLINE window<real> column(int x) const { return Places::template column<real>(horizontal, x); }
   GPUIMG_DETAIL_INLINE window<channels<real, 2>> row(int y) const {
-    const auto [first, share] = Places::row(vertical, y);
-    return {first, {add(real(1), real(-share)), real(share)}};
+    const auto [first, share] = Places::template row<real>(vertical, y);
+    return {first, {add(real(1), -share), share}};
   }
 
-  GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, float share) {
+  GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, real share) {
     const auto a = detail::unpack(run[0]);
     const auto b = detail::unpack(run[1]);
     return as_run(make_pixel<sum_type>([&](int c) {
-      return weigh(to_real<real>(a[c]), add(real(1), real(-share)), to_real<real>(b[c]), real(share));
+      return weigh_values<channel_t<P>>(to_real<real>(a[c]), add(real(1), -share), to_real<real>(b[c]), share);
     }));
   }
 
@@ -48,32 +52,33 @@ struct linear_kernel {
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], channels<real, 2> weights) {
     return make_run<P, N>([&](int i) {
       return make_pixel<P>([&](int c) {
-        return saturate<channel_t<P>>(weigh(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]));
+        return saturate<channel_t<P>>(
+            weigh_values<channel_t<P>>(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]));
       });
     });
   }
 };
 
 /// 8 bits: 11-bit weights, and every truncation that OpenCV makes.
-template <has_byte_channels P, class Places>
-struct linear_kernel<P, Places> {
+template <has_byte_channels P, class Axis, class Places>
+struct linear_kernel<P, Axis, Places> {
   static constexpr int taps = 2;
   using sum_type = channels<word, channel_count<P>>;
   using row_weights = channels<word, 2>;
 
-  resize_axis horizontal;
-  resize_axis vertical;
+  Axis horizontal;
+  Axis vertical;
 
   GPUIMG_DETAIL_INLINE static int quantise(float weight) { return round_to_int(multiply(weight, 2048.0F)); }
 
   GPUIMG_DETAIL_INLINE window<word> column(int x) const {
-    const auto [first, share] = Places::column(horizontal, x);
+    const auto [first, share] = Places::template column<float>(horizontal, x);
     return {first, weight_pair(quantise(add(1.0F, -share)), quantise(share))};
   }
 
   // Scaled by 64, which leaves the result of `down` in a word's top byte.
   GPUIMG_DETAIL_INLINE window<row_weights> row(int y) const {
-    const auto [first, share] = Places::row(vertical, y);
+    const auto [first, share] = Places::template row<float>(vertical, y);
     return {first, {word(quantise(add(1.0F, -share))) << 6, word(quantise(share)) << 6}};
   }
 
@@ -92,8 +97,8 @@ struct linear_kernel<P, Places> {
   }
 };
 
-template <class P>
-GPUIMG_HOST_DEVICE linear_kernel<P> resize_kernel(linear_filter, resize_axis horizontal, resize_axis vertical) {
+template <class P, class Axis>
+GPUIMG_HOST_DEVICE linear_kernel<P, Axis> resize_kernel(linear_filter, Axis horizontal, Axis vertical) {
   return {horizontal, vertical};
 }
 

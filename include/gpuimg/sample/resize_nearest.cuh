@@ -2,32 +2,88 @@
 #pragma once
 
 #include <gpuimg/sample/filter.cuh>
-#include <gpuimg/sample/window.cuh>
+#include <gpuimg/sample/resize_axis.cuh>
 
 namespace gpuimg::detail {
 
-template <class P, class Filter>
+/// What `count` additions of `step` make of `sum`, each of them rounded. Both are positive.
+///
+/// Between two powers of two all sums round to one grid, so every addition there but the first adds the same amount,
+/// and one multiplication stands for them all. The first may differ because a tie rounds to even.
+GPUIMG_DETAIL_OUTLINE inline double add_repeatedly(double sum, double step, int count) {
+  while (count > 0) {
+    const double next_power = __builtin_bit_cast(double, (bits_without_sign(sum) & infinity_bits) + (1ULL << 52));
+    sum = add(sum, step);
+    if (--count == 0 || sum >= next_power) continue;
+    const double amount = add(add(sum, step), -sum);
+    if (amount == 0) break;
+    const int alike = int(min_of(std::ceil(divide(add(next_power, -sum), amount)), double(count))) - 1;
+    sum = add(multiply_add(double(alike), amount, sum), step);
+    count -= alike + 1;
+  }
+  return sum;
+}
+
+/// Pillow starts at half a step and adds the step pixel by pixel. Where a centre falls between two source pixels, the
+/// rounding errors of all those additions decide which one it takes.
+class pillow_nearest_axis {
+ public:
+  static constexpr bool is_whole = false;
+
+  int source_length;
+  double origin;
+  double step;
+
+  template <class Axis>
+  GPUIMG_HOST_DEVICE explicit pillow_nearest_axis(const Axis& axis)
+      : source_length(axis.source_length),
+        origin(axis.origin),
+        step(divide(axis.width(), double(axis.length))),
+        length_(axis.length) {
+    centres_[0] = add(origin, multiply(step, 0.5));
+    // Short fractions add up exactly. Pillow takes no box that starts outside the image, so nothing must match there.
+    const auto is_short = [](double value) { return multiply(value, 0x1p27) == std::floor(multiply(value, 0x1p27)); };
+    drifts_ = origin >= 0 && !(is_short(centres_[0]) && is_short(step));
+    GPUIMG_DETAIL_UNROLL
+    for (int k = 1; k < marks; ++k)
+      centres_[k] = drifts_ ? add_repeatedly(centres_[k - 1], step, mark(k) - mark(k - 1)) : 0;
+  }
+
+  /// Near enough to Pillow's to lie in the same source pixel.
+  GPUIMG_DETAIL_INLINE double centre(int index) const {
+    const double plain = multiply_add(double(index), step, centres_[0]);
+    const double most_drift = multiply(plain, multiply(double(index + 1), 0x1p-52));
+    if (!drifts_ || std::abs(add(plain, -std::rint(plain))) > most_drift) return plain;
+    int from = 0;
+    double known = centres_[0];
+    GPUIMG_DETAIL_UNROLL
+    for (int k = 1; k < marks; ++k) {
+      known = pick(mark(k) <= index, centres_[k], known);
+      from = pick(mark(k) <= index, mark(k), from);
+    }
+    return add_repeatedly(known, step, index - from);
+  }
+
+ private:
+  /// The centres at 0, 1/16, 1/8, 1/4 and 1/2 of the way are kept, so most pixels cross only one power of two.
+  static constexpr int marks = 5;
+  GPUIMG_DETAIL_INLINE int mark(int k) const { return k == 0 ? 0 : length_ >> (marks - k); }
+
+  int length_;
+  bool drifts_;
+  double centres_[marks];
+};
+
+template <class P, class Filter, class Axis>
 struct nearest_kernel {
   static constexpr int taps = 1;
   using sum_type = P;
 
-  resize_axis horizontal;
-  resize_axis vertical;
+  Axis horizontal;
+  Axis vertical;
 
-  // Equals (2·index + 1)·n / (2·m) in integers: a centre is a whole number or at least 2^-25 from one, and is
-  // computed to within 2^-27.
-  GPUIMG_DETAIL_INLINE static int index_of(const resize_axis& axis, int index, nearest_filter) {
-    return int(add(axis.centre(index), 0x1p-26));
-  }
-
-  GPUIMG_DETAIL_INLINE static int index_of(const resize_axis& axis, int index, opencv_nearest_filter) {
-    return min(int(axis.edge(index)), axis.source_length - 1);
-  }
-
-  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {index_of(horizontal, x, Filter{}), {}}; }
-  GPUIMG_DETAIL_INLINE window<channels<no_weights, 1>> row(int y) const {
-    return {index_of(vertical, y, Filter{}), {}};
-  }
+  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {index_of(horizontal, x), {}}; }
+  GPUIMG_DETAIL_INLINE window<channels<no_weights, 1>> row(int y) const { return {index_of(vertical, y), {}}; }
 
   GPUIMG_DETAIL_INLINE static pixel_run<P, 1> across(const pixel_run<P, 1>& run, no_weights) { return run; }
 
@@ -35,11 +91,33 @@ struct nearest_kernel {
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<P, N> (&rows)[1], channels<no_weights, 1>) {
     return rows[0];
   }
+
+ private:
+  GPUIMG_DETAIL_INLINE static int index_of(const Axis& axis, int index) {
+    if constexpr (std::is_same_v<Filter, nearest_filter>) {
+      // Without a box this equals (2·index + 1)·n / (2·m) in integers: a centre is a whole number or at least 2^-25
+      // from one, and is computed to within 2^-27.
+      const int found = int(add(axis.centre(index), 0x1p-26));
+      return Axis::is_whole ? found : clamp(found, 0, axis.source_length - 1);
+    } else if constexpr (std::is_same_v<Filter, opencv_nearest_filter>) {
+      const int found = min_of(int(axis.edge(index)), axis.source_length - 1);
+      return Axis::is_whole ? found : max_of(found, 0);
+    } else {
+      return clamp(int(axis.centre(index)), 0, axis.source_length - 1);
+    }
+  }
 };
 
-template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter>
-GPUIMG_HOST_DEVICE nearest_kernel<P, Filter> resize_kernel(Filter, resize_axis horizontal, resize_axis vertical) {
+template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter, class Axis>
+GPUIMG_HOST_DEVICE nearest_kernel<P, Filter, Axis> resize_kernel(Filter, Axis horizontal, Axis vertical) {
   return {horizontal, vertical};
+}
+
+template <class P, class Axis>
+GPUIMG_HOST_DEVICE nearest_kernel<P, pillow_nearest_filter, pillow_nearest_axis> resize_kernel(pillow_nearest_filter,
+                                                                                               Axis horizontal,
+                                                                                               Axis vertical) {
+  return {pillow_nearest_axis(horizontal), pillow_nearest_axis(vertical)};
 }
 
 }  // namespace gpuimg::detail

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpuimg/sample/filter.cuh>
+#include <gpuimg/sample/resize_axis.cuh>
 #include <gpuimg/sample/sinc.cuh>
 #include <gpuimg/sample/wide_kernel.cuh>
-#include <gpuimg/sample/window.cuh>
 
 namespace gpuimg::detail {
 
@@ -21,34 +21,42 @@ GPUIMG_DETAIL_INLINE double pillow_weight(pillow_curve curve, double x) {
     // sinc(x)·sinc(x/3) from one series: with s = sinc(x/3), sinc(x) is s·(1 − 4·sin²(πx/3) / 3).
     const double wide = sinc(multiply(x, 1.0 / 3));
     const double sine = multiply(wide, multiply(x, 3.141592653589793 / 3));
-    return multiply(multiply(wide, wide), std::fma(multiply(sine, sine), -4.0 / 3, 1.0));
+    return multiply(multiply(wide, wide), multiply_add(multiply(sine, sine), -4.0 / 3, 1.0));
   }
 }
 
-template <class Filter>
+template <class Filter, class Axis = resize_axis>
 struct pillow_axis {
   static constexpr bool normalised = false;
 
   Filter filter;
   int source_length;
+  double origin;
   double step;
   double reach;
   double narrowing;
 
-  // A curve's number is its radius, but for the box's. Pillow skips an axis that keeps its length, which is the same as
-  // reading one tap.
-  GPUIMG_HOST_DEVICE pillow_axis(Filter chosen, resize_axis axis)
+  // A curve's number is its radius, but for the box's. Where pixels lie on pixels every other tap weighs nothing, so
+  // one is read.
+  GPUIMG_HOST_DEVICE pillow_axis(Filter chosen, Axis axis)
       : filter(chosen),
         source_length(axis.source_length),
-        step(divide(double(axis.source_length), double(axis.length))),
-        reach(step == 1 ? 0.5 : multiply(max(double(int(filter.curve)), 0.5), max(step, 1.0))),
-        narrowing(divide(1.0, max(step, 1.0))) {}
+        origin(axis.origin),
+        step(divide(axis.width(), double(axis.length))),
+        reach(step == 1 && origin == std::floor(origin)
+                  ? 0.5
+                  : multiply(max_of(double(int(filter.curve)), 0.5), max_of(step, 1.0))),
+        narrowing(divide(1.0, max_of(step, 1.0))) {}
 
-  GPUIMG_DETAIL_INLINE double centre(int index) const { return multiply(add(double(index), 0.5), step); }
+  /// A centre outside the source moves to just inside its edge, so that some tap always has weight.
+  GPUIMG_DETAIL_INLINE double centre(int index) const {
+    const double along = multiply(add(double(index), 0.5), step);
+    return Axis::is_whole ? along : clamp(add(origin, along), 0x1p-26, add(double(source_length), -0x1p-26));
+  }
 
   GPUIMG_DETAIL_INLINE interval taps(int index) const {
-    return {max(int(add(add(centre(index), -reach), 0.5)), 0),
-            min(int(add(add(centre(index), reach), 0.5)), source_length)};
+    return {max_of(int(add(add(centre(index), -reach), 0.5)), 0),
+            min_of(int(add(add(centre(index), reach), 0.5)), source_length)};
   }
 
   GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
@@ -56,7 +64,7 @@ struct pillow_axis {
   }
 
   GPUIMG_HOST_DEVICE int span(int count) const {
-    return int(min((count - 1) * step + 2 * reach + 1.001, double(source_length)));
+    return int(min_of((count - 1) * step + 2 * reach + 1.001, double(source_length)));
   }
 };
 
@@ -65,10 +73,10 @@ template <class P, class Axis>
 using pillow_kernel =
     wide_kernel<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
-template <class P, class Filter>
+template <class P, class Filter, class Axis>
   requires requires(Filter filter) { filter.curve; }
-GPUIMG_HOST_DEVICE auto resize_kernel(Filter filter, resize_axis horizontal, resize_axis vertical) {
-  return pillow_kernel<P, pillow_axis<Filter>>{{filter, horizontal}, {filter, vertical}};
+GPUIMG_HOST_DEVICE auto resize_kernel(Filter filter, Axis horizontal, Axis vertical) {
+  return pillow_kernel<P, pillow_axis<Filter, Axis>>{{filter, horizontal}, {filter, vertical}};
 }
 
 }  // namespace gpuimg::detail

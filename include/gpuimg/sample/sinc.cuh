@@ -27,7 +27,7 @@ GPUIMG_DETAIL_INLINE Real sinc(Real x) {
   const Real square = multiply(x, x);
   auto sum = Real(series[terms - 1]);
   GPUIMG_DETAIL_UNROLL
-  for (int n = terms - 2; n >= 0; --n) sum = std::fma(sum, square, Real(series[n]));
+  for (int n = terms - 2; n >= 0; --n) sum = multiply_add(sum, square, Real(series[n]));
   return sum;
 }
 

@@ -58,7 +58,7 @@ struct cell_run {
       pixel_run<channels_of<P>, N> run;
       GPUIMG_DETAIL_UNROLL
       for (int w = 0; w < run.word_count; ++w)
-        run.words[w] = permute_bytes(cells[2 * w].halves, cells[min(2 * w + 1, count - 1)].halves, 0x6420);
+        run.words[w] = permute_bytes(cells[2 * w].halves, cells[min_of(2 * w + 1, count - 1)].halves, 0x6420);
       return pack_run<P>(run);
     } else {
       return make_run<P, N>([&](int i) {
@@ -85,7 +85,7 @@ struct cell_run {
 };
 
 inline status check_taps(const char* name, extent taps) {
-  if (min(taps.width, taps.height) >= 1 && max(taps.width, taps.height) <= max_taps) return {};
+  if (min_of(taps.width, taps.height) >= 1 && max_of(taps.width, taps.height) <= max_taps) return {};
   return failure(status_code::bad_size, "%s size is %dx%d; each side must be from 1 to %d, a radius of %d", name,
                  taps.width, taps.height, max_taps, max_taps / 2);
 }
@@ -106,7 +106,7 @@ struct extreme_kernel {
     } else if constexpr (std::is_integral_v<cell>) {
       return Largest ? smallest<cell> : largest<cell>;
     } else {
-      return cell(NAN);
+      return cell(not_a_number());
     }
   }
 
@@ -115,9 +115,9 @@ struct extreme_kernel {
     if constexpr (std::is_same_v<cell, byte_pair>) {
       return cell{extreme_halves<Largest>(best.halves, value.halves)};
     } else if constexpr (std::is_integral_v<cell>) {
-      return Largest ? max(best, value) : min(best, value);
+      return Largest ? max_of(best, value) : min_of(best, value);
     } else {
-      return (Largest ? value > best : value < best) || std::isnan(best) ? value : best;
+      return (Largest ? value > best : value < best) || is_nan(best) ? value : best;
     }
   }
 
@@ -176,23 +176,24 @@ struct byte_mean_kernel {
   }
 };
 
-/// A sum with any weights, in floating point.
-template <class Real>
+/// A sum in floating point. Only with `AnyWeights` may one be zero, which costs a test for each tap.
+template <class Channel, bool AnyWeights>
 struct weighted_kernel {
-  using cell = Real;
-  using total = Real;
+  using real = real_t<Channel>;
+  using cell = real;
+  using total = real;
 
   extent taps;
-  Real horizontal[max_taps];
-  Real vertical[max_taps];
+  real horizontal[max_taps];
+  real vertical[max_taps];
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return 0; }
   GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, int tap, bool) const {
-    return std::fma(value, vertical[tap], sum);
+    return AnyWeights ? add_weighted<Channel>(sum, value, vertical[tap]) : multiply_add(value, vertical[tap], sum);
   }
   GPUIMG_DETAIL_INLINE static total start() { return 0; }
   GPUIMG_DETAIL_INLINE total across(total sum, cell value, int tap, bool) const {
-    return std::fma(value, horizontal[tap], sum);
+    return AnyWeights ? add_weighted<Channel>(sum, value, horizontal[tap]) : multiply_add(value, horizontal[tap], sum);
   }
   GPUIMG_DETAIL_INLINE static cell finish(total sum) { return sum; }
 };

@@ -35,7 +35,7 @@ struct weight_total {
   /// `weight / sum`: one correction makes the product round as a division does.
   GPUIMG_DETAIL_INLINE double share_of(double weight) const {
     const double guess = multiply(weight, reciprocal);
-    return std::fma(std::fma(-guess, sum, weight), reciprocal, guess);
+    return multiply_add(multiply_add(-guess, sum, weight), reciprocal, guess);
   }
 };
 

@@ -26,7 +26,7 @@ template <class Number, int Taps>
 GPUIMG_DETAIL_INLINE window<channels<Number, Taps>> folded_inside(const window<channels<Number, Taps>>& any,
                                                                   int length) {
   if (any.first >= 0 && any.first + Taps <= length) return any;
-  const int first = clamp(any.first, 0, max(length - Taps, 0));
+  const int first = clamp(any.first, 0, max_of(length - Taps, 0));
   return {first, make_pixel<channels<Number, Taps>>([&](int tap) {
             Number sum = 0;
             GPUIMG_DETAIL_UNROLL
@@ -35,31 +35,5 @@ GPUIMG_DETAIL_INLINE window<channels<Number, Taps>> folded_inside(const window<c
             return sum;
           })};
 }
-
-/// One axis of a resize. Bad lengths, which `copy` will refuse, count as 1.
-struct resize_axis {
-  int source_length;
-  int length;
-  double step;  ///< Source pixels for each destination pixel.
-
-  // OpenCV inverts the ratio twice, and its indices depend on that rounding.
-  GPUIMG_HOST_DEVICE resize_axis(int from, int to)
-      : source_length(clamp(from, 1, max_side)),
-        length(clamp(to, 1, max_side)),
-        step(divide(1.0, divide(double(length), double(source_length)))) {}
-
-  /// Where destination pixel `index` starts, and has its centre, counted from the source's outer edge.
-  GPUIMG_DETAIL_INLINE double edge(int index) const { return multiply(double(index), step); }
-  GPUIMG_DETAIL_INLINE double centre(int index) const { return multiply(add(double(index), 0.5), step); }
-
-  /// The centre counted from the first pixel's centre, in float as OpenCV has it.
-  GPUIMG_DETAIL_INLINE float position(int index) const { return float(add(centre(index), -0.5)); }
-
-  /// The position's floor and fraction.
-  GPUIMG_DETAIL_INLINE window<float> split(int index) const {
-    const float below = floorf(position(index));
-    return {int(below), add(position(index), -below)};
-  }
-};
 
 }  // namespace gpuimg::detail

@@ -1,0 +1,13 @@
+#include <gpuimg/interop/runtime.cuh>
+
+#include "c_call.cuh"
+
+using namespace gpuimg;
+using detail::use;
+
+gpuimg_result gpuimg_convert(const gpuimg_image* source, const gpuimg_image* destination,
+                             const gpuimg_options* options) {
+  return detail::c_call(
+      {{"source", source, use::read}, {"destination", destination, use::written}}, options,
+      [](const auto* views, cudaStream_t stream) { return runtime::convert(views[0], views[1], stream); });
+}

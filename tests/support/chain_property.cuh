@@ -1,0 +1,174 @@
+// A chain equals its steps run one by one: each kind of step before and after each core, in one kind of memory.
+//
+// Every triple in every layout would take hours to compile. So each (step, core) is tried once with a step after it,
+// chosen so that each (core, step) also comes up once, and the four layouts share the work. With GPUIMG_ALL_CHAINS each
+// takes it all.
+#pragma once
+
+#include <array>
+
+#include "batches.cuh"
+#include "chain_steps.cuh"
+
+namespace chains {
+
+template <class Byte, class P>
+using like = std::conditional_t<std::is_const_v<Byte>, const P, P>;
+
+// A layout makes images of `size` from an image of `bytes(size)`.
+
+struct interleaved {
+  static constexpr int number = 0;
+  static gi::extent bytes(gi::extent size) { return {3 * size.width, size.height}; }
+  template <class Byte, gi::memory_space Space>
+  static auto of(gi::basic_view<Byte, Space> memory, gi::extent size) {
+    return gi::basic_view<like<Byte, uchar3>, Space>(reinterpret_cast<like<Byte, uchar3>*>(memory.data()), size,
+                                                     memory.pitch());
+  }
+};
+
+struct planar {
+  static constexpr int number = 1;
+  static gi::extent bytes(gi::extent size) { return {size.width, 3 * size.height}; }
+  template <class Byte, gi::memory_space Space>
+  static auto of(gi::basic_view<Byte, Space> memory, gi::extent size) {
+    return gi::basic_planar_view<like<Byte, uchar3>, Space>(memory.data(), size, memory.pitch());
+  }
+};
+
+struct video {
+  static constexpr int number = 2;
+  static gi::extent bytes(gi::extent size) { return frame_bytes(size); }
+  template <class Byte, gi::memory_space Space>
+  static auto of(gi::basic_view<Byte, Space> memory, gi::extent size) {
+    return gi::basic_yuv_view<like<Byte, gi::nv12>, Space>(memory.data(), size, memory.pitch(),
+                                                           gi::yuv_space::bt709_full);
+  }
+};
+
+struct batched {
+  static constexpr int number = 3;
+  static gi::extent bytes(gi::extent size) { return {3 * size.width, 2 * size.height}; }
+  template <class Byte, gi::memory_space Space>
+  static auto of(gi::basic_view<Byte, Space> memory, gi::extent size) {
+    return gi::batch_view(interleaved::of(memory, size), 2, memory.pitch() * size.height);
+  }
+};
+
+inline constexpr auto all_steps = std::tuple_cat(run_steps, cores);
+inline constexpr int step_count = std::tuple_size_v<decltype(all_steps)>;
+inline constexpr int core_count = std::tuple_size_v<decltype(cores)>;
+inline constexpr int first_core = step_count - core_count;
+
+/// Step `Index` for a source of `size`. One seed gives one step.
+template <int Index, gi::memory_space Space>
+auto step_for(gi::extent size, gi::basic_view<const uchar4, Space> spare, unsigned seed) {
+  setting<Space> given{size, spare, dice(seed)};
+  return std::get<Index>(all_steps)(given);
+}
+
+using rgb_image = gi::host_image<uchar3>;
+using lone_step = rgb_image (*)(const rgb_image&, gi::host_view<const uchar4> spare, unsigned seed);
+
+template <int Index>
+rgb_image run_alone(const rgb_image& source, gi::host_view<const uchar4> spare, unsigned seed) {
+  const auto chain = source | step_for<Index>(source.size(), spare, seed);
+  rgb_image result(chain.size());
+  gi::copy(chain, result).check();
+  return result;
+}
+
+/// A step by itself. It is compiled once, in chain_test.cu.
+lone_step alone(int index);
+
+struct trial {
+  unsigned seed;
+  gi::extent sizes[4];  ///< Of the source, and after each step.
+};
+
+using fused_run = picture<std::uint8_t> (*)(const trial&, const picture<std::uint8_t>& source,
+                                            const picture<uchar4>& spare);
+
+template <class Layout, int Before, int Core, int After>
+picture<std::uint8_t> run_fused(const trial& at, const picture<std::uint8_t>& source, const picture<uchar4>& spare) {
+  const auto write = [&](auto in, auto others, auto out) {
+    return gi::copy(Layout::of(in, at.sizes[0]) | step_for<Before>(at.sizes[0], others, at.seed) |
+                        step_for<Core>(at.sizes[1], others, at.seed + 1) |
+                        step_for<After>(at.sizes[2], others, at.seed + 2),
+                    Layout::of(out, at.sizes[3]));
+  };
+  return run<std::uint8_t>(Layout::bytes(at.sizes[3]), write, source, spare);
+}
+
+template <class Images>
+auto image_at(const Images& images, [[maybe_unused]] int index) {
+  if constexpr (requires { images.count(); }) {
+    return images[index];
+  } else {
+    return images;
+  }
+}
+
+/// The source is noise, so whatever a crop or a pad cuts off differs from what it keeps.
+template <class Layout>
+void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
+  static const auto all_spare = noise<uchar4>(spare_size);
+  const gi::host_view<const uchar4> spare(reinterpret_cast<const uchar4*>(all_spare.bytes.data()), spare_size);
+  CAPTURE(steps[0], steps[1], steps[2], seed);
+  dice roll(seed);
+  // A core under another is worked out anew for each tap, so those chains get small images.
+  const bool nests = std::ranges::count_if(steps, [](int index) { return index > first_core; }) > 1;
+  trial at{seed * 3,
+           {nests ? gi::extent{roll.from(5, 30), roll.from(5, 14)} : gi::extent{roll.from(5, 320), roll.from(5, 50)}}};
+  const auto source = noise<std::uint8_t>(Layout::bytes(at.sizes[0]), seed);
+  const auto sources = Layout::of(gi::host_view<const std::uint8_t>(source.bytes.data(), source.size), at.sizes[0]);
+
+  std::vector<rgb_image> results;
+  for (int index = 0; index < (std::is_same_v<Layout, batched> ? 2 : 1); ++index) {
+    rgb_image image(at.sizes[0]);
+    gi::copy(image_at(sources, index), image).check();
+    for (int k = 0; k < 3; ++k) {
+      image = alone(steps[k])(image, spare, at.seed + k);
+      at.sizes[k + 1] = image.size();
+    }
+    results.push_back(std::move(image));
+  }
+  picture<std::uint8_t> expected(Layout::bytes(at.sizes[3]));
+  const auto written = Layout::of(gi::host_view<std::uint8_t>(expected.bytes.data(), expected.size), at.sizes[3]);
+  for (int index = 0; index < std::ssize(results); ++index) gi::copy(results[index], image_at(written, index)).check();
+
+  gi::extent needed{256, 1};
+  for (const gi::extent size : at.sizes)
+    needed = {std::max(needed.width, size.width + 4), std::max(needed.height, size.height + 4)};
+  const only_placings only({roll.layout()});
+  require_same(fused(at, source, part_of(all_spare, {0, 0, needed.width, needed.height})), expected);
+}
+
+template <class Layout, int Pair>
+void require_pair_if_ours() {
+  constexpr int before = Pair % step_count;
+  constexpr int core = Pair / step_count;
+#ifdef GPUIMG_ALL_CHAINS
+  constexpr bool ours = true;
+  constexpr int shift = core + 4 * Layout::number;
+#else
+  constexpr bool ours = (before + core) % 4 == Layout::number;
+  constexpr int shift = core;
+#endif
+  if constexpr (ours) {
+    constexpr int after = (before + shift + 1) % step_count;
+    for (unsigned round = 0; round < 4; ++round) {
+      require_chain<Layout>({before, first_core + core, after}, run_fused<Layout, before, first_core + core, after>,
+                            4 * Pair + round);
+    }
+  }
+}
+
+template <class Layout>
+void require_chains_equal_their_steps() {
+  []<int... Pair>(std::integer_sequence<int, Pair...>) {
+    (require_pair_if_ours<Layout, Pair>(), ...);
+  }(std::make_integer_sequence<int, step_count * core_count>{});
+}
+
+}  // namespace chains

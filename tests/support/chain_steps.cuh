@@ -1,0 +1,76 @@
+// The steps of the chain property. An operation joins it by one line here.
+#pragma once
+
+#include <tuple>
+
+#include "dice.cuh"
+
+namespace chains {
+
+namespace views = gi::views;
+
+/// What a step is made from: the size of its source, dice for its parameters, and memory for a second input.
+template <gi::memory_space Space>
+struct setting {
+  gi::extent size;
+  gi::basic_view<const uchar4, Space> spare;
+  dice roll;
+
+  /// From half to one and a half times the source's.
+  gi::extent other_size() {
+    return {roll.from((size.width + 1) / 2, size.width * 3 / 2), roll.from((size.height + 1) / 2, size.height * 3 / 2)};
+  }
+  gi::point offset() {
+    return {roll.from(-size.width / 4, size.width / 4), roll.from(-size.height / 4, size.height / 4)};
+  }
+  gi::extent taps() {
+    return roll.from(0, 2) > 0 ? gi::extent{3, 3} : roll.from(0, 1) > 0 ? gi::extent{5, 5} : gi::extent{7, 3};
+  }
+  gi::affine matrix() {
+    return {roll.between(0.7, 1.3), roll.between(-0.4, 0.4), roll.between(-4, 4), roll.between(-0.4, 0.4), 1, 2};
+  }
+  auto sprite() { return spare.subview({3, 2, size.width / 2 + 1, size.height / 2 + 1}); }
+  auto second() { return spare.subview({1, 1, size.width, size.height}) | views::convert<uchar3>(); }
+  auto table() { return spare.subview({0, 0, 256, 1}) | views::pick_channels<0>(); }
+};
+
+/// `setting::spare` is no smaller than any image of a chain.
+inline constexpr gi::extent spare_size{1100, 1100};
+
+struct swap_channels {
+  GPUIMG_HOST_DEVICE uchar3 operator()(uchar3 pixel) const { return {pixel.y, pixel.z, std::uint8_t(pixel.x + 1)}; }
+};
+
+struct lean {
+  GPUIMG_HOST_DEVICE float2 operator()(int x, int y) const { return {float(x) - float(y) / 4, float(y) + 0.25F}; }
+};
+
+// Each makes a step from `uchar3` to `uchar3`.
+
+/// Steps that turn a run into a run. The first stands for none, and so makes pairs of the triples.
+inline constexpr std::tuple run_steps{
+    [](auto&) { return gi::detail::adaptor{[](auto source) { return source; }}; },
+    [](auto& s) { return views::crop(s.roll.part_of(s.size)); },
+    [](auto& s) { return views::flip(gi::axis(s.roll.from(1, 3))); },
+    [](auto& s) { return views::pad(s.other_size(), s.offset(), gi::border::constant(77)); },
+    [](auto& s) { return views::pad(s.other_size(), s.offset(), gi::border::reflect); },
+    [](auto& s) { return views::brightness_contrast(s.roll.between(-0.2, 0.2), 1.3); },
+    [](auto&) { return views::transform(swap_channels{}); },
+    [](auto& s) { return views::blend(s.second(), 0.3); },
+    [](auto& s) { return views::over(s.sprite(), s.offset()); },
+    [](auto& s) { return views::lookup(s.table()); },
+};
+
+/// Steps that pick an engine. After the first, memory does.
+inline constexpr std::tuple cores{
+    [](auto& s) { return views::crop(s.roll.part_of(s.size)) | views::flip(gi::axis::y); },
+    [](auto& s) { return views::resize(s.other_size()); },
+    [](auto& s) { return views::resize(s.other_size(), gi::filter::pillow_bilinear); },
+    [](auto&) { return views::transpose(); },
+    [](auto& s) { return views::warp(s.other_size(), s.matrix()); },
+    [](auto& s) { return views::remap(s.other_size(), lean{}); },
+    [](auto& s) { return views::gaussian_blur(s.taps()); },
+    [](auto& s) { return views::dilate(s.taps()); },
+};
+
+}  // namespace chains

@@ -1,0 +1,41 @@
+// Seeded parameters for the property tests.
+#pragma once
+
+#include "testing.cuh"
+
+class dice {
+ public:
+  explicit dice(unsigned seed) : random_(seed) {}
+
+  int from(int low, int high) { return low + int(random_() % unsigned(high - low + 1)); }
+  double between(double low, double high) { return low + (high - low) * double(random_()) * 0x1p-32; }
+
+  /// Often tiny, and now and then wider than any tile.
+  int length(int longest) { return from(1, from(0, 3) == 0 ? 6 : from(0, 7) == 0 ? longest : longest / 8); }
+  gi::extent size() { return {length(560), length(100)}; }
+  gi::extent taps() {
+    return from(0, 1) == 0 ? gi::extent{2 * from(1, 2) + 1, 2 * from(1, 2) + 1}
+                           : gi::extent{2 * length(32) - 1, 2 * from(0, 3) + 1};
+  }
+
+  gi::affine matrix() {
+    const double scale = std::exp2(between(-3, 2));
+    return {scale * between(0.5, 1), between(-0.4, 0.4) * scale, between(-40, 40), between(-1, 1) * scale, scale,
+            between(-20, 20)};
+  }
+
+  /// Mostly with pixels left on every side.
+  gi::rect part_of(gi::extent size) {
+    const auto margin = [&](int length) { return length < 3 ? 0 : from(from(0, 5) == 0 ? 0 : 1, length / 3); };
+    const gi::point corner{margin(size.width), margin(size.height)};
+    return {corner.x, corner.y, size.width - corner.x - margin(size.width),
+            size.height - corner.y - margin(size.height)};
+  }
+
+  placing layout() {
+    return {std::size_t(from(0, 15)), std::size_t(from(0, 15)), std::size_t(from(0, 1) * from(0, 33))};
+  }
+
+ private:
+  std::mt19937 random_;
+};
