@@ -85,7 +85,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
   if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
-    if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{2, 1, 16, 56, 0} : walk_shape{4, 1, 2, 72, 12};
+    if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{4, 1, 8, 80, 0} : walk_shape{4, 1, 2, 72, 12};
     if (pixel_bytes == 4) return growing ? walk_shape{2, 1, 16, 80, 0} : walk_shape{2, 1, 4, 80, 16};
     if (!growing) return {2, 1, 6, 64, 0};
     return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};

@@ -102,9 +102,9 @@ struct gaussian_kernel : mean_kernel<P, true> {
       set_in_256ths(this->vertical, down);
       this->prepare();
     } else {
-      using real = real_t<channel_t<P>>;
+      using weight = real_t<channel_t<P>>;
       static_cast<mean_kernel<P, true>&>(*this) =
-          weighted_by<channel_t<P>, false>(without_zero_ends<real>(across), without_zero_ends<real>(down));
+          weighted_by<channel_t<P>, false>(without_zero_ends<weight>(across), without_zero_ends<weight>(down));
     }
   }
 
