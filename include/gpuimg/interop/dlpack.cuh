@@ -59,17 +59,17 @@ DLDevice device_of([[maybe_unused]] const void* data) {
 template <class Managed, class Image>
 Managed* export_tensor(Image&& image) {
   const auto view = as_destination(image);
-  using layout = array_layout<std::remove_const_t<decltype(view)>>;
-  using pixel = array_pixel<pixel_t<typename layout::image>>;
+  using kind = array_layout<std::remove_const_t<decltype(view)>>;
+  using pixel = array_pixel<pixel_t<typename kind::image>>;
   const auto batch = [&] {
-    if constexpr (layout::batched)
+    if constexpr (kind::batched)
       return view;
     else
       return batch_view(view, 1, 0);
   }();
   const auto first = batch[0];
   gpuimg::check(batch).check();
-  const DLDevice device = device_of<layout::image::space>(first.data());
+  const DLDevice device = device_of<kind::image::space>(first.data());
 
   const auto numbers = [](std::size_t bytes) { return std::int64_t(bytes / sizeof(typename pixel::number)); };
   const auto [width, height] = first.size();
@@ -78,14 +78,14 @@ Managed* export_tensor(Image&& image) {
                                   {batch.count(), height, width, pixel::count},
                                   {numbers(batch.stride()), numbers(first.pitch()), pixel::count, 1}};
   if constexpr (!std::is_lvalue_reference_v<Image>) made->held = std::forward<Image>(image);
-  if constexpr (planar_memory<typename layout::image>) {
+  if constexpr (planar_memory<typename kind::image>) {
     const std::int64_t planar[2][3] = {{pixel::count, height, width},
                                        {numbers(first.plane_stride()), numbers(first.pitch()), 1}};
     memcpy(made->shape + 1, planar[0], sizeof planar[0]);
     memcpy(made->strides + 1, planar[1], sizeof planar[1]);
   }
   constexpr auto type = number_type::of<typename pixel::number>();
-  constexpr int skipped = 1 - layout::batched;
+  constexpr int skipped = 1 - kind::batched;
   made->managed.dl_tensor = {const_cast<void*>(static_cast<const void*>(first.data())),
                              device,
                              4 - skipped,
