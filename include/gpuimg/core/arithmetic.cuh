@@ -107,12 +107,20 @@ GPUIMG_DETAIL_INLINE std::uint64_t bits_without_sign(double value) {
 
 template <class Real>
 GPUIMG_DETAIL_INLINE bool is_finite(Real value) {
-  return fast_math ? bits_without_sign(value) < infinity_bits : std::isfinite(value);
+  if constexpr (fast_math) {
+    return bits_without_sign(value) < infinity_bits;
+  } else {
+    return std::isfinite(value);
+  }
 }
 
 template <class Real>
 GPUIMG_DETAIL_INLINE bool is_nan(Real value) {
-  return fast_math ? bits_without_sign(value) > infinity_bits : std::isnan(value);
+  if constexpr (fast_math) {
+    return bits_without_sign(value) > infinity_bits;
+  } else {
+    return std::isnan(value);
+  }
 }
 
 /// Whether `value` is from `low` to `high`, which are finite. NaN is not.
