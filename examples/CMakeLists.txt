@@ -24,7 +24,7 @@ foreach(example demo detect_and_classify logo outline zone_plate)
   target_link_libraries(gpuimg_${example} PRIVATE gpuimg_files)
 endforeach()
 
-add_library(gpuimg_snippets OBJECT snippets.cu)
+add_library(gpuimg_snippets OBJECT snippets.cu own_steps.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)
 
 if(TARGET gpuimg::c)

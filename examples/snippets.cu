@@ -50,22 +50,6 @@ struct gpuimg::pixel_traits<grey_pair> {
 
 static_assert(gi::pixel<spectrum> && gi::pixel<grey_pair>);
 
-struct negative {
-  GPUIMG_HOST_DEVICE float operator()(float value) const { return 1 - value; }
-};
-
-template <gi::readable_image Source>
-struct sheared {
-  Source source;
-
-  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
-  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source((x + y) % size().width, y); }
-};
-
-gi::status shear_negative(gi::image_view<const float> source, gi::image_view<float> destination) {
-  return gi::transform(sheared<decltype(source)>{source}, destination, negative{});
-}
-
 void resizing(gi::image_view<const uchar4> logo, gi::image_view<uchar4> icon, cudaTextureObject_t object,
               gi::image_view<float> small) {
   auto resize = gi::views::resize(icon.size(), gi::filter::pillow_lanczos);

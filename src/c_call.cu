@@ -1,6 +1,6 @@
 #include <array>
-#include <gpuimg/engine/check.cuh>
 #include <gpuimg/interop/runtime.cuh>
+#include <gpuimg/launch/check.cuh>
 #include <gpuimg/memory/image.cuh>
 #include <utility>
 

@@ -14,10 +14,17 @@ add_custom_target(gpuimg_test_programs)
 # This is the host compiler's level only. The tests are small work, and compile sooner.
 set(CMAKE_CUDA_FLAGS_RELEASE -O1)
 
-add_library(gpuimg_test_support OBJECT support/main.cpp support/testing.cpp support/resize_reference.cpp
-                                       support/warp_reference.cpp)
-target_include_directories(gpuimg_test_support PUBLIC .)
-target_link_libraries(gpuimg_test_support PUBLIC gpuimg::gpuimg Catch2::Catch2)
+add_library(gpuimg_test_main STATIC support/main.cpp)
+target_include_directories(gpuimg_test_main PUBLIC .)
+target_link_libraries(gpuimg_test_main PUBLIC gpuimg::gpuimg Catch2::Catch2)
+
+# gpuimg_tests uses the library in which the host emulates the GPU, and the other programs the one that users get.
+set(support_sources support/testing.cpp support/resize_reference.cpp support/warp_reference.cpp)
+foreach(support gpuimg_test_support gpuimg_emulated_support)
+  add_library(${support} STATIC ${support_sources})
+  target_link_libraries(${support} PUBLIC gpuimg_test_main)
+endforeach()
+target_compile_definitions(gpuimg_emulated_support PUBLIC GPUIMG_DETAIL_EMULATE_GPU)
 
 set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
 if(GPUIMG_FUZZ)
@@ -27,15 +34,14 @@ if(GPUIMG_FUZZ)
   target_link_options(gpuimg_fuzz PRIVATE ${sanitizers} -fsanitize=fuzzer)
 endif()
 if(GPUIMG_SANITIZE)
-  target_compile_options(gpuimg_test_support PUBLIC ${sanitizers})
-  target_link_options(gpuimg_test_support PUBLIC ${sanitizers})
+  target_compile_options(gpuimg_test_main PUBLIC ${sanitizers})
+  target_link_options(gpuimg_test_main PUBLIC ${sanitizers})
   endif()
 # The references take much of the time.
-set_source_files_properties(support/testing.cpp support/resize_reference.cpp support/warp_reference.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O2)
 
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
-  target_compile_definitions(gpuimg_test_support PUBLIC GPUIMG_CATCH2_V3)
+  target_compile_definitions(gpuimg_test_main PUBLIC GPUIMG_CATCH2_V3)
 endif()
 
 function(add_gpu_test name)
@@ -71,8 +77,8 @@ else()
   target_include_directories(gpuimg_tests SYSTEM PRIVATE ${cccl_folders})
   skip_test(gpu "GPUIMG_GPU_TESTS is off, as in a quick build without a GPU")
 endif()
-target_link_libraries(gpuimg_tests PRIVATE gpuimg_test_support)
-target_compile_definitions(gpuimg_tests PRIVATE GPUIMG_DETAIL_TESTING $<$<BOOL:${GPUIMG_ALL_CHAINS}>:GPUIMG_ALL_CHAINS>)
+target_link_libraries(gpuimg_tests PRIVATE gpuimg_emulated_support)
+target_compile_definitions(gpuimg_tests PRIVATE $<$<BOOL:${GPUIMG_ALL_CHAINS}>:GPUIMG_ALL_CHAINS>)
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
   if(NOT name MATCHES "^(texture|intrinsics)_test$") # They have only GPU tests.
@@ -156,7 +162,7 @@ function(must_not_compile mistake message)
   add_test(NAME ${name} COMMAND ${compiler} -std=c++20 -D${mistake} "-I${PROJECT_SOURCE_DIR}/include"
                                 "${CMAKE_CURRENT_SOURCE_DIR}/must_not_compile.cu")
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
-  if(NOT mistake STREQUAL HOST_FUNCTION) # The library's own messages come alone. That one is nvcc's.
+  if(NOT mistake MATCHES "HOST_FUNCTION|GENERATED_ON_HOST") # The library's own messages come alone. Those are nvcc's.
     set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "[0-9] errors detected")
   endif()
 endfunction()
@@ -170,3 +176,9 @@ must_not_compile(HOST_FUNCTION "__host__ function")
 must_not_compile(BATCH_TO_IMAGE "the destination must be one")
 must_not_compile(WITHOUT_NVCC "must be compiled by nvcc")
 must_not_compile(OLD_GPU "Give nvcc -arch=sm_75 or later")
+must_not_compile(GENERATED_ON_HOST "__host__ function")
+must_not_compile(TRANSFORM_SIGNATURE "transform's function must take")
+must_not_compile(WINDOW_SIGNATURE "window's function must take")
+must_not_compile(GENERATE_SIGNATURE "must take .int x, int y.")
+must_not_compile(UNDECLARED_BATCH "using inputs = gpuimg::inputs")
+must_not_compile(ALPHA_OF_BANDS "need pixels with alpha")

@@ -7,6 +7,26 @@ struct no_traits {
   float a, b;
 };
 
+struct flow {
+  float x, y;
+};
+template <>
+struct gpuimg::pixel_traits<flow> : gpuimg::packed_channels<float, 2, gpuimg::channel_order::none> {};
+
+struct takes_a_pointer {
+  GPUIMG_HOST_DEVICE uchar3 operator()(const char*) const { return {}; }
+};
+
+template <class Image>
+struct guided {
+  Image source;
+  float weights[2];
+  Image guide;
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE uchar3 operator()(int x, int y) const { return guide(x, y).x > 0 ? source(x, y) : uchar3{}; }
+};
+
 gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] gi::host_image<uchar3>& on_host) {
 #if defined(MIXED_SPACES)
   return gi::resize(on_host, colour);
@@ -22,6 +42,20 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::transform(colour, colour, [](uchar3 pixel) { return pixel; });
 #elif defined(BATCH_TO_IMAGE)
   return gi::resize(gi::batch_view(colour.view(), 2, 4096), colour);
+#elif defined(GENERATED_ON_HOST)
+  return gi::generate(colour, [](int, int) { return uchar3{}; });
+#elif defined(TRANSFORM_SIGNATURE)
+  return gi::transform(colour, colour, takes_a_pointer{});
+#elif defined(WINDOW_SIGNATURE)
+  return gi::window<3, 3>(colour, colour, takes_a_pointer{});
+#elif defined(GENERATE_SIGNATURE)
+  return gi::generate(colour, takes_a_pointer{});
+#elif defined(UNDECLARED_BATCH)
+  const gi::batch_view batch(colour.view(), 2, 4096);
+  const auto chain = batch | gi::views::flip(gi::axis::x);
+  return gi::copy(guided<std::remove_const_t<decltype(chain)> >{chain, {}, chain}, batch);
+#elif defined(ALPHA_OF_BANDS)
+  return gi::premultiply(gi::image_view<flow>(), gi::image_view<flow>());
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

@@ -1,6 +1,20 @@
 // Morphology and blurs.
 #include "../case_list.cuh"
 
+namespace {
+
+/// A user's own gradient magnitude.
+struct sobel_magnitude {
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(auto at) const {
+    const int across = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
+    const int down = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
+    const int sum = std::abs(across) + std::abs(down);
+    return std::uint8_t(sum < 255 ? sum : 255);
+  }
+};
+
+}  // namespace
+
 void bench::add_neighbourhood_cases(case_list& cases) {
   const shape same = cases.same_size();
   for (const int side : {3, 15}) {
@@ -14,6 +28,9 @@ void bench::add_neighbourhood_cases(case_list& cases) {
   }
   cases.add<float>("gauss5_f32", same, [](auto in, auto out, auto stream) {
     return gi::gaussian_blur(in, out, {5, 5}, 0, gi::border::reflect_101, stream);
+  });
+  cases.add<std::uint8_t>("own_sobel_gray8", same, [](auto in, auto out, auto stream) {
+    return gi::window<3, 3>(in, out, sobel_magnitude{}, gi::border::reflect_101, stream);
   });
   cases.add<std::uint8_t>("boundary_gray8", same, [](auto in, auto out, auto stream) {
     return gi::boundary(in, out, gi::neighbours::eight, stream);

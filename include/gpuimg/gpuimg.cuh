@@ -21,6 +21,7 @@
 #include <gpuimg/ops/fit.cuh>
 #include <gpuimg/ops/flip.cuh>
 #include <gpuimg/ops/gamma.cuh>
+#include <gpuimg/ops/generate.cuh>
 #include <gpuimg/ops/lookup.cuh>
 #include <gpuimg/ops/morphology.cuh>
 #include <gpuimg/ops/normalize.cuh>
@@ -38,3 +39,4 @@
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>
 #include <gpuimg/ops/warp.cuh>
+#include <gpuimg/ops/window.cuh>

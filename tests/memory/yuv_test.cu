@@ -87,15 +87,15 @@ struct random_frame {
 /// What `write(source, frame)` leaves in a frame, as one picture: luma, and below it U and V in turn.
 template <class Layout, class P, class Write>
 bytes encoded(gi::extent size, gi::yuv_space space, const picture<P>& source, Write write) {
-  const gi::extent half = halved(size);
+  const gi::extent chroma_size = halved(size);
   return run<std::uint8_t>(
-      {2 * half.width, size.height + half.height},
+      {2 * chroma_size.width, size.height + chroma_size.height},
       [&](auto in, auto out) {
         const auto chroma = [&](int left) { return out.subview({left, size.height, 1, 1}); };
         if constexpr (Layout::planes == 2) {
           return write(in, frame_of<Layout>(size, space, out, chroma(0)));
         } else {
-          return write(in, frame_of<Layout>(size, space, out, chroma(0), chroma(half.width)));
+          return write(in, frame_of<Layout>(size, space, out, chroma(0), chroma(chroma_size.width)));
         }
       },
       source);
@@ -207,7 +207,7 @@ TEST_CASE("A frame is written with the standard's luma, and the mean chroma of e
   for (const gi::extent size : sizes) {
     const auto source = noise<uchar3>(size);
     const numbers colour = source;
-    const gi::extent half = halved(size);
+    const gi::extent chroma_size = halved(size);
     for (const gi::yuv_space space : spaces) {
       CAPTURE(size.width, space);
       const bytes paired = encoded<gi::nv12>(size, space, source, copy);
@@ -227,7 +227,7 @@ TEST_CASE("A frame is written with the standard's luma, and the mean chroma of e
         return draw(paired.size, [&](int x, int y) { return paired(y < size.height ? x : column(x), y); });
       };
       require_same(encoded<gi::i420>(size, space, source, copy),
-                   rearranged([&](int x) { return x % half.width * 2 + x / half.width; }));
+                   rearranged([&](int x) { return x % chroma_size.width * 2 + x / chroma_size.width; }));
       require_same(encoded<gi::nv21>(size, space, source, copy), rearranged([](int x) { return x ^ 1; }));
     }
   }

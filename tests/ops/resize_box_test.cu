@@ -40,7 +40,7 @@ TEST_CASE("pillow_nearest follows that sum over long rows, and from any box") {
     const int m = unit * roll.from(1, 12);
     const float first = trial % 2 == 0 ? 0 : float(roll.from(0, 999)) / float(roll.from(1, 10));
     const gi::detail::box_axis axis(n + 1000, m, first, first + float(n));
-    const auto kernel = gi::detail::resize_kernel<int>(gi::filter::pillow_nearest, axis, axis);
+    const auto kernel = gi::detail::make_resampler<int>(gi::filter::pillow_nearest, axis, axis);
     const auto expected = pillow_indices(first, first + float(n), m);
     for (int d = 0; d < m; ++d) {
       if (kernel.column(d).first != expected[d]) FAIL(d << " of " << n << " to " << m << " from " << first);

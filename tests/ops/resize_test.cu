@@ -19,7 +19,7 @@ TEST_CASE("nearest and area find whole-number places exactly, up to the longest 
                                   : std::min<std::int64_t>(m * (trial % 14 + 1), gi::max_side);
     const auto d = std::int64_t(random() % m);
     const gi::detail::resize_axis axis{int(n), int(m)};
-    const int nearest = gi::detail::resize_kernel<int>(gi::filter::nearest, axis, axis).column(int(d)).first;
+    const int nearest = gi::detail::make_resampler<int>(gi::filter::nearest, axis, axis).column(int(d)).first;
     const auto [first, end] = gi::detail::pixels_covered(axis, int(d));
     if (nearest != (2 * d + 1) * n / (2 * m) || first != d * n / m || end != ((d + 1) * n + m - 1) / m)
       FAIL(d << " of " << n << " to " << m);

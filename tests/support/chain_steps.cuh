@@ -41,6 +41,10 @@ struct swap_channels {
   GPUIMG_HOST_DEVICE uchar3 operator()(uchar3 pixel) const { return {pixel.y, pixel.z, std::uint8_t(pixel.x + 1)}; }
 };
 
+struct mix_corners {
+  GPUIMG_HOST_DEVICE uchar3 operator()(auto at) const { return {at(-1, -1).x, at(0, 0).y, at(1, 1).z}; }
+};
+
 struct lean {
   GPUIMG_HOST_DEVICE float2 operator()(int x, int y) const { return {float(x) - float(y) / 4, float(y) + 0.25F}; }
 };
@@ -49,7 +53,7 @@ struct lean {
 
 /// Steps that turn a run into a run. The first stands for none, and so makes pairs of the triples.
 inline constexpr std::tuple run_steps{
-    [](auto&) { return gi::detail::adaptor{[](auto source) { return source; }}; },
+    [](auto&) { return views::step([](auto source) { return source; }); },
     [](auto& s) { return views::crop(s.roll.part_of(s.size)); },
     [](auto& s) { return views::flip(gi::axis(s.roll.from(1, 3))); },
     [](auto& s) { return views::pad(s.other_size(), s.offset(), gi::border::constant(77)); },
@@ -71,6 +75,7 @@ inline constexpr std::tuple cores{
     [](auto& s) { return views::remap(s.other_size(), lean{}); },
     [](auto& s) { return views::gaussian_blur(s.taps()); },
     [](auto& s) { return views::dilate(s.taps()); },
+    [](auto&) { return views::window<3, 3>(mix_corners{}); },
 };
 
 }  // namespace chains

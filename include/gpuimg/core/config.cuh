@@ -25,6 +25,13 @@
 #define GPUIMG_DETAIL_NO_UNROLL
 #endif
 
+// For a template that calls what it is given, wherever that can run.
+#ifdef __NVCC__
+#define GPUIMG_DETAIL_ANY_SPACE _Pragma("nv_exec_check_disable")
+#else
+#define GPUIMG_DETAIL_ANY_SPACE
+#endif
+
 #ifdef _MSC_VER
 #define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __declspec(noinline)
 #define GPUIMG_DETAIL_MAY_ALIAS  // MSVC never assumes that types do not alias.
@@ -39,10 +46,15 @@
 #endif
 #endif
 
+// The tests build a second library, in which the host runs the GPU's very code even where it has a faster way. That
+// lets a sanitizer see the kernels. It has a namespace of its own, so a program may hold both.
+#ifdef GPUIMG_DETAIL_EMULATE_GPU
+#define gpuimg gpuimg_emulated
+#endif
+
 namespace gpuimg::detail {
 
-/// Whether the host runs the GPU's very code, where it has a faster way. That lets a sanitizer see the kernels.
-#ifdef GPUIMG_DETAIL_TESTING
+#ifdef GPUIMG_DETAIL_EMULATE_GPU
 inline constexpr bool emulates_gpu = true;
 #else
 inline constexpr bool emulates_gpu = false;

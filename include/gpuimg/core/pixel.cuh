@@ -14,8 +14,9 @@ struct channels {
   GPUIMG_HOST_DEVICE constexpr const Channel& operator[](int index) const { return values[index]; }
 };
 
-/// The order of the colours in a pixel of three or four channels. Alpha is always last.
-enum class channel_order { rgb, bgr };
+/// The order of the colours in a pixel of three or four channels. Alpha is always last. With `none` the channels are
+/// neither colours nor alpha, as in complex numbers, flow or spectral bands.
+enum class channel_order { rgb, bgr, none };
 
 /// Specialize this to admit a pixel type. Derive from `packed_channels`, or give `channel_type`,
 /// `channel_count`, and static `unpack` and `pack` functions to and from `channels`.
@@ -87,9 +88,15 @@ concept has_byte_channels = std::is_same_v<channel_t<P>, std::uint8_t>;
 template <class P>
 concept is_bgr = traits_of<P>::order == channel_order::bgr && (channel_count<P> == 3 || channel_count<P> == 4);
 
-/// One to four channels mean grey, grey and alpha, colour, and colour and alpha.
 template <class P>
-concept has_alpha = channel_count<P> == 2 || channel_count<P> == 4;
+concept denies_colours = traits_of<P>::order == channel_order::none;
+
+/// Unless the traits deny it, one to four channels mean grey, grey and alpha, colour, and colour and alpha.
+template <class P>
+concept has_colours = channel_count<P> <= 4 && !denies_colours<P>;
+
+template <class P>
+concept has_alpha = has_colours<P> && channel_count<P> % 2 == 0;
 
 template <class P>
 inline constexpr int colour_count = channel_count<P> - int(has_alpha<P>);

@@ -1,15 +1,15 @@
 // Tiles that lie wholly outside a chain's core, as on a letterbox's bars, where an engine would filter in vain.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/engine/write_yuv.cuh>
+#include <gpuimg/engine/yuv_sink.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
 template <class Source>
 GPUIMG_DETAIL_INLINE bool is_outside(const Source& source, rect tile) {
-  return may_miss_core<Source>() && !touches(core_of(source).size(), core_area(source, tile));
+  return may_miss_core<Source> && !touches(core_of(source).size(), core_area(source, tile));
 }
 
 /// The run at (x, y), where that comes from outside the core.
@@ -18,10 +18,10 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> run_outside([[maybe_unused]] c
                                                               [[maybe_unused]] int x, [[maybe_unused]] int y) {
   if constexpr (!run_step<Image>) {
     return {};
-  } else if constexpr (requires { image.background; } && !run_step<source_t<Image>>) {
+  } else if constexpr (Image::traits.has_background && !run_step<source_t<Image>>) {
     return repeated<N>(image.background);
   } else {
-    const rect from = image.footprint({x, y, N, 1});
+    const rect from = footprint_of(image, {x, y, N, 1});
     return image.finish(run_outside<N>(image.source, from.x, from.y), x, y);
   }
 }
@@ -32,7 +32,7 @@ GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block,
                                            [[maybe_unused]] typename Writer::storage& shared, const Source& source,
                                            [[maybe_unused]] const Destination& destination, rect tile) {
   if (!is_outside(source, tile)) return false;
-  if constexpr (may_miss_core<Source>()) {
+  if constexpr (may_miss_core<Source>) {
     Writer::write(block, shared, destination, tile, [&](unsigned, int x, int y) {
       return Writer::share_at(x, [&](int, int left) { return run_outside<Writer::length>(source, left, y); });
     });

@@ -1,19 +1,18 @@
 // One pixel a thread, for pixels too large for the tuned engines.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
-#include <gpuimg/engine/write_yuv.cuh>
+#include <gpuimg/engine/yuv_sink.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
 template <class Source, class Destination>
 struct plain_engine {
   struct storage {};
-  static constexpr int registers = 0;
-  static constexpr int threads = 128;
+  static constexpr engine_traits traits{.threads = 128};
   static constexpr int width = 32;
 
-  using plan = fixed_tile<width, threads / width>;
+  using plan = fixed_tile<width, traits.threads / width>;
 
   static plan make_plan(const Source&, int) { return {}; }
 

@@ -1,7 +1,7 @@
 // Bringing the memory under a chain into the caches before it is read. None of this changes a result.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
@@ -10,7 +10,7 @@ template <int Threads, int Lanes, int Bytes, class Image, class Touch>
 GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[maybe_unused]] rect area,
                                       [[maybe_unused]] unsigned thread, [[maybe_unused]] Touch touch) {
   if constexpr (run_step<Image>) {
-    touch_chain<Threads, Lanes, Bytes>(image.source, image.footprint(area), thread, touch);
+    touch_chain<Threads, Lanes, Bytes>(image.source, footprint_of(image, area), thread, touch);
   } else if constexpr (is_bordered<Image>) {
     touch_chain<Threads, Lanes, Bytes>(image.source, area, thread, touch);
   } else if constexpr (memory_view<Image> && !planar_memory<Image>) {

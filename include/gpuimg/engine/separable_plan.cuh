@@ -27,7 +27,8 @@ struct axis_plan {
     int bits = 0;
     while (1 << bits < outputs) ++bits;
     const int segment = min_of(quads(outputs), most);
-    // A warp reads every line, or with tensor cores every other one, and should meet each bank once.
+    // The lanes of a warp read the same place in every line, or with tensor cores in every other one. These pitches
+    // keep that free of bank conflicts.
     const int pitch = sizes.for_matrices ? (segment + 1) / 4 * 4 + 2 : segment | 1;
     return {outputs, bits, segment, pitch, min_of(quads(1), segment), segment == quads(outputs)};
   }
@@ -90,7 +91,7 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
     }
   }
 
-  // A small result from a large source needs small tiles to fill the GPU, as long as they share little.
+  // A small result needs small tiles to fill the GPU. Halving a tile pays only while it also cuts what the tile reads.
   const auto pays = [](const axis_plan& less, const axis_plan& now, int least) {
     return now.segment > least && less.segment * 4 <= now.segment * 3;
   };

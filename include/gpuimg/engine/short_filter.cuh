@@ -1,31 +1,31 @@
 // How a short filter is recognised, and its plain form, which the engines equal bit for bit.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
-#include <gpuimg/sample/window.cuh>
+#include <gpuimg/sample/short_resampler.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
-template <class Kernel>
-concept short_kernel = Kernel::taps > 0;
+template <class Resampler>
+concept short_resampler = Resampler::taps > 0;
 
-/// A wide kernel that gives way to its member `two_taps` or `four_taps` where `most_taps()` allows.
-template <class Kernel>
-concept sometimes_short = short_kernel<decltype(Kernel::two_taps)>;
+/// A wide resampler that gives way to its member `two_taps` or `four_taps` where `most_taps()` allows.
+template <class Resampler>
+concept sometimes_short = short_resampler<decltype(Resampler::two_taps)>;
 
-template <int Taps, class Kernel>
-GPUIMG_DETAIL_INLINE const auto& short_form_of(const Kernel& kernel) {
-  if constexpr (!sometimes_short<Kernel>) {
-    return kernel;
+template <int Taps, class Resampler>
+GPUIMG_DETAIL_INLINE const auto& short_form_of(const Resampler& resampler) {
+  if constexpr (!sometimes_short<Resampler>) {
+    return resampler;
   } else if constexpr (Taps == 2) {
-    return kernel.two_taps;
+    return resampler.two_taps;
   } else {
-    return kernel.four_taps;
+    return resampler.four_taps;
   }
 }
 
 template <class Core, int Taps>
-using short_kernel_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<Core>().kernel))>;
+using short_resampler_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<Core>().resampler))>;
 
 /// Whether `load_chain` may read every window of source row `y`.
 template <int Taps, class Input>
@@ -42,7 +42,8 @@ struct slotted_rows {
 
   slotted_rows() = default;
 
-  GPUIMG_DETAIL_INLINE slotted_rows(const window<channels<Weight, Taps>>& rows, int height) : weights(rows.weights) {
+  GPUIMG_DETAIL_INLINE slotted_rows(const tap_window<channels<Weight, Taps>>& rows, int height)
+      : weights(rows.weights) {
     static_assert((Taps & (Taps - 1)) == 0);
     GPUIMG_DETAIL_UNROLL
     for (int slot = 0; slot < Taps; ++slot)
@@ -58,16 +59,16 @@ struct slotted_rows {
 };
 
 /// One pixel of a short filter, with nothing shared between pixels.
-template <class Source, class Kernel>
-GPUIMG_DETAIL_INLINE pixel_t<Source> filter_pixel(const Source& source, const Kernel& kernel, int x, int y) {
-  const auto column = kernel.column(x);
-  const slotted_rows rows(kernel.row(y), source.size().height);
-  pixel_run<typename Kernel::sum_type, 1> sums[Kernel::taps];
+template <class Source, class Resampler>
+GPUIMG_DETAIL_INLINE pixel_t<Source> filter_pixel(const Source& source, const Resampler& resampler, int x, int y) {
+  const auto column = resampler.column(x);
+  const slotted_rows rows(resampler.row(y), source.size().height);
+  pixel_run<typename Resampler::sum_type, 1> sums[Resampler::taps];
   GPUIMG_DETAIL_UNROLL
-  for (int slot = 0; slot < Kernel::taps; ++slot) {
-    sums[slot] = kernel.across(gather_run<Kernel::taps>(source, column.first, rows.y[slot]), column.weights);
+  for (int slot = 0; slot < Resampler::taps; ++slot) {
+    sums[slot] = resampler.across(gather_run<Resampler::taps>(source, column.first, rows.y[slot]), column.weights);
   }
-  return kernel.down(sums, rows.weights)[0];
+  return resampler.down(sums, rows.weights)[0];
 }
 
 }  // namespace gpuimg::detail

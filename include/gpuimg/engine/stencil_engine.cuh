@@ -1,40 +1,40 @@
 // The Stencil engine: filters whose weights are the same for every pixel, of any radius.
 #pragma once
 
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/engine/sink.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/engine/write.cuh>
 #include <gpuimg/sample/stencil.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
 /// Column `x` of the bordered `input` filtered down, for destination row `y`.
-template <class Input, class Kernel>
-GPUIMG_DETAIL_INLINE auto filter_column(const Input& input, const Kernel& kernel, int x, int y) {
-  using cells = cell_run<typename Kernel::cell, pixel_t<Input>, 1>;
-  auto sums = cells::of([&](int) { return kernel.nothing(); });
+template <class Input, class Stencil>
+GPUIMG_DETAIL_INLINE auto filter_column(const Input& input, const Stencil& stencil, int x, int y) {
+  using cells = cell_run<typename Stencil::cell, pixel_t<Input>, 1>;
+  auto sums = cells::of([&](int) { return stencil.nothing(); });
   GPUIMG_DETAIL_NO_UNROLL
-  for (int tap = 0; tap < kernel.taps.height; ++tap) {
-    const auto values = cells::from_pixels(as_run(input(x, y + tap - kernel.taps.height / 2)));
-    sums = cells::of([&](int i) { return kernel.down(sums.cells[i], values.cells[i], tap, false); });
+  for (int tap = 0; tap < stencil.sides.height; ++tap) {
+    const auto values = cells::from_pixels(as_run(input(x, y + tap - stencil.sides.height / 2)));
+    sums = cells::of([&](int i) { return stencil.down(sums.cells[i], values.cells[i], tap, false); });
   }
   return sums;
 }
 
 /// One pixel of a stencil, with nothing shared between pixels. The engine equals it bit for bit.
-template <class Input, class Kernel>
-GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Kernel& kernel, int x, int y) {
-  using cells = cell_run<typename Kernel::cell, pixel_t<Input>, 1>;
-  typename Kernel::total totals[cells::count];
+template <class Input, class Stencil>
+GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Stencil& stencil, int x, int y) {
+  using cells = cell_run<typename Stencil::cell, pixel_t<Input>, 1>;
+  typename Stencil::total totals[cells::count];
   GPUIMG_DETAIL_UNROLL
-  for (auto& total : totals) total = kernel.start();
+  for (auto& total : totals) total = stencil.start();
   GPUIMG_DETAIL_NO_UNROLL
-  for (int tap = 0; tap < kernel.taps.width; ++tap) {
-    const cells sums = filter_column(input, kernel, x + tap - kernel.taps.width / 2, y);
+  for (int tap = 0; tap < stencil.sides.width; ++tap) {
+    const cells sums = filter_column(input, stencil, x + tap - stencil.sides.width / 2, y);
     GPUIMG_DETAIL_UNROLL
-    for (int i = 0; i < cells::count; ++i) totals[i] = kernel.across(totals[i], sums.cells[i], tap, false);
+    for (int i = 0; i < cells::count; ++i) totals[i] = stencil.across(totals[i], sums.cells[i], tap, false);
   }
-  return cells::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels()[0];
+  return cells::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels()[0];
 }
 
 /// A warp makes a few rows by itself, so no barrier holds up a block. Each lane filters a run down, straight from
@@ -47,33 +47,34 @@ struct stencil_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using core_pixel = pixel_t<core_type>;
-  using kernel_type = decltype(core_type::kernel);
-  using cell = typename kernel_type::cell;
+  using stencil_type = decltype(core_type::stencil);
+  using cell = typename stencil_type::cell;
   template <int N>
   using cells = cell_run<cell, core_pixel, N>;
 
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
   using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side>;
-  using writer = tile_writer<Destination, shape>;
-  static constexpr int registers = is_loadable<input_type>() ? shape::registers : tuning::nested_registers;
+  using sink = tile_sink<Destination, shape>;
+  static constexpr engine_traits traits{
+      .threads = shape::threads, .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
   static constexpr int threads = shape::threads;
   static constexpr int lanes = shape::lanes;
   static constexpr int length = shape::length;
   static constexpr int rows = shape::rows;
   static constexpr int group = shape::group;
 
-  using line = unsigned char[(writer::width + group) * sum_bytes];
+  using line = unsigned char[(sink::width + group) * sum_bytes];
 
   struct storage {
     alignas(vector_bytes) line lines[threads / lanes][rows];
-    typename writer::storage output;
+    typename sink::storage output;
   };
 
   GPUIMG_HOST_DEVICE static constexpr int width_for(int taps) {
-    // Tiles meet between sectors where that wastes little.
+    // A width of whole 32-byte sectors keeps two blocks from writing to one. Only wide tiles can spare the columns.
     constexpr int multiple =
-        max_of(length, vector_bytes * (writer::width > 256 ? 2 : 1) / natural_width(writer::element_bytes));
-    return (writer::width + 1 - taps) / multiple * multiple;
+        max_of(length, vector_bytes * (sink::width > 256 ? 2 : 1) / natural_width(sink::element_bytes));
+    return (sink::width + 1 - taps) / multiple * multiple;
   }
 
   static constexpr int tile_height = threads / lanes * rows;
@@ -81,7 +82,7 @@ struct stencil_engine {
 
   static plan make_plan([[maybe_unused]] const Source& source, int) {
     if constexpr (Side == 0) {
-      return {width_for(core_of(source).kernel.taps.width)};
+      return {width_for(core_of(source).stencil.sides.width)};
     } else {
       return {};
     }
@@ -102,37 +103,37 @@ struct stencil_engine {
       if (touches(core.size(), area_of(thread)))
         add_border(shared.lines[thread / lanes], core, area_of(thread), int(thread % lanes));
     });
-    writer::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int column, int y) {
+    sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int column, int y) {
       // Spare lanes repeat the last run, which keeps them inside the line.
       const int x = min_of(column, tile.x + tile.width - length);
       const rect at = core_area(source, {x, y, length, 1});
       const rect area = area_of(thread);
       const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * sum_bytes;
-      return writer::share_at(x,
-                              [&](int, int) { return finish_steps(source, filter_across(sums, core.kernel), x, y); });
+      return sink::share_at(x, [&](int, int) { return finish_steps(source, filter_across(sums, core.stencil), x, y); });
     });
   }
 
  private:
-  GPUIMG_DETAIL_INLINE static extent taps_of(const kernel_type& kernel) {
-    return Side == 0 ? kernel.taps : extent{Side, Side};
+  GPUIMG_DETAIL_INLINE static extent sides_of(const stencil_type& stencil) {
+    return Side == 0 ? stencil.sides : extent{Side, Side};
   }
 
   /// Fills a lane's share of the lines. Columns outside the image get anything.
   GPUIMG_DETAIL_INLINE static void filter_down(line* lines, const core_type& core, rect area, int lane) {
     const input_type& input = core.source;
-    const extent taps = taps_of(core.kernel);
-    const rect read{area.x - taps.width / 2 + lane * length, area.y - taps.height / 2, length, taps.height + rows - 1};
+    const extent sides = sides_of(core.stencil);
+    const rect read{area.x - sides.width / 2 + lane * length, area.y - sides.height / 2, length,
+                    sides.height + rows - 1};
     const auto [width, height] = input.size();
-    if (lane * length >= area.width + taps.width - 1 || read.x >= width || read.x + length <= 0) return;
+    if (lane * length >= area.width + sides.width - 1 || read.x >= width || read.x + length <= 0) return;
     unsigned char* const to = lines[0] + lane * length * sum_bytes;
-    if constexpr (is_loadable<input_type>()) {
+    if constexpr (is_loadable<input_type>) {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
       // Rows past a crop's or a pad's edge may well lie in memory, but they belong to the border.
       const bool rows_inside = read.y >= 0 && read.y + read.height <= height;
       if (rows_inside && can_load_chain<length, shape::grain>(input.source, read))
-        return sum_rows<shape::loads>(to, core.kernel, read, load);
-      return sum_rows<1>(to, core.kernel, read, [&](int y) {
+        return sum_rows<shape::loads>(to, core.stencil, read, load);
+      return sum_rows<1>(to, core.stencil, read, [&](int y) {
         const bool inside = unsigned(y) < unsigned(height);
         if constexpr (has_constant_border<input_type>) {
           if (!inside) return repeated<length>(input.border.value);
@@ -143,16 +144,16 @@ struct stencil_engine {
         return gather_rarely<length>(input.source, read.x, y);
       });
     } else {
-      sum_rows<1>(to, core.kernel, read, [&](int y) { return gather_run<length>(input, read.x, y); });
+      sum_rows<1>(to, core.stencil, read, [&](int y) { return gather_run<length>(input, read.x, y); });
     }
   }
 
   /// Reads each row of `area` once, `Loads` at a time, and adds it to every line that it belongs to.
   template <int Loads, class Read>
-  GPUIMG_DETAIL_INLINE static void sum_rows(unsigned char* to, const kernel_type& kernel, rect area, Read read) {
+  GPUIMG_DETAIL_INLINE static void sum_rows(unsigned char* to, const stencil_type& stencil, rect area, Read read) {
     cells<length> sums[rows];
     GPUIMG_DETAIL_UNROLL
-    for (auto& sum : sums) sum = cells<length>::of([&](int) { return kernel.nothing(); });
+    for (auto& sum : sums) sum = cells<length>::of([&](int) { return stencil.nothing(); });
     GPUIMG_DETAIL_NO_UNROLL
     for (int first = 0; first < area.height; first += Loads) {
       pixel_run<core_pixel, length> loaded[Loads];
@@ -164,9 +165,9 @@ struct stencil_engine {
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < rows; ++r) {
           const int tap = first + n - r;
-          if (unsigned(tap) >= unsigned(taps_of(kernel).height)) continue;
+          if (unsigned(tap) >= unsigned(sides_of(stencil).height)) continue;
           sums[r] = cells<length>::of(
-              [&](int i) { return kernel.down(sums[r].cells[i], values.cells[i], tap, Side > 0 && tap == 0); });
+              [&](int i) { return stencil.down(sums[r].cells[i], values.cells[i], tap, Side > 0 && tap == 0); });
         }
       }
     }
@@ -176,7 +177,7 @@ struct stencil_engine {
 
   /// Redoes the columns that lie outside the image, a pixel at a time.
   GPUIMG_DETAIL_INLINE static void add_border(line* lines, const core_type& core, rect area, int lane) {
-    const int taps = taps_of(core.kernel).width;
+    const int taps = sides_of(core.stencil).width;
     const int first = area.x - taps / 2;
     const int width = core.size().width;
     if (first >= 0 && first + area.width + taps - 1 <= width) return;
@@ -185,46 +186,46 @@ struct stencil_engine {
       const int beyond = i / rows - taps / 2;
       const int x = beyond < 0 ? beyond : width + beyond;
       if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
-      const auto sums = filter_column(core.source, core.kernel, x, area.y + i % rows);
+      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows);
       store_aligned<natural_width(sum_bytes)>(lines[i % rows] + (x - first) * sum_bytes,
                                               from_bytes<pixel_run<unsigned char, sum_bytes>>(&sums));
     }
   }
 
   GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> filter_across(const unsigned char* sums,
-                                                                          const kernel_type& kernel) {
-    typename kernel_type::total totals[cells<length>::count];
+                                                                          const stencil_type& stencil) {
+    typename stencil_type::total totals[cells<length>::count];
     GPUIMG_DETAIL_UNROLL
-    for (auto& total : totals) total = kernel.start();
+    for (auto& total : totals) total = stencil.start();
     GPUIMG_DETAIL_NO_UNROLL
-    for (int first = 0; first < taps_of(kernel).width; first += group) {
+    for (int first = 0; first < sides_of(stencil).width; first += group) {
       const auto window = load_whole<pixel_run<cells<length + group>, 1>>(sums + first * sum_bytes)[0];
       GPUIMG_DETAIL_UNROLL
       for (int k = 0; k < group; ++k) {
-        if (first + k >= taps_of(kernel).width) break;
+        if (first + k >= sides_of(stencil).width) break;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < cells<length>::count; ++i)
-          totals[i] = kernel.across(totals[i], window.from(k, i), first + k, Side > 0 && k == 0);
+          totals[i] = stencil.across(totals[i], window.from(k, i), first + k, Side > 0 && k == 0);
       }
     }
-    return cells<length>::of([&](int i) { return kernel.finish(totals[i]); }).to_pixels();
+    return cells<length>::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels();
   }
 };
 
-/// The bordered `Source` through a stencil kernel.
-template <readable_image Source, class Kernel>
+/// The bordered `Source` through a stencil.
+template <readable_image Source, class Stencil>
 struct stencilled {
-  static constexpr reading reads = reading::around;
+  static constexpr step_traits traits{.reads = reading::by_stencil};
 
   Source source;
-  Kernel kernel;
+  Stencil stencil;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, kernel, x, y); }
-  status check() const { return check_parameters(kernel); }
+  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, stencil, x, y); }
+  status check() const { return check_parameters(stencil); }
 };
 
-template <class Source, class Kernel>
-stencilled(Source, Kernel) -> stencilled<Source, Kernel>;
+template <class Source, class Stencil>
+stencilled(Source, Stencil) -> stencilled<Source, Stencil>;
 
 }  // namespace gpuimg::detail

@@ -1,11 +1,11 @@
 // The Tile engine: steps that read their source in any direction, such as transposing and rotating.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
+#include <gpuimg/engine/sink.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/engine/write.cuh>
+#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
@@ -16,20 +16,24 @@ struct tile_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using staged_pixel = pixel_run<pixel_t<input_type>, 1>;
-  using shape = tuning::tile<sizeof(pixel_t<input_type>), core_type::turns>;
-  using writer = tile_writer<Destination, shape>;
-  static constexpr int early_blocks = shape::early_blocks;
-  static constexpr int registers = sizes_vary<Source> ? 0 : shape::registers;
+  static constexpr bool turns = core_type::traits.turns;
+  using shape = tuning::tile<sizeof(pixel_t<input_type>), turns>;
+  using sink = tile_sink<Destination, shape>;
+  static constexpr engine_traits traits{.threads = shape::threads,
+                                        .registers = sizes_vary<Source> ? 0 : shape::registers,
+                                        .prepares = true,
+                                        .early_blocks = shape::early_blocks,
+                                        .replans = true};
   static constexpr int threads = shape::threads;
   static constexpr int length = shape::length;
   static constexpr int load_length = shape::load_length;
 
   struct storage {
     alignas(vector_bytes) staged_pixel staged[shape::staged_pixels];
-    typename writer::storage output;
+    typename sink::storage output;
   };
 
-  struct plan : fixed_tile<writer::width, shape::height> {
+  struct plan : fixed_tile<sink::width, shape::height> {
     decltype(std::declval<core_type>().footprints(extent{})) footprint;
     int pitch;      ///< Of the staged pixels.
     extent staged;  ///< Empty if a footprint does not fit, and is gathered from memory.
@@ -68,11 +72,11 @@ struct tile_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
-    if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
+    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
     const core_type& core = core_of(source);
     const auto write_with = [&](auto core_run) {
-      writer::write(block, shared.output, destination, tile, [&](unsigned, int x, int y) {
-        return writer::share_at(x, [&](int, int left) {
+      sink::write(block, shared.output, destination, tile, [&](unsigned, int x, int y) {
+        return sink::share_at(x, [&](int, int left) {
           const rect at = core_area(source, {left, y, length, 1});
           return finish_steps(source, core_run(at.x, at.y), left, y);
         });
@@ -89,7 +93,7 @@ struct tile_engine {
     if (planned.staged.width == 0) return write_with([&](int x, int y) { return read_run<length>(core, x, y); });
 
     // A tile that does not turn has one size, which the compiler should know.
-    const extent size = core_type::turns ? planned.staged : extent{shape::height, writer::width};
+    const extent size = turns ? planned.staged : extent{shape::height, sink::width};
     block.phase([&](unsigned thread) {
       stage(shared, core.source, {needed.x, needed.y, size.width, size.height}, planned.pitch, thread);
     });
@@ -113,12 +117,12 @@ struct tile_engine {
   static int best_pitch(const core_type& core, int least) {
     const auto pixel = core.footprints({1, 1});
     rect places[32];
-    for (unsigned lane = 0; lane < 32; ++lane) places[lane] = pixel(writer::column_of(lane), int(lane) / shape::lanes);
+    for (unsigned lane = 0; lane < 32; ++lane) places[lane] = pixel(sink::column_of(lane), int(lane) / shape::lanes);
     int best = least;
     int fewest = 32 * 32;
     for (int pitch = least; pitch < least + shape::pitches_tried; ++pitch) {
       unsigned char in_bank[32] = {};
-      int clashes = load_length > 1 && pitch % 2 == 0 ? 4 : 0;  // Staging prefers an odd one.
+      int clashes = load_length > 1 && pitch % 2 == 0 ? 4 : 0;  // At an even pitch, staging has conflicts too.
       for (const rect& place : places) clashes += in_bank[(word(place.y) * pitch + place.x) % 32]++;
       if (clashes < fewest) {
         fewest = clashes;
@@ -130,7 +134,7 @@ struct tile_engine {
 
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const input_type& input, rect area, int pitch,
                                          unsigned thread) {
-    if constexpr (is_loadable<input_type>()) {
+    if constexpr (is_loadable<input_type>) {
       if (can_load_chain<load_length, 4>(input, area)) {
         return stage_with<shape::loads_across, shape::loads_down>(
             shared, area, pitch, thread, [&](int x, int y) { return load_chain<load_length, 4>(input, x, y); });
@@ -145,8 +149,9 @@ struct tile_engine {
   GPUIMG_DETAIL_INLINE static void stage_with(storage& shared, rect area, int pitch, unsigned thread, Read read) {
     constexpr int step_x = shape::load_lanes * load_length;
     constexpr int step_y = threads / shape::load_lanes;
-    // A row of over 32 pixels meets its own banks again. So its later lanes swap the pixels of each pair, and a warp's
-    // other row is two further down. At an odd pitch each quarter of the warp then has banks of its own.
+    // Storing a row of over 32 words would hit each bank twice. To avoid that conflict, the later lanes store each pair
+    // of pixels in the other order, and a warp's second row is two further down, not one. At an odd pitch each quarter
+    // of the warp then has banks of its own.
     constexpr bool skews = shape::fits_a_word && step_x > 32;
     const int team = int(thread / shape::load_lanes);
     const int swap = int(thread / 8 % 2);

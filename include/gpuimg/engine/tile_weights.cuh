@@ -3,7 +3,7 @@
 
 #include <gpuimg/engine/separable_plan.cuh>
 #include <gpuimg/memory/word_access.cuh>
-#include <gpuimg/sample/wide_kernel.cuh>
+#include <gpuimg/sample/wide_resampler.cuh>
 
 namespace gpuimg::detail {
 
@@ -30,7 +30,7 @@ struct tile_weights {
   GPUIMG_DETAIL_INLINE void find_taps(int output) const {
     if (output == 0) store_aligned<vector_bytes>(shared.no_weights, pixel_run<word, 4>{});
     if (output < 0 || output >= plan.outputs) return;
-    const interval taps = axis.taps(index_of(output));
+    const interval taps = axis.tap_range(index_of(output));
     shared.taps[output] = taps;
     shared.quads[output] = quads_of(taps);
     shared.totals[output] = {};
@@ -44,7 +44,7 @@ struct tile_weights {
 
   /// Fills the table for `wanted`. The first time, that takes a pass over every segment to total the weights.
   template <class Block>
-  GPUIMG_DETAIL_INLINE void turn_to(Block block, interval wanted, bool first_time) const {
+  GPUIMG_DETAIL_INLINE void load_weights(Block block, interval wanted, bool first_time) const {
     const bool whole = !Segmented || plan.whole;
     if (whole && !first_time) return;
     bool totalling = first_time && !Axis::normalised;

@@ -1,8 +1,6 @@
 // The shapes of the engines' work, measured on an H100. No number here changes a result.
 //
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
-// `one_pass` says that a thread makes one row as a rule, so nothing is worth holding for the next.
-// `registers` is how many a thread may use; 0 leaves it to the compiler, which saves them by serializing loads.
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
@@ -18,7 +16,8 @@ inline constexpr int shared_bytes = 48 * 1024;
 /// For a kernel that calls another sampling step for each pixel, and has much to hold across the call.
 inline constexpr int nested_registers = 168;
 
-/// How many of a kernel's last blocks let the next kernel start early. Not all do, because each takes about 0.6 ns.
+/// How many of a kernel's last blocks let the next kernel start early. Not all do, because each signal costs about 0.6
+/// ns.
 inline constexpr int last_blocks = 2048;
 
 /// How many blocks a multiprocessor holds at that many registers a thread.
@@ -31,12 +30,20 @@ GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
   return registers == 0 ? 0 : min_of(65536 / registers, most_threads) / threads;
 }
 
-template <int PixelBytes>
-struct run {
-  static constexpr bool one_pass = true;
-  static constexpr int threads = 64;
+/// What a shape has unless it says otherwise.
+struct defaults {
   static constexpr int lanes = 32;
   static constexpr int runs = 1;
+  /// A thread makes one row as a rule, so nothing is worth holding in a register for the next.
+  static constexpr bool one_pass = false;
+  /// Tiles are narrower than their lanes as a rule. The sink is faster where it need not allow for that.
+  static constexpr bool narrows = false;
+};
+
+template <int PixelBytes>
+struct run : defaults {
+  static constexpr bool one_pass = true;
+  static constexpr int threads = 64;
   static constexpr int length = PixelBytes <= 2    ? 16
                                 : PixelBytes <= 4  ? 8
                                 : PixelBytes <= 8  ? 4
@@ -46,12 +53,33 @@ struct run {
 
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.
 template <int PixelBytes>
-struct scattered {
+struct scattered : defaults {
   static constexpr bool one_pass = true;
   static constexpr int threads = 128;
   static constexpr int lanes = PixelBytes <= 4 ? 8 : 16;
-  static constexpr int runs = 1;
   static constexpr int length = PixelBytes <= 4 ? 4 : 1;
+};
+
+/// A user's struct is inlined once for each pixel of a run. It can be of any length, and nvcc's time grows faster than
+/// the code does, so its runs are short.
+template <int PixelBytes>
+struct user : defaults {
+  static constexpr int threads = 128;
+  static constexpr int length = min_of(run<PixelBytes>::length, 4);
+  static constexpr int rows = 2;  ///< That a thread makes.
+};
+
+/// `Area` is how many pixels the window has. The user's function is inlined once for each pixel of a run, so a large
+/// window gets short runs.
+template <int InputBytes, int WidestBytes, int Area>
+struct window : defaults {
+  static constexpr int longest = min_of(Area <= 9    ? 8
+                                        : Area <= 25 ? 4
+                                                     : 1,
+                                        run<max_of(InputBytes, WidestBytes)>::length);
+  static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
+  static constexpr int threads = 128;
+  static constexpr int height = WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
 };
 
 /// Whether there are enough pixels to fill the GPU with threads that each make several rows. Under test, small images
@@ -79,8 +107,8 @@ struct walk_shape {
   int lines_ahead;  ///< Which line of tiles a block prefetches for: 0 is its own, and -1 none.
 };
 
-// Runs of one pixel make the lanes' loads neighbours, and are stored at once at any alignment. Three-byte pixels
-// must pass through shared memory, which longer runs reach as whole words.
+// With runs of one pixel the lanes' loads coalesce, and each run is stored directly at any alignment. Three-byte pixels
+// cannot be stored that way and pass through shared memory, where longer runs let them be written as whole words.
 constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bool growing) {
   if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
   if (taps == 4) {
@@ -106,7 +134,7 @@ struct walk_chain {
 };
 
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
-struct walk {
+struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
@@ -114,7 +142,6 @@ struct walk {
                 : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
-  static constexpr int lanes = 32;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
   static constexpr int rows = short_walk && Chain.varies ? 2 * chosen.rows : chosen.rows;
@@ -125,10 +152,8 @@ struct walk {
   static constexpr bool warms = Growing && Taps > 2 && PixelBytes % 4 == 0;
 };
 
-struct separable {
+struct separable : defaults {
   static constexpr int threads = 256;
-  static constexpr int lanes = 32;
-  static constexpr int runs = 1;
   static constexpr int length = 1;
   static constexpr int warps = threads / lanes;
   static constexpr int tallest = 64;
@@ -138,7 +163,7 @@ struct separable {
   /// Summing this many taps across takes about as long as making one more part of a tile.
   static constexpr int taps_worth_a_part = 128;
 
-  /// A `bare` filter has no steps round it, and just fits four blocks.
+  /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks.
   static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
     return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
@@ -146,12 +171,10 @@ struct separable {
 
 /// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word.
 template <int SumBytes, bool Paired, int Side>
-struct stencil {
+struct stencil : defaults {
   static constexpr bool grey = SumBytes <= 2;
   static constexpr bool tall = Side > 0 && !grey && SumBytes <= 8;
   static constexpr int threads = grey && Side > 0 ? 64 : 128;
-  static constexpr int lanes = 32;
-  static constexpr int runs = 1;
   static constexpr int group = Paired ? 8 : 4;  ///< Taps whose sums are whole vectors.
   static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : group;
   static constexpr int rows = tall ? 4 : SumBytes <= 16 ? 2 : 1;           ///< That a warp makes.
@@ -163,7 +186,7 @@ struct stencil {
 
 /// `Turns` is for steps whose footprint is a turned tile.
 template <int PixelBytes, bool Turns>
-struct tile {
+struct tile : defaults {
   static constexpr bool fits_a_word = PixelBytes <= 4;
   static constexpr int threads = fits_a_word && !Turns ? 256 : 128;
   static constexpr int registers = PixelBytes == 3 && Turns ? 64 : 0;

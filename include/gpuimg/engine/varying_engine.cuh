@@ -11,16 +11,16 @@ template <class Source, class Destination>
 struct varying_engine {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
-  using writer = typename whole::writer;
-  static constexpr int threads = whole::threads;
-  static constexpr int registers = segmented::registers;
+  using sink = typename whole::sink;
+  static constexpr engine_traits traits{
+      .threads = segmented::traits.threads, .registers = segmented::traits.registers, .replans = true};
 
   union storage {
     typename whole::storage of_whole;
     typename segmented::storage of_segments;
   };
 
-  struct plan : fixed_tile<writer::width, tuning::separable::tallest> {
+  struct plan : fixed_tile<sink::width, tuning::separable::tallest> {
     segmented_plan own;
   };
 
@@ -33,10 +33,10 @@ struct varying_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect area, const plan& planned) {
-    if constexpr (sometimes_short<typename whole::kernel_type>) {
-      if (core_of(source).kernel.most_taps() <= 4) {
-        return writer::write(block, shared.of_whole.output, destination, area, [&](unsigned, int x, int y) {
-          return writer::share_at(x, [&](int, int) { return read_run<1>(source, x, y); });
+    if constexpr (sometimes_short<typename whole::resampler_type>) {
+      if (core_of(source).resampler.most_taps() <= 4) {
+        return sink::write(block, shared.of_whole.output, destination, area, [&](unsigned, int x, int y) {
+          return sink::share_at(x, [&](int, int) { return read_run<1>(source, x, y); });
         });
       }
     }

@@ -1,55 +1,61 @@
 // The Walk engine, for short filters: each thread keeps a few columns, and walks down rows.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/short_filter.cuh>
+#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
 /// A thread filters its columns across, straight from memory, and keeps the sums in registers.
 ///
-/// `Growing` waits on arithmetic, so a thread makes many rows and filters each source row once. Shrinking waits on
-/// memory, so a thread makes few; with two taps it shares none, and has a row's loads all in flight at once.
+/// A `Growing` resize is bound by arithmetic, so a thread makes many rows and filters each source row only once. A
+/// shrinking one is bound by memory latency, so a thread makes few rows. With two taps it then reuses no source row,
+/// and has all the loads for a destination row in flight together.
 template <class Source, class Destination, int Taps, bool Growing>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
-  using kernel_type = short_kernel_t<core_type, Taps>;
-  using column_window = decltype(std::declval<kernel_type>().column(0));
-  using row_slots = decltype(slotted_rows(std::declval<kernel_type>().row(0), 0));
+  using resampler_type = short_resampler_t<core_type, Taps>;
+  using column_window = decltype(std::declval<resampler_type>().column(0));
+  using row_slots = decltype(slotted_rows(std::declval<resampler_type>().row(0), 0));
 
-  static constexpr bool inlines = is_plain<Source>() && is_plain<input_type>() && stored_image<core_t<input_type>>;
+  static constexpr bool inlines = is_plain<Source> && is_plain<input_type> && stored_image<core_t<input_type>>;
   static constexpr tuning::walk_chain chain{.planar = planar_memory<Destination>,
                                             .decodes = !memory_view<core_t<input_type>>,
                                             .varies = sizes_vary<Source>,
-                                            .heavy = !inlines || !is_loadable<input_type, true>()};
-  using shape = tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename kernel_type::sum_type), Taps, Growing, chain>;
-  using writer = tile_writer<Destination, shape>;
+                                            .heavy = !inlines || !is_loadable<input_type, true>};
+  using shape =
+      tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
+  using sink = tile_sink<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
-  static constexpr int early_blocks = shape::early_blocks;
-  static constexpr int registers = is_loadable<input_type>() ? shape::registers : tuning::nested_registers;
+  static constexpr engine_traits traits{
+      .threads = shape::threads,
+      .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers,
+      .prepares = true,
+      .early_blocks = shape::early_blocks,
+      .inlines = inlines};
   static constexpr int threads = shape::threads;
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
-  static constexpr int tallest = writer::rows_at_once * shape::rows;
+  static constexpr int tallest = sink::rows_at_once * shape::rows;
 
   struct storage {
-    alignas(vector_bytes) row_slots rows[tallest];  ///< A row that must be gathered is held as `~y`.
-    column_window columns[writer::width];
+    alignas(vector_bytes) row_slots rows[tallest];  ///< Each `y` may be `marked`.
+    column_window columns[sink::width];
     word unused[shape::warms ? 5 * threads : 1];
-    typename writer::storage output;
+    typename sink::storage output;
   };
 
-  using plan = std::conditional_t<shape::fixed_rows, fixed_tile<writer::width, tallest>, fixed_width<writer::width>>;
+  using plan = std::conditional_t<shape::fixed_rows, fixed_tile<sink::width, tallest>, fixed_width<sink::width>>;
 
   static plan make_plan([[maybe_unused]] const Source& source, [[maybe_unused]] int images) {
     if constexpr (shape::fixed_rows) {
       return {};
     } else {
-      const int rows = tuning::shrinking_rows(shape::rows, kernel_of(source).vertical.step, source.size(), images);
-      return {writer::rows_at_once * rows};
+      const int rows = tuning::shrinking_rows(shape::rows, resampler_of(source).vertical.step, source.size(), images);
+      return {sink::rows_at_once * rows};
     }
   }
 
@@ -68,7 +74,7 @@ struct walk_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    if (write_if_outside<writer>(block, shared.output, source, destination, tile)) return;
+    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
     const input_type& input = core_of(source).source;
     const rect area = core_area(source, tile);
 
@@ -80,19 +86,19 @@ struct walk_engine {
       for (int& y : self.held) y = max_side;
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r) {
-        const int x = tile.x + writer::column_of(thread) + r * writer::run_stride;
+        const int x = tile.x + sink::column_of(thread) + r * sink::run_stride;
         const int left = core_area(source, {x, tile.y, length, 1}).x - area.x;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
       }
     });
 
-    writer::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
+    sink::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker& self = walkers[thread];
       const row_slots rows = shared.rows[core_area(source, {tile.x, y, 1, 1}).y - area.y];
       self.move_to(input, rows);
-      return writer::share_at(x, [&](int r, int left) {
-        return finish_steps(source, kernel_type::down(self.sums[r], rows.weights), left, y);
+      return sink::share_at(x, [&](int r, int left) {
+        return finish_steps(source, resampler_type::down(self.sums[r], rows.weights), left, y);
       });
     });
     if constexpr (shape::warms) finish_warming();
@@ -102,9 +108,16 @@ struct walk_engine {
   static constexpr int own = runs * length;  ///< How many columns a thread has.
   using under_windows = channels<pixel_run<pixel_t<input_type>, Taps>, own>;
 
+  // Near the ends of memory whole-word loads are not safe, and a source row must be gathered a pixel at a time. The
+  // sign of its number says so, which saves a register and a load from shared memory for each slot.
+  GPUIMG_DETAIL_INLINE static int marked(int y) { return ~y; }
+  GPUIMG_DETAIL_INLINE static int unmarked(int y) { return max_of(y, ~y); }
+  GPUIMG_DETAIL_INLINE static bool either_marked(int y, int other) { return (y | other) < 0; }
+
+  /// One thread's state.
   struct walker {
     column_window columns[own];
-    pixel_run<typename kernel_type::sum_type, length> sums[runs][Taps];
+    pixel_run<typename resampler_type::sum_type, length> sums[runs][Taps];
     int held[Taps];  ///< The source row whose sums each slot has.
 
     GPUIMG_DETAIL_INLINE void move_to(const input_type& input, const row_slots& rows) {
@@ -124,54 +137,67 @@ struct walk_engine {
     GPUIMG_DETAIL_INLINE void filter(int slot, const under_windows& pixels) {
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r) {
-        sums[r][slot] = make_run<typename kernel_type::sum_type, length>(
-            [&](int i) { return kernel_type::across(pixels[r * length + i], columns[r * length + i].weights); });
+        sums[r][slot] = make_run<typename resampler_type::sum_type, length>(
+            [&](int i) { return resampler_type::across(pixels[r * length + i], columns[r * length + i].weights); });
       }
     }
 
-    /// One or two source rows. It branches once, so that all their loads are in flight together.
+    /// What lies under the thread's windows in one or two source rows. It branches once for both, so that all their
+    /// loads are in flight together.
     template <int Count>
     GPUIMG_DETAIL_INLINE auto read(const input_type& input, const int* rows) const {
-      const auto read_with = [&](auto read_one) {
-        channels<under_windows, Count> pixels;
-        GPUIMG_DETAIL_UNROLL
-        for (int n = 0; n < Count * own; ++n)
-          pixels[n / own][n % own] = read_one(columns[n % own].first, rows[n / own]);
-        return pixels;
-      };
-      if constexpr (is_loadable<input_type>()) {
-        if ((rows[0] | rows[Count - 1]) >= 0)
-          return read_with([&](int x, int y) { return load_chain<Taps, 4>(input, x, y); });
+      if constexpr (is_loadable<input_type>) {
+        if (!either_marked(rows[0], rows[Count - 1]))
+          return each_window<Count>(rows, [&](int x, int y) { return load_chain<Taps, 4>(input, x, y); });
       }
       if constexpr (Taps == 2 && gathers_pairs<input_type>) {
-        if (stored<input_type>::can_gather(input)) {
-          const int top = min_of(~rows[0], ~rows[Count - 1]);
-          channels<under_windows, Count> pixels;
-          GPUIMG_DETAIL_UNROLL
-          for (int column = 0; column < own; ++column) {
-            const auto pairs = stored<input_type>::gather_pairs(input, columns[column].first, top);
-            GPUIMG_DETAIL_UNROLL
-            for (int row = 0; row < Count; ++row) pixels[row][column] = pick(~rows[row] == top, pairs[0], pairs[1]);
-          }
-          return pixels;
-        }
+        if (stored<input_type>::can_gather(input)) return read_texture<Count>(input, rows);
       }
-      if constexpr (!is_loadable<input_type, true>() || (is_batch<Source> && !sizes_vary<Source> && inlines)) {
-        return read_with([&](int x, int y) { return gather_run<Taps>(input, x, max_of(y, ~y)); });
+      return gather<Count>(input, rows);
+    }
+
+    template <int Count, class Read>
+    GPUIMG_DETAIL_INLINE auto each_window(const int* rows, Read read_one) const {
+      channels<under_windows, Count> pixels;
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Count * own; ++n) pixels[n / own][n % own] = read_one(columns[n % own].first, rows[n / own]);
+      return pixels;
+    }
+
+    /// One fetch gives a window in both rows, which are marked.
+    template <int Count>
+    GPUIMG_DETAIL_INLINE auto read_texture(const input_type& input, const int* rows) const {
+      const int top = min_of(~rows[0], ~rows[Count - 1]);
+      channels<under_windows, Count> pixels;
+      GPUIMG_DETAIL_UNROLL
+      for (int column = 0; column < own; ++column) {
+        const auto pairs = stored<input_type>::gather_pairs(input, columns[column].first, top);
+        GPUIMG_DETAIL_UNROLL
+        for (int row = 0; row < Count; ++row) pixels[row][column] = pick(~rows[row] == top, pairs[0], pairs[1]);
+      }
+      return pixels;
+    }
+
+    /// Inline where this is the usual way, or where a call would force the chain out of registers. Elsewhere it is
+    /// rare, and a call saves every thread registers.
+    template <int Count>
+    GPUIMG_DETAIL_INLINE auto gather(const input_type& input, const int* rows) const {
+      if constexpr (!is_loadable<input_type, true> || (needs_index<Source> && !sizes_vary<Source> && inlines)) {
+        return each_window<Count>(rows, [&](int x, int y) { return gather_run<Taps>(input, x, unmarked(y)); });
       } else if constexpr (reuses || own > 4) {
-        return read_with([&](int x, int y) { return gather_rarely<Taps>(input, x, max_of(y, ~y)); });
+        return each_window<Count>(rows, [&](int x, int y) { return gather_rarely<Taps>(input, x, unmarked(y)); });
       } else {
         const auto lefts = make_pixel<channels<int, own>>([&](int column) { return columns[column].first; });
         channels<under_windows, Count> pixels;
         GPUIMG_DETAIL_UNROLL
-        for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, max_of(rows[row], ~rows[row]));
+        for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, unmarked(rows[row]));
         return pixels;
       }
     }
   };
 
-  /// `gather_rarely` for all of a thread's few columns. A small image takes as long as its first row, so that waits
-  /// once.
+  /// `gather_rarely` for all of a thread's few columns at once. A small image is done when its gathered first row is,
+  /// and one call waits for memory once, where a call for each column would wait each time.
   GPUIMG_DETAIL_OUTLINE static under_windows gather_row(const input_type& input, channels<int, own> lefts, int y) {
     under_windows pixels;
     GPUIMG_DETAIL_UNROLL
@@ -179,19 +205,20 @@ struct walk_engine {
     return pixels;
   }
 
-  GPUIMG_DETAIL_INLINE static const kernel_type& kernel_of(const Source& source) {
-    return short_form_of<Taps>(core_of(source).kernel);
+  GPUIMG_DETAIL_INLINE static const resampler_type& resampler_of(const Source& source) {
+    return short_form_of<Taps>(core_of(source).resampler);
   }
 
-  /// About what the tile so many lines further down reads. It is empty if the windows leave much out.
+  /// About what the tile so many lines further down reads. It is empty if the filter skips most pixels,
+  /// since prefetching those would waste bandwidth.
   GPUIMG_DETAIL_INLINE static rect area_read(const Source& source, rect tile, int lines_ahead) {
     const rect area = core_area(source, {tile.x, tile.y + lines_ahead * tile.height, tile.width, tile.height});
-    const float across = float(kernel_of(source).horizontal.step);
-    const float down = float(kernel_of(source).vertical.step);
+    const float across = float(resampler_of(source).horizontal.step);
+    const float down = float(resampler_of(source).vertical.step);
     if (across > 16 || down > Taps) return {};
     // Later tiles follow on from each other, so they need no margin.
     const int margin = lines_ahead == 0 ? Taps / 2 : 0;
-    const point origin{int(kernel_of(source).horizontal.origin), int(kernel_of(source).vertical.origin)};
+    const point origin{int(resampler_of(source).horizontal.origin), int(resampler_of(source).vertical.origin)};
     return {max_of(origin.x + int(float(area.x) * across) - Taps / 2, 0), origin.y + int(float(area.y) * down) - margin,
             int(float(area.width) * across) + Taps, int(float(area.height) * down) + 2 * margin};
   }
@@ -200,20 +227,20 @@ struct walk_engine {
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     GPUIMG_DETAIL_UNROLL
-    for (int first = 0; first < writer::width; first += threads) {
+    for (int first = 0; first < sink::width; first += threads) {
       const int i = first + thread;
-      if (writer::width % threads == 0 || i < writer::width)
-        shared.columns[i] = kernel_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
+      if (sink::width % threads == 0 || i < sink::width)
+        shared.columns[i] = resampler_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
     }
 
     const int row = threads - 1 - thread;
     if (row >= tile.height) return;
 
-    row_slots rows(kernel_of(source).row(clamp(area.y + row, 0, core.size().height - 1)), core.source.size().height);
-    if constexpr (is_loadable<input_type>()) {
+    row_slots rows(resampler_of(source).row(clamp(area.y + row, 0, core.size().height - 1)), core.source.size().height);
+    if constexpr (is_loadable<input_type>) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {
-        if (!can_load_windows<Taps>(core.source, y)) y = ~y;
+        if (!can_load_windows<Taps>(core.source, y)) y = marked(y);
       }
     }
     shared.rows[row] = rows;

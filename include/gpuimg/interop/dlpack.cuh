@@ -6,8 +6,8 @@
 #include <dlpack/dlpack.h>
 #endif
 
-#include <gpuimg/engine/copy.cuh>
 #include <gpuimg/interop/strided_array.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 namespace gpuimg {
 

@@ -1,8 +1,8 @@
 // Thrust's vectors as views, and any view or chain as a range for Thrust's algorithms.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
 #include <gpuimg/interop/strided_array.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 #include <gpuimg/core/hide_macros.inc>
 
@@ -70,7 +70,7 @@ auto pixels(Image&& image) {
   using chain = decltype(held);
   static_assert(!detail::is_batch<std::remove_const_t<decltype(source)>>,
                 "gpuimg: pixels takes one image; index the batch");
-  using system = std::conditional_t<detail::reads_from<chain, memory_space::host>(), thrust::host_system_tag,
+  using system = std::conditional_t<detail::reads_from<chain, memory_space::host>, thrust::host_system_tag,
                                     thrust::device_system_tag>;
   using reader = detail::pixel_at_index<chain>;
   using iterator = thrust::transform_iterator<reader, thrust::counting_iterator<std::int64_t, system>,

@@ -51,7 +51,7 @@ GPUIMG_DETAIL_INLINE void store_aligned(unsigned char* address, const Run& run) 
     chunk<Width> value;
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < divide_up(Width, 4); ++w) {
-      // Where the compiler sees that words were floats, it may store them one by one.
+      // `kept` hides that a word was a float. Seeing that, the compiler may split the vector store into four.
       const word part = Width > 4 ? kept(run.words[offset / 4 + w]) : run.words[offset / 4] >> offset % 4 * 8;
       value.parts[w] = typename chunk<Width>::part(part);
     }
@@ -83,7 +83,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, 
   word words[count] = {};
   load_aligned<always, Grain>(aligned, words);
   if constexpr (run.bytes + Grain - alignof(P) > always) {
-    // A word costs less to load than to think about.
+    // The last load may hold none of the run. For one word, loading it anyway is cheaper than testing for that.
     if (!Frugal || offset % Grain + run.bytes > always)
       load_aligned<Grain, Grain>(aligned + always, words + always / 4);
   }
@@ -119,7 +119,8 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
 
 template <class P, memory_space Space>
 GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int y) {
-  // A multiply by a 1 that the compiler can see would become two additions.
+  // One multiply-add gives a 64-bit address. If the compiler knew that the factor is 1 it would use two additions
+  // instead, so for bytes the 1 is disguised.
   const int pixel_bytes = sizeof(P) > 1 ? int(sizeof(P)) : min_of(view.size().height, 1);
   const auto row = multiply_add_wide(y, int(view.pitch()), reinterpret_cast<std::uintptr_t>(view.data()));
   return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(x, pixel_bytes, row));

@@ -1,8 +1,8 @@
 // Gaussian and box blurs, and a separable filter with the user's taps.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 
@@ -71,45 +71,45 @@ filter_taps without_zero_ends(const filter_taps& taps) {
 }
 
 template <class Channel, bool AnyWeights>
-weighted_kernel<Channel, AnyWeights> weighted_by(const filter_taps& horizontal, const filter_taps& vertical) {
-  weighted_kernel<Channel, AnyWeights> kernel{{horizontal.size(), vertical.size()}, {}, {}};
+weighted_stencil<Channel, AnyWeights> weighted_by(const filter_taps& horizontal, const filter_taps& vertical) {
+  weighted_stencil<Channel, AnyWeights> stencil{{horizontal.size(), vertical.size()}, {}, {}};
   for (int k = 0; k < max_taps; ++k) {
-    kernel.horizontal[k] = real_t<Channel>(horizontal[k]);
-    kernel.vertical[k] = real_t<Channel>(vertical[k]);
+    stencil.horizontal[k] = real_t<Channel>(horizontal[k]);
+    stencil.vertical[k] = real_t<Channel>(vertical[k]);
   }
-  return kernel;
+  return stencil;
 }
 
 template <class P, bool PowerOfTwo>
-using mean_kernel =
-    std::conditional_t<has_byte_channels<P>, byte_mean_kernel<PowerOfTwo>, weighted_kernel<channel_t<P>, false>>;
+using mean_stencil =
+    std::conditional_t<has_byte_channels<P>, byte_mean_stencil<PowerOfTwo>, weighted_stencil<channel_t<P>, false>>;
 
 template <class P>
-struct gaussian_kernel : mean_kernel<P, true> {
+struct gaussian_stencil : mean_stencil<P, true> {
   double sigma;
 
-  gaussian_kernel(extent size, double deviation) : mean_kernel<P, true>{}, sigma(deviation) {
+  gaussian_stencil(extent size, double deviation) : mean_stencil<P, true>{}, sigma(deviation) {
     // As in OpenCV: three sigmas either way at 8 bits, and four at other depths.
     const int fitting =
         int(std::rint((is_finite(sigma) ? clamp(sigma, 0.0, 1e6) : 0) * (has_byte_channels<P> ? 6 : 8) + 1)) | 1;
-    this->taps = {size.width == 0 && sigma > 0 ? fitting : size.width,
-                  size.height == 0 && sigma > 0 ? fitting : size.height};
+    this->sides = {size.width == 0 && sigma > 0 ? fitting : size.width,
+                   size.height == 0 && sigma > 0 ? fitting : size.height};
     if (!check()) return;
-    const filter_taps across = gaussian_taps(this->taps.width, sigma);
-    const filter_taps down = gaussian_taps(this->taps.height, sigma);
+    const filter_taps across = gaussian_taps(this->sides.width, sigma);
+    const filter_taps down = gaussian_taps(this->sides.height, sigma);
     if constexpr (has_byte_channels<P>) {
       set_in_256ths(this->horizontal, across);
       set_in_256ths(this->vertical, down);
       this->prepare();
     } else {
       using weight = real_t<channel_t<P>>;
-      static_cast<mean_kernel<P, true>&>(*this) =
+      static_cast<mean_stencil<P, true>&>(*this) =
           weighted_by<channel_t<P>, false>(without_zero_ends<weight>(across), without_zero_ends<weight>(down));
     }
   }
 
   status check() const {
-    const extent size = this->taps;
+    const extent size = this->sides;
     if (!(sigma >= 0 && is_finite(sigma)))
       return failure(status_code::bad_value, "gaussian_blur sigma is %g; it must be finite and not negative", sigma);
     if (status result = check_taps("gaussian_blur", size); !result || size.width * size.height % 2 == 1) return result;
@@ -119,11 +119,11 @@ struct gaussian_kernel : mean_kernel<P, true> {
 };
 
 template <class P>
-struct box_kernel : mean_kernel<P, false> {
-  explicit box_kernel(extent size) : mean_kernel<P, false>{} {
-    this->taps = size;
+struct box_stencil : mean_stencil<P, false> {
+  explicit box_stencil(extent size) : mean_stencil<P, false>{} {
+    this->sides = size;
     if (!check()) return;
-    using weight = std::remove_extent_t<decltype(mean_kernel<P, false>::vertical)>;
+    using weight = std::remove_extent_t<decltype(mean_stencil<P, false>::vertical)>;
     const auto fill = [](weight* weights, int count) {
       for (int k = 0; k < count; ++k) weights[k] = weight(has_byte_channels<P> ? 1 : 1.0 / count);
     };
@@ -132,13 +132,13 @@ struct box_kernel : mean_kernel<P, false> {
     if constexpr (has_byte_channels<P>) this->prepare();
   }
 
-  status check() const { return check_taps("box_blur", this->taps); }
+  status check() const { return check_taps("box_blur", this->sides); }
 };
 
 template <class Channel>
-struct user_kernel : weighted_kernel<Channel, true> {
+struct user_stencil : weighted_stencil<Channel, true> {
   status check() const {
-    if (status result = check_taps("separable_filter", this->taps); !result) return result;
+    if (status result = check_taps("separable_filter", this->sides); !result) return result;
     for (int k = 0; k < max_taps; ++k) {
       if (status result = check_finite("a horizontal tap", this->horizontal[k]); !result) return result;
       if (status result = check_finite("a vertical tap", this->vertical[k]); !result) return result;
@@ -157,7 +157,7 @@ template <class Border = detail::default_blur_border>
 auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     return detail::stencilled{detail::with_border(source, outside),
-                              detail::gaussian_kernel<pixel_t<Source>>(size, sigma)};
+                              detail::gaussian_stencil<pixel_t<Source>>(size, sigma)};
   }};
 }
 
@@ -165,7 +165,7 @@ auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
 template <class Border = detail::default_blur_border>
 auto box_blur(extent size, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
-    return detail::stencilled{detail::with_border(source, outside), detail::box_kernel<pixel_t<Source>>(size)};
+    return detail::stencilled{detail::with_border(source, outside), detail::box_stencil<pixel_t<Source>>(size)};
   }};
 }
 
@@ -176,7 +176,7 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
   return detail::adaptor{[=]<class Source>(Source source) {
     using channel = detail::channel_t<pixel_t<Source>>;
     return detail::stencilled{detail::with_border(source, outside),
-                              detail::user_kernel<channel>{detail::weighted_by<channel, true>(horizontal, vertical)}};
+                              detail::user_stencil<channel>{detail::weighted_by<channel, true>(horizontal, vertical)}};
   }};
 }
 

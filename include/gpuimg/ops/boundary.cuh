@@ -42,7 +42,7 @@ GPUIMG_DETAIL_INLINE word set_bits(const Mask& mask, int x, int y) {
 
 template <readable_image Mask>
 struct outlined {
-  static constexpr const char* source_name = "mask";
+  static constexpr step_traits traits{.makes_runs = true, .names = {"mask"}};
 
   Mask source;
   neighbours touching;

@@ -1,8 +1,8 @@
 // Brightness and contrast.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {

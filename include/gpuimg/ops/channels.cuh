@@ -1,8 +1,8 @@
 // Picking, splitting and merging channels, which count in the order they are stored.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -53,7 +53,7 @@ auto joined_with(Image&& image) {
 /// Where work on an owner, a view or a chain runs.
 template <class Image>
 inline constexpr memory_space space_of =
-    reads_from<decltype(as_source(std::declval<const std::remove_cvref_t<Image>&>())), memory_space::host>()
+    reads_from<decltype(as_source(std::declval<const std::remove_cvref_t<Image>&>())), memory_space::host>
         ? memory_space::host
         : memory_space::device;
 

@@ -1,8 +1,8 @@
 // Changing a pixel's channels and depth while keeping its meaning.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -49,13 +49,14 @@ struct convert_pixel {
   template <class From>
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
     using channel = channel_t<To>;
-    constexpr bool has_colours = channel_count<From> <= 4 && channel_count<To> <= 4;
-    static_assert(has_colours || channel_count<From> == channel_count<To>,
-                  "gpuimg: convert changes the channel count only among 1 to 4 channels; use transform for others");
+    constexpr bool by_meaning = has_colours<From> && has_colours<To>;
+    static_assert(
+        by_meaning || channel_count<From> == channel_count<To>,
+        "gpuimg: convert changes the channel count only among grey, colours and alpha; use transform for others");
     const auto from = detail::unpack(value);
     const auto colour = [&](int index) { return from[colour_index<From>(index)]; };
     return make_pixel<To>([&](int c) -> channel {
-      if constexpr (!has_colours) {
+      if constexpr (!by_meaning) {
         return convert_depth<channel>(from[c]);
       } else if (c == colour_count<To>) {
         return has_alpha<From> ? convert_depth<channel>(from[channel_count<From> - 1])

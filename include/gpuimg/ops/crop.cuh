@@ -1,14 +1,14 @@
 // Cutting a rectangle out of an image.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <readable_image Source>
 struct cropped {
-  static constexpr reading reads = reading::in_order;
+  static constexpr step_traits traits{.reads = reading::shifted};
 
   Source source;
   rect area;

@@ -1,13 +1,15 @@
 // Setting every pixel to one value.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <class P>
 struct solid {
+  static constexpr step_traits traits{};
+
   extent area;
   P value;
 
@@ -17,11 +19,21 @@ struct solid {
 
 }  // namespace detail
 
+namespace views {
+
+/// An image of `size` whose every pixel is `value`. It holds no memory, and starts a chain.
+template <movable_pixel P>
+auto constant(extent size, const P& value) {
+  return detail::solid<P>{size, value};
+}
+
+}  // namespace views
+
 /// Sets every pixel of `destination` to `value`: a pixel, or one number for all its channels.
 template <class Destination, class Value = detail::pixel_of<Destination>>
 status fill(Destination&& destination, const Value& value, cudaStream_t stream = nullptr) {
   using P = detail::pixel_of<Destination>;
-  return gpuimg::copy(detail::solid<P>{destination.size(), detail::as_pixel<P>(value)}, destination, stream);
+  return gpuimg::copy(views::constant(destination.size(), detail::as_pixel<P>(value)), destination, stream);
 }
 
 }  // namespace gpuimg

@@ -71,13 +71,16 @@ struct centre_crop_rule {
 /// `Resized`, at the size and in the place that `Rule` gives.
 template <class Resized, class Rule>
 struct fitted : placed<Resized> {
+  static constexpr step_traits traits{
+      .reads = reading::shifted, .updates = updating::with_sizes, .has_background = true};
+
   Rule rule;
 
-  GPUIMG_HOST_DEVICE void refit() {
+  GPUIMG_HOST_DEVICE void update(auto which) {
     const rect area = rule.place(this->source.source.size(), this->canvas).area;
     this->corner = {area.x, area.y};
     this->source.target = size_of(area);
-    this->source.refit();
+    this->source.update(which);
   }
 
   status check() const { return rule.check(this->canvas); }
@@ -88,7 +91,7 @@ auto fit_by(Rule rule, extent size, Fill fill, Filter filter) {
   return adaptor{[=]<class Source>(Source source) {
     auto scaled = source | views::resize({}, filter);
     fitted<decltype(scaled), Rule> step{{scaled, size, {}, as_pixel<pixel_t<Source>>(fill)}, rule};
-    step.refit();
+    step.update(first_image{});
     return step;
   }};
 }

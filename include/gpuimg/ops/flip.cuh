@@ -1,7 +1,8 @@
 // Mirroring.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_image.cuh>
 
 namespace gpuimg {
 
@@ -10,16 +11,24 @@ enum class axis { x = 1, y = 2, both = 3 };
 
 namespace detail {
 
-template <readable_image Source>
+/// Stands where a flip may have a flag for each image.
+struct always {
+  GPUIMG_HOST_DEVICE constexpr int operator()() const { return 1; }
+};
+
+template <readable_image Source, class Flag = always>
 struct flipped {
-  static constexpr reading reads = reading::reordered;
+  static constexpr step_traits traits{.reads = reading::reordered, .reads_table = true};
 
   Source source;
   axis reversed;
+  Flag flag{};
+  using inputs = std::conditional_t<picks_value<Flag>, gpuimg::inputs<&flipped::source, &flipped::flag>,
+                                    gpuimg::inputs<&flipped::source>>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
-  GPUIMG_HOST_DEVICE bool reverses(axis one) const { return (int(reversed) & int(one)) != 0; }
+  GPUIMG_HOST_DEVICE bool reverses(axis one) const { return (int(reversed) & int(one)) != 0 && flag() != 0; }
 
   GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const {
     const rect from = footprint({x, y, 1, 1});
@@ -53,12 +62,28 @@ inline auto flip(axis reversed) {
   return detail::adaptor{[=]<class Source>(Source source) { return detail::flipped<Source>{source, reversed}; }};
 }
 
+/// The same for only those images of a batch whose flag is not zero.
+template <class Flag>
+auto flip(axis reversed, per_image<Flag> flags) {
+  static_assert(std::is_integral_v<Flag>, "gpuimg: flip needs flags of bool or of an integer type");
+  return detail::adaptor{[=]<class Source>(Source source) {
+    return detail::flipped<Source, detail::image_value<Flag>>{source, reversed, {flags.values}};
+  }};
+}
+
 }  // namespace views
 
 /// Mirrors `source` into a destination of the same size. It does not work in place.
 template <class Source, class Destination>
 status flip(const Source& source, Destination&& destination, axis reversed, cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::flip(reversed), destination, stream);
+}
+
+/// Mirrors the images whose flag is not zero, and copies the others.
+template <class Source, class Destination, class Flag>
+status flip(const Source& source, Destination&& destination, axis reversed, per_image<Flag> flags,
+            cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::flip(reversed, flags), destination, stream);
 }
 
 }  // namespace gpuimg

@@ -19,8 +19,10 @@ struct apply_curve {
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
     const auto from = detail::unpack(value);
     return make_pixel<To>([&](int c) {
-      if (c >= colour_count<To>) return convert_depth<channel_t<To>>(from[c]);
-      const real level = convert_depth<real>(from[colour_count<To> == 3 ? colour_index<From>(colour_index<To>(c)) : c]);
+      if (c >= max_of(colour_count<From>, colour_count<To>)) return convert_depth<channel_t<To>>(from[c]);
+      const real level = convert_depth<real>(
+          from[colour_count<To> == 3 && has_colours<From> && has_colours<To> ? colour_index<From>(colour_index<To>(c))
+                                                                             : c]);
       return convert_depth<channel_t<To>>(std::copysign(curve(std::abs(level)), level));
     });
   }

@@ -1,8 +1,8 @@
 // Look-up tables and palettes.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -19,18 +19,17 @@ struct lookup_result<From, Entry, false> {
 
 template <readable_image Source, readable_image Table, class To>
 struct looked_up {
-  static constexpr reading reads = reading::in_order;
+  static constexpr step_traits traits{.reads = reading::per_pixel, .reads_table = true, .names = {nullptr, "table"}};
   using index_pixel = pixel_t<Source>;
   using entry = pixel_t<Table>;
   static_assert(std::is_integral_v<channel_t<index_pixel>>, "gpuimg: lookup needs whole numbers; put cast before it");
 
   Source source;
   Table table;
+  using inputs = gpuimg::inputs<&looked_up::source, &looked_up::table>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_INLINE To operator()(int x, int y) const { return find(source(x, y)); }
-
-  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<To, N> finish(const pixel_run<index_pixel, N>& run, int, int) const {

@@ -1,7 +1,7 @@
 // Erosion and dilation with a rectangle.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -11,7 +11,7 @@ template <bool Largest>
 auto extreme_of(extent size) {
   return adaptor{[=]<class Source>(Source source) {
     return stencilled{with_border(source, border::replicate),
-                      extreme_kernel<channel_t<pixel_t<Source>>, Largest>{size}};
+                      extreme_stencil<channel_t<pixel_t<Source>>, Largest>{size}};
   }};
 }
 

@@ -54,8 +54,10 @@ struct widened_pixel {
 }  // namespace detail
 
 template <class P>
-struct pixel_traits<detail::widened_pixel<P>>
-    : packed_channels<float, detail::channel_count<P>, detail::is_bgr<P> ? channel_order::bgr : channel_order::rgb> {};
+struct pixel_traits<detail::widened_pixel<P>> : packed_channels<float, detail::channel_count<P>,
+                                                                detail::denies_colours<P> ? channel_order::none
+                                                                : detail::is_bgr<P>       ? channel_order::bgr
+                                                                                          : channel_order::rgb> {};
 
 namespace views {
 

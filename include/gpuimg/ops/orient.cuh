@@ -26,6 +26,7 @@ namespace detail {
 /// A transposition that is made only if `swaps`.
 template <readable_image Source>
 struct maybe_transposed : transposed<Source> {
+  static constexpr step_traits traits{.reads = reading::by_tile, .makes_runs = true};
   using base = transposed<Source>;
   bool swaps;
 
@@ -47,11 +48,15 @@ template <readable_image Source>
 struct oriented : flipped<maybe_transposed<Source>> {
   orientation turn;
 
-  // After the transposition, if any, each half of the eight flips nothing, x, both and y.
   oriented(const Source& input, orientation wanted)
-      : flipped<maybe_transposed<Source>>{{{input}, wanted >= orientation::transpose},
-                                          axis(0x3102 >> (int(wanted) & 3) * 4 & 3)},
+      : flipped<maybe_transposed<Source>>{{{input}, wanted >= orientation::transpose}, flips_of(wanted)},
         turn(wanted) {}
+
+  /// After the transposition, if any, each half of the eight flips nothing, x, both and y.
+  static axis flips_of(orientation wanted) {
+    constexpr axis flips[] = {axis{}, axis::x, axis::both, axis::y};
+    return flips[(unsigned(wanted) - 1) % 4];
+  }
 
   status check() const {
     if (turn >= orientation::identity && turn <= orientation::rotate_90) return {};

@@ -42,7 +42,7 @@ concept alpha_tag = requires { Alpha::premultiplied; };
 /// A sprite on a clear canvas, which takes the size of the image that it is combined with.
 template <readable_image Sprite>
 struct layer : placed<Sprite> {
-  GPUIMG_HOST_DEVICE void cover(extent size) { this->canvas = size; }
+  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .takes_any_size = true};
 };
 
 /// Porter and Duff's "over". With straight alpha at 8 bits it is Pillow's, in every value.
@@ -57,7 +57,7 @@ struct over_pixels {
   GPUIMG_DETAIL_INLINE P operator()(const P& canvas, const Sprite& sprite) const {
     static_assert(has_alpha<Sprite>,
                   "gpuimg: over needs a sprite with alpha, such as uchar4; use blend or copy for an opaque one");
-    static_assert(channel_count<P> <= 4, "gpuimg: over needs a canvas of 1 to 4 channels");
+    static_assert(has_colours<P>, "gpuimg: over needs a canvas of grey or colours, with or without alpha");
     const auto rgba = convert_pixel<channels<channel, colours + 1>>{}(sprite);
     const auto top =
         make_pixel<channels<channel, colours + 1>>([&](int c) { return rgba[c < colours ? colour_index<P>(c) : c]; });

@@ -9,7 +9,7 @@ namespace detail {
 /// `Source` with its top left at `corner` of a larger or smaller canvas that is otherwise `background`.
 template <readable_image Source>
 struct placed {
-  static constexpr reading reads = reading::in_order;
+  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true};
   using pixel_type = pixel_t<Source>;
 
   Source source;
@@ -53,9 +53,11 @@ struct continued : cropped<Bordered> {
 
 template <readable_image Bordered>
 struct padded : cropped<Bordered> {
+  static constexpr step_traits traits{.reads = reading::shifted, .updates = updating::with_sizes};
+
   point corner;
 
-  GPUIMG_HOST_DEVICE void refit() {
+  GPUIMG_HOST_DEVICE void update(auto) {
     const point at = within_reach(corner, periods_of(this->source.border, this->source.size()));
     this->area = {-at.x, -at.y, this->area.width, this->area.height};
   }
@@ -77,7 +79,7 @@ auto pad(extent size, point corner, Border outside = {}) {
       return detail::placed<Source>{source, size, detail::within_reach(corner), bordered.border.value};
     } else {
       detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, corner};
-      step.refit();
+      step.update(detail::first_image{});
       return step;
     }
   }};

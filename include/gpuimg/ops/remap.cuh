@@ -1,6 +1,7 @@
 // Sampling at places that the user gives: lens correction, optical flow, any distortion.
 #pragma once
 
+#include <gpuimg/ops/generate.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/warped.cuh>
 
@@ -23,21 +24,7 @@ struct place_of_pixel {
 
 template <class Places>
 struct table_map : mapped<Places, place_of_pixel> {
-  GPUIMG_HOST_DEVICE void follow(extent, extent periods) { this->operation.periods = periods; }
-};
-
-/// The image whose pixel at (x, y) is `function(x, y)`.
-template <class Function, bool HostOnly>
-struct generated {
-  using pixel_type = std::remove_cvref_t<std::invoke_result_t<Function&, int, int>>;
-
-  extent area;
-  Function function;
-
-  GPUIMG_HOST_DEVICE extent size() const { return area; }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
-    return call_user<pixel_type, HostOnly>(function, x, y);
-  }
+  GPUIMG_HOST_DEVICE void set_source(extent, extent periods) { this->operation.periods = periods; }
 };
 
 template <class Source, class Places, class Filter, class Border>
@@ -61,10 +48,7 @@ auto remap(Map&& map, Filter filter = {}, Border outside = {}) {
 /// The same, from the `float2` or `position` that `function(x, y)` returns for each pixel of an image of `size`.
 template <class Function, class Filter = detail::linear_filter, class Border = decltype(border::constant())>
 auto remap(extent size, Function function, Filter filter = {}, Border outside = {}) {
-  return detail::adaptor{[=]<class Source>(Source source) {
-    using places = detail::generated<Function, detail::reads_from<Source, memory_space::host>()>;
-    return detail::remap_by(source, places{size, function}, filter, outside);
-  }};
+  return remap(generate(size, function), filter, outside);
 }
 
 }  // namespace views

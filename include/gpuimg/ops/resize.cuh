@@ -1,7 +1,7 @@
 // Resizing.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
 #include <gpuimg/sample/resize_area.cuh>
 #include <gpuimg/sample/resize_cubic.cuh>
 #include <gpuimg/sample/resize_linear.cuh>
@@ -15,14 +15,14 @@ namespace detail {
 struct whole_image {};
 
 template <class P, class Filter>
-GPUIMG_HOST_DEVICE auto kernel_between(const Filter& filter, extent from, whole_image, extent to) {
-  return resize_kernel<P>(filter, resize_axis(from.width, to.width), resize_axis(from.height, to.height));
+GPUIMG_HOST_DEVICE auto resampler_between(const Filter& filter, extent from, whole_image, extent to) {
+  return make_resampler<P>(filter, resize_axis(from.width, to.width), resize_axis(from.height, to.height));
 }
 
 template <class P, class Filter>
-GPUIMG_HOST_DEVICE auto kernel_between(const Filter& filter, extent from, box part, extent to) {
-  return resize_kernel<P>(filter, box_axis(from.width, to.width, part.left, part.right),
-                          box_axis(from.height, to.height, part.top, part.bottom));
+GPUIMG_HOST_DEVICE auto resampler_between(const Filter& filter, extent from, box part, extent to) {
+  return make_resampler<P>(filter, box_axis(from.width, to.width, part.left, part.right),
+                           box_axis(from.height, to.height, part.top, part.bottom));
 }
 
 inline status check_part(whole_image) { return {}; }
@@ -37,52 +37,54 @@ inline status check_part(box part) {
 
 template <readable_image Source, class Filter, class Part = whole_image>
 struct resized {
-  static constexpr reading reads = reading::separably;
-  using kernel_type = decltype(kernel_between<pixel_t<Source>>(std::declval<Filter>(), {}, Part{}, {}));
+  static constexpr step_traits traits{.reads = reading::separably, .updates = updating::with_sizes};
+  using resampler_type = decltype(resampler_between<pixel_t<Source>>(std::declval<Filter>(), {}, Part{}, {}));
 
   Source source;
   extent target;
   Filter filter;
   Part part;
-  kernel_type kernel = kernel_between<pixel_t<Source>>(filter, source.size(), part, target);
+  resampler_type resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
 
-  GPUIMG_HOST_DEVICE void refit() { kernel = kernel_between<pixel_t<Source>>(filter, source.size(), part, target); }
+  GPUIMG_HOST_DEVICE void update(auto) {
+    resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
+  }
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
 
   GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const {
-    if constexpr (short_kernel<kernel_type>) {
-      return filter_pixel(source, kernel, x, y);
+    if constexpr (short_resampler<resampler_type>) {
+      return filter_pixel(source, resampler, x, y);
     } else {
-      if constexpr (sometimes_short<kernel_type>) {
-        if (kernel.most_taps() <= 2) return filter_pixel(source, kernel.two_taps, x, y);
-        if (kernel.most_taps() <= 4) return filter_pixel(source, kernel.four_taps, x, y);
+      if constexpr (sometimes_short<resampler_type>) {
+        if (resampler.most_taps() <= 2) return filter_pixel(source, resampler.two_taps, x, y);
+        if (resampler.most_taps() <= 4) return filter_pixel(source, resampler.four_taps, x, y);
       }
-      return kernel.pixel([&](int left, int row) { return gather_run<4>(source, left, row); }, x, y);
+      return resampler.pixel([&](int left, int row) { return gather_run<4>(source, left, row); }, x, y);
     }
   }
 
   status check() const {
     if (status result = check_size("resize", target); !result) return result;
     if (status result = check_part(part); !result) return result;
-    return check_parameters(kernel);
+    return check_parameters(resampler);
   }
 };
 
 /// Resized to the size of each image of a list.
 template <class Resized, class List>
 struct resized_for_list : Resized {
-  static constexpr bool varies = true;
+  static constexpr step_traits traits{
+      .reads = reading::separably, .updates = updating::picks_image, .sizes_differ = true};
 
   List targets;
 
   GPUIMG_HOST_DEVICE int count() const { return targets.count(); }
 
-  template <bool OnlySizes>
-  GPUIMG_DETAIL_INLINE void turn_to(int index) {
-    detail::turn_to<OnlySizes>(this->source, index);
-    this->target = targets[index].size();
-    this->refit();
+  GPUIMG_DETAIL_INLINE void update(auto which) {
+    select_image(this->source, which);
+    this->target = targets[which.index].size();
+    Resized::update(which);
   }
 };
 

@@ -14,7 +14,7 @@ struct tabled_axis {
   Axis axis;
   image_view<const double> table;
 
-  GPUIMG_DETAIL_INLINE interval taps(int index) const { return axis.taps(index); }
+  GPUIMG_DETAIL_INLINE interval tap_range(int index) const { return axis.tap_range(index); }
   GPUIMG_DETAIL_INLINE double weight(int index, int, int tap) const { return table(tap, index); }
   GPUIMG_HOST_DEVICE int span(int count) const { return axis.span(count); }
 };
@@ -42,7 +42,7 @@ class resize_table {
 };
 
 template <class P, class Axis>
-struct planned_kernel : pillow_kernel<P, Axis> {
+struct planned_resampler : pillow_resampler<P, Axis> {
   extent planned_for;
   extent given;
 
@@ -62,8 +62,8 @@ struct planned_filter {
 };
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE planned_kernel<P, Axis> resize_kernel(const planned_filter<Axis>& plan, resize_axis horizontal,
-                                                         resize_axis vertical) {
+GPUIMG_HOST_DEVICE planned_resampler<P, Axis> make_resampler(const planned_filter<Axis>& plan, resize_axis horizontal,
+                                                             resize_axis vertical) {
   return {{plan.horizontal, plan.vertical}, plan.planned_for, {horizontal.source_length, vertical.source_length}};
 }
 
@@ -73,7 +73,7 @@ struct plan_access {
     const planned_filter<decltype(plan.vertical_.view())> filter{plan.horizontal_.view(), plan.vertical_.view(),
                                                                  plan.from_};
     return adaptor{[filter, to = plan.to_]<class Source>(Source source) {
-      static_assert(!reads_from<Source, memory_space::host>(),
+      static_assert(!reads_from<Source, memory_space::host>,
                     "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
       return source | views::resize(to, filter);
     }};

@@ -43,12 +43,12 @@ inline affine rotation_matrix(rotation turn, extent from, extent to) {
   return undo_rotation(turn, unit_vector(turn.turn()), from, to).inverse();
 }
 
-struct rotation_map : affine_map {
+struct rotation_map : coordinate_map<affine_map> {
   rotation wanted;
   bool keeps_size;
   position unit = unit_vector(wanted.turn());  ///< The host's sine and cosine, which the GPU's do not equal.
 
-  GPUIMG_HOST_DEVICE void follow(extent from, extent periods) {
+  GPUIMG_HOST_DEVICE void set_source(extent from, extent periods) {
     const extent to = keeps_size ? from : target;
     static_cast<affine_map&>(*this) = {to, undo_rotation(wanted, unit, from, to), periods};
   }
@@ -76,7 +76,7 @@ auto rotate_step(extent size, bool keeps_size, rotation turn, Filter filter, Bor
   return adaptor{[=](auto source) {
     const auto make_map = [&](extent periods) {
       rotation_map map{{size, {}, {}}, turn, keeps_size};
-      map.follow(source.size(), periods);
+      map.set_source(source.size(), periods);
       return map;
     };
     return warp_by(source, make_map, filter, outside);

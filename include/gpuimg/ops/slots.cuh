@@ -32,7 +32,7 @@ namespace detail {
 
 /// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
 template <class Resized>
-GPUIMG_DETAIL_INLINE bool aim(Resized& step, box wanted) {
+GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
   const extent frame = step.source.source.size();
   // A bound on the size bounds the time that a wide filter takes.
   const auto longest = float(min_of(4 * max_of(frame.width, frame.height), max_side));
@@ -42,22 +42,26 @@ GPUIMG_DETAIL_INLINE bool aim(Resized& step, box wanted) {
   if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
   const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
   step.source.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
-  step.refit();
+  step.update(first_image{});
   return true;
 }
 
 template <class Warped>
-GPUIMG_DETAIL_INLINE bool aim(Warped& step, const affine& wanted) {
+GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const affine& wanted) {
   const affine back = wanted.inverse();
   if (!is_finite(back.rows[0][2]) || !is_finite(back.rows[1][2])) return false;
-  step.second = affine_map(step.size(), back, periods_of(step.source.border, step.source.size()));
-  return step.second.in_reach;
+  step.map = coordinate_map<affine_map>(step.size(), back, periods_of(step.source.border, step.source.size()));
+  return step.map.in_reach;
 }
 
-/// `Step` aimed at each slot in turn. A slot that is of no use moves it off the canvas, which leaves the background.
+/// `Step` with each slot's item in turn. A slot that is of no use moves it off the canvas, which leaves the background.
 template <class Step, class Item>
 struct slotted : placed<Step> {
-  static constexpr bool varies = true;
+  static constexpr step_traits traits{.reads = reading::shifted,
+                                      .updates = updating::picks_image,
+                                      .sizes_differ = true,
+                                      .has_background = true,
+                                      .reads_arrays = true};
 
   slots<Item> list;
   int frame_count = is_batch<Step> ? count_of(this->source) : 1;
@@ -65,14 +69,15 @@ struct slotted : placed<Step> {
   GPUIMG_HOST_DEVICE int count() const { return list.capacity; }
 
   template <bool OnlySizes>
-  GPUIMG_DETAIL_INLINE void turn_to([[maybe_unused]] int index) {
+  GPUIMG_DETAIL_INLINE void update([[maybe_unused]] selection<OnlySizes> which) {
     if constexpr (!OnlySizes) {
+      const int index = which.index;
       const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> ? index : 0;
       const Item item = list.items[index];
       bool in_use = (list.count == nullptr || index < *list.count) && unsigned(frame) < unsigned(frame_count);
       if (in_use) {
-        detail::turn_to<false>(this->source, frame);
-        in_use = aim(this->source, item);
+        select_image(this->source, selection<false>{frame});
+        in_use = take_item(this->source, item);
       }
       this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
     }
@@ -141,7 +146,7 @@ template <class Filter = detail::linear_filter, class Border = decltype(border::
 auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=](auto source) {
     auto bordered = detail::with_border(source, outside);
-    using step = detail::warped<decltype(bordered), detail::affine_map, Filter>;
+    using step = detail::warped<decltype(bordered), detail::coordinate_map<detail::affine_map>, Filter>;
     return detail::in_slots(step{bordered, {size, {}, {}}, filter}, matrices, outside, fill);
   }};
 }

@@ -1,73 +1,74 @@
 // Applying the user's own function to each pixel.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
-#include <gpuimg/engine/per_pixel.cuh>
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_image.cuh>
+#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/step/user_function.cuh>
 
 namespace gpuimg {
 namespace detail {
-
-#ifdef __CUDACC__
-// Here, and not in a __host__ __device__ function, nvcc makes calling a host function an error.
-template <class Function, class... Argument>
-__device__ __forceinline__ auto call_on_device(const Function& function, const Argument&... arguments) {
-  return function(arguments...);
-}
-#pragma nv_exec_check_disable
-#endif
-/// Calls a function that need only exist where the chain's memory lives.
-template <class Result, bool HostOnly, class Function, class... Argument>
-GPUIMG_DETAIL_INLINE Result call_user(const Function& function, const Argument&... arguments) {
-#ifdef __CUDA_ARCH__
-  if constexpr (!HostOnly) return call_on_device(function, arguments...);
-#endif
-  // A copy, because what stands for a __device__ lambda on the host has no const call operator.
-  return Function(function)(arguments...);
-}
 
 struct transform_names {
   static constexpr const char* source_name = "transform's first image";
   static constexpr const char* second_name = "transform's second image";
 };
 
+/// Stands where a transform may have a value for each image.
+struct no_value {};
+
+template <class Function, class P, class Value>
+struct transform_result : result_of_call<Function, P, pixel_t<Value>> {};
+
 template <class Function, class P>
-struct user_result : std::invoke_result<Function&, const P&> {};
+struct transform_result<Function, P, no_value> : result_of_call<Function, P> {};
 
 template <class Function, class First, class Second>
-struct user_result<Function, pixel_pair<First, Second>> : std::invoke_result<Function&, const First&, const Second&> {};
+struct transform_result<Function, pixel_pair<First, Second>, no_value> : result_of_call<Function, First, Second> {};
 
-template <readable_image Source, class Function>
+template <readable_image Source, class Function, class Value = no_value>
 struct transformed {
-  static constexpr reading reads = reading::in_order;
-  static constexpr bool host_only = reads_from<Source, memory_space::host>();
-  using pixel_type = std::remove_cvref_t<typename user_result<Function, pixel_t<Source>>::type>;
-  static_assert(
-      std::is_trivially_copy_constructible_v<Function>,
-      "gpuimg: a transform's function is copied into a kernel, so it may hold only plain values and pointers");
+  static constexpr step_traits traits{.reads = reading::per_pixel, .reads_table = true, .calls_user = true};
+  static constexpr bool on_device = reads_from<Source, memory_space::device>;
+  using pixel_type = typename transform_result<Function, pixel_t<Source>, Value>::type;
+  static_assert(!std::is_same_v<pixel_type, no_result>,
+                "gpuimg: transform's function must take the source's pixel, and then any other image's pixel or "
+                "per_image value, and return a pixel");
 
   Source source;
   Function function;
+  Value value{};
+  using inputs = std::conditional_t<picks_value<Value>, gpuimg::inputs<&transformed::source, &transformed::value>,
+                                    gpuimg::inputs<&transformed::source>>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return apply(source(x, y)); }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return pixel<on_device>(x, y); }
 
-  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
+  template <bool OnDevice>
+  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+    return apply<OnDevice>(source(x, y));
+  }
 
   // The function may index a table, so it never sees the meaningless pixels past an edge.
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
-    return make_run<pixel_type, N>(
-        [&](int i) { return contains(size(), x + i, y) ? as_run(apply(run[i])) : pixel_run<pixel_type, 1>{}; });
+    return make_run<pixel_type, N>([&](int i) {
+      return contains(size(), x + i, y) ? as_run(apply<on_device>(run[i])) : pixel_run<pixel_type, 1>{};
+    });
   }
 
-  template <class P>
-  GPUIMG_DETAIL_INLINE pixel_type apply(const P& value) const {
-    return call_user<pixel_type, host_only>(function, value);
+  template <bool OnDevice, class P>
+  GPUIMG_DETAIL_INLINE pixel_type apply(const P& own) const {
+    if constexpr (picks_value<Value>) {
+      return call_user<pixel_type, OnDevice>(function, own, value());
+    } else {
+      return call_user<pixel_type, OnDevice>(function, own);
+    }
   }
 
-  template <class First, class Second>
+  template <bool OnDevice, class First, class Second>
   GPUIMG_DETAIL_INLINE pixel_type apply(const pixel_pair<First, Second>& pair) const {
-    return call_user<pixel_type, host_only>(function, pair.first, pair.second);
+    return call_user<pixel_type, OnDevice>(function, pair.first, pair.second);
   }
 };
 
@@ -91,6 +92,14 @@ auto transform(Other&& other, Function function) {
   }};
 }
 
+/// The same with `function(pixel, value)`, where each image of a batch has its own value.
+template <class Value, class Function>
+auto transform(per_image<Value> values, Function function) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    return detail::transformed<Source, Function, detail::image_value<Value>>{source, function, {values.values}};
+  }};
+}
+
 }  // namespace views
 
 /// Writes `function(pixel)` for each pixel of `source`. It works in place.
@@ -104,6 +113,13 @@ template <class First, class Second, detail::any_image Destination, class Functi
 status transform(const First& a, const Second& b, Destination&& destination, Function function,
                  cudaStream_t stream = nullptr) {
   return gpuimg::copy(a | views::transform(b, function), destination, stream);
+}
+
+/// Writes `function(pixel, the image's value)`. It works in place.
+template <class Source, class Destination, class Value, class Function>
+status transform(const Source& source, Destination&& destination, per_image<Value> values, Function function,
+                 cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::transform(values, function), destination, stream);
 }
 
 }  // namespace gpuimg

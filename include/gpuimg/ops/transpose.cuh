@@ -1,15 +1,14 @@
 // Swapping rows and columns.
 #pragma once
 
-#include <gpuimg/engine/copy.cuh>
+#include <gpuimg/launch/copy.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <readable_image Source>
 struct transposed {
-  static constexpr reading reads = reading::by_tile;
-  static constexpr bool turns = false;
+  static constexpr step_traits traits{.reads = reading::by_tile};
 
   Source source;
 

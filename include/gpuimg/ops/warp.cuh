@@ -8,14 +8,15 @@ namespace gpuimg {
 namespace detail {
 
 /// A map that remembers the matrix that it inverts, to say what is wrong with it.
-template <class Matrix, class Map = std::conditional_t<std::is_same_v<Matrix, affine>, affine_map, perspective_map>>
+template <class Matrix,
+          class Map = coordinate_map<std::conditional_t<std::is_same_v<Matrix, affine>, affine_map, perspective_map>>>
 struct inverse_map : Map {
   Matrix forward;
 
   inverse_map(extent size, const Matrix& matrix, extent repeats)
       : Map(size, matrix.inverse(), repeats), forward(matrix) {}
 
-  GPUIMG_HOST_DEVICE void follow(extent, extent repeats) {
+  GPUIMG_HOST_DEVICE void set_source(extent, extent repeats) {
     if constexpr (std::is_same_v<Matrix, affine>) {
       static_cast<Map&>(*this) = Map(this->size(), forward.inverse(), repeats);
     } else {

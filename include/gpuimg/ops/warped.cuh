@@ -8,43 +8,51 @@
 namespace gpuimg {
 namespace detail {
 
-/// A map that depends on its source's size, or on the periods of its border.
-template <class Map>
-concept follows_source = requires(Map map) { map.follow(extent{}, extent{}); };
+/// A map is an image of places. Its `set_source(size, periods)` redoes what depends on the source's size, or on the
+/// periods of its border. This is one that depends on neither.
+template <class Places>
+struct coordinate_map : Places {
+  static constexpr step_traits traits{.makes_runs = true};
+  using Places::Places;
+
+  GPUIMG_HOST_DEVICE static void set_source(extent, extent) {}
+};
 
 /// The bordered `Source`, sampled at the places that the image `Map` holds.
 template <readable_image Source, readable_image Map, class Filter>
 struct warped {
   static constexpr int taps = taps_of<Filter>;
   static_assert(taps > 0, "gpuimg: rotate, warp and remap take filter::nearest, filter::linear or filter::cubic");
-  static constexpr reading reads = std::is_base_of_v<affine_map, Map> ? reading::by_tile : reading::scattered;
-  static constexpr bool turns = true;
-  static constexpr const char* second_name = "map";
+  static constexpr step_traits traits{
+      .reads = std::is_base_of_v<affine_map, Map> ? reading::by_tile : reading::scattered,
+      .updates = updating::with_sizes,
+      .makes_runs = true,
+      .turns = true,
+      .names = {nullptr, "map"}};
   using pixel_type = pixel_t<Source>;
 
   Source source;
-  Map second;
+  Map map;
   Filter filter;
+  using inputs = gpuimg::inputs<&warped::source, &warped::map>;
 
-  GPUIMG_HOST_DEVICE extent size() const { return second.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(second(x, y))[0]; }
+  GPUIMG_HOST_DEVICE extent size() const { return map.size(); }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(map(x, y))[0]; }
 
-  GPUIMG_HOST_DEVICE void refit() {
-    if constexpr (follows_source<Map>) second.follow(source.size(), periods_of(source.border, source.size()));
-  }
+  GPUIMG_HOST_DEVICE void update(auto) { map.set_source(source.size(), periods_of(source.border, source.size())); }
 
-  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {second, tile, max_of(taps / 2, 1)}; }
+  GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {map, tile, max_of(taps / 2, 1)}; }
 
   template <int N, class From>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(From from, int x, int y) const {
-    const auto places = second.template run<N>(x, y);
+    const auto places = map.template run<N>(x, y);
     return make_run<pixel_type, N>(
         [&](int n) { return interpolate<pixel_type>(filter, from(first_tap<taps>(places[n])), places[n]); });
   }
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> run(int x, int y) const {
-    const auto places = read_run<N>(second, x, y);
+    const auto places = read_run<N>(map, x, y);
     point low = first_tap<taps>(places[0]);
     point high = low;
     GPUIMG_DETAIL_UNROLL
@@ -57,7 +65,7 @@ struct warped {
     if constexpr (has_constant_border<Source>) {
       if (!touches(source.size(), needed)) return repeated<N>(source.border.value);
     }
-    if constexpr (is_loadable<Source>()) {
+    if constexpr (is_loadable<Source>) {
       if (can_load_chain<taps, 4>(source, needed))
         return make_run<pixel_type, N>([&](int n) { return load(places[n]); });
     }
@@ -128,7 +136,7 @@ auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border
     static_assert(!sizes_vary<Source>, "gpuimg: border::transparent needs sources of one size");
     const auto sprite = warp_by(source, make_map, filter, border::replicate);
     return blend_through<transparent_names>(outside.canvas, sprite,
-                                            mapped{sprite.second, share_inside<sprite.taps>{source.size()}});
+                                            mapped{sprite.map, share_inside<sprite.taps>{source.size()}});
   } else {
     auto continued = with_border(source, outside);
     auto map = make_map(periods_of(outside, source.size()));

@@ -1,9 +1,9 @@
 // Resizing to the mean over the area that each destination pixel covers.
 #pragma once
 
-#include <gpuimg/sample/curve_kernel.cuh>
+#include <gpuimg/sample/curve_resampler.cuh>
 #include <gpuimg/sample/resize_linear.cuh>
-#include <gpuimg/sample/wide_kernel.cuh>
+#include <gpuimg/sample/wide_resampler.cuh>
 
 namespace gpuimg::detail {
 
@@ -27,7 +27,7 @@ struct area_axis {
   Axis axis;
   double inverse_width = divide(1.0, axis.width());
 
-  GPUIMG_DETAIL_INLINE interval taps(int index) const { return pixels_covered(axis, index); }
+  GPUIMG_DETAIL_INLINE interval tap_range(int index) const { return pixels_covered(axis, index); }
 
   /// How much of destination pixel `index` lies before source pixel `source`.
   GPUIMG_DETAIL_INLINE double share_before(int index, int source) const {
@@ -50,7 +50,7 @@ struct area_axis {
 /// Where no pixel covers more than two an axis, the mean is a linear interpolation at another place.
 struct area_places {
   template <class Real, class Axis>
-  GPUIMG_DETAIL_INLINE static window<Real> row(const Axis& axis, int index) {
+  GPUIMG_DETAIL_INLINE static tap_window<Real> row(const Axis& axis, int index) {
     const int first = pixels_covered(axis, index).first;
     const coverage part = axis.covered(index);
     const double overlap = add(part.end, multiply(double(first + 1), -double(axis.length)));
@@ -58,9 +58,9 @@ struct area_places {
   }
 
   template <class Real, class Axis>
-  GPUIMG_DETAIL_INLINE static window<Real> column(const Axis& axis, int index) {
-    const window<Real> pair = row<Real>(axis, index);
-    return pair.first > 0 && pair.first == axis.source_length - 1 ? window<Real>{pair.first - 1, 1} : pair;
+  GPUIMG_DETAIL_INLINE static tap_window<Real> column(const Axis& axis, int index) {
+    const tap_window<Real> pair = row<Real>(axis, index);
+    return pair.first > 0 && pair.first == axis.source_length - 1 ? tap_window<Real>{pair.first - 1, 1} : pair;
   }
 };
 
@@ -71,7 +71,7 @@ struct area_curve {
   using real = real_t<Channel>;
 
   template <class Axis>
-  GPUIMG_DETAIL_INLINE window<channels<real, taps>> operator()(const Axis& axis, int index) const {
+  GPUIMG_DETAIL_INLINE tap_window<channels<real, taps>> operator()(const Axis& axis, int index) const {
     const int first = pixels_covered(axis, index).first;
     const coverage part = axis.covered(index);
     const auto in_first = real(add(multiply(double(first + 1), double(axis.length)), -part.start));
@@ -88,9 +88,9 @@ struct area_curve {
 
 /// Up to a ratio of 3 this is a short filter, which is several times as fast. Halving rounds a half up, as OpenCV does.
 template <class P, class Axis>
-struct area_kernel : wide_kernel<P, area_axis<Axis, has_byte_channels<P>>, real_t<channel_t<P>>> {
-  linear_kernel<P, Axis, area_places> two_taps;
-  curve_kernel<P, Axis, area_curve<channel_t<P>>> four_taps;
+struct area_resampler : wide_resampler<P, area_axis<Axis, has_byte_channels<P>>, real_t<channel_t<P>>> {
+  linear_resampler<P, Axis, area_places> two_taps;
+  curve_resampler<P, Axis, area_curve<channel_t<P>>> four_taps;
 
   GPUIMG_HOST_DEVICE int most_taps() const {
     return max_of(two_taps.horizontal.most_covered(), two_taps.vertical.most_covered());
@@ -98,7 +98,7 @@ struct area_kernel : wide_kernel<P, area_axis<Axis, has_byte_channels<P>>, real_
 };
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE area_kernel<P, Axis> resize_kernel(area_filter, Axis horizontal, Axis vertical) {
+GPUIMG_HOST_DEVICE area_resampler<P, Axis> make_resampler(area_filter, Axis horizontal, Axis vertical) {
   return {{{horizontal}, {vertical}}, {horizontal, vertical}, {horizontal, vertical, {}}};
 }
 

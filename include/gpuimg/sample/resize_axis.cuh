@@ -9,7 +9,7 @@
 //   most_covered()              a bound on how many source pixels that touches.
 #pragma once
 
-#include <gpuimg/sample/window.cuh>
+#include <gpuimg/sample/short_resampler.cuh>
 
 namespace gpuimg::detail {
 
@@ -130,7 +130,7 @@ GPUIMG_DETAIL_INLINE float position_on(const Axis& axis, int index) {
 
 /// That position's floor and fraction.
 template <class Real, class Axis>
-GPUIMG_DETAIL_INLINE window<Real> split_position(const Axis& axis, int index) {
+GPUIMG_DETAIL_INLINE tap_window<Real> split_position(const Axis& axis, int index) {
   const float position = position_on(axis, index);
   const float below = floorf(position);
   return {int(below), add(position, -below)};

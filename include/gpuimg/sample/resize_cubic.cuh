@@ -1,7 +1,7 @@
 // OpenCV's cubic and Lanczos filters.
 #pragma once
 
-#include <gpuimg/sample/curve_kernel.cuh>
+#include <gpuimg/sample/curve_resampler.cuh>
 #include <gpuimg/sample/filter.cuh>
 #include <gpuimg/sample/sinc.cuh>
 
@@ -27,7 +27,7 @@ struct cubic_curve {
   Real a = std::is_integral_v<Channel> ? Real(filter.a) : add(add(Real(filter.a), Real(3)), Real(-3));
 
   template <class Axis>
-  GPUIMG_DETAIL_INLINE window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
+  GPUIMG_DETAIL_INLINE tap_window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
     const auto [below, t] = split_position<Real>(axis, index);
     return {below - 1, cubic_weights(a, t)};
   }
@@ -40,7 +40,7 @@ struct lanczos4_curve {
   static constexpr int taps = 8;
 
   template <class Axis>
-  GPUIMG_DETAIL_INLINE window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
+  GPUIMG_DETAIL_INLINE tap_window<channels<Real, taps>> operator()(const Axis& axis, int index) const {
     const auto [below, t] = split_position<Real>(axis, index);
     return {below - 3, weights_at(t)};
   }
@@ -63,13 +63,13 @@ struct lanczos4_curve {
 };
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE auto resize_kernel(cubic_filter filter, Axis horizontal, Axis vertical) {
-  return curve_kernel<P, Axis, cubic_curve<channel_t<P>>>{horizontal, vertical, {filter}};
+GPUIMG_HOST_DEVICE auto make_resampler(cubic_filter filter, Axis horizontal, Axis vertical) {
+  return curve_resampler<P, Axis, cubic_curve<channel_t<P>>>{horizontal, vertical, {filter}};
 }
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE auto resize_kernel(lanczos4_filter, Axis horizontal, Axis vertical) {
-  return curve_kernel<P, Axis, lanczos4_curve<real_t<channel_t<P>>>>{horizontal, vertical, {}};
+GPUIMG_HOST_DEVICE auto make_resampler(lanczos4_filter, Axis horizontal, Axis vertical) {
+  return curve_resampler<P, Axis, lanczos4_curve<real_t<channel_t<P>>>>{horizontal, vertical, {}};
 }
 
 }  // namespace gpuimg::detail

@@ -11,13 +11,13 @@ namespace gpuimg::detail {
 struct linear_places {
   /// At an edge OpenCV reads one row twice, with both weights.
   template <class Real, class Axis>
-  GPUIMG_DETAIL_INLINE static window<Real> row(const Axis& axis, int index) {
+  GPUIMG_DETAIL_INLINE static tap_window<Real> row(const Axis& axis, int index) {
     return split_position<Real>(axis, index);
   }
 
   /// An edge column gets the whole weight.
   template <class Real, class Axis>
-  GPUIMG_DETAIL_INLINE static window<Real> column(const Axis& axis, int index) {
+  GPUIMG_DETAIL_INLINE static tap_window<Real> column(const Axis& axis, int index) {
     const float position = fminf(fmaxf(position_on(axis, index), 0.0F), float(axis.source_length - 1));
     const int first = min_of(int(position), max_of(axis.source_length - 2, 0));
     return {first, add(position, -float(first))};
@@ -26,7 +26,7 @@ struct linear_places {
 
 /// Any depth but 8 bits: unquantised weights.
 template <class P, class Axis, class Places = linear_places>
-struct linear_kernel {
+struct linear_resampler {
   static constexpr int taps = 2;
   using real = real_t<channel_t<P>>;
   using sum_type = channels<real, channel_count<P>>;
@@ -34,8 +34,8 @@ struct linear_kernel {
   Axis horizontal;
   Axis vertical;
 
-  GPUIMG_DETAIL_INLINE window<real> column(int x) const { return Places::template column<real>(horizontal, x); }
-  GPUIMG_DETAIL_INLINE window<channels<real, 2>> row(int y) const {
+  GPUIMG_DETAIL_INLINE tap_window<real> column(int x) const { return Places::template column<real>(horizontal, x); }
+  GPUIMG_DETAIL_INLINE tap_window<channels<real, 2>> row(int y) const {
     const auto [first, share] = Places::template row<real>(vertical, y);
     return {first, {add(real(1), -share), share}};
   }
@@ -61,7 +61,7 @@ struct linear_kernel {
 
 /// 8 bits: 11-bit weights, and every truncation that OpenCV makes.
 template <has_byte_channels P, class Axis, class Places>
-struct linear_kernel<P, Axis, Places> {
+struct linear_resampler<P, Axis, Places> {
   static constexpr int taps = 2;
   using sum_type = channels<word, channel_count<P>>;
   using row_weights = channels<word, 2>;
@@ -71,13 +71,13 @@ struct linear_kernel<P, Axis, Places> {
 
   GPUIMG_DETAIL_INLINE static int quantise(float weight) { return round_to_int(multiply(weight, 2048.0F)); }
 
-  GPUIMG_DETAIL_INLINE window<word> column(int x) const {
+  GPUIMG_DETAIL_INLINE tap_window<word> column(int x) const {
     const auto [first, share] = Places::template column<float>(horizontal, x);
     return {first, weight_pair(quantise(add(1.0F, -share)), quantise(share))};
   }
 
   // Scaled by 64, which leaves the result of `down` in a word's top byte.
-  GPUIMG_DETAIL_INLINE window<row_weights> row(int y) const {
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const {
     const auto [first, share] = Places::template row<float>(vertical, y);
     return {first, {word(quantise(add(1.0F, -share))) << 6, word(quantise(share)) << 6}};
   }
@@ -98,7 +98,7 @@ struct linear_kernel<P, Axis, Places> {
 };
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE linear_kernel<P, Axis> resize_kernel(linear_filter, Axis horizontal, Axis vertical) {
+GPUIMG_HOST_DEVICE linear_resampler<P, Axis> make_resampler(linear_filter, Axis horizontal, Axis vertical) {
   return {horizontal, vertical};
 }
 

@@ -75,15 +75,15 @@ class pillow_nearest_axis {
 };
 
 template <class P, class Filter, class Axis>
-struct nearest_kernel {
+struct nearest_resampler {
   static constexpr int taps = 1;
   using sum_type = P;
 
   Axis horizontal;
   Axis vertical;
 
-  GPUIMG_DETAIL_INLINE window<no_weights> column(int x) const { return {index_of(horizontal, x), {}}; }
-  GPUIMG_DETAIL_INLINE window<channels<no_weights, 1>> row(int y) const { return {index_of(vertical, y), {}}; }
+  GPUIMG_DETAIL_INLINE tap_window<no_weights> column(int x) const { return {index_of(horizontal, x), {}}; }
+  GPUIMG_DETAIL_INLINE tap_window<channels<no_weights, 1>> row(int y) const { return {index_of(vertical, y), {}}; }
 
   GPUIMG_DETAIL_INLINE static pixel_run<P, 1> across(const pixel_run<P, 1>& run, no_weights) { return run; }
 
@@ -109,14 +109,13 @@ struct nearest_kernel {
 };
 
 template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter, class Axis>
-GPUIMG_HOST_DEVICE nearest_kernel<P, Filter, Axis> resize_kernel(Filter, Axis horizontal, Axis vertical) {
+GPUIMG_HOST_DEVICE nearest_resampler<P, Filter, Axis> make_resampler(Filter, Axis horizontal, Axis vertical) {
   return {horizontal, vertical};
 }
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE nearest_kernel<P, pillow_nearest_filter, pillow_nearest_axis> resize_kernel(pillow_nearest_filter,
-                                                                                               Axis horizontal,
-                                                                                               Axis vertical) {
+GPUIMG_HOST_DEVICE nearest_resampler<P, pillow_nearest_filter, pillow_nearest_axis> make_resampler(
+    pillow_nearest_filter, Axis horizontal, Axis vertical) {
   return {pillow_nearest_axis(horizontal), pillow_nearest_axis(vertical)};
 }
 

@@ -4,7 +4,7 @@
 #include <gpuimg/sample/filter.cuh>
 #include <gpuimg/sample/resize_axis.cuh>
 #include <gpuimg/sample/sinc.cuh>
-#include <gpuimg/sample/wide_kernel.cuh>
+#include <gpuimg/sample/wide_resampler.cuh>
 
 namespace gpuimg::detail {
 
@@ -54,7 +54,7 @@ struct pillow_axis {
     return Axis::is_whole ? along : clamp(add(origin, along), 0x1p-26, add(double(source_length), -0x1p-26));
   }
 
-  GPUIMG_DETAIL_INLINE interval taps(int index) const {
+  GPUIMG_DETAIL_INLINE interval tap_range(int index) const {
     return {max_of(int(add(add(centre(index), -reach), 0.5)), 0),
             min_of(int(add(add(centre(index), reach), 0.5)), source_length)};
   }
@@ -70,13 +70,13 @@ struct pillow_axis {
 
 /// Pillow rounds to 8 bits between the passes.
 template <class P, class Axis>
-using pillow_kernel =
-    wide_kernel<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
+using pillow_resampler =
+    wide_resampler<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
 template <class P, class Filter, class Axis>
   requires requires(Filter filter) { filter.curve; }
-GPUIMG_HOST_DEVICE auto resize_kernel(Filter filter, Axis horizontal, Axis vertical) {
-  return pillow_kernel<P, pillow_axis<Filter, Axis>>{{filter, horizontal}, {filter, vertical}};
+GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
+  return pillow_resampler<P, pillow_axis<Filter, Axis>>{{filter, horizontal}, {filter, vertical}};
 }
 
 }  // namespace gpuimg::detail

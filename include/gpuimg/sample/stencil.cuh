@@ -1,7 +1,7 @@
 // Filters that treat every pixel's neighbourhood alike: blurs and morphology.
 //
-// A stencil kernel works on cells, which hold one value or two. It filters down and then across, and gives
-//   taps                        the neighbourhood's size; the pixel itself is at `taps / 2`;
+// A stencil works on cells, which hold one value or two. It filters down and then across, and gives
+//   sides                       the neighbourhood's size; the pixel itself is at `sides / 2`;
 //   nothing()                   the cell that a column's sum starts from;
 //   down(sum, cell, tap, _)     that sum with one more cell;
 //   start()                     the `total` that a row of such sums starts from;
@@ -84,21 +84,21 @@ struct cell_run {
   }
 };
 
-inline status check_taps(const char* name, extent taps) {
-  if (min_of(taps.width, taps.height) >= 1 && max_of(taps.width, taps.height) <= max_taps) return {};
+inline status check_taps(const char* name, extent sides) {
+  if (min_of(sides.width, sides.height) >= 1 && max_of(sides.width, sides.height) <= max_taps) return {};
   return failure(status_code::bad_size, "%s size is %dx%d; each side must be from 1 to %d, a radius of %d", name,
-                 taps.width, taps.height, max_taps, max_taps / 2);
+                 sides.width, sides.height, max_taps, max_taps / 2);
 }
 
 /// The largest or the smallest value. NaN counts only where there is nothing else.
 template <class Channel, bool Largest>
-struct extreme_kernel {
+struct extreme_stencil {
   using whole = std::conditional_t<std::is_same_v<Channel, std::uint8_t>, byte_pair,
                                    std::conditional_t<(sizeof(Channel) < 4), int, Channel>>;
   using cell = std::conditional_t<std::is_integral_v<Channel>, whole, real_t<Channel>>;
   using total = cell;
 
-  extent taps;
+  extent sides;
 
   GPUIMG_DETAIL_INLINE static cell nothing() {
     if constexpr (std::is_same_v<cell, byte_pair>) {
@@ -127,17 +127,17 @@ struct extreme_kernel {
   }
   GPUIMG_DETAIL_INLINE static cell finish(total best) { return best; }
 
-  status check() const { return check_taps(Largest ? "dilate" : "erode", taps); }
+  status check() const { return check_taps(Largest ? "dilate" : "erode", sides); }
 };
 
 /// The weighted mean of 8-bit values, summed exactly and rounded once, half up. Each axis's weights are whole and
 /// add up to at most 256. Their two sums multiply to a power of two if `PowerOfTwo`, and else to less than 4096.
 template <bool PowerOfTwo>
-struct byte_mean_kernel {
+struct byte_mean_stencil {
   using cell = byte_pair;
   using total = channels<word, 2>;
 
-  extent taps;
+  extent sides;
   std::uint16_t horizontal[max_taps];
   std::uint16_t vertical[max_taps];
   word half;
@@ -152,7 +152,7 @@ struct byte_mean_kernel {
       height += vertical[k];
     }
     // A weight across must fit a byte, and the reciprocal a word.
-    if (horizontal[taps.width / 2] == width && (width == 256 || height == 1)) horizontal[taps.width / 2] = width = 2;
+    if (horizontal[sides.width / 2] == width && (width == 256 || height == 1)) horizontal[sides.width / 2] = width = 2;
     half = width * height / 2;
     reciprocal = (PowerOfTwo ? 0xffffff : ~0U) / (width * height) + 1;
   }
@@ -178,12 +178,12 @@ struct byte_mean_kernel {
 
 /// A sum in floating point. Only with `AnyWeights` may one be zero, which costs a test for each tap.
 template <class Channel, bool AnyWeights>
-struct weighted_kernel {
+struct weighted_stencil {
   using real = real_t<Channel>;
   using cell = real;
   using total = real;
 
-  extent taps;
+  extent sides;
   real horizontal[max_taps];
   real vertical[max_taps];
 

@@ -1,15 +1,17 @@
 // Reading a run of pixels from any chain: as whole words where that is safe, else one by one.
 #pragma once
 
-#include <gpuimg/engine/step.cuh>
 #include <gpuimg/memory/word_access.cuh>
 #include <gpuimg/sample/border.cuh>
+#include <gpuimg/step/chain.cuh>
 
 namespace gpuimg::detail {
 
 /// `Source`, continued past its edges.
 template <class Source, class Border>
 struct bordered {
+  static constexpr step_traits traits{};
+
   Source source;
   Border border;
 
@@ -40,25 +42,21 @@ auto with_border(const Source& source, Border border) {
   return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
 }
 
-/// Whether only run steps and borders lie between `Image` and what is stored. With `OnlyMemory`, that is sure to be
-/// memory.
+/// Whether only run steps and borders lie between `Image` and what is stored. With `OnlyMemory`, that is no texture.
 template <class Image, bool OnlyMemory = false>
-GPUIMG_HOST_DEVICE constexpr bool is_loadable() {
-  if constexpr (run_step<Image> || is_bordered<Image>) {
-    return is_loadable<source_t<Image>, OnlyMemory>();
-  } else if constexpr (stored_image<Image>) {
-    return !OnlyMemory || stored<Image>::always_loads;
-  } else {
-    return false;
-  }
-}
+inline constexpr bool is_loadable = false;
+template <stored_image Image, bool OnlyMemory>
+inline constexpr bool is_loadable<Image, OnlyMemory> = !OnlyMemory || stored<Image>::always_loads;
+template <class Image, bool OnlyMemory>
+  requires(run_step<Image> || is_bordered<Image>)
+inline constexpr bool is_loadable<Image, OnlyMemory> = is_loadable<source_t<Image>, OnlyMemory>;
 
 /// Whether `load_chain` may read runs of `N` from anywhere in `area`. That does not mean that `area` lies inside
 /// `image`: unless it has a border, what is loaded from past its edges is meaningless.
 template <int N, int Grain, class Image>
 GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
   if constexpr (run_step<Image>) {
-    return can_load_chain<N, Grain>(image.source, image.footprint(area));
+    return can_load_chain<N, Grain>(image.source, footprint_of(image, area));
   } else if constexpr (is_bordered<Image>) {
     return contains(image.size(), area) && can_load_chain<N, Grain>(image.source, area);
   } else {
@@ -69,7 +67,7 @@ GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
 template <int N, int Grain, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image, int x, int y) {
   if constexpr (run_step<Image>) {
-    const rect from = image.footprint({x, y, N, 1});
+    const rect from = footprint_of(image, {x, y, N, 1});
     return image.finish(load_chain<N, Grain>(image.source, from.x, from.y), x, y);
   } else if constexpr (is_bordered<Image>) {
     return load_chain<N, Grain>(image.source, x, y);
@@ -103,10 +101,10 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> read_run(const Image& image, i
     if constexpr (!is_bordered<core_t<Image>>) {
       if (!touches(core.size(), area)) return {};
     }
-    if constexpr (is_loadable<core_t<Image>>()) {
+    if constexpr (is_loadable<core_t<Image>>) {
       if (can_load_chain<N, Grain>(core, area)) return load_chain<N, Grain>(core, area.x, area.y);
     }
-    if constexpr (makes_runs<core_t<Image>>) {
+    if constexpr (traits_of_step<core_t<Image>>.makes_runs) {
       return core.template run<N>(area.x, area.y);
     } else {
       return gather_run<N>(core, area.x, area.y);

@@ -1,14 +1,14 @@
 // Steps that make each pixel from the pixel, or the two pixels, at the same place.
 #pragma once
 
-#include <gpuimg/engine/pipe.cuh>
-#include <gpuimg/engine/read.cuh>
+#include <gpuimg/step/pipe.cuh>
+#include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
 template <readable_image Source, class Operation>
 struct mapped {
-  static constexpr reading reads = reading::in_order;
+  static constexpr step_traits traits{.reads = reading::per_pixel};
   using pixel_type = decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>()));
 
   Source source;
@@ -16,8 +16,6 @@ struct mapped {
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y)); }
-
-  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int, int) const {
@@ -38,20 +36,19 @@ auto each_pixel(Operation operation) {
 
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
-  static constexpr reading reads = reading::in_order;
-  static constexpr const char* source_name = Operation::source_name;
-  static constexpr const char* second_name = Operation::second_name;
+  static constexpr step_traits traits{.reads = reading::per_pixel,
+                                      .updates = updating::with_sizes,
+                                      .names = {Operation::source_name, Operation::second_name}};
   using pixel_type =
       decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>(), std::declval<pixel_t<Second>>()));
 
   Source source;
   Second second;
   Operation operation;
+  using inputs = gpuimg::inputs<&combined::source, &combined::second>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y), second(x, y)); }
-
-  GPUIMG_HOST_DEVICE static rect footprint(rect part) { return part; }
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
@@ -59,15 +56,16 @@ struct combined {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
   }
 
-  GPUIMG_HOST_DEVICE void refit() {
-    if constexpr (takes_any_size<Second>) second.cover(source.size());
-    if constexpr (takes_any_size<Source>) source.cover(second.size());
+  GPUIMG_HOST_DEVICE void update(auto) {
+    if constexpr (traits_of_step<Second>.takes_any_size) second.canvas = source.size();
+    if constexpr (traits_of_step<Source>.takes_any_size) source.canvas = second.size();
   }
 
   status check() const {
     if (source.size() == second.size()) return check_parameters(operation);
-    return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", second_name, second.size().width,
-                   second.size().height, source_name, source.size().width, source.size().height);
+    return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", Operation::second_name,
+                   second.size().width, second.size().height, Operation::source_name, source.size().width,
+                   source.size().height);
   }
 };
 
@@ -106,7 +104,7 @@ struct swapped {
 /// `operation` of two images. Only a step's `source` picks the engine, so that is the one that samples, if one does.
 template <class First, class Second, class Operation>
 auto combine(const First& first, const Second& second, const Operation& operation) {
-  if constexpr (is_loadable<First>() && requires { core_t<Second>::reads; }) {
+  if constexpr (is_loadable<First> && sampling_step<core_t<Second>>) {
     return combined{second, first, swapped<Operation>{operation}};
   } else {
     return combined{first, second, operation};

@@ -10,7 +10,7 @@ namespace gpuimg::detail {
 /// `curve(axis, index)` gives a window with floating-point weights. At 8 bits they are cut to OpenCV's 11 bits, and
 /// nothing rounds between passes.
 template <class P, class Axis, class Curve>
-struct curve_kernel {
+struct curve_resampler {
   static constexpr int taps = Curve::taps;
   static constexpr bool bytes = has_byte_channels<P>;
   using number = std::conditional_t<bytes, int, real_t<channel_t<P>>>;
@@ -22,10 +22,10 @@ struct curve_kernel {
   Axis vertical;
   Curve curve;
 
-  GPUIMG_DETAIL_INLINE window<row_weights> row(int y) const { return window_at(vertical, y); }
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(vertical, y); }
 
-  GPUIMG_DETAIL_INLINE window<column_weights> column(int x) const {
-    const window<row_weights> inside = folded_inside(window_at(horizontal, x), horizontal.source_length);
+  GPUIMG_DETAIL_INLINE tap_window<column_weights> column(int x) const {
+    const tap_window<row_weights> inside = folded_inside(window_at(horizontal, x), horizontal.source_length);
     if constexpr (bytes) {
       return {inside.first, make_pixel<column_weights>(
                                 [&](int i) { return weight_pair(inside.weights[2 * i], inside.weights[2 * i + 1]); })};
@@ -79,7 +79,7 @@ struct curve_kernel {
     return sum;
   }
 
-  GPUIMG_DETAIL_INLINE window<row_weights> window_at(const Axis& axis, int index) const {
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> window_at(const Axis& axis, int index) const {
     const auto unrounded = curve(axis, index);
     const auto& exact = unrounded.weights;
     auto weights = make_pixel<row_weights>(

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/short_filter.cuh>
-#include <gpuimg/engine/tile_size.cuh>
+#include <gpuimg/engine/traits.cuh>
 
 namespace gpuimg::detail {
 
@@ -23,7 +23,7 @@ template <class Engine, class... Argument>
 /// Runs `Engine::loop`, with AVX2 where there is that: SSE2 cannot take three-byte pixels apart.
 template <class Engine>
 struct host_engine {
-  static constexpr int threads = 1;
+  static constexpr engine_traits traits{.threads = 1};
 
   template <class Block, class Storage, class Source, class Destination, class Plan>
   static void make_tile(Block, Storage& lines, const Source& source, const Destination& destination, rect tile, Plan) {
@@ -54,14 +54,14 @@ struct row_engine : host_engine<row_engine<Source, Destination>> {
 template <class Source, class Destination, int Taps>
 struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
   using core_type = core_t<Source>;
-  using kernel_type = short_kernel_t<core_type, Taps>;
-  using sum_type = typename kernel_type::sum_type;
+  using resampler_type = short_resampler_t<core_type, Taps>;
+  using sum_type = typename resampler_type::sum_type;
   static constexpr int length = 64;
   static constexpr int most_runs = clamp(24 * 1024 / int(sizeof(sum_type[Taps][length])), 1, 16);  // To fit L1.
   using plan = fixed_tile<most_runs * length, 256>;
 
   struct storage {
-    decltype(std::declval<kernel_type>().column(0)) columns[most_runs * length];
+    decltype(std::declval<resampler_type>().column(0)) columns[most_runs * length];
     pixel_run<sum_type, length> sums[most_runs][Taps];
   };
 
@@ -69,16 +69,16 @@ struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
 
   static void loop(storage& lines, const Source source, const Destination destination, rect tile) {
     const core_type& core = core_of(source);
-    const kernel_type& kernel = short_form_of<Taps>(core.kernel);
+    const resampler_type& resampler = short_form_of<Taps>(core.resampler);
     const int runs = divide_up(tile.width, length);
     const auto run_area = [&](int run, int y) { return core_area(source, {tile.x + run * length, y, length, 1}); };
     for (int i = 0; i < runs * length; ++i)
-      lines.columns[i] = kernel.column(clamp(run_area(i / length, 0).x + i % length, 0, core.size().width - 1));
+      lines.columns[i] = resampler.column(clamp(run_area(i / length, 0).x + i % length, 0, core.size().width - 1));
 
     int held[Taps];
     for (int& y : held) y = -1;
     for (int y = tile.y; y < tile.y + tile.height; ++y) {
-      const slotted_rows rows(kernel.row(clamp(run_area(0, y).y, 0, core.size().height - 1)),
+      const slotted_rows rows(resampler.row(clamp(run_area(0, y).y, 0, core.size().height - 1)),
                               core.source.size().height);
       for (int slot = 0; slot < Taps; ++slot) {
         if (held[slot] != rows.y[slot]) filter_across(lines, core.source, rows.y[slot], slot, runs);
@@ -86,7 +86,7 @@ struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
       }
       for (int run = 0; run < runs; ++run) {
         const int x = tile.x + run * length;
-        const auto made = finish_steps(source, kernel_type::down(lines.sums[run], rows.weights), x, y);
+        const auto made = finish_steps(source, resampler_type::down(lines.sums[run], rows.weights), x, y);
         const int count = min_of(length, tile.x + tile.width - x);
         if constexpr (planar_memory<Destination>) {
           for (int i = 0; i < count; ++i) store_pixel(destination, x + i, y, made[i]);
@@ -103,11 +103,11 @@ struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
       for (int run = 0; run < runs; ++run) {
         for (int i = 0; i < length; ++i) {
           const auto& column = lines.columns[run * length + i];
-          lines.sums[run][slot].append(i, kernel_type::across(read(column.first), column.weights));
+          lines.sums[run][slot].append(i, resampler_type::across(read(column.first), column.weights));
         }
       }
     };
-    if constexpr (is_loadable<source_t<core_type>>()) {
+    if constexpr (is_loadable<source_t<core_type>>) {
       if (can_load_windows<Taps>(input, y)) return filter_with([&](int x) { return load_chain<Taps, 4>(input, x, y); });
     }
     filter_with([&](int x) { return gather_run<Taps>(input, x, y); });

@@ -1,7 +1,7 @@
-// The writer for video frames, whose chroma is the mean of 2×2 pixels that different threads make.
+// The sink for video frames, whose chroma is the mean of 2×2 pixels that different threads make.
 #pragma once
 
-#include <gpuimg/engine/write.cuh>
+#include <gpuimg/engine/sink.cuh>
 #include <gpuimg/memory/yuv_view.cuh>
 
 namespace gpuimg::detail {
@@ -48,7 +48,7 @@ GPUIMG_DETAIL_INLINE void encode_rows(const basic_yuv_view<Layout, Space>& frame
 /// Two passes leave their rows in shared memory, and the block then encodes them in pairs.
 template <class Destination, class Shape>
   requires writable_yuv<Destination>
-struct tile_writer<Destination, Shape> : tile_rows<Shape> {
+struct tile_sink<Destination, Shape> : tile_rows<Shape> {
   using rows = tile_rows<Shape>;
   static constexpr int multiple = 2;
   static constexpr int element_bytes = 1;

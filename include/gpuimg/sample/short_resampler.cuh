@@ -1,6 +1,6 @@
 // What every short filter is made of: one with a fixed number of taps.
 //
-// Its kernel filters across and then down. It gives
+// Its resampler filters across and then down. It gives
 //   taps              how many neighbours it reads on each axis, a power of two;
 //   column(x)         the window of a destination column, inside the source if that is `taps` wide;
 //   row(y)            the window of a destination row, with a weight for each tap; past an edge, the edge repeats;
@@ -14,7 +14,7 @@ namespace gpuimg::detail {
 
 /// The source pixels from `first` on, and their weights. `first` never falls as the destination index rises.
 template <class Weights>
-struct window {
+struct tap_window {
   int first;
   Weights weights;
 };
@@ -23,8 +23,8 @@ struct no_weights {};
 
 /// The same sum from a window inside `length` pixels: what lies past an edge goes to the edge pixel.
 template <class Number, int Taps>
-GPUIMG_DETAIL_INLINE window<channels<Number, Taps>> folded_inside(const window<channels<Number, Taps>>& any,
-                                                                  int length) {
+GPUIMG_DETAIL_INLINE tap_window<channels<Number, Taps>> folded_inside(const tap_window<channels<Number, Taps>>& any,
+                                                                      int length) {
   if (any.first >= 0 && any.first + Taps <= length) return any;
   const int first = clamp(any.first, 0, max_of(length - Taps, 0));
   return {first, make_pixel<channels<Number, Taps>>([&](int tap) {

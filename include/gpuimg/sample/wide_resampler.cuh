@@ -1,7 +1,7 @@
 // What every wide filter is made of: one whose number of taps is known only at run time.
 //
 // Each of its two axes gives
-//   taps(index)                 the source pixels that one destination index reads; neither end falls as it rises;
+//   tap_range(index)                 the source pixels that one destination index reads; neither end falls as it rises;
 //   weight(index, source, tap)  the weight of one of them, given both as a pixel and counted from the first;
 //   normalised                  whether those add up to 1, or must be divided by their sum taken in order;
 //   span(count)                 at most how many source pixels `count` destination indices in a row read.
@@ -44,7 +44,7 @@ template <class Axis>
 struct wide_window {
   const Axis& axis;
   int index;
-  interval taps = axis.taps(index);
+  interval taps = axis.tap_range(index);
   weight_total total = weight_total::of(sum());
 
   GPUIMG_DETAIL_INLINE double sum() const {
@@ -71,7 +71,7 @@ struct wide_window {
 
 /// Filters across to values of `Middle`, and those down.
 template <class P, class Axis, class Middle>
-struct wide_kernel {
+struct wide_resampler {
   static constexpr int count = channel_count<P>;
   using middle_pixel = channels<Middle, count>;
   using across_sum = pixel_sum<channel_t<P>, count>;

@@ -1,8 +1,8 @@
 // The `|` that builds a chain.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/memory/image.cuh>
+#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
@@ -76,3 +76,16 @@ auto operator|(Left&& left, const adaptor<Apply>& right) {
 }
 
 }  // namespace gpuimg::detail
+
+namespace gpuimg::views {
+
+/// Makes `wrap(source, others...)`, which returns an image, a step that can follow a `|`. The source and the `others`
+/// may be owners, views, batches or chains: `wrap` gets each as an image that a struct can hold.
+template <class Wrap, class... Others>
+auto step(Wrap wrap, Others&&... others) {
+  return detail::adaptor{[wrap, ... held = detail::as_held_source(static_cast<Others&&>(others))](auto source) {
+    return detail::as_source(wrap(source, held...));
+  }};
+}
+
+}  // namespace gpuimg::views

@@ -1,17 +1,17 @@
 // Everything that `copy` checks before it writes.
 #pragma once
 
-#include <gpuimg/engine/check_overlap.cuh>
+#include <gpuimg/launch/check_overlap.cuh>
 
 namespace gpuimg::detail {
 
 /// Reports the first bad step of a chain. An empty image is bad only if `needs_pixels`.
 template <class Image>
 status check_chain(const Image& image, const char* name, bool needs_pixels) {
-  const auto check_input = [&](const auto& input, const char* its_name, input_kind) {
+  const auto check_input = [&](const auto& input, const char* its_name, int) {
     return check_chain(input, its_name, needs_pixels);
   };
-  if (status result = each_input(image, name, check_input); !result) return result;
+  if (status result = check_inputs(image, name, check_input); !result) return result;
   if constexpr (stored_image<Image>) {
     if (status result = stored<Image>::check(image, name); !result) return result;
   }
@@ -29,11 +29,11 @@ status check_chain(const Image& image, const char* name, bool needs_pixels) {
 template <class Image>
 status check_counts(const Image& image, const char* name, int count, const char* other) {
   if constexpr (!picks_images<Image>) {
-    return each_input(image, name, [&](const auto& input, const char* its_name, input_kind) {
+    return check_inputs(image, name, [&](const auto& input, const char* its_name, int) {
       return check_counts(input, its_name, count, other);
     });
   } else {
-    if constexpr (holds_batch<Image>) {
+    if constexpr (is_batched<Image>) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
     }
     if (status result = check_count(name, image.count()); !result || image.count() == count) return result;
@@ -48,7 +48,7 @@ status check_each(Image image, int count, Check check) {
     return count == 0 ? status() : check(image, 0);
   } else {
     for (int index = 0; index < count; ++index) {
-      turn_to<true>(image, index);
+      select_image(image, selection<true>{index});
       if (const status result = check(image, index); !result)
         return failure(result.code(), "image %d: %s", index, result.message());
     }
@@ -80,7 +80,7 @@ status check_copy(const Source& source, const Destinations& destinations) {
   for (int index = 0; index < (traits::varies ? destinations.count() : 1); ++index) {
     if (status result = check_writes(destinations, index); !result) return result;
   }
-  return check_reads(source, {"source", everywhere, true}, destinations);
+  return check_reads(source, {"source", everywhere, true, {}, -1, destinations.count()}, destinations);
 }
 
 }  // namespace gpuimg::detail

@@ -1,10 +1,24 @@
 // Whether a call would write over what it reads, or over what it writes elsewhere.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/memory/overlap.cuh>
+#include <gpuimg/step/batch.cuh>
+#include <gpuimg/step/per_image.cuh>
 
 namespace gpuimg::detail {
+
+/// Calls `check(input, its name, position)` for each input of a step that is called `name`, until one fails.
+template <class Step, class Check>
+status check_inputs(const Step& step, const char* name, Check check) {
+  constexpr step_traits traits = traits_of_step<Step>;
+  status result;
+  each_input(step, [&](const auto& input, int position) {
+    const char* const given = position < 2 ? traits.names[position] : nullptr;
+    const char* const others[] = {name, "second source", "third source", "a later source"};
+    if (result) result = check(input, given != nullptr ? given : others[min_of(position, 3)], position);
+  });
+  return result;
+}
 
 /// The part of an input that a destination comes from.
 struct reach {
@@ -15,6 +29,7 @@ struct reach {
   bool in_order;
   point origin{};
   int index = -1;  ///< Of the one destination that it is read for, or -1 for all.
+  int images = 1;  ///< How many images it is read for.
 };
 
 /// Memory that a step reads and that is no image. Such a step lists it in `arrays()`.
@@ -22,9 +37,6 @@ struct named_array {
   const char* name;
   layout bytes;
 };
-
-template <class Image>
-concept reads_arrays = requires(Image image) { Image::reads, image.arrays(); };
 
 /// As an area, all of an image of any size.
 inline constexpr rect everywhere{0, 0, max_side, max_side};
@@ -59,24 +71,42 @@ status check_plane(layout read, bool one_to_one, const reach& from, const Destin
   });
 }
 
-/// What is read of one input of a step, where `from` is read of the step.
+/// What is read of the input at `position` of a step, where `from` is read of the step.
 template <class Step>
-reach reach_of([[maybe_unused]] const Step& step, const char* name, [[maybe_unused]] input_kind kind, reach from) {
-  if constexpr (run_step<Step> && !picks_images<Step>) {
+reach reach_of([[maybe_unused]] const Step& step, const char* name, [[maybe_unused]] int position, reach from) {
+  from.name = name;
+  // The host cannot tell the footprint of a step that picks images, or that moves pixels by a value on the device.
+  if constexpr (run_step<Step> && !picks_images<Step> && (per_pixel_step<Step> || inputs_of<Step>::count == 1)) {
     // The step stands for the first of a batch, which says nothing of the others' sizes.
-    if constexpr (!sizes_vary<Step> && !takes_any_size<Step>) from.area = intersection(from.area, whole(step.size()));
-    if (kind == input_kind::source) {
-      const rect origin = step.footprint({from.origin.x, from.origin.y, 1, 1});
-      from = {name,
-              step.footprint(from.area),
-              from.in_order && Step::reads == reading::in_order,
-              {origin.x, origin.y},
-              from.index};
+    if constexpr (!sizes_vary<Step> && !Step::traits.takes_any_size)
+      from.area = intersection(from.area, whole(step.size()));
+    if (position == 0) {
+      const rect origin = footprint_of(step, {from.origin.x, from.origin.y, 1, 1});
+      from.origin = {origin.x, origin.y};
+      from.area = footprint_of(step, from.area);
+      from.in_order = from.in_order && !reads_as<Step, reading::reordered>;
     }
-    if (kind != input_kind::table)
-      return {name, sizes_vary<Step> ? everywhere : from.area, from.in_order, from.origin, from.index};
+    if (sizes_vary<Step>) from.area = everywhere;
+    if (position == 0 || !Step::traits.reads_table) return from;
   }
-  return {name, everywhere, false, {}, from.index};
+  return {name, everywhere, false, {}, from.index, from.images};
+}
+
+template <class Destinations>
+status check_array(const named_array& array, const Destinations& destinations) {
+  return batch_traits<Destinations>::each_near(destinations, byte_bounds::of(array.bytes), [&](const batch_plane& to) {
+    return share_bytes(array.bytes, to.bytes) ? overlap_with(array.name, array.bytes, to.bytes, "") : status();
+  });
+}
+
+/// A plain pointer's type does not say where its memory is, so this asks CUDA. Without a GPU it is the host's.
+inline status check_space(const void* values, memory_space space) {
+  cudaPointerAttributes memory{};
+  if (cudaPointerGetAttributes(&memory, values) != cudaSuccess) return {};
+  const bool on_device = space == memory_space::device;
+  if (memory.type != (on_device ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice)) return {};
+  return failure(status_code::bad_format, "per_image values at %p are in %s memory, but the images are in %s memory",
+                 values, on_device ? "host" : "device", on_device ? "device" : "host");
 }
 
 /// Plain memory that a call writes, as a batch of one.
@@ -99,12 +129,17 @@ struct batch_traits<written_array> {
 /// Refuses destinations that share bytes with what is read of `image`.
 template <class Image, class Destinations>
 status check_reads(const Image& image, const reach& from, const Destinations& destinations) {
-  using written = batch_traits<Destinations>;
   if constexpr (stored_image<Image>) {
     return stored<Image>::each_plane(
         image, [&](const layout& read, bool one_to_one) { return check_plane(read, one_to_one, from, destinations); });
-  } else if constexpr (holds_batch<Image>) {
-    if (!batch_traits<decltype(image.batch)>::bounds(image.batch).meets(written::bounds(destinations))) return {};
+  } else if constexpr (picks_value<Image>) {
+    if (status result = check_space(image.all, image_in<Destinations>::space); !result) return result;
+    return check_array({"per_image values", layout_of_array(image.all, sizeof *image.all * unsigned(from.images))},
+                       destinations);
+  } else if constexpr (is_batched<Image>) {
+    if (!batch_traits<decltype(image.batch)>::bounds(image.batch)
+             .meets(batch_traits<Destinations>::bounds(destinations)))
+      return {};
     reach of_one = from;
     for (int index = 0; index < image.count(); ++index) {
       of_one.index = index;
@@ -112,17 +147,16 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
     }
     return {};
   } else {
-    if constexpr (reads_arrays<Image>) {
+    if constexpr (traits_of_step<Image>.reads_arrays) {
       for (const named_array& array : image.arrays().values) {
-        const auto check = [&](const batch_plane& to) {
-          return share_bytes(array.bytes, to.bytes) ? overlap_with(array.name, array.bytes, to.bytes, "") : status();
-        };
-        if (status result = written::each_near(destinations, byte_bounds::of(array.bytes), check); !result)
-          return result;
+        if (status result = check_array(array, destinations); !result) return result;
       }
     }
-    return each_input(image, from.name, [&](const auto& input, const char* name, input_kind kind) {
-      return check_reads(input, reach_of(image, name, kind, from), destinations);
+    return check_inputs(image, from.name, [&]<class Input>(const Input& input, const char* name, int position) {
+      reach of_input = reach_of(image, name, position, from);
+      // Slots may take their images from a shorter batch.
+      if constexpr (picks_images<Image> && is_batch<Input>) of_input.images = count_of(input);
+      return check_reads(input, of_input, destinations);
     });
   }
 }

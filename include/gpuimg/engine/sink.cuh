@@ -1,7 +1,7 @@
-// The last phase of every engine: pixels leave in whole, aligned accesses, whatever the destination's alignment.
+// Where every engine ends: pixels leave in whole, aligned accesses, whatever the destination's alignment.
 #pragma once
 
-#include <gpuimg/engine/tile_size.cuh>
+#include <gpuimg/engine/traits.cuh>
 #include <gpuimg/memory/word_access.cuh>
 
 namespace gpuimg::detail {
@@ -29,16 +29,17 @@ struct tile_rows {
   }
 };
 
-/// A run that is one aligned access is stored at once. Otherwise the lanes lay their row out in shared memory and
-/// take turns over its aligned vectors, because stores that leave gaps in a sector multiply the traffic to L2.
+/// Stores a tile in an image. A run that is one aligned access goes straight to memory. Otherwise the lanes first put
+/// their row together in shared memory, and then store it as aligned vectors: stores that leave gaps in a sector would
+/// multiply the traffic to L2.
 template <class Destination, class Shape>
-struct tile_writer : tile_rows<Shape> {
+struct tile_sink : tile_rows<Shape> {
   using tile_rows<Shape>::length;
   using tile_rows<Shape>::width;
   using tile_rows<Shape>::rows_at_once;
   using tile_rows<Shape>::column_of;
   using element = element_t<Destination>;
-  static constexpr int multiple = 1;  ///< Of which a tile's sides must be, if another tile follows.
+  static constexpr int multiple = 1;  ///< A tile's sides must be a multiple of this.
   static constexpr int element_bytes = sizeof(element);
   static constexpr int planes = plane_count<Destination>;
   static constexpr int lanes = Shape::lanes;
@@ -46,9 +47,6 @@ struct tile_writer : tile_rows<Shape> {
   static constexpr int run_bytes = length * element_bytes;
   static constexpr int row_bytes = width * element_bytes;
   static constexpr bool always_direct = run_bytes == alignof(element) && run_bytes <= vector_bytes;
-  /// Whether tiles are narrower than `width` as a rule. The other engines are faster for not asking.
-  static constexpr bool narrows = requires { Shape::narrows; };
-  static constexpr bool loops = !requires { Shape::one_pass; };
   static_assert(32 % lanes == 0 && row_bytes % vector_bytes == 0, "a row is whole vectors within one warp");
 
   struct storage {
@@ -60,89 +58,127 @@ struct tile_writer : tile_rows<Shape> {
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& destination, rect tile,
                                          Make make) {
-    constexpr int stride = Walk ? 1 : rows_at_once;
-    const int columns = min_of(tile.width, destination.size().width - tile.x);
-    const int bottom = min_of(tile.y + tile.height, destination.size().height);
-    const int passes = int(divide_up<word>(tile.height, rows_at_once));
-    const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
-                                          is_aligned(destination, run_bytes));
-    const bool whole_vectors =
-        (narrows ? word(tile.x | columns) * sizeof(element) % vector_bytes == 0 : columns == width) &&
-        is_aligned(destination, vector_bytes);
-
-    const auto keep = [](auto value) { return loops ? kept(value) : value; };
-    const auto start = [&](unsigned thread) {
-      cursor at{keep(tile.x + column_of(thread)),
-                keep(tile.y + (lanes == 32 && loops ? same_in_warp(int(thread / lanes)) : int(thread / lanes)) *
-                                  (Walk ? passes : 1)),
-                keep(columns - column_of(thread)),
-                {}};
-      GPUIMG_DETAIL_UNROLL
-      for (int p = 0; p < planes; ++p)
-        at.top[p] = keep(reinterpret_cast<std::uintptr_t>(plane_of(destination, p).data()) +
-                         word(direct ? at.x : tile.x) * sizeof(element));
-      return at;
-    };
-    const auto address = [&](const cursor& at, int p) {
-      return global_pointer<unsigned char>(multiply_add_wide(at.y, int(plane_of(destination, p).pitch()), at.top[p]));
-    };
-    const auto store_row = [&](unsigned thread, const cursor& at) {
-      const auto made = make(thread, at.x, at.y);
-      GPUIMG_DETAIL_UNROLL
-      for (int p = 0; p < planes; ++p) {
-        if (Shape::runs > 2 && direct && columns == width) {
-          keep_branch<0>();
-          store_share(address(at, p), made, p, width);
-        } else if (direct) {
-          store_share(address(at, p), made, p, at.pixels);
-        } else {
-          store_share(shared.rows[p] + thread / lanes * row_bytes + thread % lanes * run_bytes, made, p, width);
-        }
-      }
-    };
-
+    const tile_job<Walk> job(shared, destination, tile);
     if constexpr (always_direct && lanes == 32) {
-      block.warp_phase([&](unsigned thread) {
-        cursor at = start(thread);
-        const int end = keep(Walk ? min_of(at.y + passes, bottom) : bottom);
-        GPUIMG_DETAIL_NO_UNROLL
-        for (; at.y < end; at.y += stride) store_row(thread, at);
-      });
+      job.store_directly(block, make);
     } else {
-      typename Block::template per_thread<cursor> cursors;
-      block.warp_phase([&](unsigned thread) { cursors[thread] = start(thread); });
-      GPUIMG_DETAIL_NO_UNROLL
-      for (int pass = 0; pass < passes; ++pass) {
-        block.warp_phase([&](unsigned thread) {
-          if (cursors[thread].y < bottom) store_row(thread, cursors[thread]);
-          if (direct) cursors[thread].y += stride;
-        });
-        if (direct) continue;
-        block.warp_phase([&](unsigned thread) {
-          cursor& at = cursors[thread];
-          GPUIMG_DETAIL_UNROLL
-          for (int p = 0; p < planes; ++p) {
-            if (at.y >= bottom) break;
-            const unsigned char* const from = shared.rows[p] + thread / lanes * row_bytes;
-            if (whole_vectors) {
-              copy_whole_row(from, address(at, p), narrows ? columns * int(sizeof(element)) : row_bytes,
-                             int(thread % lanes));
-            } else {
-              copy_any_row(from, address(at, p), columns * int(sizeof(element)), int(thread % lanes));
-            }
-          }
-          at.y += stride;
-        });
-      }
+      job.store_in_passes(block, make);
     }
   }
 
  private:
+  /// Where a thread is in the tile.
   struct cursor {
     int x;
     int y;
     int pixels;                  ///< From `x` to the end of the tile's row.
     std::uintptr_t top[planes];  ///< Where the thread would store in row 0.
+  };
+
+  template <bool Walk>
+  struct tile_job {
+    static constexpr int stride = Walk ? 1 : rows_at_once;  ///< From one of a thread's rows to its next.
+
+    storage& shared;
+    const Destination& destination;
+    const rect tile;
+    const int columns = min_of(tile.width, destination.size().width - tile.x);
+    const int bottom = min_of(tile.y + tile.height, destination.size().height);
+    const int passes = int(divide_up<word>(tile.height, rows_at_once));
+    /// Whether runs go straight to memory.
+    const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
+                                          is_aligned(destination, run_bytes));
+    /// If not, whether each row starts and ends on a vector's boundary.
+    const bool whole_vectors =
+        (Shape::narrows ? word(tile.x | columns) * sizeof(element) % vector_bytes == 0 : columns == width) &&
+        is_aligned(destination, vector_bytes);
+
+    GPUIMG_DETAIL_INLINE tile_job(storage& memory, const Destination& image, rect area)
+        : shared(memory), destination(image), tile(area) {}
+
+    /// A warp has one row at a time, and needs no other warp.
+    template <class Block, class Make>
+    GPUIMG_DETAIL_INLINE void store_directly(Block block, Make& make) const {
+      block.warp_phase([&](unsigned thread) {
+        cursor at = start(thread);
+        const int end = keep(Walk ? min_of(at.y + passes, bottom) : bottom);
+        GPUIMG_DETAIL_NO_UNROLL
+        for (; at.y < end; at.y += stride) store_share(thread, at, make(thread, at.x, at.y));
+      });
+    }
+
+    template <class Block, class Make>
+    GPUIMG_DETAIL_INLINE void store_in_passes(Block block, Make& make) const {
+      typename Block::template per_thread<cursor> cursors;
+      block.warp_phase([&](unsigned thread) { cursors[thread] = start(thread); });
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int pass = 0; pass < passes; ++pass) {
+        block.warp_phase([&](unsigned thread) {
+          cursor& at = cursors[thread];
+          if (at.y < bottom) store_share(thread, at, make(thread, at.x, at.y));
+          if (direct) at.y += stride;
+        });
+        if (direct) continue;
+        block.warp_phase([&](unsigned thread) {
+          copy_row_out(thread, cursors[thread]);
+          cursors[thread].y += stride;
+        });
+      }
+    }
+
+    /// Pins a value in a register, if a loop would otherwise work it out again for each row.
+    template <class T>
+    GPUIMG_DETAIL_INLINE static T keep(T value) {
+      return Shape::one_pass ? value : kept(value);
+    }
+
+    GPUIMG_DETAIL_INLINE cursor start(unsigned thread) const {
+      cursor at{
+          keep(tile.x + column_of(thread)),
+          keep(tile.y + (lanes == 32 && !Shape::one_pass ? same_in_warp(int(thread / lanes)) : int(thread / lanes)) *
+                            (Walk ? passes : 1)),
+          keep(columns - column_of(thread)),
+          {}};
+      GPUIMG_DETAIL_UNROLL
+      for (int p = 0; p < planes; ++p)
+        at.top[p] = keep(reinterpret_cast<std::uintptr_t>(plane_of(destination, p).data()) +
+                         word(direct ? at.x : tile.x) * sizeof(element));
+      return at;
+    }
+
+    GPUIMG_DETAIL_INLINE unsigned char* address(const cursor& at, int p) const {
+      return global_pointer<unsigned char>(multiply_add_wide(at.y, int(plane_of(destination, p).pitch()), at.top[p]));
+    }
+
+    /// To memory if `direct`, and else to the row in shared memory.
+    template <class Share>
+    GPUIMG_DETAIL_INLINE void store_share(unsigned thread, const cursor& at, const Share& made) const {
+      GPUIMG_DETAIL_UNROLL
+      for (int p = 0; p < planes; ++p) {
+        if (Shape::runs > 2 && direct && columns == width) {
+          keep_branch<0>();  // A full tile need not test each of its many runs.
+          store_runs(address(at, p), made, p, width);
+        } else if (direct) {
+          store_runs(address(at, p), made, p, at.pixels);
+        } else {
+          store_runs(shared.rows[p] + thread / lanes * row_bytes + thread % lanes * run_bytes, made, p, width);
+        }
+      }
+    }
+
+    GPUIMG_DETAIL_INLINE void copy_row_out(unsigned thread, const cursor& at) const {
+      GPUIMG_DETAIL_UNROLL
+      for (int p = 0; p < planes; ++p) {
+        if (at.y >= bottom) break;
+        const unsigned char* const from = shared.rows[p] + thread / lanes * row_bytes;
+        if (whole_vectors) {
+          copy_whole_row(from, address(at, p), Shape::narrows ? columns * int(sizeof(element)) : row_bytes,
+                         int(thread % lanes));
+        } else {
+          copy_any_row(from, address(at, p), columns * int(sizeof(element)), int(thread % lanes));
+        }
+      }
+    }
   };
 
   GPUIMG_DETAIL_INLINE static bool is_aligned(const Destination& destination, word bytes) {
@@ -155,8 +191,8 @@ struct tile_writer : tile_rows<Shape> {
 
   /// Stores one plane of those of a thread's runs that start less than `pixels` from its first.
   template <class Share>
-  GPUIMG_DETAIL_INLINE static void store_share(unsigned char* to, const Share& share, [[maybe_unused]] int plane,
-                                               int pixels) {
+  GPUIMG_DETAIL_INLINE static void store_runs(unsigned char* to, const Share& share, [[maybe_unused]] int plane,
+                                              int pixels) {
     GPUIMG_DETAIL_UNROLL
     for (int r = 0; r < Shape::runs; ++r) {
       if (r * tile_rows<Shape>::run_stride >= pixels) continue;

@@ -1,97 +1,32 @@
 // `copy`, the one call that does work: it checks a chain, picks its engine and runs it.
 #pragma once
 
-#include <gpuimg/engine/check.cuh>
-#include <gpuimg/engine/host_engines.cuh>
-#include <gpuimg/engine/launch.cuh>
-#include <gpuimg/engine/pipe.cuh>
-#include <gpuimg/engine/plain_engine.cuh>
-#include <gpuimg/engine/run_engine.cuh>
-#include <gpuimg/engine/separable_engine.cuh>
-#include <gpuimg/engine/stencil_engine.cuh>
-#include <gpuimg/engine/tile_engine.cuh>
-#include <gpuimg/engine/varying_engine.cuh>
-#include <gpuimg/engine/walk_engine.cuh>
-#include <gpuimg/engine/write_yuv.cuh>
+#include <gpuimg/launch/check.cuh>
+#include <gpuimg/launch/choose_engine.cuh>
+#include <gpuimg/step/pipe.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <class Engine, class Source, class Destinations>
-status run_with(const Source& source, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
-  constexpr std::size_t job_bytes = is_batch<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0;
-  if constexpr (sizeof(typename Engine::storage) + job_bytes > tuning::shared_bytes) {
-    return run_with<plain_engine<Source, image_in<Destinations>>>(source, destinations, stream);
+status run_job(const job<Engine, Source>& first, const Destinations& destinations,
+               [[maybe_unused]] cudaStream_t stream) {
+  const tile_grid grid(destinations, first.plan.tile());
+  if (grid.lines == 0) return {};
+  if (grid.lines > 1U << 31)
+    return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
+                   destinations.count(), destinations[0].size().height);
+  if constexpr (image_in<Destinations>::space == memory_space::host) {
+    run_on_host(first, destinations, grid);
+    return {};
   } else {
-    const job<Engine, Source> first{source, Engine::make_plan(source, destinations.count())};
-    const tile_grid grid(destinations, first.plan.tile());
-    if (grid.lines == 0) return {};
-    if (grid.lines > 1U << 31)
-      return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
-                     destinations.count(), destinations[0].size().height);
-    if constexpr (image_in<Destinations>::space == memory_space::host) {
-      run_on_host(first, destinations, grid);
-      return {};
-    } else {
 #ifdef __CUDACC__
-      return launch(first, destinations, grid, stream);
+    return launch(first, destinations, grid, stream);
 #else
-      static_assert(sizeof(Engine) == 0,
-                    "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
-      return {};
+    static_assert(sizeof(Engine) == 0,
+                  "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
+    return {};
 #endif
-    }
-  }
-}
-
-template <class Source, class Destination, int Taps, bool Growing>
-using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
-                                        walk_engine<Source, Destination, Taps, Growing>>;
-
-/// Writes a checked batch, with the engine that suits how the chain's core reads.
-template <class Source, class Destinations>
-status run_batch(const Source& source, const Destinations& destinations, cudaStream_t stream) {
-  using Destination = image_in<Destinations>;
-  using core = core_t<Source>;
-  const auto run = [&]<class Engine>(Engine) { return run_with<Engine>(source, destinations, stream); };
-  if constexpr (widest_pixel<Source>() > tuning::largest_pixel) {
-    return run(plain_engine<Source, Destination>{});
-  } else if constexpr (reads_as<core, reading::by_tile>) {
-    return run(tile_engine<Source, Destination>{});
-  } else if constexpr (reads_as<core, reading::around>) {
-    // Wider values wait on memory whatever the loops cost.
-    if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>()) {
-      const extent taps = core_of(source).kernel.taps;
-      if (taps == extent{3, 3}) return run(stencil_engine<Source, Destination, 3>{});
-      if (taps == extent{5, 5}) return run(stencil_engine<Source, Destination, 5>{});
-    }
-    return run(stencil_engine<Source, Destination, 0>{});
-  } else if constexpr (reads_as<core, reading::separably>) {
-    using kernel_type = decltype(core::kernel);
-    [[maybe_unused]] const kernel_type kernel = core_of(source).kernel;
-    if constexpr (short_kernel<kernel_type>) {
-      constexpr int taps = kernel_type::taps;
-      if constexpr (taps <= 4) {
-        if (!tuning::is_growing(taps, kernel.vertical.step, source.size(), destinations.count()))
-          return run(short_engine<Source, Destination, taps, false>{});
-      }
-      return run(short_engine<Source, Destination, taps, true>{});
-    } else if constexpr (sizes_vary<Source>) {
-      return run(varying_engine<Source, Destination>{});
-    } else {
-      if constexpr (sometimes_short<kernel_type>) {
-        if (kernel.most_taps() <= 2) return run(short_engine<Source, Destination, 2, false>{});
-        if (kernel.most_taps() <= 4) return run(short_engine<Source, Destination, 4, false>{});
-      }
-      using whole = separable_engine<Source, Destination, false>;
-      return whole::make_plan(source, destinations.count()).is_segmented()
-                 ? run(separable_engine<Source, Destination, true>{})
-                 : run(whole{});
-    }
-  } else if constexpr (written_by_rows<Destination> && is_loadable<core>()) {
-    return run(row_engine<Source, Destination>{});
-  } else {
-    return run(run_engine<Source, Destination>{});
   }
 }
 
@@ -119,6 +54,8 @@ status copy_views(const Source& source, const Destinations& destinations, cudaSt
                   "gpuimg: the destination must be an image, or a view of pixels that are not const. Of video frames, "
                   "it may be nv12, nv21, i420 or yv12");
     return {};
+  } else if constexpr (std::is_same_v<pixel_t<Source>, no_result>) {
+    return {};  // The step has already said what is wrong with the user's function.
   } else if constexpr (one && is_batch<Source>) {
     static_assert(!one, "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
     return {};
@@ -132,8 +69,9 @@ status copy_views(const Source& source, const Destinations& destinations, cudaSt
     constexpr bool is_transfer = one && memory_view<Source> && plane_count<Source> == plane_count<Destination>;
     if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
     if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
-    if constexpr (!reads_from<Source, other_space>()) {
-      return run_batch(source, destinations, stream);
+    if constexpr (!reads_from<Source, other_space>) {
+      return with_engine<Destination>(source, destinations.count(),
+                                      [&](const auto& first) { return run_job(first, destinations, stream); });
     } else if constexpr (is_transfer) {
       return transfer(source, destinations[0], stream);
     } else {

@@ -1,8 +1,8 @@
 // Which tile of which image each block makes.
 #pragma once
 
-#include <gpuimg/engine/batch.cuh>
 #include <gpuimg/memory/view_list.cuh>
+#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 

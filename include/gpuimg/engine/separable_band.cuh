@@ -1,0 +1,113 @@
+// The Separable engine's first pass: a band of source rows is staged in shared memory, and filtered across.
+#pragma once
+
+#include <gpuimg/engine/byte_matrix.cuh>
+#include <gpuimg/step/read.cuh>
+
+namespace gpuimg::detail {
+
+/// Up to 32 source `rows` to stage in `band`, and to filter across into `sums`, which has a line for each column.
+template <class P, class Resampler, class AcrossWeights>
+struct separable_band {
+  using shape = tuning::separable;
+
+  using across_sum = typename Resampler::across_sum;
+  using channel = channel_t<P>;
+  using middle = channel_t<typename Resampler::middle_pixel>;
+  static constexpr int count = channel_count<P>;
+  using source_quad = quad<channel, count>;
+
+  unsigned char* band;
+  interval rows;
+  unsigned char* sums;
+  int sums_pitch;
+
+  template <class Block, class Input>
+  GPUIMG_DETAIL_INLINE void filter(Block block, const Input& input, const AcrossWeights& across) const {
+    const int row_count = rows.end - rows.first;
+    block.phase([&](unsigned thread) { stage(input, across.plan.pitch, across.all(), thread); });
+    if constexpr (has_matrices && fits_matrices<channel, count>) {
+      matrix_phase(block, [&](unsigned thread, auto& cores) {
+        filter_as_matrices<count>(
+            cores, across, band, row_count, thread, [&](int row, int column, int c, auto upper, auto lower) {
+              const auto both = make_run<middle, 2>([&](int i) { return finish_sum<middle>(i == 0 ? upper : lower); });
+              store_aligned<natural_width(both.bytes)>(reinterpret_cast<unsigned char*>(slot(row, column, c)), both);
+            });
+      });
+    } else {
+      block.phase([&](unsigned thread) {
+        const int row = int(thread % shape::lanes);
+        if (row >= row_count) return;
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int column = int(thread / shape::lanes); column < across.plan.outputs; column += shape::warps)
+          filter_row(across, {}, across.all(), row, column);
+      });
+    }
+  }
+
+  template <class Block, class Input>
+  GPUIMG_DETAIL_INLINE void filter_in_segments(Block block, const Input& input, const AcrossWeights& across,
+                                               bool first_band) const {
+    typename Block::template per_thread<across_sum> carried;
+    const interval all = across.all();
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = all.first; first < all.end; first += across.plan.segment) {
+      const interval segment = across.segment_from(first);
+      across.load_weights(block, segment, first_band && first == all.first);
+      block.phase([&](unsigned thread) { stage(input, across.plan.pitch, segment, thread); });
+      block.phase([&](unsigned thread) {
+        const int row = int(thread % shape::lanes);
+        const int column = int(thread / shape::lanes);
+        if (rows.first + row >= rows.end || column >= across.plan.outputs) return;
+        carried[thread] = filter_row(across, first == all.first ? across_sum{} : carried[thread], segment, row, column);
+      });
+    }
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE middle* slot(int row, int column, int c) const {
+    return reinterpret_cast<middle*>(sums) + ((column * sums_pitch + (row >> 2)) * count + c) * 4 + (row & 3);
+  }
+
+  GPUIMG_DETAIL_INLINE across_sum filter_row(const AcrossWeights& across, across_sum sum, interval segment, int row,
+                                             int column) const {
+    across.add_line(sum, band + row * across.plan.pitch * source_quad::bytes, segment, column);
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < count; ++c) *slot(row, column, c) = finish_sum<middle>(sum.of[c]);
+    return sum;
+  }
+
+  /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
+  template <class Input>
+  GPUIMG_DETAIL_INLINE void stage(const Input& input, int pitch, interval segment, unsigned thread) const {
+    constexpr int at_once = shape::lanes / shape::warps;
+    const int row = int(thread / shape::lanes) * at_once;
+    const int y = rows.first + row;
+    if (y >= rows.end) return;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int q = segment.first + int(thread % shape::lanes); q < segment.end; q += shape::lanes) {
+      const auto put = [&](int r, const pixel_run<pixel_t<Input>, 4>& run) {
+        store_aligned<natural_width(source_quad::bytes)>(
+            band + ((row + r) * pitch + q - segment.first) * source_quad::bytes, to_quad(run));
+      };
+      if constexpr (is_loadable<Input>) {
+        if (can_load_chain<4, 4>(input, {4 * q, y, 4, at_once})) {
+          constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
+          GPUIMG_DETAIL_NO_UNROLL
+          for (int first = 0; first < at_once; first += in_flight) {
+            pixel_run<pixel_t<Input>, 4> runs[in_flight];
+            GPUIMG_DETAIL_UNROLL
+            for (int r = 0; r < in_flight; ++r) runs[r] = load_chain<4, 4>(input, 4 * q, y + first + r);
+            GPUIMG_DETAIL_UNROLL
+            for (int r = 0; r < in_flight; ++r) put(first + r, runs[r]);
+          }
+          continue;
+        }
+      }
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int r = 0; r < at_once; ++r) put(r, gather_run<4>(input, 4 * q, y + r));
+    }
+  }
+};
+
+}  // namespace gpuimg::detail

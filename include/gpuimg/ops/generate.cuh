@@ -1,0 +1,47 @@
+// Images that are made by the user's own function of (x, y).
+#pragma once
+
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/user_function.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class Function>
+struct generated {
+  static constexpr step_traits traits{.calls_user = true};
+  using pixel_type = user_result_t<Function, int, int>;
+  static_assert(!std::is_same_v<pixel_type, no_result>,
+                "gpuimg: this function must take (int x, int y), and return a pixel");
+
+  extent area;
+  Function function;
+
+  GPUIMG_HOST_DEVICE extent size() const { return area; }
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return pixel<false>(x, y); }
+
+  template <bool OnDevice>
+  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+    return call_user<pixel_type, OnDevice>(function, x, y);
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// An image of `size` whose pixel at (x, y) is `function(x, y)`, of any type. It holds no memory, and starts a chain.
+template <class Function>
+auto generate(extent size, Function function) {
+  return detail::generated<Function>{size, function};
+}
+
+}  // namespace views
+
+/// Writes `function(x, y)` to each pixel of `destination`.
+template <class Destination, class Function>
+status generate(Destination&& destination, Function function, cudaStream_t stream = nullptr) {
+  return gpuimg::copy(views::generate(destination.size(), function), destination, stream);
+}
+
+}  // namespace gpuimg

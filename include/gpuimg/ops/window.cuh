@@ -1,0 +1,75 @@
+// The user's own function of the pixels round each pixel.
+#pragma once
+
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/user_function.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// The bordered `Source` through `Function`.
+template <readable_image Source, class Function, int Width, int Height>
+struct windowed {
+  static constexpr step_traits traits{.reads = reading::by_window, .calls_user = true};
+  static constexpr bool on_device = reads_from<Source, memory_space::device>;
+  using neighbourhood_type = neighbourhood<pixel_t<Source>, Width, Height>;
+  using pixel_type = user_result_t<Function, neighbourhood_type>;
+  static_assert(!std::is_same_v<pixel_type, no_result>,
+                "gpuimg: window's function must take one argument, auto or gpuimg::neighbourhood<the source's pixel, "
+                "Width, Height>, and return a pixel");
+
+  Source source;
+  Function function;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_DETAIL_OUTLINE pixel_type operator()(int x, int y) const { return pixel<on_device>(x, y); }
+
+  template <bool OnDevice = on_device>
+  GPUIMG_DETAIL_INLINE pixel_type apply(const neighbourhood_type& at) const {
+    return call_user<pixel_type, OnDevice>(function, at);
+  }
+
+  template <bool OnDevice>
+  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+    constexpr int bytes = sizeof(pixel_t<Source>);
+    alignas(pixel_t<Source>) unsigned char gathered[Height][Width][bytes];
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int i = 0; i < Width * Height; ++i) {
+      const pixel_t<Source> value = source(x + i % Width - Width / 2, y + i / Width - Height / 2);
+      memcpy(gathered[i / Width][i % Width], &value, bytes);
+    }
+    return apply<OnDevice>(
+        {reinterpret_cast<unsigned char*>(gathered) + (Height / 2 * Width + Width / 2) * bytes, Width * bytes});
+  }
+};
+
+using default_window_border = repeating_border<repeating::reflect_101>;
+
+}  // namespace detail
+
+namespace views {
+
+/// Each pixel replaced by `function(at)`, of any type, where `at(dx, dy)` is a pixel of the `Width` by `Height` round
+/// it and `at(0, 0)` the pixel itself. The function may be called more than once for a pixel, in any order, and for
+/// neighbourhoods past the image's edge whose result is dropped.
+template <int Width, int Height, class Function, class Border = detail::default_window_border>
+auto window(Function function, Border outside = {}) {
+  static_assert(Width >= 1 && Height >= 1 && Width <= max_window && Height <= max_window,
+                "gpuimg: each side of a window must be from 1 to 15");
+  return detail::adaptor{[=](auto source) {
+    auto bordered = detail::with_border(source, outside);
+    return detail::windowed<decltype(bordered), Function, Width, Height>{bordered, function};
+  }};
+}
+
+}  // namespace views
+
+/// Writes `function(at)` for each pixel of `source`. It does not work in place.
+template <int Width, int Height, class Source, class Destination, class Function,
+          class Border = detail::default_window_border>
+status window(const Source& source, Destination&& destination, Function function, Border outside = {},
+              cudaStream_t stream = nullptr) {
+  return gpuimg::copy(source | views::window<Width, Height>(function, outside), destination, stream);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,36 @@
+// What the function of a `views::window` sees.
+#pragma once
+
+#include <gpuimg/core/geometry.cuh>
+#include <gpuimg/core/pixel.cuh>
+
+namespace gpuimg {
+
+/// The longest side of a `views::window`.
+inline constexpr int max_window = 15;
+
+/// The `Width` by `Height` pixels round one. It is valid only during the call that it is passed to.
+template <class P, int Width, int Height>
+class neighbourhood {
+ public:
+  static constexpr int width = Width;
+  static constexpr int height = Height;
+
+  /// From the address of the pixel itself, and the bytes from one row to the next.
+  GPUIMG_HOST_DEVICE neighbourhood(const void* centre, int pitch)
+      : centre_(static_cast<const unsigned char*>(centre)), pitch_(pitch) {}
+
+  /// The pixel `dx` to the right and `dy` down. Each runs from `-(side / 2)` to `(side - 1) / 2`, and is clamped to
+  /// that.
+  GPUIMG_DETAIL_INLINE P operator()(int dx, int dy) const {
+    const int offset = detail::clamp(dy, -(Height / 2), (Height - 1) / 2) * pitch_ +
+                       detail::clamp(dx, -(Width / 2), (Width - 1) / 2) * int(sizeof(P));
+    return detail::from_bytes<P>(reinterpret_cast<const P*>(centre_ + offset));
+  }
+
+ private:
+  const unsigned char* centre_;
+  int pitch_;
+};
+
+}  // namespace gpuimg

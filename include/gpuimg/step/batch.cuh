@@ -1,0 +1,96 @@
+// A chain over a batch is a chain over its first image, which each block then turns to its own.
+//
+// `select_image` does that. It calls the one hook `update(which)` of the steps whose traits ask for it.
+#pragma once
+
+#include <gpuimg/memory/batch_view.cuh>
+#include <gpuimg/step/chain.cuh>
+
+namespace gpuimg::detail {
+
+/// One image is a batch of one.
+template <class View>
+struct single {
+  View image;
+
+  GPUIMG_HOST_DEVICE static constexpr int count() { return 1; }
+  GPUIMG_HOST_DEVICE const View& operator[](int) const { return image; }
+};
+
+template <class View>
+struct batch_traits<single<View>> {
+  static constexpr bool varies = false;
+
+  static status check(const single<View>&, const char*) { return {}; }
+  static byte_bounds bounds(const single<View>& batch) { return bounds_of(batch.image); }
+
+  template <class Visit>
+  static status each_near(const single<View>& batch, const byte_bounds&, Visit visit) {
+    return each_plane_of(batch.image, 0, visit);
+  }
+};
+
+/// Which image a chain is to stand for. The host's checks want `OnlySizes`: a step must then read no device memory.
+template <bool OnlySizes>
+struct selection {
+  static constexpr bool only_sizes = OnlySizes;
+  int index;
+};
+
+/// For a step that is being built, and works out its sizes for the first time.
+using first_image = selection<true>;
+
+template <class Image>
+concept picks_images = traits_of_step<Image>.updates == updating::picks_image;
+
+/// Makes a chain stand for another image of its batch.
+template <class Image, bool OnlySizes>
+GPUIMG_DETAIL_INLINE void select_image([[maybe_unused]] Image& image, [[maybe_unused]] selection<OnlySizes> which) {
+  constexpr updating updates = traits_of_step<std::remove_const_t<Image>>.updates;
+  if constexpr (updates >= updating::picks_image) {
+    image.update(which);
+  } else if constexpr (needs_index<Image>) {
+    each_input(image, [&](auto& input, int) { select_image(input, which); });
+    if constexpr (updates == updating::with_sizes && sizes_vary<Image>) image.update(which);
+  }
+}
+
+/// How many images the longest batch in a chain has, or -1 if there is none.
+template <class Image>
+int count_of(const Image& image) {
+  if constexpr (picks_images<Image>) {
+    return image.count();
+  } else {
+    int count = -1;
+    each_input(image, [&](const auto& input, int) { count = max_of(count, count_of(input)); });
+    return count;
+  }
+}
+
+/// One image of a batch at a time.
+template <image_batch Batch>
+struct batched {
+  static constexpr step_traits traits{
+      .reads = reading::per_pixel, .updates = updating::picks_image, .sizes_differ = batch_traits<Batch>::varies};
+
+  Batch batch;
+  image_in<Batch> source = batch[0];
+
+  GPUIMG_HOST_DEVICE int count() const { return batch.count(); }
+  GPUIMG_DETAIL_INLINE void update(auto which) { source = batch[which.index]; }
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_DETAIL_INLINE pixel_t<image_in<Batch>> operator()(int x, int y) const { return source(x, y); }
+
+  template <class Run>
+  GPUIMG_DETAIL_INLINE static Run finish(const Run& run, int, int) {
+    return run;
+  }
+};
+
+template <class Image>
+inline constexpr bool is_batched = false;
+template <class Batch>
+inline constexpr bool is_batched<batched<Batch>> = true;
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,115 @@
+// What a step declares about itself. The engines and the checks go by that, and never by which members it has.
+//
+// A step is an image that wraps other images. The library's own have
+//
+//   static constexpr step_traits traits{.reads = ...};
+//
+// and the members that each chosen value asks for. A user's struct has no traits, and is read a pixel at a time.
+#pragma once
+
+#include <gpuimg/memory/stored.cuh>
+
+namespace gpuimg::detail {
+
+/// How a step reads its source.
+enum class reading {
+  /// In no way that an engine could use.
+  anywhere,
+
+  /// Each pixel comes from the same place. `finish(run, x, y)` turns a run of the source into the step's own.
+  per_pixel,
+
+  /// A run comes from the run at `footprint(area)`, and `finish` is as above. Every pixel moves by the same offset.
+  shifted,
+  /// The same, but pixels may change their order, so the step cannot work in place.
+  reordered,
+
+  /// The tile at (x, y) comes from `footprints(size)(x, y)`, which has one size wherever it is. `sample<N>(from, x, y)`
+  /// makes a run, where `from(corner)(i, j)` is a pixel there.
+  by_tile,
+  /// The member `resampler` filters across and then down. See sample/short_resampler.cuh and sample/wide_resampler.cuh.
+  separably,
+  /// The member `stencil` sums the rectangle round each pixel, as sample/stencil.cuh describes.
+  by_stencil,
+  /// `apply(neighbourhood)` makes each pixel from the rectangle round it, whose type is `neighbourhood_type`.
+  by_window,
+  /// From places that cannot be told beforehand, though mostly near those of the neighbouring pixels.
+  scattered,
+};
+
+/// When a step's `update(which)` is called, as a chain turns to another image of its batch. See batch.cuh.
+enum class updating {
+  never,
+  /// After its inputs, if sizes can change. The step redoes what it had worked out from them.
+  with_sizes,
+  /// Always. The step stands for one of `count()` images, and turns its own inputs.
+  picks_image,
+  /// Always. The step stands for one of an array of values, which is as long as the batch.
+  picks_value,
+};
+
+struct step_traits {
+  reading reads = reading::anywhere;
+  updating updates = updating::never;
+  bool sizes_differ = false;  ///< Among the images that it picks from.
+  bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
+  bool turns = false;         ///< A tile's footprint can be larger than the tile.
+  bool has_background = false;  ///< What lies outside its source is the pixel `background`.
+  bool takes_any_size = false;  ///< A step that combines it with another image sets its `canvas` to that one's size.
+  bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
+  bool reads_arrays = false;    ///< `arrays()` lists memory that it reads and that is no image.
+  bool calls_user = false;      ///< `pixel<OnDevice>(x, y)` calls the user's function. See user_function.cuh.
+  const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
+};
+
+/// One of the library's own steps.
+template <class Image>
+concept declared_step = std::is_same_v<decltype(Image::traits), const step_traits>;
+
+template <class Image>
+inline constexpr step_traits traits_of_step{};
+template <declared_step Image>
+inline constexpr step_traits traits_of_step<Image> = Image::traits;
+
+template <class Image, reading How>
+concept reads_as = traits_of_step<Image>.reads == How;
+
+// The three kinds of step.
+
+/// Changes each pixel where it is.
+template <class Image>
+concept per_pixel_step = reads_as<Image, reading::per_pixel>;
+
+/// Moves pixels, and keeps a row's neighbours together.
+template <class Image>
+concept moving_step = reads_as<Image, reading::shifted> || reads_as<Image, reading::reordered>;
+
+/// Reads its source in a way that needs an engine of its own.
+template <class Image>
+concept sampling_step = traits_of_step<Image>.reads >= reading::by_tile;
+
+/// The first two kinds make a run of pixels from a run, so any engine can apply them as it loads or stores.
+template <class Image>
+concept run_step = per_pixel_step<Image> || moving_step<Image>;
+
+/// The part of a run step's source that `area` comes from.
+template <run_step Step>
+GPUIMG_DETAIL_INLINE rect footprint_of([[maybe_unused]] const Step& step, rect area) {
+  if constexpr (moving_step<Step>) {
+    return step.footprint(area);
+  } else {
+    return area;
+  }
+}
+
+/// What a step, or a part of one, says of its own parameters. One that has none has no `check()`.
+template <class Part>
+status check_parameters([[maybe_unused]] const Part& part) {
+  if constexpr (requires { requires std::is_same_v<decltype(part.check()), status>; }) {
+    return part.check();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,175 @@
+#include "support/batches.cuh"
+
+namespace {
+
+namespace views = gi::views;
+using code = gi::status_code;
+
+/// Written as the manual has always shown it: it names nothing but `source`.
+template <gi::readable_image Source>
+struct skewed {
+  Source source;
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source((x + y) % size().width, y); }
+};
+
+template <class Source, class Guide, class Offsets>
+struct guided {
+  Source source;
+  Guide guide;
+  Offsets offsets;
+  using inputs = gi::inputs<&guided::source, &guided::guide, &guided::offsets>;
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE int operator()(int x, int y) const { return source(x, y) * guide(x, y) + offsets(x, 0); }
+};
+
+const auto skew = views::step([]<class Source>(Source source) { return skewed<Source>{source}; });
+
+struct make_guided {
+  template <class Source, class Guide, class Offsets>
+  auto operator()(Source source, Guide guide, Offsets offsets) const {
+    return guided<Source, Guide, Offsets>{source, guide, offsets};
+  }
+};
+
+struct coordinates {
+  GPUIMG_HOST_DEVICE short2 operator()(int x, int y) const { return {short(x), short(y)}; }
+};
+
+struct add_level {
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(std::uint8_t pixel, std::uint8_t level) const {
+    return std::uint8_t(pixel + level);
+  }
+};
+
+struct complex_number {
+  float real, imaginary;
+};
+
+struct three_bands {
+  std::uint8_t levels[3];
+};
+
+}  // namespace
+
+template <>
+struct gpuimg::pixel_traits<complex_number> : gpuimg::packed_channels<float, 2, gpuimg::channel_order::none> {};
+template <>
+struct gpuimg::pixel_traits<three_bands> : gpuimg::packed_channels<std::uint8_t, 3, gpuimg::channel_order::none> {};
+
+TEST_CASE("A user's struct follows a |, and takes an owner or a batch") {
+  const auto source = noise<uchar3>({70, 3 * 9});
+  require_same(
+      run<uchar3>(
+          source.size, [](auto in, auto out) { return gi::copy(stacked(in, 9) | skew, stacked(out, 9)); }, source),
+      draw(source.size, [&](int x, int y) { return source((x + y % 9) % 70, y); }));
+
+  gi::host_image<int> owner({3, 2});
+  gi::generate(owner, [](int x, int y) { return 10 * y + x; }).check();
+  REQUIRE((owner | skew | views::flip(gi::axis::y))(2, 0) == 10);
+}
+
+TEST_CASE("Each input that a user's struct declares follows the batch, and is checked") {
+  const auto source = noise<std::uint8_t>({37, 3 * 5}, 1);
+  const auto guide = noise<std::uint8_t>(source.size, 2);
+  const auto offsets = noise<std::uint8_t>({37, 1}, 3);
+  const auto write = [](auto a, auto b, auto c, auto out) {
+    return gi::copy(stacked(a, 5) | views::step(make_guided{}, stacked(b, 5) | views::flip(gi::axis::x), c),
+                    stacked(out, 5));
+  };
+  require_same(run<int>(source.size, write, source, guide, offsets),
+               draw(source.size, [&](int x, int y) { return source(x, y) * guide(36 - x, y) + offsets(x, 0); }));
+
+  gi::host_image<int> good({4, 6});
+  gi::host_image<int> result(good.size());
+  const auto with = [&](const auto& second, const auto& third) {
+    return gi::copy(stacked(good.view(), 2) | views::step(make_guided{}, second, third), stacked(result.view(), 2));
+  };
+  require_refusal(with(stacked(good.view(), 3), good), code::size_mismatch, {"second source has 2 images"});
+  require_refusal(with(good, gi::host_view<int>(nullptr, {4, 1})), code::null_pointer, {"third source"});
+  require_refusal(with(good, result), code::overlap, {"third source"});
+}
+
+TEST_CASE("generate and constant start a chain in either memory space") {
+  const gi::extent size{131, 9};
+  require_same(run<short2>(size,
+                           [&](auto out) {
+                             return gi::copy(views::generate(size, coordinates{}) | views::flip(gi::axis::x), out);
+                           }),
+               draw(size, [](int x, int y) { return short2{short(130 - x), short(y)}; }));
+  const auto source = noise<float>(size);
+  require_near(
+      run<float>(
+          size, [&](auto in, auto out) { return gi::blend(views::constant(size, 1.0F), in, out, 0.5); }, source),
+      [&](int x, int y, int) { return (1 + source(x, y)) / 2; });
+
+  gi::host_image<int> result({2, 2});
+  gi::copy(views::constant({2, 2}, 3) | views::transform([](int value) { return 2 * value; }), result).check();
+  REQUIRE(result(1, 1) == 6);
+  require_refusal(gi::copy(views::constant({-2, 2}, 3), result), code::bad_size, {"-2x2"});
+}
+
+TEST_CASE("Each image of a batch gets its own flag and value") {
+  const auto source = noise<std::uint8_t>({70, 3 * 8});
+  const auto values = picture<std::uint8_t>::of({0, 7, 1});
+  const auto write = [](auto in, auto given, auto out) {
+    const gi::per_image each{given.data()};
+    return gi::copy(stacked(in, 8) | views::flip(gi::axis::x, each) | views::crop({0, 0, 50, 8}) |
+                        views::transform(each, add_level{}),
+                    stacked(out, 8));
+  };
+  require_same(run<std::uint8_t>({50, 3 * 8}, write, source, values), draw({50, 3 * 8}, [&](int x, int y) {
+                 return std::uint8_t(source(y < 8 ? x : 69 - x, y) + values(y / 8, 0));
+               }));
+
+  // One image serves them all, and each value then comes before a sampling step.
+  const auto one = part_of(source, {0, 0, 70, 8});
+  const auto spread = [](auto in, auto given, auto out) {
+    return gi::copy(in | views::flip(gi::axis::both, gi::per_image{given.data()}) | views::resize({33, 5}),
+                    stacked(out, 5));
+  };
+  const auto all = run<std::uint8_t>({33, 3 * 5}, spread, one, values);
+  require_same(part_of(all, {0, 0, 33, 5}), one >> views::resize({33, 5}));
+  require_same(part_of(all, {0, 10, 33, 5}), one >> views::flip(gi::axis::both) >> views::resize({33, 5}));
+
+  const auto single = [](auto in, auto given, auto out) {
+    return gi::transform(in, out, gi::per_image{given.data() + 1}, add_level{});
+  };
+  require_same(run<std::uint8_t>(one.size, single, one, values),
+               draw(one.size, [&](int x, int y) { return std::uint8_t(one(x, y) + 7); }));
+}
+
+TEST_CASE("per_image values are checked like any input") {
+  std::uint8_t memory[3 + 12] = {};
+  const gi::batch_view batch(gi::host_view<std::uint8_t>(memory + 3, {2, 2}), 3, 4);
+  const auto with = [&](const std::uint8_t* values) {
+    return gi::transform(batch, batch, gi::per_image{values}, add_level{});
+  };
+  REQUIRE(with(memory));
+  require_refusal(with(memory + 1), code::overlap, {"per_image values"});
+  require_refusal(with(nullptr), code::null_pointer, {"per_image values"});
+  require_refusal(gi::flip(batch, batch, gi::axis::x, gi::per_image{memory}), code::overlap, {"source"});
+}
+
+#ifdef __CUDACC__
+TEST_CASE("per_image values in the wrong memory space are refused", "[.gpu]") {
+  auto on_device = zeroed<std::uint8_t>({2, 2});
+  auto device_values = zeroed<std::uint8_t>({1, 1});
+  gi::host_image<std::uint8_t> on_host({2, 2});
+  require_refusal(gi::transform(on_device, on_device, gi::per_image{on_host.data()}, add_level{}), code::bad_format,
+                  {"per_image", "are in host memory"});
+  require_refusal(gi::transform(on_host, on_host, gi::per_image{device_values.data()}, add_level{}), code::bad_format,
+                  {"per_image", "are in device memory"});
+}
+#endif
+
+TEST_CASE("Channels that are not colours have no alpha and no order") {
+  const auto numbers_in = picture<complex_number>::of({{0.25F, 0.5F}});
+  require_near(numbers_in >> views::gamma(2), [](int, int, int c) { return c == 0 ? 0.0625 : 0.25; });
+  require_near(picture<float2>::of({{0.25F, 0.5F}}) >> views::gamma(2),
+               [](int, int, int c) { return c == 0 ? 0.0625 : 0.5; });
+  require_near(picture<three_bands>::of({{{1, 2, 3}}}) >> views::convert<gi::bgr8>(),
+               [](int, int, int c) { return c + 1; });
+}
