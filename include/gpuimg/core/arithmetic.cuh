@@ -91,8 +91,11 @@ GPUIMG_DETAIL_INLINE Real divide(Real a, Real b) {
 /// a·b + c
 template <class Real>
 GPUIMG_DETAIL_INLINE Real multiply_add(Real a, Real b, Real c) {
-  if constexpr (fast_math) {
-    return opaque<true, Real (*)(Real, Real, Real)>(std::fma)(a, b, c);
+  // Through a pointer to the C library's function, because -ffast-math lets the compiler split an inlined one.
+  if constexpr (fast_math && std::is_same_v<Real, float>) {
+    return opaque<true, float (*)(float, float, float)>(::fmaf)(a, b, c);
+  } else if constexpr (fast_math) {
+    return opaque<true, Real (*)(Real, Real, Real)>(::fma)(a, b, c);
   } else {
     return std::fma(a, b, c);
   }

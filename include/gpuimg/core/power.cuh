@@ -34,7 +34,7 @@ GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
   const float result =
       polynomial(rest, 0.000154614475F, 0.00133908674F, 0.00961805667F, 0.055503571F, 0.240226509F, 0.693147188F, 1.0F);
   const int shift = clamp(n, -250, 250);
-  return pick(base > 0 && is_within(base, 0x1.fffffep127F),
+  return pick(base > 0 && base <= 0x1.fffffep127F,
               multiply(multiply(result, two_to(shift >> 1)), two_to(shift - (shift >> 1))), base);
 }
 

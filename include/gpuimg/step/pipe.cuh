@@ -83,9 +83,11 @@ namespace gpuimg::views {
 /// may be owners, views, batches or chains: `wrap` gets each as an image that a struct can hold.
 template <class Wrap, class... Others>
 auto step(Wrap wrap, Others&&... others) {
-  return detail::adaptor{[wrap, ... held = detail::as_held_source(static_cast<Others&&>(others))](auto source) {
-    return detail::as_source(wrap(source, held...));
-  }};
+  // Not one lambda with a pack of init-captures: nvcc cannot compile that for an empty pack.
+  const auto holding = [wrap](auto... held) {
+    return detail::adaptor{[=](auto source) { return detail::as_source(wrap(source, held...)); }};
+  };
+  return holding(detail::as_held_source(static_cast<Others&&>(others))...);
 }
 
 }  // namespace gpuimg::views
