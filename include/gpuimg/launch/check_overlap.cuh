@@ -152,11 +152,10 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
         if (status result = check_array(array, destinations); !result) return result;
       }
     }
-    return check_inputs(image, from.name, [&]<class Input>(const Input& input, const char* name, int position) {
-      reach of_input = reach_of(image, name, position, from);
-      // Slots may take their images from a shorter batch.
-      if constexpr (picks_images<Image> && is_batch<Input>) of_input.images = count_of(input);
-      return check_reads(input, of_input, destinations);
+    reach of_step = from;
+    if constexpr (picks_images<Image>) of_step.images = image.source_count();
+    return check_inputs(image, from.name, [&](const auto& input, const char* name, int position) {
+      return check_reads(input, reach_of(image, name, position, of_step), destinations);
     });
   }
 }

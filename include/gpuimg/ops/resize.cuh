@@ -80,6 +80,7 @@ struct resized_for_list : Resized {
   List targets;
 
   GPUIMG_HOST_DEVICE int count() const { return targets.count(); }
+  int source_count() const { return count(); }
 
   GPUIMG_DETAIL_INLINE void update(auto which) {
     select_image(this->source, which);

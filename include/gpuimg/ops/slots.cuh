@@ -67,6 +67,7 @@ struct slotted : placed<Step> {
   int frame_count = is_batch<Step> ? count_of(this->source) : 1;
 
   GPUIMG_HOST_DEVICE int count() const { return list.capacity; }
+  int source_count() const { return frame_count; }
 
   template <bool OnlySizes>
   GPUIMG_DETAIL_INLINE void update([[maybe_unused]] selection<OnlySizes> which) {

@@ -142,7 +142,9 @@ GPUIMG_HOST_DEVICE constexpr int count_batch_members(std::integer_sequence<int, 
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(input_list<Input...>) {
   if constexpr (stored_image<Image>) {
-    return {.on_host = Image::space == memory_space::host, .on_device = Image::space == memory_space::device};
+    constexpr chain_facts own{.on_host = Image::space == memory_space::host,
+                              .on_device = Image::space == memory_space::device};
+    return own;
   } else {
     if constexpr (user_step<Image>) {
       static_assert(count_batch_members<Image>(std::make_integer_sequence<int, 16>{}) <=

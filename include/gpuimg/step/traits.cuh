@@ -42,7 +42,7 @@ enum class updating {
   never,
   /// After its inputs, if sizes can change. The step redoes what it had worked out from them.
   with_sizes,
-  /// Always. The step stands for one of `count()` images, and turns its own inputs.
+  /// Always. The step stands for one of `count()` images, and itself turns its source to one of `source_count()`.
   picks_image,
   /// Always. The step stands for one of an array of values, which is as long as the batch.
   picks_value,
