@@ -9,7 +9,7 @@ struct negative {
 };
 
 struct edge_strength {
-  GPUIMG_HOST_DEVICE float operator()(auto at) const {
+  GPUIMG_HOST_DEVICE float operator()(gi::neighbourhood<float, 3, 3> at) const {
     return std::abs(at(1, 0) - at(-1, 0)) + std::abs(at(0, 1) - at(0, -1));
   }
 };

@@ -5,7 +5,7 @@ namespace {
 
 /// A user's own gradient magnitude.
 struct sobel_magnitude {
-  GPUIMG_HOST_DEVICE std::uint8_t operator()(auto at) const {
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(gpuimg::neighbourhood<std::uint8_t, 3, 3> at) const {
     const int across = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
     const int down = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
     const int sum = std::abs(across) + std::abs(down);

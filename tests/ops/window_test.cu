@@ -45,7 +45,10 @@ struct pixel_at {
   int dx;
   int dy;
 
-  GPUIMG_HOST_DEVICE auto operator()(auto at) const { return at(dx, dy); }
+  template <class At>
+  GPUIMG_HOST_DEVICE auto operator()(At at) const {
+    return at(dx, dy);
+  }
 };
 
 }  // namespace

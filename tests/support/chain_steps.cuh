@@ -42,7 +42,9 @@ struct swap_channels {
 };
 
 struct mix_corners {
-  GPUIMG_HOST_DEVICE uchar3 operator()(auto at) const { return {at(-1, -1).x, at(0, 0).y, at(1, 1).z}; }
+  GPUIMG_HOST_DEVICE uchar3 operator()(gi::neighbourhood<uchar3, 3, 3> at) const {
+    return {at(-1, -1).x, at(0, 0).y, at(1, 1).z};
+  }
 };
 
 struct lean {

@@ -48,7 +48,7 @@ status check_each(Image image, int count, Check check) {
     return count == 0 ? status() : check(image, 0);
   } else {
     for (int index = 0; index < count; ++index) {
-      select_image(image, selection<true>{index});
+      select_image(image, {index, true});
       if (const status result = check(image, index); !result)
         return failure(result.code(), "image %d: %s", index, result.message());
     }

@@ -15,7 +15,7 @@ struct job {
   typename Engine::plan plan;
 
   GPUIMG_DETAIL_INLINE void select(int index) {
-    select_image(source, selection<false>{index});
+    select_image(source, {index, false});
     if constexpr (sizes_vary<Source> && Engine::traits.replans) Engine::replan(plan, source);
   }
 };

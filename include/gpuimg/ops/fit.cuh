@@ -76,7 +76,7 @@ struct fitted : placed<Resized> {
 
   Rule rule;
 
-  GPUIMG_HOST_DEVICE void update(auto which) {
+  GPUIMG_HOST_DEVICE void update(selection which) {
     const rect area = rule.place(this->source.source.size(), this->canvas).area;
     this->corner = {area.x, area.y};
     this->source.target = size_of(area);
@@ -91,7 +91,7 @@ auto fit_by(Rule rule, extent size, Fill fill, Filter filter) {
   return adaptor{[=]<class Source>(Source source) {
     auto scaled = source | views::resize({}, filter);
     fitted<decltype(scaled), Rule> step{{scaled, size, {}, as_pixel<pixel_t<Source>>(fill)}, rule};
-    step.update(first_image{});
+    step.update({});
     return step;
   }};
 }

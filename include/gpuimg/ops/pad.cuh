@@ -57,7 +57,7 @@ struct padded : cropped<Bordered> {
 
   point corner;
 
-  GPUIMG_HOST_DEVICE void update(auto) {
+  GPUIMG_HOST_DEVICE void update(selection) {
     const point at = within_reach(corner, periods_of(this->source.border, this->source.size()));
     this->area = {-at.x, -at.y, this->area.width, this->area.height};
   }
@@ -79,7 +79,7 @@ auto pad(extent size, point corner, Border outside = {}) {
       return detail::placed<Source>{source, size, detail::within_reach(corner), bordered.border.value};
     } else {
       detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, corner};
-      step.update(detail::first_image{});
+      step.update({});
       return step;
     }
   }};

@@ -46,7 +46,7 @@ struct resized {
   Part part;
   resampler_type resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
 
-  GPUIMG_HOST_DEVICE void update(auto) {
+  GPUIMG_HOST_DEVICE void update(selection) {
     resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
   }
 
@@ -82,7 +82,7 @@ struct resized_for_list : Resized {
   GPUIMG_HOST_DEVICE int count() const { return targets.count(); }
   int source_count() const { return count(); }
 
-  GPUIMG_DETAIL_INLINE void update(auto which) {
+  GPUIMG_DETAIL_INLINE void update(selection which) {
     select_image(this->source, which);
     this->target = targets[which.index].size();
     Resized::update(which);

@@ -42,7 +42,7 @@ GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
   if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
   const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
   step.source.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
-  step.update(first_image{});
+  step.update({});
   return true;
 }
 
@@ -69,19 +69,17 @@ struct slotted : placed<Step> {
   GPUIMG_HOST_DEVICE int count() const { return list.capacity; }
   int source_count() const { return frame_count; }
 
-  template <bool OnlySizes>
-  GPUIMG_DETAIL_INLINE void update([[maybe_unused]] selection<OnlySizes> which) {
-    if constexpr (!OnlySizes) {
-      const int index = which.index;
-      const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> ? index : 0;
-      const Item item = list.items[index];
-      bool in_use = (list.count == nullptr || index < *list.count) && unsigned(frame) < unsigned(frame_count);
-      if (in_use) {
-        select_image(this->source, selection<false>{frame});
-        in_use = take_item(this->source, item);
-      }
-      this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
+  GPUIMG_DETAIL_INLINE void update(selection which) {
+    if (which.only_sizes) return;
+    const int index = which.index;
+    const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> ? index : 0;
+    const Item item = list.items[index];
+    bool in_use = (list.count == nullptr || index < *list.count) && unsigned(frame) < unsigned(frame_count);
+    if (in_use) {
+      select_image(this->source, {frame, false});
+      in_use = take_item(this->source, item);
     }
+    this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
   }
 
   channels<named_array, 3> arrays() const {

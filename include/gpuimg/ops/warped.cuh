@@ -39,7 +39,7 @@ struct warped {
   GPUIMG_HOST_DEVICE extent size() const { return map.size(); }
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(map(x, y))[0]; }
 
-  GPUIMG_HOST_DEVICE void update(auto) { map.set_source(source.size(), periods_of(source.border, source.size())); }
+  GPUIMG_HOST_DEVICE void update(selection) { map.set_source(source.size(), periods_of(source.border, source.size())); }
 
   GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {map, tile, max_of(taps / 2, 1)}; }
 

@@ -15,8 +15,8 @@ struct windowed {
   using neighbourhood_type = neighbourhood<pixel_t<Source>, Width, Height>;
   using pixel_type = user_result_t<Function, neighbourhood_type>;
   static_assert(!std::is_same_v<pixel_type, no_result>,
-                "gpuimg: window's function must take one argument, auto or gpuimg::neighbourhood<the source's pixel, "
-                "Width, Height>, and return a pixel");
+                "gpuimg: window's function must take a gpuimg::neighbourhood<the source's pixel, Width, Height>, and "
+                "return a pixel");
 
   Source source;
   Function function;

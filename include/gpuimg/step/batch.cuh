@@ -30,22 +30,18 @@ struct batch_traits<single<View>> {
   }
 };
 
-/// Which image a chain is to stand for. The host's checks want `OnlySizes`: a step must then read no device memory.
-template <bool OnlySizes>
+/// Which image a chain is to stand for. A step that is being built works out its sizes with the default.
 struct selection {
-  static constexpr bool only_sizes = OnlySizes;
-  int index;
+  int index = 0;
+  bool only_sizes = true;  ///< As for the host's checks. A step must then read no device memory.
 };
-
-/// For a step that is being built, and works out its sizes for the first time.
-using first_image = selection<true>;
 
 template <class Image>
 concept picks_images = traits_of_step<Image>.updates == updating::picks_image;
 
 /// Makes a chain stand for another image of its batch.
-template <class Image, bool OnlySizes>
-GPUIMG_DETAIL_INLINE void select_image([[maybe_unused]] Image& image, [[maybe_unused]] selection<OnlySizes> which) {
+template <class Image>
+GPUIMG_DETAIL_INLINE void select_image([[maybe_unused]] Image& image, [[maybe_unused]] selection which) {
   constexpr updating updates = traits_of_step<std::remove_const_t<Image>>.updates;
   if constexpr (updates >= updating::picks_image) {
     image.update(which);
@@ -77,7 +73,7 @@ struct batched {
   image_in<Batch> source = batch[0];
 
   GPUIMG_HOST_DEVICE int count() const { return batch.count(); }
-  GPUIMG_DETAIL_INLINE void update(auto which) { source = batch[which.index]; }
+  GPUIMG_DETAIL_INLINE void update(selection which) { source = batch[which.index]; }
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_INLINE pixel_t<image_in<Batch>> operator()(int x, int y) const { return source(x, y); }

@@ -23,15 +23,24 @@ struct input_list {
 
 template <auto Member>
 struct declared_input {
-  GPUIMG_DETAIL_INLINE static auto& of(auto& step) { return step.*Member; }
+  template <class Step>
+  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
+    return step.*Member;
+  }
 };
 
 // Without a declaration the inputs are `source` and `second`. They may be references, which have no member pointer.
 struct source_input {
-  GPUIMG_DETAIL_INLINE static auto& of(auto& step) { return step.source; }
+  template <class Step>
+  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
+    return step.source;
+  }
 };
 struct second_input {
-  GPUIMG_DETAIL_INLINE static auto& of(auto& step) { return step.second; }
+  template <class Step>
+  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
+    return step.second;
+  }
 };
 
 template <auto... Members>

@@ -26,7 +26,7 @@ struct image_value {
   const Value* all;
   const Value* own = all;
 
-  GPUIMG_DETAIL_INLINE void update(auto which) { own = moved(all, sizeof(Value) * unsigned(which.index)); }
+  GPUIMG_DETAIL_INLINE void update(selection which) { own = moved(all, sizeof(Value) * unsigned(which.index)); }
 
   GPUIMG_HOST_DEVICE static extent size() { return {1, 1}; }
   GPUIMG_DETAIL_INLINE const Value& operator()(int = 0, int = 0) const { return *own; }

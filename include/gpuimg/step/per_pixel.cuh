@@ -56,7 +56,7 @@ struct combined {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
   }
 
-  GPUIMG_HOST_DEVICE void update(auto) {
+  GPUIMG_HOST_DEVICE void update(selection) {
     if constexpr (traits_of_step<Second>.takes_any_size) second.canvas = source.size();
     if constexpr (traits_of_step<Source>.takes_any_size) source.canvas = second.size();
   }
