@@ -157,9 +157,9 @@ void require_pair_if_ours() {
 #endif
   if constexpr (ours) {
     constexpr int after = (before + shift + 1) % step_count;
-    for (unsigned round = 0; round < 4; ++round) {
+    for (unsigned round = 0; round < 8; ++round) {
       require_chain<Layout>({before, first_core + core, after}, run_fused<Layout, before, first_core + core, after>,
-                            4 * Pair + round);
+                            8 * Pair + round);
     }
   }
 }

@@ -24,9 +24,9 @@ class dice {
             between(-20, 20)};
   }
 
-  /// Mostly with pixels left on every side.
+  /// It keeps each edge half of the time, so that a crop does not always hide what the step before it made there.
   gi::rect part_of(gi::extent size) {
-    const auto margin = [&](int length) { return length < 3 ? 0 : from(from(0, 5) == 0 ? 0 : 1, length / 3); };
+    const auto margin = [&](int length) { return length < 3 || from(0, 1) == 0 ? 0 : from(1, length / 3); };
     const gi::point corner{margin(size.width), margin(size.height)};
     return {corner.x, corner.y, size.width - corner.x - margin(size.width),
             size.height - corner.y - margin(size.height)};
