@@ -153,7 +153,7 @@ TEST_CASE("Huge canvases, far offsets and wild values overflow nothing") {
     for (const int y : {INT_MIN, -gi::max_side, gi::max_side, INT_MAX}) {
       const auto far_off = views::pad({40, 3}, {x, y}, gi::border::constant(7));
       require_same(strip >> far_off, flat({40, 3}, 7));
-      require_same(strip >> (far_off | far_off | views::resize({9, 9})), flat({9, 9}, 7));
+      require_same(strip >> (far_off | views::pad({40, 3}, {x, y}) | far_off | views::resize({9, 9})), flat({9, 9}, 7));
       require_same(strip >> (far_off | views::dilate()), flat({40, 3}, 7));
       require_same(strip >> views::pad({40, 3}, {x, y}, gi::border::wrap), flat({40, 3}, 200));
     }
