@@ -56,6 +56,8 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::copy(guided<std::remove_const_t<decltype(chain)> >{chain, {}, chain}, batch);
 #elif defined(ALPHA_OF_BANDS)
   return gi::premultiply(gi::image_view<flow>(), gi::image_view<flow>());
+#elif defined(NUMBER_AS_BORDER)
+  return gi::pad(colour, colour, {1, 1}, 114);
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

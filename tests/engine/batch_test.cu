@@ -146,6 +146,16 @@ TEST_CASE("A list is a destination too, and nothing between its images is writte
                   return run(
                       part_of(canvas, parts[i]), [](auto in, auto out) { return gi::over(in, out, {2, 0}); }, sprite);
                 });
+
+  // A sprite that samples picks the engine, and each canvas still gives the size.
+  const auto grow = views::resize({11, 7});
+  const auto draw_grown = [&](auto in, auto out) {
+    const auto list = listed(out, parts);
+    return gi::copy(list | views::over(in | grow), list);
+  };
+  require_parts(run(canvas, draw_grown, sprite), [&](int i) {
+    return run(part_of(canvas, parts[i]), [](auto in, auto out) { return gi::over(in, out); }, sprite >> grow);
+  });
 }
 
 TEST_CASE("Batches refuse counts that differ, bad strides, overlaps and any one bad image") {

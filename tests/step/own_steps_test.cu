@@ -25,6 +25,20 @@ struct guided {
   GPUIMG_HOST_DEVICE int operator()(int x, int y) const { return source(x, y) * guide(x, y) + offsets(x, 0); }
 };
 
+/// Its members have names that the library's own steps use, and other meanings.
+template <class Source>
+struct namesake {
+  static constexpr int traits = 0;
+  Source source;
+  gi::host_view<const int> second{nullptr, {1, 1}};
+
+  GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source(x, y); }
+  gi::status check() const { return gi::check(second); }
+  GPUIMG_HOST_DEVICE static gi::rect footprint(gi::rect) { return {}; }
+  GPUIMG_HOST_DEVICE static int finish(int, int, int) { return 0; }
+};
+
 const auto skew = views::step([]<class Source>(Source source) { return skewed<Source>{source}; });
 
 struct make_guided {
@@ -90,6 +104,11 @@ TEST_CASE("Each input that a user's struct declares follows the batch, and is ch
   require_refusal(with(stacked(good.view(), 3), good), code::size_mismatch, {"second source has 2 images"});
   require_refusal(with(good, gi::host_view<int>(nullptr, {4, 1})), code::null_pointer, {"third source"});
   require_refusal(with(good, result), code::overlap, {"third source"});
+}
+
+TEST_CASE("A member's name switches nothing on in a user's struct") {
+  const auto source = noise<std::uint8_t>(small_size);
+  require_same(source >> views::step([]<class Source>(Source input) { return namesake<Source>{input}; }), source);
 }
 
 TEST_CASE("generate and constant start a chain in either memory space") {

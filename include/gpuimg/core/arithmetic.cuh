@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
+#include <gpuimg/core/types.cuh>
 
 // Declared and not included: their headers would add a second to the compile time of every user.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
@@ -9,15 +10,12 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 namespace gpuimg::detail {
 
-template <class T, class... Candidate>
-concept one_of = (std::is_same_v<T, Candidate> || ...);
-
 template <class T>
 concept short_float = one_of<T, __half, __nv_bfloat16>;
 
 template <class T>
-concept channel_number = short_float<T> || std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                         (std::is_integral_v<T> && !std::is_same_v<T, bool>);
+concept channel_number =
+    short_float<T> || one_of<T, float, double> || (std::is_integral_v<T> && !std::is_same_v<T, bool>);
 
 /// The type that arithmetic on these channels is done in: `float`, unless that would drop bits of one.
 template <class... Channel>
@@ -99,6 +97,13 @@ GPUIMG_DETAIL_INLINE Real multiply_add(Real a, Real b, Real c) {
   } else {
     return std::fma(a, b, c);
   }
+}
+
+/// By Horner's rule, from the coefficient of the highest power down.
+template <class Real, class... Number>
+GPUIMG_DETAIL_INLINE Real polynomial(Real x, std::type_identity_t<Real> highest, Number... lower) {
+  ((highest = multiply_add(highest, x, Real(lower))), ...);
+  return highest;
 }
 
 // With -ffast-math std::isfinite is always true, and a comparison with NaN may go either way. These ask the bits then.

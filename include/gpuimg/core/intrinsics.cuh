@@ -43,7 +43,10 @@ GPUIMG_DETAIL_INLINE int same_in_warp(int value) {
 #endif
 }
 
-/// Each hex digit of `selector` picks one byte of the result from the eight of `high:low`.
+/// The selector for `permute_bytes` that takes these bytes, lowest first.
+GPUIMG_HOST_DEVICE constexpr word byte_order(int a, int b, int c, int d) { return word(a | b << 4 | c << 8 | d << 12); }
+
+/// Four of the eight bytes of two words. Those of `low` are numbered from 0 to 3, and those of `high` from 4 to 7.
 GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 #ifdef __CUDA_ARCH__
   return __byte_perm(low, high, selector);

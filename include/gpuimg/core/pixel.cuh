@@ -106,9 +106,6 @@ template <class P, class Channel, int Count>
 using pixel_like = std::conditional_t<std::is_same_v<channels_of<P>, channels<Channel, Count>>, P,
                                       std::conditional_t<Count == 1, Channel, channels<Channel, Count>>>;
 
-template <class Given, class Otherwise>
-using unless_void = std::conditional_t<std::is_void_v<Given>, Otherwise, Given>;
-
 /// The `To` whose bytes start at `bytes`. `To` needs no default constructor.
 template <class To>
 GPUIMG_DETAIL_INLINE To from_bytes(const void* bytes) {

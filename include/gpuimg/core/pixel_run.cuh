@@ -33,7 +33,7 @@ struct pixel_run {
     if constexpr (!packs_bytes)
       return shift_bytes(words[offset / 4], words[min_of(offset / 4 + 1, word_count - 1)], word(offset));
     return permute_bytes(words[offset / 4], words[min_of(offset / 4 + 1, word_count - 1)],
-                         0x3210 + offset % 4 * 0x1111);
+                         byte_order(0, 1, 2, 3) + offset % 4 * byte_order(1, 1, 1, 1));
   }
 
   GPUIMG_DETAIL_INLINE pixel_run<P, 1> at(int index) const {
@@ -46,7 +46,7 @@ struct pixel_run {
   /// Pixel `2·pair + which` of up to three bytes, where `which` need not be a constant.
   GPUIMG_DETAIL_INLINE pixel_run<P, 1> of_pair(int pair, int which) const {
     const int first = 2 * pair * pixel_bytes;
-    const word selector = 0x210 + word(first % 4 + which * pixel_bytes) * 0x111;
+    const word selector = byte_order(0, 1, 2, 0) + word(first % 4 + which * pixel_bytes) * byte_order(1, 1, 1, 0);
     return pixel_run<P, 1>{permute_bytes(words[first / 4], words[min_of(first / 4 + 1, word_count - 1)], selector)};
   }
 
@@ -57,11 +57,8 @@ struct pixel_run {
       const int offset = index * pixel_bytes + 4 * w;
       const int kept = offset % 4;
       word& first = words[offset / 4];
-      first = kept == 0 ? one.words[w]
-                        : permute_bytes(first, one.words[w],
-                                        kept == 1   ? 0x6540
-                                        : kept == 2 ? 0x5410
-                                                    : 0x4210);
+      const auto byte = [&](int at) { return at < kept ? at : 4 + at - kept; };
+      first = kept == 0 ? one.words[w] : permute_bytes(first, one.words[w], byte_order(0, byte(1), byte(2), byte(3)));
       if (kept + min_of(pixel_bytes - 4 * w, 4) > 4) words[offset / 4 + 1] = one.words[w] >> (32 - 8 * kept);
     }
   }
@@ -112,14 +109,14 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
     const auto two = [&](int byte) -> word {
       const word first = make(byte / count, byte % count);
       return permute_bytes(first, byte + 1 < run.bytes ? make((byte + 1) / count, (byte + 1) % count) : first,
-                           0x40 + Byte * 0x11);
+                           byte_order(Byte, 4 + Byte, 0, 0));
     };
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < run.word_count; ++w) {
       const int left = run.bytes - 4 * w;
       run.words[w] = left <= 2   ? two(4 * w)
-                     : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), 0x410 + Byte * 0x100)
-                                 : permute_bytes(two(4 * w), two(4 * w + 2), 0x5410);
+                     : left == 3 ? permute_bytes(two(4 * w), make(N - 1, count - 1), byte_order(0, 1, 4 + Byte, 0))
+                                 : permute_bytes(two(4 * w), two(4 * w + 2), byte_order(0, 1, 4, 5));
     }
   } else {
     auto* const bytes = reinterpret_cast<std::uint8_t*>(run.words);
@@ -130,7 +127,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
   return pack_run<P>(run);
 }
 
-/// The run whose channel `c` of pixel `i` is the whole number `make(i, c)`, clamped.
+/// The run whose channel `c` of pixel `i` is `make(i, c)`, saturated. For bytes that must be an `int`.
 template <class P, int N, class Make>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> saturated_run(Make make) {
   if constexpr (has_byte_channels<P>) {

@@ -9,10 +9,6 @@ namespace gpuimg::detail {
 /// `base` to the `exponent`, for a `base` that is not negative and an exponent from 1/64 to 64. Its relative error
 /// is under 2e-7 times the exponent, or 2e-7 if that is more.
 GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
-  const auto polynomial = [](float x, float highest, auto... rest) {
-    ((highest = multiply_add(highest, x, rest)), ...);
-    return highest;
-  };
   const auto two_to = [](int whole) {
     const int bits = (whole + 127) << 23;
     return from_bytes<float>(&bits);

@@ -27,16 +27,14 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> run_outside([[maybe_unused]] c
 }
 
 /// Writes a tile if it is outside, and says whether it did.
-template <class Writer, class Block, class Source, class Destination>
+template <class Sink, class Block, class Source, class Destination>
 GPUIMG_DETAIL_INLINE bool write_if_outside([[maybe_unused]] Block block,
-                                           [[maybe_unused]] typename Writer::storage& shared, const Source& source,
+                                           [[maybe_unused]] typename Sink::storage& shared, const Source& source,
                                            [[maybe_unused]] const Destination& destination, rect tile) {
   if (!is_outside(source, tile)) return false;
-  if constexpr (may_miss_core<Source>) {
-    Writer::write(block, shared, destination, tile, [&](unsigned, int x, int y) {
-      return Writer::share_at(x, [&](int, int left) { return run_outside<Writer::length>(source, left, y); });
-    });
-  }
+  if constexpr (may_miss_core<Source>)
+    write_runs<Sink>(block, shared, destination, tile,
+                     [&](int x, int y) { return run_outside<Sink::length>(source, x, y); });
   return true;
 }
 

@@ -1,33 +1,36 @@
-// One pixel a thread, for pixels too large for the tuned engines.
+// The Plain engine: each pixel from the chain's plain form, with nothing shared.
 #pragma once
 
+#include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/engine/yuv_sink.cuh>
 #include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
 
+/// On the GPU a thread makes one pixel, which suits those too large for the tuned engines. On the host one thread makes
+/// long rows, which the compiler vectorizes.
 template <class Source, class Destination>
 struct plain_engine {
+  using shape = tuning::plain<written_by_rows<Destination>>;
+  static constexpr engine_traits traits{.threads = shape::threads};
   struct storage {};
-  static constexpr engine_traits traits{.threads = 128};
-  static constexpr int width = 32;
-
-  using plan = fixed_tile<width, traits.threads / width>;
+  using plan = tile_plan<shape::width, shape::height>;
 
   static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage&, const Source& source,
                                              const Destination& destination, rect tile, plan) {
+    tile = intersection(tile, whole(destination.size()));
     block.warp_phase([&](unsigned thread) {
-      const int x = tile.x + int(thread % width);
-      const int y = tile.y + int(thread / width);
-      if (!contains(destination.size(), x, y)) return;
-      if constexpr (writable_yuv<Destination>) {
-        if ((x | y) % 2 == 0)
-          encode_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y);
-      } else {
-        store_pixel(destination, x, y, source(x, y));
+      for (int y = tile.y + int(thread / shape::lanes); y < tile.y + tile.height; y += shape::threads / shape::lanes) {
+        for (int x = tile.x + int(thread % shape::lanes); x < tile.x + tile.width; x += shape::lanes) {
+          if constexpr (!writable_yuv<Destination>) {
+            store_pixel(destination, x, y, source(x, y));
+          } else if ((x | y) % 2 == 0) {
+            encode_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y);
+          }
+        }
       }
     });
   }

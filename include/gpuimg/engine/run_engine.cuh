@@ -3,7 +3,6 @@
 
 #include <gpuimg/engine/sink.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/step/batch.cuh>
 #include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
@@ -19,20 +18,17 @@ struct run_engine {
   static constexpr engine_traits traits{.threads = shape::threads,
                                         .inlines = is_plain<Source> && stored_image<core_type>};
 
-  // A block makes more rows where it must first find its image in a list, and where a user's struct makes its runs
-  // short.
-  using plan = fixed_tile<sink::width, sink::rows_at_once*(sizes_vary<Source>     ? 8
-                                                           : user_step<core_type> ? tuning::user<1>::rows
-                                                                                  : 1)>;
+  /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
+  static constexpr int rows = sizes_vary<Source> ? 8 : user_step<core_type> ? tuning::user<1>::rows : 1;
+  using plan = tile_plan<sink::width, sink::rows_at_once * rows>;
 
   static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    sink::write(block, shared, destination, tile, [&](unsigned, int x, int y) {
-      return sink::share_at(x, [&](int, int left) { return read_run<shape::length>(source, left, y); });
-    });
+    write_runs<sink>(block, shared, destination, tile,
+                     [&](int x, int y) { return read_run<shape::length>(source, x, y); });
   }
 };
 

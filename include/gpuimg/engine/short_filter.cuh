@@ -9,9 +9,8 @@ namespace gpuimg::detail {
 template <class Resampler>
 concept short_resampler = Resampler::taps > 0;
 
-/// A wide resampler that gives way to its member `two_taps` or `four_taps` where `most_taps()` allows.
 template <class Resampler>
-concept sometimes_short = short_resampler<decltype(Resampler::two_taps)>;
+concept sometimes_short = !short_resampler<Resampler> && Resampler::has_short_forms;
 
 template <int Taps, class Resampler>
 GPUIMG_DETAIL_INLINE const auto& short_form_of(const Resampler& resampler) {

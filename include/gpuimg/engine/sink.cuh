@@ -237,4 +237,13 @@ struct tile_sink : tile_rows<Shape> {
   }
 };
 
+/// Writes the tile whose run at (x, y) is `run_at(x, y)`, for threads that keep nothing from one run to the next.
+template <class Sink, class Block, class Destination, class RunAt>
+GPUIMG_DETAIL_INLINE void write_runs(Block block, typename Sink::storage& shared, const Destination& destination,
+                                     rect tile, RunAt run_at) {
+  Sink::write(block, shared, destination, tile, [&](unsigned, int x, int y) {
+    return Sink::share_at(x, [&](int, int left) { return run_at(left, y); });
+  });
+}
+
 }  // namespace gpuimg::detail

@@ -77,16 +77,9 @@ struct stencil_engine {
     return (sink::width + 1 - taps) / multiple * multiple;
   }
 
-  static constexpr int tile_height = threads / lanes * rows;
-  using plan = std::conditional_t<Side == 0, fixed_height<tile_height>, fixed_tile<width_for(Side), tile_height>>;
+  using plan = tile_plan<Side == 0 ? 0 : width_for(Side), threads / lanes * rows>;
 
-  static plan make_plan([[maybe_unused]] const Source& source, int) {
-    if constexpr (Side == 0) {
-      return {width_for(core_of(source).stencil.sides.width)};
-    } else {
-      return {};
-    }
-  }
+  static plan make_plan(const Source& source, int) { return {width_for(core_of(source).stencil.sides.width)}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
@@ -222,7 +215,7 @@ struct stencilled {
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, stencil, x, y); }
-  status check() const { return check_parameters(stencil); }
+  status check() const { return stencil.check(); }
 };
 
 template <class Source, class Stencil>

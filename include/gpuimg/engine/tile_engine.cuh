@@ -3,9 +3,6 @@
 
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
-#include <gpuimg/engine/sink.cuh>
-#include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
@@ -33,25 +30,23 @@ struct tile_engine {
     typename sink::storage output;
   };
 
-  struct plan : fixed_tile<sink::width, shape::height> {
+  struct plan : tile_plan<sink::width, shape::height> {
     decltype(std::declval<core_type>().footprints(extent{})) footprint;
     int pitch;      ///< Of the staged pixels.
     extent staged;  ///< Empty if a footprint does not fit, and is gathered from memory.
   };
 
   static plan make_plan(const Source& source, int) {
-    const int width = core_of(source).footprints(plan::tile())(0, 0).width;
-    plan planned{{},
-                 core_of(source).footprints(plan::tile()),
-                 best_pitch(core_of(source), round_up(min_of(width, shape::staged_pixels), shape::staged_columns)),
-                 {}};
+    const auto footprint = core_of(source).footprints({sink::width, shape::height});
+    const int width = round_up(min_of(footprint(0, 0).width, shape::staged_pixels), shape::staged_columns);
+    plan planned{{}, footprint, best_pitch(core_of(source), width), {}};
     replan(planned, source);
     return planned;
   }
 
   /// For any image of a batch. The pitch stays the first one's.
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
-    planned.footprint = core_of(source).footprints(plan::tile());
+    planned.footprint = core_of(source).footprints(planned.tile());
     const rect needed = planned.footprint(0, 0);
     const extent staged{round_up(needed.width, shape::staged_columns), round_up(needed.height, shape::staged_rows)};
     const bool fits =
@@ -75,11 +70,9 @@ struct tile_engine {
     if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
     const core_type& core = core_of(source);
     const auto write_with = [&](auto core_run) {
-      sink::write(block, shared.output, destination, tile, [&](unsigned, int x, int y) {
-        return sink::share_at(x, [&](int, int left) {
-          const rect at = core_area(source, {left, y, length, 1});
-          return finish_steps(source, core_run(at.x, at.y), left, y);
-        });
+      write_runs<sink>(block, shared.output, destination, tile, [&](int x, int y) {
+        const rect at = core_area(source, {x, y, length, 1});
+        return finish_steps(source, core_run(at.x, at.y), x, y);
       });
     };
 

@@ -9,7 +9,7 @@
 // host can run the very same code, one thread after another.
 #pragma once
 
-#include <gpuimg/core/geometry.cuh>
+#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
@@ -28,23 +28,28 @@ struct engine_traits {
   bool inlines = false;
 };
 
-// The simplest plans say only how large a tile is. A side that the compiler knows saves it many instructions.
+/// What an engine needs to make one image of a batch.
+template <class Engine, class Source>
+struct job {
+  Source source;
+  typename Engine::plan plan;
 
+  GPUIMG_DETAIL_INLINE void select(int index) {
+    select_image(source, {index, false});
+    if constexpr (sizes_vary<Source> && Engine::traits.replans) Engine::replan(plan, source);
+  }
+};
+
+/// A plan that says only how large a tile is. A side that the compiler knows saves it many instructions.
 template <int Width, int Height>
-struct fixed_tile {
-  GPUIMG_HOST_DEVICE static constexpr extent tile() { return {Width, Height}; }
+struct tile_plan {
+  int side = 0;  ///< Stands for a `Width` or `Height` of 0.
+
+  GPUIMG_HOST_DEVICE constexpr extent tile() const { return {Width > 0 ? Width : side, Height > 0 ? Height : side}; }
 };
 
-template <int Width>
-struct fixed_width {
-  int height;
-  GPUIMG_HOST_DEVICE extent tile() const { return {Width, height}; }
-};
-
-template <int Height>
-struct fixed_height {
-  int width;
-  GPUIMG_HOST_DEVICE extent tile() const { return {width, Height}; }
-};
+/// Where the host's own loops along rows, which are engines of one thread, replace the Run and Walk engines.
+template <class Destination>
+concept written_by_rows = !emulates_gpu && memory_view<Destination> && Destination::space == memory_space::host;
 
 }  // namespace gpuimg::detail

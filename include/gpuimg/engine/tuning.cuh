@@ -40,15 +40,19 @@ struct defaults {
   static constexpr bool narrows = false;
 };
 
+template <bool OnHost>
+struct plain {
+  static constexpr int threads = OnHost ? 1 : 128;
+  static constexpr int lanes = OnHost ? 1 : 32;
+  static constexpr int width = OnHost ? 4096 : lanes;
+  static constexpr int height = OnHost ? 8 : threads / lanes;
+};
+
 template <int PixelBytes>
 struct run : defaults {
   static constexpr bool one_pass = true;
   static constexpr int threads = 64;
-  static constexpr int length = PixelBytes <= 2    ? 16
-                                : PixelBytes <= 4  ? 8
-                                : PixelBytes <= 8  ? 4
-                                : PixelBytes <= 16 ? 2
-                                                   : 1;
+  static constexpr int length = clamp(int(std::bit_floor(32U / PixelBytes)), 1, 16);  ///< Up to 32 bytes.
 };
 
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.

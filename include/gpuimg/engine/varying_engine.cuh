@@ -20,7 +20,7 @@ struct varying_engine {
     typename segmented::storage of_segments;
   };
 
-  struct plan : fixed_tile<sink::width, tuning::separable::tallest> {
+  struct plan : tile_plan<sink::width, tuning::separable::tallest> {
     segmented_plan own;
   };
 
@@ -35,9 +35,8 @@ struct varying_engine {
                                              const Destination& destination, rect area, const plan& planned) {
     if constexpr (sometimes_short<typename whole::resampler_type>) {
       if (core_of(source).resampler.most_taps() <= 4) {
-        return sink::write(block, shared.of_whole.output, destination, area, [&](unsigned, int x, int y) {
-          return sink::share_at(x, [&](int, int) { return read_run<1>(source, x, y); });
-        });
+        return write_runs<sink>(block, shared.of_whole.output, destination, area,
+                                [&](int x, int y) { return read_run<1>(source, x, y); });
       }
     }
     if (planned.own.is_segmented()) {

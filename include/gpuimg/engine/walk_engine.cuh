@@ -4,7 +4,6 @@
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/short_filter.cuh>
-#include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
 
@@ -48,15 +47,11 @@ struct walk_engine {
     typename sink::storage output;
   };
 
-  using plan = std::conditional_t<shape::fixed_rows, fixed_tile<sink::width, tallest>, fixed_width<sink::width>>;
+  using plan = tile_plan<sink::width, shape::fixed_rows ? tallest : 0>;
 
-  static plan make_plan([[maybe_unused]] const Source& source, [[maybe_unused]] int images) {
-    if constexpr (shape::fixed_rows) {
-      return {};
-    } else {
-      const int rows = tuning::shrinking_rows(shape::rows, resampler_of(source).vertical.step, source.size(), images);
-      return {sink::rows_at_once * rows};
-    }
+  static plan make_plan(const Source& source, int images) {
+    return {sink::rows_at_once *
+            tuning::shrinking_rows(shape::rows, resampler_of(source).vertical.step, source.size(), images)};
   }
 
   template <class Block>

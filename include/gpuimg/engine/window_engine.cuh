@@ -19,7 +19,7 @@ struct window_engine {
   static constexpr int pixel_bytes = sizeof(input_pixel);
   using shape = tuning::window<pixel_bytes, widest_pixel<Source>, seen::width * seen::height>;
   using sink = tile_sink<Destination, shape>;
-  using plan = fixed_tile<sink::width, shape::height>;
+  using plan = tile_plan<sink::width, shape::height>;
   static constexpr engine_traits traits{
       .threads = shape::threads, .registers = is_loadable<input_type> ? 0 : tuning::nested_registers, .prepares = true};
 
@@ -61,11 +61,9 @@ struct window_engine {
       stage_columns(shared, core.source, area, int(thread));
       stage_halo_columns(shared, core.source, area, int(thread));
     });
-    sink::write(block, shared.output, destination, tile, [&](unsigned, int x, int y) {
+    write_runs<sink>(block, shared.output, destination, tile, [&](int x, int y) {
       const rect at = core_area(source, {x, y, shape::length, 1});
-      return sink::share_at(x, [&](int, int) {
-        return finish_steps(source, make_run_at(core, shared.at(at.x - area.x, at.y - area.y)), x, y);
-      });
+      return finish_steps(source, make_run_at(core, shared.at(at.x - area.x, at.y - area.y)), x, y);
     });
   }
 

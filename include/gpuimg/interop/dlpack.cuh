@@ -58,18 +58,19 @@ DLDevice device_of([[maybe_unused]] const void* data) {
 /// What both of DLPack's managed tensors have.
 template <class Managed, class Image>
 Managed* export_tensor(Image&& image) {
-  const auto view = as_destination(image);
-  using kind = array_layout<std::remove_const_t<decltype(view)>>;
-  using pixel = array_pixel<pixel_t<typename kind::image>>;
+  const auto view = as_view(image);
+  using view_type = std::remove_const_t<decltype(view)>;
+  using one_image = one_image_t<view_type>;
+  using pixel = array_pixel<pixel_t<one_image>>;
   const auto batch = [&] {
-    if constexpr (kind::batched)
+    if constexpr (image_batch<view_type>)
       return view;
     else
       return batch_view(view, 1, 0);
   }();
   const auto first = batch[0];
   gpuimg::check(batch).check();
-  const DLDevice device = device_of<kind::image::space>(first.data());
+  const DLDevice device = device_of<one_image::space>(first.data());
 
   const auto numbers = [](std::size_t bytes) { return std::int64_t(bytes / sizeof(typename pixel::number)); };
   const auto [width, height] = first.size();
@@ -78,14 +79,14 @@ Managed* export_tensor(Image&& image) {
                                   {batch.count(), height, width, pixel::count},
                                   {numbers(batch.stride()), numbers(first.pitch()), pixel::count, 1}};
   if constexpr (!std::is_lvalue_reference_v<Image>) made->held = std::forward<Image>(image);
-  if constexpr (planar_memory<typename kind::image>) {
+  if constexpr (planar_memory<one_image>) {
     const std::int64_t planar[2][3] = {{pixel::count, height, width},
                                        {numbers(first.plane_stride()), numbers(first.pitch()), 1}};
     memcpy(made->shape + 1, planar[0], sizeof planar[0]);
     memcpy(made->strides + 1, planar[1], sizeof planar[1]);
   }
   constexpr auto type = number_type::of<typename pixel::number>();
-  constexpr int skipped = 1 - kind::batched;
+  constexpr int skipped = !image_batch<view_type>;
   made->managed.dl_tensor = {const_cast<void*>(static_cast<const void*>(first.data())),
                              device,
                              4 - skipped,
@@ -104,7 +105,7 @@ Managed* export_tensor(Image&& image) {
 /// memory must outlive it. The receiver calls its `deleter`. Throws `gpuimg::error` for an invalid view.
 template <class Image>
 DLManagedTensor* to_dlpack(Image&& image) {
-  static_assert(detail::is_writable<decltype(detail::as_destination(image))>,
+  static_assert(detail::is_writable<decltype(detail::as_view(image))>,
                 "gpuimg: to_dlpack needs pixels that are not const; to_dlpack_versioned can mark them read-only");
   return detail::export_tensor<DLManagedTensor>(std::forward<Image>(image));
 }
@@ -114,7 +115,7 @@ DLManagedTensor* to_dlpack(Image&& image) {
 /// NumPy takes the older form as read-only.
 template <class Image>
 DLManagedTensorVersioned* to_dlpack_versioned(Image&& image) {
-  constexpr bool writable = detail::is_writable<decltype(detail::as_destination(image))>;
+  constexpr bool writable = detail::is_writable<decltype(detail::as_view(image))>;
   auto* const tensor = detail::export_tensor<DLManagedTensorVersioned>(std::forward<Image>(image));
   tensor->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   tensor->flags = writable ? 0 : DLPACK_FLAG_BITMASK_READ_ONLY;

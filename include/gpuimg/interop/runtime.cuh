@@ -78,27 +78,15 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
     return detail::with_one_format([&](auto to, auto from) { return gpuimg::resize(from, to, tag, stream); },
                                    destination, source);
   };
-  switch (how) {
-    case filter::nearest:
-      return with(gpuimg::filter::nearest);
-    case filter::linear:
-      return with(gpuimg::filter::linear);
-    case filter::cubic:
-      return with(gpuimg::filter::cubic);
-    case filter::area:
-      return with(gpuimg::filter::area);
-    case filter::lanczos4:
-      return with(gpuimg::filter::lanczos4);
-    case filter::opencv_nearest:
-      return with(gpuimg::filter::opencv_nearest);
-    case filter::pillow_nearest:
-      return with(gpuimg::filter::pillow_nearest);
-    case filter::pillow_box:
-    case filter::pillow_bilinear:
-    case filter::pillow_bicubic:
-    case filter::pillow_lanczos:
-      return with(detail::any_pillow_filter{detail::pillow_curve(int(how) - int(filter::pillow_box))});
-  }
+  if (how == filter::nearest) return with(gpuimg::filter::nearest);
+  if (how == filter::linear) return with(gpuimg::filter::linear);
+  if (how == filter::cubic) return with(gpuimg::filter::cubic);
+  if (how == filter::area) return with(gpuimg::filter::area);
+  if (how == filter::lanczos4) return with(gpuimg::filter::lanczos4);
+  if (how == filter::opencv_nearest) return with(gpuimg::filter::opencv_nearest);
+  if (how == filter::pillow_nearest) return with(gpuimg::filter::pillow_nearest);
+  if (how >= filter::pillow_box && how <= filter::pillow_lanczos)
+    return with(detail::any_pillow_filter{{}, detail::pillow_curve(int(how) - int(filter::pillow_box))});
   return detail::failure(status_code::bad_value, "resize filter is %d; it must be from 0 to 9, or 11", int(how));
 }
 

@@ -42,9 +42,6 @@ inline constexpr const char* format_names[] = {"gray8",  "gray32f", "rgb8",    "
                                                "i420",   "yv12",    "yuyv",    "uyvy",    "p010"};
 inline constexpr int format_count = sizeof format_names / sizeof *format_names;
 
-template <class... T>
-struct type_list {};
-
 using packed_formats = type_list<std::uint8_t, float, rgb8, bgr8, rgba8, bgra8, rgb32f, bgr32f, rgba32f, bgra32f>;
 using all_formats = type_list<std::uint8_t, float, rgb8, bgr8, rgba8, bgra8, rgb32f, bgr32f, rgba32f, bgra32f, nv12,
                               nv21, i420, yv12, yuyv, uyvy, p010>;

@@ -65,31 +65,21 @@ struct strided_array {
   }
 };
 
-/// Whether a kind of view has a first dimension that counts images.
+/// A view of one image, or of the first of a batch.
 template <class View>
-struct array_layout {
-  using image = View;
-  static constexpr int batched = 0;
-};
-
-template <class View>
-struct array_layout<batch_view<View>> {
-  using image = View;
-  static constexpr int batched = 1;
-};
+using one_image_t = image_in<std::conditional_t<image_batch<View>, View, const View*>>;
 
 /// `Wanted` if it is a view, and else the interleaved view of those pixels in `Space`.
 template <class Wanted, memory_space Space>
 using view_for = std::conditional_t<memory_view<Wanted> || image_batch<Wanted>, Wanted, basic_view<Wanted, Space>>;
 
 template <class View>
-inline constexpr bool is_writable = writable_memory<typename array_layout<View>::image>;
+inline constexpr bool is_writable = writable_memory<one_image_t<View>>;
 
 template <class View>
 View refused(view_fault fault) {
-  using image = typename array_layout<View>::image;
-  if constexpr (array_layout<View>::batched) {
-    return {refused<image>(fault), 1, 0};
+  if constexpr (image_batch<View>) {
+    return {refused<one_image_t<View>>(fault), 1, 0};
   } else if constexpr (planar_memory<View>) {
     return with_first_plane(View(), refused<decltype(View().plane(0))>(fault));
   } else {
@@ -131,7 +121,7 @@ inline view_fault settle_strides(strided_array& array, dimension_order order, in
 /// `array` as a view, if its dimensions are in this order. Otherwise `fault` says why not.
 template <class View>
 View view_in_order(strided_array array, dimension_order order, view_fault& fault) {
-  using image = typename array_layout<View>::image;
+  using image = one_image_t<View>;
   using pixel = array_pixel<pixel_t<image>>;
   constexpr number_type type = number_type::of<typename pixel::number>();
   if (!array.type.can_be_read_as(type) || array.shape[order.channel] != pixel::count) {
@@ -153,7 +143,7 @@ View view_in_order(strided_array array, dimension_order order, view_fault& fault
   } else {
     one = image(static_cast<decltype(one.data())>(array.data), size, bytes(order.row));
   }
-  if constexpr (array_layout<View>::batched) {
+  if constexpr (image_batch<View>) {
     return {one, narrowed(array.shape[0]), bytes(0)};
   } else {
     return one;
@@ -164,9 +154,9 @@ View view_in_order(strided_array array, dimension_order order, view_fault& fault
 /// NCHW. So the order that goes with the view is tried first, and then the other.
 template <class View>
 View view_of_array(strided_array array) {
-  using image = typename array_layout<View>::image;
+  using image = one_image_t<View>;
   using cause = view_fault::cause;
-  constexpr int first = array_layout<View>::batched;
+  constexpr int first = image_batch<View>;
   constexpr bool planar = planar_memory<image>;
   constexpr bool on_device = image::space == memory_space::device;
   if (!(on_device ? array.for_device : array.for_host)) return refused<View>({cause::space, {on_device}});

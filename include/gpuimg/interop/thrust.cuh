@@ -64,9 +64,9 @@ void view_of(const thrust::device_vector<P, Allocator>&&, extent) = delete;
 /// write to those of a writable interleaved view. Throws `gpuimg::error` where `copy` would refuse the image.
 template <class Image>
 auto pixels(Image&& image) {
-  const auto source = detail::as_held_source(static_cast<Image&&>(image));
+  const auto source = detail::as_held_source(std::forward<Image>(image));
   gpuimg::check(source).check();
-  auto held = detail::as_destination(image);
+  auto held = detail::as_view(image);
   using chain = decltype(held);
   static_assert(!detail::is_batch<std::remove_const_t<decltype(source)>>,
                 "gpuimg: pixels takes one image; index the batch");

@@ -14,8 +14,9 @@ status check_chain(const Image& image, const char* name, bool needs_pixels) {
   if (status result = check_inputs(image, name, check_input); !result) return result;
   if constexpr (stored_image<Image>) {
     if (status result = stored<Image>::check(image, name); !result) return result;
+  } else if constexpr (declared_step<Image>) {
+    if (status result = image.check(); !result) return result;
   }
-  if (status result = check_parameters(image); !result) return result;
   const extent size = image.size();
   if (status result = check_size(name, size); !result) return result;
   if (needs_pixels && is_empty(size)) {
@@ -33,7 +34,7 @@ status check_counts(const Image& image, const char* name, int count, const char*
       return check_counts(input, its_name, count, other);
     });
   } else {
-    if constexpr (is_batched<Image>) {
+    if constexpr (instance_of<Image, batched>) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
     }
     if (status result = check_count(name, image.count()); !result || image.count() == count) return result;

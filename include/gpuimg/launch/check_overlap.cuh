@@ -78,8 +78,7 @@ reach reach_of([[maybe_unused]] const Step& step, const char* name, [[maybe_unus
   // The host cannot tell the footprint of a step that picks images, or that moves pixels by a value on the device.
   if constexpr (run_step<Step> && !picks_images<Step> && (per_pixel_step<Step> || inputs_of<Step>::count == 1)) {
     // The step stands for the first of a batch, which says nothing of the others' sizes.
-    if constexpr (!sizes_vary<Step> && !Step::traits.takes_any_size)
-      from.area = intersection(from.area, whole(step.size()));
+    if constexpr (!sizes_vary<Step>) from.area = intersection(from.area, whole(step.size()));
     if (position == 0) {
       const rect origin = footprint_of(step, {from.origin.x, from.origin.y, 1, 1});
       from.origin = {origin.x, origin.y};
@@ -109,20 +108,12 @@ inline status check_space(const void* values, memory_space space) {
                  values, on_device ? "host" : "device", on_device ? "device" : "host");
 }
 
-/// Plain memory that a call writes, as a batch of one.
-struct written_array {
-  layout bytes;
-
-  static int count() { return 1; }
-};
-
+/// Plain memory that a call writes.
 template <>
-struct batch_traits<written_array> {
-  static byte_bounds bounds(const written_array& array) { return byte_bounds::of(array.bytes); }
-
+struct stored<layout> {
   template <class Visit>
-  static status each_near(const written_array& array, const byte_bounds&, Visit visit) {
-    return visit(batch_plane{array.bytes, false, 0, 0});
+  static status each_plane(const layout& bytes, Visit visit) {
+    return visit(bytes, false);
   }
 };
 
@@ -136,7 +127,7 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
     if (status result = check_space(image.all, image_in<Destinations>::space); !result) return result;
     return check_array({"per_image values", layout_of_array(image.all, sizeof *image.all * unsigned(from.images))},
                        destinations);
-  } else if constexpr (is_batched<Image>) {
+  } else if constexpr (instance_of<Image, batched>) {
     if (!batch_traits<decltype(image.batch)>::bounds(image.batch)
              .meets(batch_traits<Destinations>::bounds(destinations)))
       return {};
@@ -164,7 +155,7 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
 template <class Image>
 status check_not_read(const Image& image, const char* image_name, const char* name, const void* data,
                       std::size_t bytes) {
-  if (check_reads(image, {image_name, everywhere, false}, written_array{layout_of_array(data, bytes)})) return {};
+  if (check_reads(image, {image_name, everywhere, false}, single<layout>{layout_of_array(data, bytes)})) return {};
   return failure(status_code::overlap, "%s at %p overlaps what is read of %s", name, data, image_name);
 }
 
@@ -182,7 +173,7 @@ status check_writes(const Destinations& destinations, int index) {
             return failure(status_code::overlap, "destination images %d and %d overlap%s", index, other.image,
                            batch_traits<Destinations>::varies ? "" : "; give the stride in bytes");
           }
-          if constexpr (strided_planes<view>) {
+          if constexpr (is_view<view, basic_planar_view>) {
             return failure(status_code::overlap,
                            "destination plane stride %zu makes its planes overlap; give it in bytes",
                            image.plane_stride());

@@ -8,8 +8,7 @@
 #include <gpuimg/engine/varying_engine.cuh>
 #include <gpuimg/engine/walk_engine.cuh>
 #include <gpuimg/engine/window_engine.cuh>
-#include <gpuimg/launch/host_engines.cuh>
-#include <gpuimg/launch/launch.cuh>
+#include <gpuimg/launch/strip_engine.cuh>
 
 namespace gpuimg::detail {
 
@@ -34,7 +33,7 @@ status with_engine(const Source& source, int images, Run run) {
     return run(job<engine, Source>{source, engine::make_plan(source, images)});
   };
 
-  if constexpr (widest_pixel<Source> > tuning::largest_pixel) {
+  if constexpr (widest_pixel<Source> > tuning::largest_pixel || (written_by_rows<Destination> && is_loadable<core>)) {
     return use(plain{});
   } else if constexpr (reads_as<core, reading::by_tile>) {
     return use(tile_engine<Source, Destination>{});
@@ -48,18 +47,17 @@ status with_engine(const Source& source, int images, Run run) {
     }
     return use(stencil_engine<Source, Destination, 0>{});
   } else if constexpr (!reads_as<core, reading::separably>) {
-    constexpr bool by_rows = written_by_rows<Destination> && is_loadable<core>;
-    return use(std::conditional_t<by_rows, row_engine<Source, Destination>, run_engine<Source, Destination>>{});
-  } else if constexpr (typedef decltype(core::resampler) resampler; short_resampler<resampler>) {
-    if constexpr (resampler::taps <= 4) {
-      if (!tuning::is_growing(resampler::taps, core_of(source).resampler.vertical.step, source.size(), images))
-        return use(short_engine<Source, Destination, resampler::taps, false>{});
+    return use(run_engine<Source, Destination>{});
+  } else if constexpr (constexpr int taps = core::resampler_type::taps; taps > 0) {
+    if constexpr (taps <= 4) {
+      if (!tuning::is_growing(taps, core_of(source).resampler.vertical.step, source.size(), images))
+        return use(short_engine<Source, Destination, taps, false>{});
     }
-    return use(short_engine<Source, Destination, resampler::taps, true>{});
+    return use(short_engine<Source, Destination, taps, true>{});
   } else if constexpr (sizes_vary<Source>) {
     return use(varying_engine<Source, Destination>{});
   } else {
-    if constexpr (sometimes_short<resampler>) {
+    if constexpr (core::resampler_type::has_short_forms) {
       if (core_of(source).resampler.most_taps() <= 2) return use(short_engine<Source, Destination, 2, false>{});
       if (core_of(source).resampler.most_taps() <= 4) return use(short_engine<Source, Destination, 4, false>{});
     }

@@ -3,6 +3,8 @@
 
 #include <gpuimg/launch/check.cuh>
 #include <gpuimg/launch/choose_engine.cuh>
+#include <gpuimg/launch/launch.cuh>
+#include <gpuimg/launch/run_on_host.cuh>
 #include <gpuimg/step/pipe.cuh>
 
 namespace gpuimg {
@@ -49,20 +51,20 @@ template <class Source, class Destinations>
 status copy_views(const Source& source, const Destinations& destinations, cudaStream_t stream) {
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
-  if constexpr (!writable_memory<Destination> && !writable_yuv<Destination>) {
-    static_assert(writable_memory<Destination>,
-                  "gpuimg: the destination must be an image, or a view of pixels that are not const. Of video frames, "
-                  "it may be nv12, nv21, i420 or yv12");
-    return {};
-  } else if constexpr (std::is_same_v<pixel_t<Source>, no_result>) {
-    return {};  // The step has already said what is wrong with the user's function.
-  } else if constexpr (one && is_batch<Source>) {
-    static_assert(!one, "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
-    return {};
-  } else if constexpr (!std::is_same_v<pixel_t<Source>, pixel_t<Destination>>) {
-    static_assert(std::is_same_v<pixel_t<Source>, pixel_t<Destination>>,
-                  "gpuimg: source and destination have different pixel types. Use convert to change channels or depth, "
-                  "cast to keep the numbers, or as<>() to relabel the same bytes");
+  constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination>;
+  constexpr bool takes_batch = !one || !is_batch<Source>;
+  constexpr bool same_pixels = std::is_same_v<pixel_t<Source>, pixel_t<Destination>>;
+  // A step whose pixel is `no_result` has already said what is wrong with the user's function.
+  constexpr bool has_pixels = !std::is_same_v<pixel_t<Source>, no_result>;
+  static_assert(is_writable,
+                "gpuimg: the destination must be an image, or a view of pixels that are not const. Of video frames, "
+                "it may be nv12, nv21, i420 or yv12");
+  static_assert(takes_batch,
+                "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
+  static_assert(same_pixels || !has_pixels,
+                "gpuimg: source and destination have different pixel types. Use convert to change channels or depth, "
+                "cast to keep the numbers, or as<>() to relabel the same bytes");
+  if constexpr (!is_writable || !takes_batch || !same_pixels) {
     return {};
   } else {
     constexpr auto other_space = Destination::space == memory_space::host ? memory_space::device : memory_space::host;
@@ -106,7 +108,7 @@ status check(const Image& image) {
 /// per-pixel steps work in place. After a refusal nothing has been written.
 template <class Source, class Destination>
 status copy(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
-  auto to = detail::as_destination(destination);
+  auto to = detail::as_view(destination);
   if constexpr (detail::image_batch<decltype(to)>) {
     return detail::copy_views(detail::as_source(source), to, stream);
   } else {

@@ -1,4 +1,4 @@
-// Runs an engine over every tile of a batch: as one kernel, or on the calling thread.
+// Runs an engine over every tile of a batch, as one kernel.
 #pragma once
 
 #include <gpuimg/engine/traits.cuh>
@@ -7,53 +7,6 @@
 #include <gpuimg/step/user_function.cuh>
 
 namespace gpuimg::detail {
-
-/// What an engine needs to make one image of a batch.
-template <class Engine, class Source>
-struct job {
-  Source source;
-  typename Engine::plan plan;
-
-  GPUIMG_DETAIL_INLINE void select(int index) {
-    select_image(source, {index, false});
-    if constexpr (sizes_vary<Source> && Engine::traits.replans) Engine::replan(plan, source);
-  }
-};
-
-template <int Threads>
-struct host_block {
-  static constexpr bool is_early = false;
-
-  template <class T>
-  using per_thread = T[Threads];
-
-  template <class Phase>
-  GPUIMG_HOST_DEVICE static void phase(Phase work) {
-    for (unsigned thread = 0; thread < Threads; ++thread) work(thread);
-  }
-  template <class Phase>
-  GPUIMG_HOST_DEVICE static void warp_phase(Phase work) {
-    phase(work);
-  }
-};
-
-template <class Engine, class Source, class Destinations>
-void run_on_host(job<Engine, Source> work, const Destinations& destinations, const tile_grid& grid) {
-  typename Engine::storage shared{};
-  const extent tile = work.plan.tile();
-  const host_block<Engine::traits.threads> block;
-  int current = -1;
-  for (unsigned line = 0; line < grid.lines; ++line) {
-    for (unsigned column = 0; column < grid.across; ++column) {
-      const tile_place at = grid.locate(destinations, tile, column, line);
-      if (at.area.width == 0) continue;
-      if (at.index != current) work.select(at.index);
-      current = at.index;
-      if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, at.area, work.plan);
-      Engine::make_tile(block, shared, work.source, destinations[at.index], at.area, work.plan);
-    }
-  }
-}
 
 #ifdef __CUDACC__
 
@@ -107,9 +60,8 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   // A batch reads its images' places, boxes, matrices or values before it can prepare.
   constexpr bool waits_first = needs_index<Source> || batch_traits<Destinations>::varies;
   if constexpr (waits_first) block.wait_for_kernel_before();
-  // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last starts
-  // first,
-  // and the GPU does not idle while it finishes.
+  // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last line
+  // starts first, and the GPU does not idle while it finishes.
   const tile_place at = grid.locate(destinations, first.plan.tile(), blockIdx.x, (line == 0 ? lines : line) - 1);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
   const auto make_tile = [&](const job<Engine, Source>& work) {

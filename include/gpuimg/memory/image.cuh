@@ -82,22 +82,18 @@ class owner {
     allocate(size);
   }
 
-  owner(const owner&) = delete;
-  owner& operator=(const owner&) = delete;
-
-  owner(owner&& other) noexcept : view_(other.view_), allocator_(other.allocator_) { other.view_ = {}; }
+  owner(owner&& other) noexcept : view_(std::exchange(other.view_, {})), allocator_(other.allocator_) {}
 
   owner& operator=(owner&& other) noexcept {
-    if (this != &other) {
-      release();
-      view_ = other.view_;
-      allocator_ = other.allocator_;
-      other.view_ = {};
-    }
+    owner taken(std::move(other));
+    std::swap(view_, taken.view_);
+    std::swap(allocator_, taken.allocator_);
     return *this;
   }
 
-  ~owner() { release(); }
+  ~owner() {
+    if (view_.data() != nullptr) allocator_.free(view_.data());
+  }
 
   view_type view() { return view_; }
   const_view_type view() const { return view_; }
@@ -156,25 +152,25 @@ class owner {
     view_ = {static_cast<P*>(data), size, pitch};
   }
 
-  void release() {
-    if (view_.data() != nullptr) allocator_.free(view_.data());
-  }
-
   view_type view_;
   Allocator allocator_;
 };
-
-/// What stands for an image, a texture or a list in a chain.
-template <class Owner>
-auto view_of_owner(Owner& owner) {
-  return owner.view();
-}
 
 template <class T>
 inline constexpr bool is_owner = false;
 
 template <class P, class Allocator>
 inline constexpr bool is_owner<owner<P, Allocator>> = true;
+
+/// The view of an image, a texture or a list. Anything else stays as it is.
+template <class Image>
+auto as_view(Image&& image) {
+  if constexpr (is_owner<std::remove_cvref_t<Image>>) {
+    return image.view();
+  } else {
+    return image;
+  }
+}
 
 }  // namespace detail
 

@@ -23,27 +23,22 @@ struct separate_planes {
   }
 };
 
+template <class Image, template <class, memory_space> class View>
+inline constexpr bool is_view = false;
+template <template <class, memory_space> class View, class P, memory_space Space>
+inline constexpr bool is_view<View<P, Space>, View> = true;
+
+template <class Image>
+concept planar_memory = is_view<Image, basic_planar_view> || is_view<Image, separate_planes>;
+
+template <class Image>
+concept memory_view = is_view<Image, basic_view> || planar_memory<Image>;
+
 /// Zero for an image that is not memory.
 template <class Image>
-inline constexpr int plane_count = 0;
-
-template <class P, memory_space Space>
-inline constexpr int plane_count<basic_view<P, Space>> = 1;
-
-template <class P, memory_space Space>
-inline constexpr int plane_count<basic_planar_view<P, Space>> = channel_count<std::remove_const_t<P>>;
-
-template <class P, memory_space Space>
-inline constexpr int plane_count<separate_planes<P, Space>> = channel_count<std::remove_const_t<P>>;
-
-template <class Image>
-concept memory_view = plane_count<Image> > 0;
-
-template <class Image>
-concept planar_memory = memory_view<Image> && requires(Image image) { image.plane(0); };
-
-template <class Image>
-concept strided_planes = requires(Image image) { image.plane_stride(); };
+inline constexpr int plane_count = memory_view<Image>;
+template <planar_memory Image>
+inline constexpr int plane_count<Image> = channel_count<pixel_t<Image>>;
 
 template <memory_view View>
 GPUIMG_DETAIL_INLINE auto plane_of(const View& view, [[maybe_unused]] int index) {
@@ -72,18 +67,8 @@ template <class View>
 concept writable_memory =
     memory_view<View> && !std::is_const_v<std::remove_pointer_t<decltype(std::declval<View>().data())>>;
 
-template <class P, memory_space Space>
-GPUIMG_HOST_DEVICE basic_view<const P, Space> read_only(const basic_view<P, Space>& view) {
-  return view;
-}
-
-template <class P, memory_space Space>
-GPUIMG_HOST_DEVICE basic_planar_view<const P, Space> read_only(const basic_planar_view<P, Space>& view) {
-  return view;
-}
-
-template <class P, memory_space Space>
-GPUIMG_HOST_DEVICE separate_planes<const P, Space> read_only(const separate_planes<const P, Space>& view) {
+template <template <class, memory_space> class View, class P, memory_space Space>
+GPUIMG_HOST_DEVICE View<const P, Space> read_only(const View<P, Space>& view) {
   return view;
 }
 

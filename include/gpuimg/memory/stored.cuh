@@ -17,9 +17,9 @@ struct stored {};
 template <class Image>
 concept stored_image = requires { stored<Image>::always_loads; };
 
-/// A texture whose `gather_pairs` fetches 2×2 pixels at once, where `can_gather` allows.
+/// Whether its `gather_pairs` fetches 2×2 pixels at once, where `can_gather` allows.
 template <class Image>
-concept gathers_pairs = requires(Image image) { stored<Image>::gather_pairs(image, 0, 0); };
+inline constexpr bool gathers_pairs = false;
 
 template <memory_view View>
 struct stored<View> {
@@ -27,7 +27,7 @@ struct stored<View> {
 
   static status check(const View& view, const char* name) {
     if (status result = layout_of(plane_of(view, 0)).check(name); !result) return result;
-    if constexpr (planar_memory<View> && !strided_planes<View>) {
+    if constexpr (is_view<View, separate_planes>) {
       for (const auto& plane : view.planes) {
         if (status result = layout_of(plane).check(name); !result) return result;
         if (plane.size() == view.size()) continue;

@@ -19,11 +19,7 @@ class texture {
     static_assert(std::is_same_v<std::remove_cvref_t<decltype(*source.data())>, P>,
                   "gpuimg: a texture is made from an image or a view of its own pixel type");
     const extent size = source.size();
-    if constexpr (detail::is_owner<Source>) {
-      detail::layout_of(source.view()).check("texture source").check();
-    } else {
-      detail::layout_of(source).check("texture source").check();
-    }
+    layout_of(detail::as_view(source)).check("texture source").check();
     if (detail::is_empty(size))
       throw error(detail::failure(status_code::bad_size, "texture source is empty (%dx%d)", size.width, size.height));
 
@@ -50,35 +46,26 @@ class texture {
     view_ = texture_view<P>(object);
   }
 
-  texture(const texture&) = delete;
-  texture& operator=(const texture&) = delete;
-
-  texture(texture&& other) noexcept { *this = static_cast<texture&&>(other); }
+  texture(texture&& other) noexcept : array_(std::exchange(other.array_, {})), view_(std::exchange(other.view_, {})) {}
 
   texture& operator=(texture&& other) noexcept {
-    if (this != &other) {
-      release();
-      array_ = other.array_;
-      view_ = other.view_;
-      other.array_ = nullptr;
-      other.view_ = {};
-    }
+    texture taken(std::move(other));
+    std::swap(array_, taken.array_);
+    std::swap(view_, taken.view_);
     return *this;
   }
 
-  ~texture() { release(); }
+  // The array goes first, because freeing it waits for the kernels that still read the texture.
+  ~texture() {
+    if (array_ != nullptr) cudaFreeArray(array_);
+    if (view_.object() != 0) cudaDestroyTextureObject(view_.object());
+  }
 
   texture_view<P> view() const { return view_; }
   operator texture_view<P>() const { return view_; }
   extent size() const { return view_.size(); }
 
  private:
-  // The array goes first, because freeing it waits for the kernels that still read the texture.
-  void release() {
-    if (array_ != nullptr) cudaFreeArray(array_);
-    if (view_.object() != 0) cudaDestroyTextureObject(view_.object());
-  }
-
   cudaArray_t array_ = nullptr;
   texture_view<P> view_;
 };

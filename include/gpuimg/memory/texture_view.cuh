@@ -6,9 +6,6 @@
 namespace gpuimg {
 namespace detail {
 
-/// Why a texture cannot be read.
-enum class texture_fault { none, unknown_object, not_2d, resource_view, srgb, blurred, format, signed_normalized };
-
 /// The format of a texture whose texels are `P`.
 template <class P>
 cudaChannelFormatDesc texel_format() {
@@ -31,7 +28,6 @@ template <class P>
 class texture_view {
   using value_type = std::remove_const_t<P>;
   using channel = detail::channel_t<value_type>;
-  using fault = detail::texture_fault;
   static constexpr int count = detail::channel_count<value_type>;
   static_assert((count == 1 || count == 2 || count == 4) && sizeof(channel) <= 4 && !detail::packs_itself<value_type> &&
                     !std::is_same_v<channel, __nv_bfloat16>,
@@ -45,7 +41,7 @@ class texture_view {
   /// Asks CUDA what `object` is. It does not synchronize.
   explicit texture_view(cudaTextureObject_t object) : object_(object) {
     fault_ = describe();
-    if (fault_ != fault::none) size_ = {};
+    if (fault_ != nullptr || !has_format_) size_ = {};
   }
 
   GPUIMG_HOST_DEVICE extent size() const { return size_; }
@@ -87,12 +83,13 @@ class texture_view {
     }
   }
 
-  fault describe() {
+  /// Why the texture cannot be read, or null. A wrong format only clears `has_format_`: its message needs numbers.
+  const char* describe() {
     cudaResourceDesc resource{};
     cudaTextureDesc sampling{};
     if (object_ == 0 || cudaGetTextureObjectResourceDesc(&resource, object_) != cudaSuccess ||
         cudaGetTextureObjectTextureDesc(&sampling, object_) != cudaSuccess) {
-      return fault::unknown_object;
+      return "is not a texture object";
     }
     if (resource.resType == cudaResourceTypePitch2D) {
       format_ = resource.res.pitch2D.desc;
@@ -103,33 +100,38 @@ class texture_view {
       if (resource.resType != cudaResourceTypeArray ||
           cudaArrayGetInfo(&format_, &shape, &flags, resource.res.array.array) != cudaSuccess || shape.height == 0 ||
           shape.depth != 0) {
-        return fault::not_2d;
+        return "is not over a plain 2D array or pitched memory";
       }
       size_ = {int(shape.width), int(shape.height)};
-      if (has_resource_view()) return fault::resource_view;
+      if (has_resource_view()) return "has a resource view that changes its format; create it without one";
       can_gather_ = (flags & cudaArrayTextureGather) != 0 && sampling.normalizedCoords == 0 && shape.width > 1;
     }
-    if (sampling.sRGB != 0) return fault::srgb;
+    if (sampling.sRGB != 0) return "decodes sRGB as it is read; create it with sRGB = 0";
     if (sampling.normalizedCoords != 0) {
-      if (sampling.filterMode != cudaFilterModePoint) return fault::blurred;
+      if (sampling.filterMode != cudaFilterModePoint)
+        return "filters at normalized coordinates, which blurs texels; use cudaFilterModePoint or normalizedCoords = 0";
       scale_x_ = 1.0F / float(size_.width);
       scale_y_ = 1.0F / float(size_.height);
     }
 
+    return match_format(resource, sampling.readMode);
+  }
+
+  const char* match_format(const cudaResourceDesc& resource, cudaTextureReadMode mode) {
     const cudaChannelFormatDesc wanted = detail::texel_format<value_type>();
-    const bool short_integers =
-        format_.x <= 16 && (format_.f == cudaChannelFormatKindUnsigned || format_.f == cudaChannelFormatKindSigned);
-    normalized_ = short_integers && sampling.readMode == cudaReadModeNormalizedFloat;
-    if (channels_in(format_) != count) return fault::format;
-    if (format_.x != wanted.x || format_.f != wanted.f) {
-      return std::is_same_v<channel, float> && (normalized_ || format_.f == cudaChannelFormatKindFloat) ? fault::none
-                                                                                                        : fault::format;
-    }
-    if (normalized_ && format_.f == cudaChannelFormatKindSigned) return fault::signed_normalized;
-    if (resource.resType == cudaResourceTypePitch2D) {
+    const bool is_signed = format_.f == cudaChannelFormatKindSigned;
+    normalized_ = format_.x <= 16 && (is_signed || format_.f == cudaChannelFormatKindUnsigned) &&
+                  mode == cudaReadModeNormalizedFloat;
+    const bool is_exact = format_.x == wanted.x && format_.f == wanted.f;
+    const bool as_floats = std::is_same_v<channel, float> && (normalized_ || format_.f == cudaChannelFormatKindFloat);
+    has_format_ = channels_in(format_) == count && (is_exact || as_floats);
+    if (!has_format_ || !is_exact) return nullptr;
+    if (normalized_ && is_signed)
+      return "reads signed texels as normalized floats, which merges the two lowest values; use "
+             "cudaReadModeElementType";
+    if (resource.resType == cudaResourceTypePitch2D)
       memory_ = {static_cast<const value_type*>(resource.res.pitch2D.devPtr), size_, resource.res.pitch2D.pitchInBytes};
-    }
-    return fault::none;
+    return nullptr;
   }
 
   // Asked about a texture without one, the runtime succeeds and returns noise. A real one has the array's size, or
@@ -153,12 +155,16 @@ class texture_view {
   float scale_y_ = 1;
   bool normalized_ = false;
   bool can_gather_ = false;
-  fault fault_ = fault::none;
+  bool has_format_ = true;
+  const char* fault_ = nullptr;
   cudaChannelFormatDesc format_{};
   image_view<const value_type> memory_;  // Empty unless the texels lie in pitched memory, which is faster to read.
 };
 
 namespace detail {
+
+template <class P>
+inline constexpr bool gathers_pairs<texture_view<P>> = channel_count<std::remove_const_t<P>> == 1;
 
 template <class P>
 struct stored<texture_view<P>> {
@@ -183,9 +189,7 @@ struct stored<texture_view<P>> {
 
   /// The pair at (x, y) and the pair below it, of a one-channel texture, in one fetch. Outside the texture, what
   /// the pairs hold depends on its address mode.
-  GPUIMG_DETAIL_INLINE static auto gather_pairs(const texture_view<P>& texture, int x, int y)
-    requires(channel_count<std::remove_const_t<P>> == 1)
-  {
+  GPUIMG_DETAIL_INLINE static auto gather_pairs(const texture_view<P>& texture, int x, int y) {
     using value_type = std::remove_const_t<P>;
     const auto four = texture.template fetch<true>(float(x + 1), float(y + 1));  // Anticlockwise from the lower left.
     const auto pair = [&](int left, int right) {
@@ -195,31 +199,11 @@ struct stored<texture_view<P>> {
   }
 
   static status check(const texture_view<P>& texture, const char* name) {
-    const auto refuse = [&](const char* why) {
+    if (texture.fault_ != nullptr) {
       return failure(status_code::bad_texture, "%s texture %llu %s", name,
-                     static_cast<unsigned long long>(texture.object_), why);
-    };
-    switch (texture.fault_) {
-      case texture_fault::none:
-        return {};
-      case texture_fault::unknown_object:
-        return refuse("is not a texture object");
-      case texture_fault::not_2d:
-        return refuse("is not over a plain 2D array or pitched memory");
-      case texture_fault::resource_view:
-        return refuse("has a resource view that changes its format; create it without one");
-      case texture_fault::srgb:
-        return refuse("decodes sRGB as it is read; create it with sRGB = 0");
-      case texture_fault::blurred:
-        return refuse(
-            "filters at normalized coordinates, which blurs texels; use cudaFilterModePoint or normalizedCoords = 0");
-      case texture_fault::signed_normalized:
-        return refuse(
-            "reads signed texels as normalized floats, which merges the two lowest values; use "
-            "cudaReadModeElementType");
-      case texture_fault::format:
-        break;
+                     static_cast<unsigned long long>(texture.object_), texture.fault_);
     }
+    if (texture.has_format_) return {};
     const auto kind = [](cudaChannelFormatDesc format) {
       return format.f == cudaChannelFormatKindFloat      ? "float"
              : format.f == cudaChannelFormatKindSigned   ? "signed"

@@ -116,8 +116,8 @@ class view_list {
   const View& operator[](int index) const { return views_(0, index); }
 
  private:
-  template <class Owner>
-  friend auto detail::view_of_owner(Owner&);
+  template <class Image>
+  friend auto detail::as_view(Image&&);
 
   detail::list_view<View> view() const {
     return {{views_.data(), device_views_.data()},

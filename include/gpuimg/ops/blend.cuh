@@ -9,6 +9,7 @@ namespace detail {
 struct blend_names {
   static constexpr const char* source_name = "blend's first image";
   static constexpr const char* second_name = "blend's second image";
+  static constexpr const char* mask_name = "mask";
 };
 
 /// The pixel whose channels are `mix` of those of two others.
@@ -36,17 +37,13 @@ struct blend_by_share : blend_names {
   status check() const { return check_finite("blend t", second_share); }
 };
 
-struct masked_blend_names : blend_names {
-  static constexpr const char* mask_name = "mask";
-};
-
 template <class Names>
 struct first_and_mask_names : Names {
   static constexpr const char* second_name = Names::mask_name;
 };
 
 template <class Names>
-struct blend_by_mask : Names {
+struct blend_by_mask : Names, no_parameters {
   template <class P, class Share, class Other>
   GPUIMG_DETAIL_INLINE P operator()(const pixel_pair<P, Share>& masked, const Other& second) const {
     if constexpr (std::is_same_v<Share, bool>) {
@@ -72,7 +69,7 @@ struct blend_by_mask : Names {
 };
 
 /// `Names` says what messages call the three images.
-template <class Names = masked_blend_names, class First, class Second, class Mask>
+template <class Names = blend_names, class First, class Second, class Mask>
 auto blend_through(const First& first, const Second& second, const Mask& mask) {
   return combine(combined{first, mask, pair_up<first_and_mask_names<Names>>{}}, second, blend_by_mask<Names>{});
 }
@@ -80,7 +77,7 @@ auto blend_through(const First& first, const Second& second, const Mask& mask) {
 enum class blend_rule { add, multiply, screen, difference };
 
 template <blend_rule Rule>
-struct blend_mode : blend_names {
+struct blend_mode : blend_names, no_parameters {
   template <class P, class Other>
   GPUIMG_DETAIL_INLINE P operator()(const P& first, const Other& second) const {
     return mix_channels(first, second, [](auto a, auto b) { return mix(a, b); });
@@ -124,28 +121,24 @@ namespace views {
 /// `image·(1 − t) + other·t`, in every channel. Refuses images of two sizes, and a `t` that is not finite.
 template <class Other>
 auto blend(Other&& other, double t) {
-  return detail::adaptor{
-      [second = detail::as_held_source(static_cast<Other&&>(other)), t]<class Source>(Source source) {
-        using real = detail::real_t<detail::channel_t<pixel_t<Source>>>;
-        return detail::combine(source, second, detail::blend_by_share<real>{{}, real(1 - t), real(t)});
-      }};
+  const auto mix = [t]<class Source>(Source source, auto second) {
+    using real = detail::real_t<detail::channel_t<pixel_t<Source>>>;
+    return detail::combine(source, second, detail::blend_by_share<real>{{}, real(1 - t), real(t)});
+  };
+  return views::step(mix, std::forward<Other>(other));
 }
 
 /// The same with each pixel's `t` from a mask of one channel, whose full scale counts as 1.
 template <class Other, detail::any_image Mask>
 auto blend(Other&& other, Mask&& mask) {
-  return detail::adaptor{[second = detail::as_held_source(static_cast<Other&&>(other)),
-                          shares = detail::as_held_source(static_cast<Mask&&>(mask))](auto source) {
-    return detail::blend_through(source, second, shares);
-  }};
+  return views::step([](auto... images) { return detail::blend_through(images...); }, std::forward<Other>(other),
+                     std::forward<Mask>(mask));
 }
 
 /// The image and `other` mixed by a `mode`.
 template <class Other, detail::blend_rule Rule>
 auto blend(Other&& other, detail::blend_mode<Rule> how) {
-  return detail::adaptor{[second = detail::as_held_source(static_cast<Other&&>(other)), how](auto source) {
-    return detail::combine(source, second, how);
-  }};
+  return detail::combined_with(std::forward<Other>(other), how);
 }
 
 }  // namespace views

@@ -28,8 +28,6 @@ class filter_taps {
 
 namespace detail {
 
-using default_blur_border = repeating_border<repeating::reflect_101>;
-
 /// The weights of `cv::getGaussianKernel`, for a `count` that is odd and at most `max_taps`.
 inline filter_taps gaussian_taps(int count, double sigma) {
   constexpr double binomial[][5] = {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}};
@@ -153,7 +151,7 @@ namespace views {
 
 /// A Gaussian blur, as `cv::GaussianBlur`, and at 8 bits equal to it in every value. A `sigma` of 0 follows from the
 /// size, and a side of 0 from `sigma`. Refuses a side that is even or past `max_taps`, and a negative sigma.
-template <class Border = detail::default_blur_border>
+template <class Border = detail::mirror_border>
 auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     return detail::stencilled{detail::with_border(source, outside),
@@ -162,7 +160,7 @@ auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
 }
 
 /// The mean of a rectangle of `size` round each pixel. Refuses a side that is not from 1 to `max_taps`.
-template <class Border = detail::default_blur_border>
+template <class Border = detail::mirror_border>
 auto box_blur(extent size, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     return detail::stencilled{detail::with_border(source, outside), detail::box_stencil<pixel_t<Source>>(size)};
@@ -171,7 +169,7 @@ auto box_blur(extent size, Border outside = {}) {
 
 /// The sum of each pixel's neighbours times their taps, as `cv::sepFilter2D`: tap `count / 2` is the pixel's own, and
 /// the taps are neither mirrored nor normalised. Refuses more than `max_taps`, and taps that are not finite.
-template <class Border = detail::default_blur_border>
+template <class Border = detail::mirror_border>
 auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     using channel = detail::channel_t<pixel_t<Source>>;
@@ -183,19 +181,19 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
 }  // namespace views
 
 /// These three write what their views give, to a destination of the same size. They do not work in place.
-template <class Source, class Destination, class Border = detail::default_blur_border>
+template <class Source, class Destination, class Border = detail::mirror_border>
 status gaussian_blur(const Source& source, Destination&& destination, extent size, double sigma = 0,
                      Border outside = {}, cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::gaussian_blur(size, sigma, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::default_blur_border>
+template <class Source, class Destination, class Border = detail::mirror_border>
 status box_blur(const Source& source, Destination&& destination, extent size, Border outside = {},
                 cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::box_blur(size, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::default_blur_border>
+template <class Source, class Destination, class Border = detail::mirror_border>
 status separable_filter(const Source& source, Destination&& destination, const filter_taps& horizontal,
                         const filter_taps& vertical, Border outside = {}, cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::separable_filter(horizontal, vertical, outside), destination, stream);

@@ -21,6 +21,10 @@ GPUIMG_DETAIL_INLINE bool is_set(const P& value) {
   }
 }
 
+/// A product with this adds four copies of a number, each 7 bits further up. That turns the top bits of four bytes into
+/// four neighbouring bits, or four neighbouring bits into the low bits of four bytes.
+inline constexpr word bit_spreader = 1 | 1 << 7 | 1 << 14 | 1 << 21;
+
 /// Bit `i` says whether pixel (x + i, y) lies in `mask` and is set.
 template <int N, class Mask>
 GPUIMG_DETAIL_INLINE word set_bits(const Mask& mask, int x, int y) {
@@ -30,8 +34,9 @@ GPUIMG_DETAIL_INLINE word set_bits(const Mask& mask, int x, int y) {
   if constexpr (one_of<pixel_t<Mask>, std::uint8_t, bool>) {
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < run.word_count; ++w) {
+      // Adding 0x7f carries into a byte's top bit unless its other seven are zero.
       const word top_bits = (((run.words[w] & 0x7f7f7f7f) + 0x7f7f7f7f) | run.words[w]) & 0x80808080;
-      bits |= top_bits * 0x204081 >> 28 << 4 * w;
+      bits |= top_bits * bit_spreader >> 28 << 4 * w;
     }
   } else {
     GPUIMG_DETAIL_UNROLL
@@ -60,7 +65,7 @@ struct outlined {
     pixel_run<std::uint8_t, N> result;
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < result.word_count; ++w)
-      result.words[w] = ((outline >> 4 * w & 15) * 0x204081 & 0x01010101) * 255;
+      result.words[w] = ((outline >> 4 * w & 15) * bit_spreader & 0x01010101) * 255;
     return result;
   }
 

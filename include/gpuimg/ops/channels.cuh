@@ -8,7 +8,7 @@ namespace gpuimg {
 namespace detail {
 
 template <class Wanted, int... Index>
-struct pick_from_pixel {
+struct pick_from_pixel : no_parameters {
   template <class From>
   GPUIMG_DETAIL_INLINE auto operator()(const From& value) const {
     using to = unless_void<Wanted, pixel_like<From, channel_t<From>, sizeof...(Index)>>;
@@ -30,7 +30,7 @@ auto relabel(std::integer_sequence<int, Index...>) {
   return pick_as<To, Index...>();
 }
 
-struct join_pixels {
+struct join_pixels : no_parameters {
   static constexpr const char* source_name = "merge's first image";
   static constexpr const char* second_name = "a later image of merge";
 
@@ -42,13 +42,6 @@ struct join_pixels {
         [&](int c) { return c < count ? detail::unpack(first)[c] : detail::unpack(second)[c - count]; });
   }
 };
-
-template <class Image>
-auto joined_with(Image&& image) {
-  return adaptor{[second = as_held_source(static_cast<Image&&>(image))](auto source) {
-    return combine(source, second, join_pixels{});
-  }};
-}
 
 /// Where work on an owner, a view or a chain runs.
 template <class Image>
@@ -76,7 +69,7 @@ auto pick_channels() {
 /// Pixels of `P` that hold the image's channels and then those of each of `others`: colours and a mask, say.
 template <class P, class... Others>
 auto merge(Others&&... others) {
-  return (detail::joined_with(static_cast<Others&&>(others)) | ... |
+  return (detail::combined_with(std::forward<Others>(others), detail::join_pixels{}) | ... |
           detail::relabel<P>(std::make_integer_sequence<int, detail::channel_count<P>>{}));
 }
 

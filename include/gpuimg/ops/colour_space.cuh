@@ -89,7 +89,7 @@ struct ycbcr_space {
 
 /// Colours are in the order that the pixel type names, and the other space's values in that of the space's name.
 template <class Space, bool ToRgb>
-struct change_space {
+struct change_space : no_parameters {
   template <class P>
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
     using channel = channel_t<P>;

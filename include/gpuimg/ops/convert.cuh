@@ -45,7 +45,7 @@ GPUIMG_HOST_DEVICE constexpr int colour_index(int colour) {
 }
 
 template <class To>
-struct convert_pixel {
+struct convert_pixel : no_parameters {
   template <class From>
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
     using channel = channel_t<To>;

@@ -1,19 +1,15 @@
 // Setting every pixel to one value.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/generate.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <class P>
-struct solid {
-  static constexpr step_traits traits{};
-
-  extent area;
+struct same_everywhere {
   P value;
 
-  GPUIMG_HOST_DEVICE extent size() const { return area; }
   GPUIMG_HOST_DEVICE P operator()(int, int) const { return value; }
 };
 
@@ -24,7 +20,7 @@ namespace views {
 /// An image of `size` whose every pixel is `value`. It holds no memory, and starts a chain.
 template <movable_pixel P>
 auto constant(extent size, const P& value) {
-  return detail::solid<P>{size, value};
+  return views::generate(size, detail::same_everywhere<P>{value});
 }
 
 }  // namespace views

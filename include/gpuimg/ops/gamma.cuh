@@ -27,7 +27,7 @@ struct apply_curve {
     });
   }
 
-  status check() const { return check_parameters(curve); }
+  status check() const { return curve.check(); }
 };
 
 /// `To` may be `void`, for the source's own type.
@@ -52,7 +52,7 @@ struct gamma_curve {
   }
 };
 
-struct srgb_decoding {
+struct srgb_decoding : no_parameters {
   template <class Real>
   GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
     if (level <= Real(0.04045)) return multiply(level, Real(1 / 12.92));
@@ -60,7 +60,7 @@ struct srgb_decoding {
   }
 };
 
-struct srgb_encoding {
+struct srgb_encoding : no_parameters {
   template <class Real>
   GPUIMG_DETAIL_INLINE Real operator()(Real level) const {
     if (level <= Real(0.0031308)) return multiply(level, Real(12.92));

@@ -17,11 +17,11 @@ struct generated {
   extent area;
   Function function;
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return area; }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return pixel<false>(x, y); }
 
-  template <bool OnDevice>
-  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+  template <bool OnDevice = false>
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
     return call_user<pixel_type, OnDevice>(function, x, y);
   }
 };

@@ -70,7 +70,7 @@ namespace views {
 /// palette; several go through the table each, as in `cv::LUT`. An index outside the table takes its nearest end.
 template <class P = void, class Table>
 auto lookup(Table&& table) {
-  return detail::adaptor{[entries = detail::as_held_source(static_cast<Table&&>(table))]<class Source>(Source source) {
+  return detail::adaptor{[entries = detail::as_held_source(std::forward<Table>(table))]<class Source>(Source source) {
     using table_type = std::remove_const_t<decltype(entries)>;
     using to = detail::unless_void<P, typename detail::lookup_result<pixel_t<Source>, pixel_t<table_type>>::type>;
     return detail::looked_up<Source, table_type, to>{source, entries};

@@ -29,7 +29,7 @@ struct faded_alpha {
 };
 
 template <bool Premultiplied>
-struct plain_alpha {
+struct plain_alpha : no_parameters {
   static constexpr bool premultiplied = Premultiplied;
 
   /// The same, with the whole sprite faded to `opacity`, from 0 to 1.
@@ -37,9 +37,9 @@ struct plain_alpha {
 };
 
 template <class Alpha>
-concept alpha_tag = requires { Alpha::premultiplied; };
+concept alpha_tag = one_of<Alpha, plain_alpha<Alpha::premultiplied>, faded_alpha<Alpha::premultiplied>>;
 
-/// A sprite on a clear canvas, which takes the size of the image that it is combined with.
+/// A sprite on a clear canvas that is as large as any.
 template <readable_image Sprite>
 struct layer : placed<Sprite> {
   static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .takes_any_size = true};
@@ -47,7 +47,7 @@ struct layer : placed<Sprite> {
 
 /// Porter and Duff's "over". With straight alpha at 8 bits it is Pillow's, in every value.
 template <class P, bool Premultiplied>
-struct over_pixels {
+struct over_pixels : no_parameters {
   static constexpr const char* source_name = "canvas";
   static constexpr const char* second_name = "sprite";
   static constexpr int colours = colour_count<P>;
@@ -96,7 +96,7 @@ struct over_pixels {
       const word unders = as_run(under).words[0];
       return bytes_from<2, channels_of<P>, 1>([&](int, int c) {
         if (c == colours) return (covered + 128) * 257;
-        const word pairs = permute_bytes(tops, unders, c < 2 ? 0x5140 : 0x7362);
+        const word pairs = permute_bytes(tops, unders, c < 2 ? byte_order(0, 4, 1, 5) : byte_order(2, 6, 3, 7));
         const word sum = c % 2 == 0 ? dot_halves<0>(weights, pairs, 1U << 15) : dot_halves<1>(weights, pairs, 1U << 15);
         return (sum >> 8) + sum;
       })[0];
@@ -142,16 +142,15 @@ namespace views {
 /// colours, and is clipped to the canvas. Refuses an opacity that is not from 0 to 1.
 template <class Sprite, detail::alpha_tag Alpha = detail::plain_alpha<false>>
 auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {}) {
-  if constexpr (requires { meaning.opacity; }) {
-    return over(detail::mapped{detail::as_held_source(static_cast<Sprite&&>(sprite)), meaning}, corner,
-                detail::plain_alpha<Alpha::premultiplied>{});
+  const auto draw = [=]<class Canvas, class Top>(Canvas canvas, Top top) {
+    const detail::layer<Top> layer{
+        {top, {max_side, max_side}, detail::within_reach(corner), detail::as_pixel<pixel_t<Top>>(0)}};
+    return detail::combine(canvas, layer, detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
+  };
+  if constexpr (std::is_same_v<Alpha, detail::plain_alpha<Alpha::premultiplied>>) {
+    return views::step(draw, std::forward<Sprite>(sprite));
   } else {
-    return detail::adaptor{[top = detail::as_held_source(static_cast<Sprite&&>(sprite)),
-                            corner]<class Canvas>(Canvas canvas) {
-      const detail::layer<std::remove_const_t<decltype(top)>> layer{top |
-                                                                    pad(canvas.size(), corner, border::constant(0))};
-      return detail::combine(canvas, layer, detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
-    }};
+    return views::step(draw, std::forward<Sprite>(sprite) | detail::each_pixel(meaning));
   }
 }
 
@@ -160,8 +159,8 @@ auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {
 /// Draws `sprite` on `canvas` in place, and touches only the rectangle that it covers.
 template <class Sprite, class Canvas, detail::alpha_tag Alpha>
 status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, cudaStream_t stream = nullptr) {
-  if (status result = detail::check_parameters(meaning); !result) return result;
-  const auto view = detail::as_destination(canvas);
+  if (status result = meaning.check(); !result) return result;
+  const auto view = detail::as_view(canvas);
   if (status result = detail::check_chain(detail::as_source(view), "canvas", false); !result) return result;
   if (status result = detail::check_chain(detail::as_source(sprite), "sprite", false); !result) return result;
   corner = detail::within_reach(corner);

@@ -47,11 +47,6 @@ GPUIMG_HOST_DEVICE inline point within_reach(point corner, extent periods = {}) 
 
 /// A rectangle of an image that has a border, and so no edge to leave.
 template <readable_image Bordered>
-struct continued : cropped<Bordered> {
-  static status check() { return {}; }
-};
-
-template <readable_image Bordered>
 struct padded : cropped<Bordered> {
   static constexpr step_traits traits{.reads = reading::shifted, .updates = updating::with_sizes};
 
@@ -71,7 +66,7 @@ namespace views {
 
 /// The image with its top left at `corner` of a canvas of `size`, and the border all round. What leaves the canvas
 /// is cut off.
-template <class Border = decltype(border::constant())>
+template <class Border = detail::zero_border>
 auto pad(extent size, point corner, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     auto bordered = detail::with_border(source, outside);
@@ -88,7 +83,7 @@ auto pad(extent size, point corner, Border outside = {}) {
 }  // namespace views
 
 /// Puts `source` at `corner` of `destination`, and fills the rest from the border.
-template <class Source, class Destination, class Border = decltype(border::constant())>
+template <class Source, class Destination, class Border = detail::zero_border>
 status pad(const Source& source, Destination&& destination, point corner, Border outside = {},
            cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::pad(destination.size(), corner, outside), destination, stream);

@@ -7,7 +7,7 @@ namespace gpuimg {
 namespace detail {
 
 template <bool Undo>
-struct premultiply_pixel {
+struct premultiply_pixel : no_parameters {
   template <class P>
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
     static_assert(has_alpha<P>, "gpuimg: premultiply and unpremultiply need pixels with alpha, such as uchar4");

@@ -8,7 +8,7 @@
 namespace gpuimg {
 namespace detail {
 
-struct place_of_pixel {
+struct place_of_pixel : no_parameters {
   extent periods;
 
   template <class P>
@@ -27,26 +27,22 @@ struct table_map : mapped<Places, place_of_pixel> {
   GPUIMG_HOST_DEVICE void set_source(extent, extent periods) { this->operation.periods = periods; }
 };
 
-template <class Source, class Places, class Filter, class Border>
-auto remap_by(const Source& source, const Places& places, Filter filter, const Border& outside) {
-  return warp_by(source, [&](extent periods) { return table_map<Places>{{places, {periods}}}; }, filter, outside);
-}
-
 }  // namespace detail
 
 namespace views {
 
 /// Each pixel from the place that `map` holds for it. The map is an image of x and y, such as `float2`, and gives the
 /// size. A place that is not finite counts as far outside.
-template <detail::any_image Map, class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+template <detail::any_image Map, class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto remap(Map&& map, Filter filter = {}, Border outside = {}) {
-  return detail::adaptor{[places = detail::as_held_source(static_cast<Map&&>(map)), filter, outside](auto source) {
-    return detail::remap_by(source, places, filter, outside);
-  }};
+  const auto sample = [=]<class Places>(auto source, Places places) {
+    return detail::warp_by(source, detail::table_map<Places>{{places, {}}}, filter, outside);
+  };
+  return views::step(sample, std::forward<Map>(map));
 }
 
 /// The same, from the `float2` or `position` that `function(x, y)` returns for each pixel of an image of `size`.
-template <class Function, class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+template <class Function, class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto remap(extent size, Function function, Filter filter = {}, Border outside = {}) {
   return remap(generate(size, function), filter, outside);
 }
@@ -55,7 +51,7 @@ auto remap(extent size, Function function, Filter filter = {}, Border outside = 
 
 /// Samples `source` at the places of `map`: an image of the destination's size, or a function of (x, y).
 template <class Source, class Destination, class Map, class Filter = detail::linear_filter,
-          class Border = decltype(border::constant())>
+          class Border = detail::zero_border>
 status remap(const Source& source, Destination&& destination, const Map& map, Filter filter = {}, Border outside = {},
              cudaStream_t stream = nullptr) {
   const auto make_step = [&](auto shown) {

@@ -67,7 +67,7 @@ struct resized {
   status check() const {
     if (status result = check_size("resize", target); !result) return result;
     if (status result = check_part(part); !result) return result;
-    return check_parameters(resampler);
+    return filter.check(source.size());
   }
 };
 
@@ -97,10 +97,10 @@ auto resize_step(extent size, Filter filter, Part part) {
 
 template <class Source, class Destination, class Filter, class Part>
 status write_resized(const Source& source, Destination& destination, Filter filter, Part part, cudaStream_t stream) {
-  if constexpr (requires { destination.size(); }) {
+  if constexpr (!instance_of<std::remove_const_t<Destination>, view_list>) {
     return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
   } else {
-    auto list = as_destination(destination);
+    auto list = as_view(destination);
     auto first = source | resize_step(list[0].size(), filter, part);
     if (status result = check_counts(first, "source", list.count(), "destination"); !result) return result;
     return gpuimg::copy(resized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);

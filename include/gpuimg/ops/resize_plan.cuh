@@ -20,65 +20,37 @@ struct tabled_axis {
 };
 
 template <class Axis>
-class resize_table {
- public:
-  explicit resize_table(resize_axis lengths) : axis_({}, lengths) {
-    host_image<double> weights({axis_.span(1), lengths.length});
-    for (int index = 0; index < lengths.length; ++index) {
-      const wide_window<Axis> window{axis_, index};
-      for (int tap = 0; tap < weights.size().width; ++tap) weights(tap, index) = window.weight(window.taps.first + tap);
-    }
-    table_ = image<double>(weights.size());
-    gpuimg::copy(weights, table_).check();
-    // From pageable memory the copy may return before it lands, and any stream may read the table next.
-    from_cuda(cudaStreamSynchronize(nullptr), "uploading a resize plan").check();
+image<double> upload_weights(const Axis& axis, int length) {
+  host_image<double> weights({axis.span(1), length});
+  for (int index = 0; index < length; ++index) {
+    const wide_window<Axis> window{axis, index};
+    for (int tap = 0; tap < weights.size().width; ++tap) weights(tap, index) = window.weight(window.taps.first + tap);
   }
-
-  tabled_axis<Axis> view() const { return {axis_, table_.view()}; }
-
- private:
-  Axis axis_;
-  image<double> table_;
-};
-
-template <class P, class Axis>
-struct planned_resampler : pillow_resampler<P, Axis> {
-  extent planned_for;
-  extent given;
-
-  status check() const {
-    if (given == planned_for) return {};
-    return failure(status_code::size_mismatch, "resize plan is for a %dx%d source, but this one is %dx%d",
-                   planned_for.width, planned_for.height, given.width, given.height);
-  }
-};
+  image<double> table(weights.size());
+  gpuimg::copy(weights, table).check();
+  // From pageable memory the copy may return before it lands, and any stream may read the table next.
+  from_cuda(cudaStreamSynchronize(nullptr), "uploading a resize plan").check();
+  return table;
+}
 
 /// A plan, as the filter of a resize.
 template <class Axis>
 struct planned_filter {
-  Axis horizontal;
-  Axis vertical;
-  extent planned_for;
+  tabled_axis<Axis> horizontal;
+  tabled_axis<Axis> vertical;
+
+  status check(extent given) const {
+    const extent planned{horizontal.axis.source_length, vertical.axis.source_length};
+    if (given == planned) return {};
+    return failure(status_code::size_mismatch, "resize plan is for a %dx%d source, but this one is %dx%d",
+                   planned.width, planned.height, given.width, given.height);
+  }
 };
 
 template <class P, class Axis>
-GPUIMG_HOST_DEVICE planned_resampler<P, Axis> make_resampler(const planned_filter<Axis>& plan, resize_axis horizontal,
-                                                             resize_axis vertical) {
-  return {{plan.horizontal, plan.vertical}, plan.planned_for, {horizontal.source_length, vertical.source_length}};
+GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Axis>& plan, resize_axis, resize_axis) {
+  return pillow_resampler<P, tabled_axis<Axis>>{plan.horizontal, plan.vertical};
 }
-
-struct plan_access {
-  template <class Plan>
-  static auto step(const Plan& plan) {
-    const planned_filter<decltype(plan.vertical_.view())> filter{plan.horizontal_.view(), plan.vertical_.view(),
-                                                                 plan.from_};
-    return adaptor{[filter, to = plan.to_]<class Source>(Source source) {
-      static_assert(!reads_from<Source, memory_space::host>,
-                    "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
-      return source | views::resize(to, filter);
-    }};
-  }
-};
 
 }  // namespace detail
 
@@ -87,18 +59,17 @@ struct plan_access {
 /// be used from any thread and stream, and must outlive the work that uses it.
 template <class Filter>
 class resize_plan {
-  static_assert(
-      requires { Filter::curve; },
-      "gpuimg: only Pillow's filters have weights worth a plan; pass any other filter to resize itself");
-  using table = detail::resize_table<detail::pillow_axis<Filter>>;
+  static_assert(std::is_base_of_v<detail::antialiasing_filter, Filter>,
+                "gpuimg: only Pillow's filters have weights worth a plan; pass any other filter to resize itself");
+  using axis = detail::pillow_axis<Filter>;
 
  public:
   /// Allocates on the current device and waits for the upload. Throws `gpuimg::error` for a bad or empty size.
   resize_plan(extent from, extent to, Filter)
       : from_(checked("resize plan source", from)),
         to_(checked("resize plan destination", to)),
-        horizontal_({from.width, to.width}),
-        vertical_({from.height, to.height}) {}
+        horizontal_({}, {from.width, to.width}),
+        vertical_({}, {from.height, to.height}) {}
 
   extent source_size() const { return from_; }
   extent size() const { return to_; }
@@ -111,12 +82,16 @@ class resize_plan {
     return size;
   }
 
-  friend struct detail::plan_access;
+  friend detail::planned_filter<axis> filter_of(const resize_plan& plan) {
+    return {{plan.horizontal_, plan.across_.view()}, {plan.vertical_, plan.down_.view()}};
+  }
 
   extent from_;
   extent to_;
-  table horizontal_;
-  table vertical_;
+  axis horizontal_;
+  axis vertical_;
+  image<double> across_ = detail::upload_weights(horizontal_, to_.width);
+  image<double> down_ = detail::upload_weights(vertical_, to_.height);
 };
 
 namespace views {
@@ -124,7 +99,11 @@ namespace views {
 /// The image resized as `plan` was made for. Refuses an image of another size.
 template <class Filter>
 auto resize(const resize_plan<Filter>& plan) {
-  return detail::plan_access::step(plan);
+  return detail::adaptor{[filter = filter_of(plan), size = plan.size()]<class Source>(Source source) {
+    static_assert(!detail::reads_from<Source, memory_space::host>,
+                  "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
+    return source | resize(size, filter);
+  }};
 }
 
 /// A chain does not own its plan.

@@ -73,14 +73,8 @@ struct rotation_map : coordinate_map<affine_map> {
 
 template <class Filter, class Border>
 auto rotate_step(extent size, bool keeps_size, rotation turn, Filter filter, Border outside) {
-  return adaptor{[=](auto source) {
-    const auto make_map = [&](extent periods) {
-      rotation_map map{{size, {}, {}}, turn, keeps_size};
-      map.set_source(source.size(), periods);
-      return map;
-    };
-    return warp_by(source, make_map, filter, outside);
-  }};
+  const rotation_map map{{size, {}, {}}, turn, keeps_size};
+  return adaptor{[=](auto source) { return warp_by(source, map, filter, outside); }};
 }
 
 }  // namespace detail
@@ -103,13 +97,13 @@ namespace views {
 
 /// The image turned, on a canvas of `size`. Refuses an angle, scale or centre that is not finite, and a scale that
 /// is not positive.
-template <class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+template <class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto rotate(extent size, rotation turn, Filter filter = {}, Border outside = {}) {
   return detail::rotate_step(size, false, turn, filter, outside);
 }
 
 /// The same, on a canvas of the image's own size.
-template <class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+template <class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
   return detail::rotate_step({}, true, turn, filter, outside);
 }
@@ -117,8 +111,7 @@ auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
 }  // namespace views
 
 /// Turns `source` into a destination of any size. The source's centre lands on the destination's.
-template <class Source, class Destination, class Filter = detail::linear_filter,
-          class Border = decltype(border::constant())>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
 status rotate(const Source& source, Destination&& destination, rotation turn, Filter filter = {}, Border outside = {},
               cudaStream_t stream = nullptr) {
   const extent size = destination.size();

@@ -126,22 +126,20 @@ namespace views {
 /// A batch: each box cut out, with its edges rounded to whole pixels, and resized to `size`. What lies outside the
 /// frame takes the border. A slot is all `fill` if it is past the count or names no frame, or if its box is empty, is
 /// not finite, or has a side over four times the frame's longer one.
-template <class Filter = detail::linear_filter, class Border = decltype(border::constant()),
-          class Fill = detail::border_fill>
+template <class Filter = detail::linear_filter, class Border = detail::zero_border, class Fill = detail::border_fill>
 auto crop_resize(extent size, slots<box> boxes, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=](auto source) {
     auto bordered = detail::with_border(source, outside);
     // The engine is chosen for a box that shrinks, as most do.
     const auto doubled = [](int length) { return 2 * detail::clamp(length, 1, max_side / 2); };
-    const detail::continued<decltype(bordered)> cut{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}};
+    const detail::padded<decltype(bordered)> cut{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}, {}};
     return detail::in_slots(cut | resize(size, filter), boxes, outside, fill);
   }};
 }
 
 /// A batch: a warp to `size` by each matrix. A slot is all `fill` if it is past the count or names no frame, or if
 /// `warp` would refuse its matrix.
-template <class Filter = detail::linear_filter, class Border = decltype(border::constant()),
-          class Fill = detail::border_fill>
+template <class Filter = detail::linear_filter, class Border = detail::zero_border, class Fill = detail::border_fill>
 auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=](auto source) {
     auto bordered = detail::with_border(source, outside);
@@ -153,16 +151,14 @@ auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outsid
 }  // namespace views
 
 /// Cuts each box from `source`, and resizes it into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter,
-          class Border = decltype(border::constant())>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
 status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
                    Border outside = {}, cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter,
-          class Border = decltype(border::constant())>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
 status warp(const Source& source, Destination&& destination, slots<affine> matrices, Filter filter = {},
             Border outside = {}, cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::warp(destination.size(), matrices, filter, outside), destination, stream);

@@ -41,11 +41,11 @@ struct transformed {
   using inputs = std::conditional_t<picks_value<Value>, gpuimg::inputs<&transformed::source, &transformed::value>,
                                     gpuimg::inputs<&transformed::source>>;
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return pixel<on_device>(x, y); }
 
-  template <bool OnDevice>
-  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+  template <bool OnDevice = on_device>
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
     return apply<OnDevice>(source(x, y));
   }
 
@@ -87,9 +87,8 @@ auto transform(Function function) {
 /// The same with `function(pixel, other's pixel)`. Refuses images of two sizes.
 template <class Other, class Function>
 auto transform(Other&& other, Function function) {
-  return detail::adaptor{[second = detail::as_held_source(static_cast<Other&&>(other)), function](auto source) {
-    return detail::combine(source, second, detail::pair_up<detail::transform_names>{}) | transform(function);
-  }};
+  return detail::combined_with(std::forward<Other>(other), detail::pair_up<detail::transform_names>{}) |
+         transform(function);
 }
 
 /// The same with `function(pixel, value)`, where each image of a batch has its own value.

@@ -12,6 +12,7 @@ struct transposed {
 
   Source source;
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return {source.size().height, source.size().width}; }
   GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(y, x); }
 

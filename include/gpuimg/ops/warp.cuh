@@ -13,8 +13,7 @@ template <class Matrix,
 struct inverse_map : Map {
   Matrix forward;
 
-  inverse_map(extent size, const Matrix& matrix, extent repeats)
-      : Map(size, matrix.inverse(), repeats), forward(matrix) {}
+  inverse_map(extent size, const Matrix& matrix) : Map(size, matrix.inverse(), {}), forward(matrix) {}
 
   GPUIMG_HOST_DEVICE void set_source(extent, extent repeats) {
     if constexpr (std::is_same_v<Matrix, affine>) {
@@ -50,19 +49,17 @@ namespace views {
 /// The image moved by an `affine` or a `homography`, from source to destination, on a canvas of `size`. Refuses a
 /// matrix that is singular or not finite.
 template <detail::one_of<affine, homography> Matrix, class Filter = detail::linear_filter,
-          class Border = decltype(border::constant())>
+          class Border = detail::zero_border>
 auto warp(extent size, const Matrix& matrix, Filter filter = {}, Border outside = {}) {
-  return detail::adaptor{[=](auto source) {
-    const auto make_map = [&](extent periods) { return detail::inverse_map<Matrix>(size, matrix, periods); };
-    return detail::warp_by(source, make_map, filter, outside);
-  }};
+  const detail::inverse_map<Matrix> map(size, matrix);
+  return detail::adaptor{[=](auto source) { return detail::warp_by(source, map, filter, outside); }};
 }
 
 }  // namespace views
 
 /// Moves `source` by `matrix` into a destination of any size.
 template <class Source, class Destination, detail::one_of<affine, homography> Matrix,
-          class Filter = detail::linear_filter, class Border = decltype(border::constant())>
+          class Filter = detail::linear_filter, class Border = detail::zero_border>
 status warp(const Source& source, Destination&& destination, const Matrix& matrix, Filter filter = {},
             Border outside = {}, cudaStream_t stream = nullptr) {
   const extent size = destination.size();

@@ -15,6 +15,7 @@ struct coordinate_map : Places {
   static constexpr step_traits traits{.makes_runs = true};
   using Places::Places;
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE static void set_source(extent, extent) {}
 };
 
@@ -72,7 +73,7 @@ struct warped {
     return make_run<pixel_type, N>([&](int n) { return gather(places[n]); });
   }
 
-  status check() const { return check_parameters(filter); }
+  status check() const { return filter.check(source.size()); }
 
  private:
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> load(fixed_point at) const {
@@ -91,7 +92,7 @@ struct warped {
 
 /// How much of what a filter reads at a place lies inside an image.
 template <int Taps>
-struct share_inside {
+struct share_inside : no_parameters {
   extent size;
 
   GPUIMG_DETAIL_INLINE auto operator()(fixed_point at) const {
@@ -122,25 +123,25 @@ struct transparent_names {
 struct transparent_border {
   template <class Canvas>
   auto operator()(Canvas&& canvas) const {
-    auto held = as_held_source(static_cast<Canvas&&>(canvas));
+    auto held = as_held_source(std::forward<Canvas>(canvas));
     return canvas_border<decltype(held)>{held};
   }
 };
 
-/// `source` at the places of `make_map(periods)`.
-template <class Source, class MakeMap, class Filter, class Border>
-auto warp_by(const Source& source, MakeMap make_map, Filter filter, const Border& outside) {
+/// `source` at the places of `map`.
+template <class Source, class Map, class Filter, class Border>
+auto warp_by(const Source& source, const Map& map, Filter filter, const Border& outside) {
   static_assert(!std::is_same_v<Border, transparent_border>,
                 "gpuimg: a chain has no destination to leave as it is; name one, as in border::transparent(canvas)");
-  if constexpr (requires { outside.canvas; }) {
+  if constexpr (instance_of<Border, canvas_border>) {
     static_assert(!sizes_vary<Source>, "gpuimg: border::transparent needs sources of one size");
-    const auto sprite = warp_by(source, make_map, filter, border::replicate);
+    const auto sprite = warp_by(source, map, filter, border::replicate);
     return blend_through<transparent_names>(outside.canvas, sprite,
-                                            mapped{sprite.map, share_inside<sprite.taps>{source.size()}});
+                                            mapped{sprite.map, share_inside<sprite.taps>{{}, source.size()}});
   } else {
-    auto continued = with_border(source, outside);
-    auto map = make_map(periods_of(outside, source.size()));
-    return warped<decltype(continued), decltype(map), Filter>{continued, map, filter};
+    warped<decltype(with_border(source, outside)), Map, Filter> step{with_border(source, outside), map, filter};
+    step.update({});
+    return step;
   }
 }
 
@@ -170,7 +171,7 @@ template <class Source, class Destination, class MakeStep, class Border>
 status write_warped(const Source& source, Destination& destination, MakeStep make_step, const Border& outside,
                     [[maybe_unused]] rect covered, cudaStream_t stream) {
   if constexpr (std::is_same_v<Border, transparent_border>) {
-    const auto canvas = as_destination(destination);
+    const auto canvas = as_view(destination);
     if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;
     return gpuimg::copy(source | make_step(outside(canvas)) | views::crop(covered), canvas.subview(covered), stream);
   } else {

@@ -21,16 +21,16 @@ struct windowed {
   Source source;
   Function function;
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_OUTLINE pixel_type operator()(int x, int y) const { return pixel<on_device>(x, y); }
 
   template <bool OnDevice = on_device>
   GPUIMG_DETAIL_INLINE pixel_type apply(const neighbourhood_type& at) const {
     return call_user<pixel_type, OnDevice>(function, at);
   }
 
-  template <bool OnDevice>
-  GPUIMG_DETAIL_INLINE pixel_type pixel(int x, int y) const {
+  template <bool OnDevice = on_device>
+  GPUIMG_DETAIL_OUTLINE pixel_type operator()(int x, int y) const {
     constexpr int bytes = sizeof(pixel_t<Source>);
     alignas(pixel_t<Source>) unsigned char gathered[Height][Width][bytes];
     GPUIMG_DETAIL_NO_UNROLL
@@ -43,8 +43,6 @@ struct windowed {
   }
 };
 
-using default_window_border = repeating_border<repeating::reflect_101>;
-
 }  // namespace detail
 
 namespace views {
@@ -52,7 +50,7 @@ namespace views {
 /// Each pixel replaced by `function(at)`, of any type, where `at(dx, dy)` is a pixel of the `Width` by `Height` round
 /// it and `at(0, 0)` the pixel itself. The function may be called more than once for a pixel, in any order, and for
 /// neighbourhoods past the image's edge whose result is dropped.
-template <int Width, int Height, class Function, class Border = detail::default_window_border>
+template <int Width, int Height, class Function, class Border = detail::mirror_border>
 auto window(Function function, Border outside = {}) {
   static_assert(Width >= 1 && Height >= 1 && Width <= max_window && Height <= max_window,
                 "gpuimg: each side of a window must be from 1 to 15");
@@ -65,8 +63,7 @@ auto window(Function function, Border outside = {}) {
 }  // namespace views
 
 /// Writes `function(at)` for each pixel of `source`. It does not work in place.
-template <int Width, int Height, class Source, class Destination, class Function,
-          class Border = detail::default_window_border>
+template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border>
 status window(const Source& source, Destination&& destination, Function function, Border outside = {},
               cudaStream_t stream = nullptr) {
   return gpuimg::copy(source | views::window<Width, Height>(function, outside), destination, stream);

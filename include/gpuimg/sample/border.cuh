@@ -6,15 +6,21 @@
 namespace gpuimg {
 namespace detail {
 
+// A border's `period(length)` says after how many pixels the image repeats, or is 0 if it never does. All but the
+// constant one name a pixel of the image, by `inside(index, length)`.
+
 template <class Value>
 struct constant_border {
   Value value;
+
+  GPUIMG_HOST_DEVICE static constexpr int period(int) { return 0; }
 };
 
 template <class Border>
-concept constant_kind = requires(Border border) { border.value; };
+concept constant_kind = instance_of<Border, constant_border>;
 
 struct replicate_border {
+  GPUIMG_HOST_DEVICE static constexpr int period(int) { return 0; }
   GPUIMG_DETAIL_INLINE static int inside(int index, int length) { return clamp(index, 0, length - 1); }
 };
 
@@ -37,14 +43,9 @@ struct repeating_border {
   }
 };
 
-/// After how many pixels an image with this border repeats on each axis, or 0 if it never does.
 template <class Border>
-GPUIMG_HOST_DEVICE extent periods_of(const Border&, [[maybe_unused]] extent size) {
-  if constexpr (requires { Border::period(1); }) {
-    return {Border::period(clamp(size.width, 1, max_side)), Border::period(clamp(size.height, 1, max_side))};
-  } else {
-    return {};
-  }
+GPUIMG_HOST_DEVICE extent periods_of(const Border&, extent size) {
+  return {Border::period(clamp(size.width, 1, max_side)), Border::period(clamp(size.height, 1, max_side))};
 }
 
 /// A coordinate within `limit` where the border shows what it does at `place`. NaN counts as far to the left or above.
@@ -73,17 +74,8 @@ GPUIMG_HOST_DEVICE P as_pixel(const Value& value) {
   }
 }
 
-/// The border as an image of `P` stores it.
-template <class P, class Value>
-GPUIMG_HOST_DEVICE constant_border<P> border_for(constant_border<Value> border) {
-  return {as_pixel<P>(border.value)};
-}
-
-template <class P, class Border>
-  requires requires { Border::inside(0, 1); }
-GPUIMG_HOST_DEVICE Border border_for(Border border) {
-  return border;
-}
+using zero_border = constant_border<zero_pixel>;
+using mirror_border = repeating_border<repeating::reflect_101>;
 
 }  // namespace detail
 
@@ -102,7 +94,7 @@ inline constexpr detail::replicate_border replicate;
 inline constexpr detail::repeating_border<detail::repeating::reflect> reflect;
 
 /// A mirror through the edge pixel: `dcb|abcd|cba`.
-inline constexpr detail::repeating_border<detail::repeating::reflect_101> reflect_101;
+inline constexpr detail::mirror_border reflect_101;
 
 /// The image again: `bcd|abcd|abc`.
 inline constexpr detail::repeating_border<detail::repeating::wrap> wrap;

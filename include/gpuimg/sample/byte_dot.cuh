@@ -12,8 +12,8 @@ GPUIMG_DETAIL_INLINE word weight_pair(int first, int second) { return (word(firs
 template <class Run>
 GPUIMG_DETAIL_INLINE word pair_channels(const Run& run, int a, int b) {
   const int base = a / 4;
-  if (b + 1 >= base * 4 + 8) return permute_bytes(run.word_at_byte(a), run.word_at_byte(b), 0x5140);
-  const word selector = (a - base * 4) * 0x0101 + (b - base * 4) * 0x1010 + 0x1100;
+  if (b + 1 >= base * 4 + 8) return permute_bytes(run.word_at_byte(a), run.word_at_byte(b), byte_order(0, 4, 1, 5));
+  const word selector = byte_order(a % 4, b - base * 4, a % 4 + 1, b - base * 4 + 1);
   return permute_bytes(run.words[base], run.words[min_of(base + 1, Run::word_count - 1)], selector);
 }
 

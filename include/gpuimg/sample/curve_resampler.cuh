@@ -1,7 +1,6 @@
 // A short filter of four or eight taps an axis.
 #pragma once
 
-#include <gpuimg/core/status.cuh>
 #include <gpuimg/sample/byte_dot.cuh>
 #include <gpuimg/sample/resize_axis.cuh>
 
@@ -53,15 +52,8 @@ struct curve_resampler {
     if constexpr (bytes) {
       return saturated_run<P, N>([&](int i, int c) { return (sum(i, c) + (1 << 21)) >> 22; });
     } else {
-      return make_run<P, N>(
-          [&](int i) { return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(sum(i, c)); }); });
+      return saturated_run<P, N>(sum);
     }
-  }
-
-  status check() const
-    requires requires { curve.check(); }
-  {
-    return curve.check();
   }
 
  private:

@@ -7,12 +7,17 @@
 namespace gpuimg {
 namespace detail {
 
-struct nearest_filter {};
-struct opencv_nearest_filter {};
-struct pillow_nearest_filter {};
-struct linear_filter {};
-struct area_filter {};
-struct lanczos4_filter {};
+/// A filter's `check(source size)` refuses its parameters. Most have none.
+struct plain_filter {
+  static status check(extent) { return {}; }
+};
+
+struct nearest_filter : plain_filter {};
+struct opencv_nearest_filter : plain_filter {};
+struct pillow_nearest_filter : plain_filter {};
+struct linear_filter : plain_filter {};
+struct area_filter : plain_filter {};
+struct lanczos4_filter : plain_filter {};
 
 struct cubic_filter {
   double a = -0.75;
@@ -20,7 +25,7 @@ struct cubic_filter {
   /// The same filter with another parameter, from -1 to 0.
   constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
 
-  status check() const {
+  status check(extent) const {
     if (is_between(a, -1, 0)) return {};
     return failure(status_code::bad_value, "cubic parameter is %g; it must be from -1 to 0", a);
   }
@@ -28,13 +33,16 @@ struct cubic_filter {
 
 enum class pillow_curve { box, bilinear, bicubic, lanczos };
 
+/// The base of the filters that have one of those as their `curve`.
+struct antialiasing_filter : plain_filter {};
+
 template <pillow_curve Curve>
-struct pillow_filter {
+struct pillow_filter : antialiasing_filter {
   static constexpr pillow_curve curve = Curve;
 };
 
 /// A curve that is chosen at run time, so that one kernel serves all four.
-struct any_pillow_filter {
+struct any_pillow_filter : antialiasing_filter {
   pillow_curve curve;
 };
 

@@ -20,7 +20,8 @@ GPUIMG_DETAIL_INLINE quad<channel_t<P>, channel_count<P>> to_quad(const pixel_ru
       const int even = c - c % 2;
       const word front = pair_channels(pixels, even, count + even);
       const word back = pair_channels(pixels, 2 * count + even, 3 * count + even);
-      return pixel_run<values, 1>{permute_bytes(front, back, c == even ? 0x5410 : 0x7632)};
+      return pixel_run<values, 1>{
+          permute_bytes(front, back, c == even ? byte_order(0, 1, 4, 5) : byte_order(2, 3, 6, 7))};
     } else {
       return values{pixels[0][c], pixels[1][c], pixels[2][c], pixels[3][c]};
     }

@@ -89,6 +89,8 @@ struct area_curve {
 /// Up to a ratio of 3 this is a short filter, which is several times as fast. Halving rounds a half up, as OpenCV does.
 template <class P, class Axis>
 struct area_resampler : wide_resampler<P, area_axis<Axis, has_byte_channels<P>>, real_t<channel_t<P>>> {
+  static constexpr bool has_short_forms = true;
+
   linear_resampler<P, Axis, area_places> two_taps;
   curve_resampler<P, Axis, area_curve<channel_t<P>>> four_taps;
 

@@ -31,8 +31,6 @@ struct cubic_curve {
     const auto [below, t] = split_position<Real>(axis, index);
     return {below - 1, cubic_weights(a, t)};
   }
-
-  status check() const { return filter.check(); }
 };
 
 template <class Real>

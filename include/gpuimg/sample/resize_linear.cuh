@@ -50,11 +50,8 @@ struct linear_resampler {
 
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], channels<real, 2> weights) {
-    return make_run<P, N>([&](int i) {
-      return make_pixel<P>([&](int c) {
-        return saturate<channel_t<P>>(
-            weigh_values<channel_t<P>>(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]));
-      });
+    return saturated_run<P, N>([&](int i, int c) {
+      return weigh_values<channel_t<P>>(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]);
     });
   }
 };

@@ -74,7 +74,7 @@ using pillow_resampler =
     wide_resampler<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
 template <class P, class Filter, class Axis>
-  requires requires(Filter filter) { filter.curve; }
+  requires std::is_base_of_v<antialiasing_filter, Filter>
 GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
   return pillow_resampler<P, pillow_axis<Filter, Axis>>{{filter, horizontal}, {filter, vertical}};
 }

@@ -46,7 +46,8 @@ struct cell_run {
     const auto values = unpack_run(pixels);
     return of([&](int i) {
       if constexpr (paired) {
-        return Cell{permute_bytes(values.words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342)};
+        return Cell{
+            permute_bytes(values.words[i / 2], 0, i % 2 == 0 ? byte_order(0, 4, 1, 4) : byte_order(2, 4, 3, 4))};
       } else {
         return to_real<Cell>(values[i / colours][i % colours]);
       }
@@ -58,7 +59,8 @@ struct cell_run {
       pixel_run<channels_of<P>, N> run;
       GPUIMG_DETAIL_UNROLL
       for (int w = 0; w < run.word_count; ++w)
-        run.words[w] = permute_bytes(cells[2 * w].halves, cells[min_of(2 * w + 1, count - 1)].halves, 0x6420);
+        run.words[w] =
+            permute_bytes(cells[2 * w].halves, cells[min_of(2 * w + 1, count - 1)].halves, byte_order(0, 2, 4, 6));
       return pack_run<P>(run);
     } else {
       return make_run<P, N>([&](int i) {
@@ -77,7 +79,9 @@ struct cell_run {
   GPUIMG_DETAIL_INLINE Cell from(int first, int index) const {
     if constexpr (paired) {
       const int at = first * colours / 2 + index;
-      return first * colours % 2 == 0 ? cells[at] : Cell{permute_bytes(cells[at].halves, cells[at + 1].halves, 0x5432)};
+      return first * colours % 2 == 0
+                 ? cells[at]
+                 : Cell{permute_bytes(cells[at].halves, cells[at + 1].halves, byte_order(2, 3, 4, 5))};
     } else {
       return cells[first * colours + index];
     }
@@ -165,14 +169,15 @@ struct byte_mean_stencil {
   GPUIMG_DETAIL_INLINE total start() const { return {half, half}; }
 
   GPUIMG_DETAIL_INLINE total across(total sums, cell value, int tap, bool) const {
+    // The bytes are (weight, 0) and (0, weight), so each product weighs one half of the cell.
     const word weights = horizontal[tap] * 0x01000001U;
     return {dot_halves<0>(value.halves, weights, sums[0]), dot_halves<1>(value.halves, weights, sums[1])};
   }
 
   GPUIMG_DETAIL_INLINE cell finish(total sums) const {
-    if (PowerOfTwo) return cell{permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, 0x7733)};
+    if (PowerOfTwo) return cell{permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, byte_order(3, 3, 7, 7))};
     const auto mean = [&](int i) { return word(std::uint64_t(sums[i]) * reciprocal >> 32); };
-    return cell{permute_bytes(mean(0), mean(1), 0x5410)};
+    return cell{permute_bytes(mean(0), mean(1), byte_order(0, 1, 4, 5))};
   }
 };
 

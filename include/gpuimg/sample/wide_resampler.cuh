@@ -72,6 +72,9 @@ struct wide_window {
 /// Filters across to values of `Middle`, and those down.
 template <class P, class Axis, class Middle>
 struct wide_resampler {
+  static constexpr int taps = 0;
+  /// Whether it gives way to a member `two_taps` or `four_taps` where its `most_taps()` allows.
+  static constexpr bool has_short_forms = false;
   static constexpr int count = channel_count<P>;
   using middle_pixel = channels<Middle, count>;
   using across_sum = pixel_sum<channel_t<P>, count>;

@@ -75,6 +75,7 @@ struct batched {
   GPUIMG_HOST_DEVICE int count() const { return batch.count(); }
   GPUIMG_DETAIL_INLINE void update(selection which) { source = batch[which.index]; }
 
+  static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_INLINE pixel_t<image_in<Batch>> operator()(int x, int y) const { return source(x, y); }
 
@@ -83,10 +84,5 @@ struct batched {
     return run;
   }
 };
-
-template <class Image>
-inline constexpr bool is_batched = false;
-template <class Batch>
-inline constexpr bool is_batched<batched<Batch>> = true;
 
 }  // namespace gpuimg::detail

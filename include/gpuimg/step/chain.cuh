@@ -56,12 +56,12 @@ inline constexpr bool is_plain<Image> =
 
 /// The size of the largest pixel that a run is held in, from the core on.
 template <class Image, class... Input>
-GPUIMG_HOST_DEVICE constexpr int widest_pixel_of(input_list<Input...>) {
+GPUIMG_HOST_DEVICE constexpr int widest_pixel_of(type_list<Input...>) {
   int widest = sizeof(pixel_t<Image>);
   if constexpr (traits_of_step<Image>.reads_table) {
     widest = max_of(widest, widest_pixel_of<source_t<Image>>(inputs_of<source_t<Image>>{}));
   } else if constexpr (run_step<Image>) {
-    ((widest = max_of(widest, widest_pixel_of<input_t<Image, Input>>(inputs_of<input_t<Image, Input>>{}))), ...);
+    ((widest = max_of(widest, widest_pixel_of<Input>(inputs_of<Input>{}))), ...);
   }
   return widest;
 }

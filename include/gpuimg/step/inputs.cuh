@@ -15,68 +15,40 @@ namespace detail {
 template <class Image>
 using source_t = std::remove_cvref_t<decltype(Image::source)>;
 
-/// Each `Input::of(step)` is one input.
-template <class... Input>
-struct input_list {
-  static constexpr int count = sizeof...(Input);
-};
-
-template <auto Member>
-struct declared_input {
-  template <class Step>
-  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
-    return step.*Member;
-  }
-};
-
-// Without a declaration the inputs are `source` and `second`. They may be references, which have no member pointer.
-struct source_input {
-  template <class Step>
-  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
-    return step.source;
-  }
-};
-struct second_input {
-  template <class Step>
-  GPUIMG_DETAIL_INLINE static auto& of(Step& step) {
-    return step.second;
-  }
-};
-
-template <auto... Members>
-input_list<declared_input<Members>...> list_declared(gpuimg::inputs<Members...>);
+template <class Step, auto... Members>
+type_list<std::remove_cvref_t<decltype(std::declval<Step>().*Members)>...> types_of(gpuimg::inputs<Members...>);
 
 template <class Step>
-GPUIMG_HOST_DEVICE constexpr auto list_inputs() {
-  constexpr bool source = requires(Step step) { requires readable_image<std::remove_cvref_t<decltype(step.source)>>; };
-  constexpr bool second = requires(Step step) { requires readable_image<std::remove_cvref_t<decltype(step.second)>>; };
-  if constexpr (requires(typename Step::inputs declared) { detail::list_declared(declared); }) {
-    return decltype(detail::list_declared(typename Step::inputs{})){};
-  } else if constexpr (source) {
-    return std::conditional_t<second, input_list<source_input, second_input>, input_list<source_input>>{};
-  } else {
-    return std::conditional_t<second, input_list<second_input>, input_list<>>{};
-  }
-}
+concept declares_inputs = requires(typename Step::inputs declared) { detail::types_of<Step>(declared); };
+
+/// Without a declaration, a step's one input is its `source`.
+template <class Step>
+concept has_only_source = !declares_inputs<Step> && readable_image<source_t<Step>>;
 
 template <class Step>
-using inputs_of = decltype(list_inputs<std::remove_const_t<Step>>());
+inline constexpr type_list<> input_types{};
+template <has_only_source Step>
+inline constexpr type_list<source_t<Step>> input_types<Step>{};
+template <declares_inputs Step>
+inline constexpr decltype(detail::types_of<Step>(typename Step::inputs{})) input_types<Step>{};
 
-template <class Step, class Input>
-using input_t = std::remove_cvref_t<decltype(Input::of(std::declval<Step&>()))>;
+template <class Step>
+using inputs_of = std::remove_const_t<decltype(input_types<std::remove_const_t<Step>>)>;
 
 GPUIMG_DETAIL_ANY_SPACE
-template <class Step, class Visit, class... Input>
-GPUIMG_DETAIL_INLINE void visit_inputs([[maybe_unused]] Step& step, [[maybe_unused]] Visit& visit,
-                                       input_list<Input...>) {
+template <class Step, class Visit, auto... Members>
+GPUIMG_DETAIL_INLINE void visit_members([[maybe_unused]] Step& step, [[maybe_unused]] Visit& visit,
+                                        gpuimg::inputs<Members...>) {
   [[maybe_unused]] int position = 0;
-  (visit(Input::of(step), position++), ...);
+  (visit(step.*Members, position++), ...);
 }
 
 /// Calls `visit(input, position)` for each input of `step`. The source has position 0.
+GPUIMG_DETAIL_ANY_SPACE
 template <class Step, class Visit>
-GPUIMG_DETAIL_INLINE void each_input(Step& step, Visit visit) {
-  visit_inputs(step, visit, inputs_of<Step>{});
+GPUIMG_DETAIL_INLINE void each_input([[maybe_unused]] Step& step, [[maybe_unused]] Visit visit) {
+  if constexpr (declares_inputs<Step>) visit_members(step, visit, typename Step::inputs{});
+  if constexpr (has_only_source<Step>) visit(step.source, 0);
 }
 
 /// What holds for a step or for anything under it.
@@ -95,7 +67,7 @@ struct chain_facts {
 };
 
 template <class Image, class... Input>
-GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(input_list<Input...>);
+GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>);
 
 template <class Image>
 inline constexpr chain_facts facts_of = find_facts<std::remove_const_t<Image>>(inputs_of<Image>{});
@@ -149,25 +121,22 @@ GPUIMG_HOST_DEVICE constexpr int count_batch_members(std::integer_sequence<int, 
 }
 
 template <class Image, class... Input>
-GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(input_list<Input...>) {
+GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
   if constexpr (stored_image<Image>) {
-    constexpr chain_facts own{.on_host = Image::space == memory_space::host,
-                              .on_device = Image::space == memory_space::device};
-    return own;
+    return {.on_host = Image::space == memory_space::host, .on_device = Image::space == memory_space::device};
   } else {
     if constexpr (user_step<Image>) {
-      static_assert(count_batch_members<Image>(std::make_integer_sequence<int, 16>{}) <=
-                        (0 + ... + int(needs_index<input_t<Image, Input>>)),
-                    "gpuimg: this step holds a batch that it does not declare. Name all its images in it, as in: "
-                    "using inputs = gpuimg::inputs<&my_step::source, &my_step::guide>;");
+      static_assert(
+          count_batch_members<Image>(std::make_integer_sequence<int, 16>{}) <= (0 + ... + int(needs_index<Input>)),
+          "gpuimg: this step holds a batch that it does not declare. Name all its images in it, as in: "
+          "using inputs = gpuimg::inputs<&my_step::source, &my_step::guide>;");
     }
     constexpr step_traits traits = traits_of_step<Image>;
     constexpr chain_facts own{.is_batch = traits.updates == updating::picks_image,
                               .needs_index = traits.updates >= updating::picks_image,
                               .sizes_vary = traits.sizes_differ,
-
                               .calls_user = traits.calls_user};
-    return (own | ... | facts_of<input_t<Image, Input>>);
+    return (own | ... | facts_of<Input>);
   }
 }
 

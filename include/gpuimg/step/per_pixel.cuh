@@ -22,7 +22,7 @@ struct mapped {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
   }
 
-  status check() const { return check_parameters(operation); }
+  status check() const { return operation.check(); }
 };
 
 template <class Source, class Operation>
@@ -37,7 +37,6 @@ auto each_pixel(Operation operation) {
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
   static constexpr step_traits traits{.reads = reading::per_pixel,
-                                      .updates = updating::with_sizes,
                                       .names = {Operation::source_name, Operation::second_name}};
   using pixel_type =
       decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>(), std::declval<pixel_t<Second>>()));
@@ -47,7 +46,9 @@ struct combined {
   Operation operation;
   using inputs = gpuimg::inputs<&combined::source, &combined::second>;
 
-  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE extent size() const {
+    return traits_of_step<Source>.takes_any_size ? second.size() : source.size();
+  }
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y), second(x, y)); }
 
   template <class P, int N>
@@ -56,13 +57,8 @@ struct combined {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
   }
 
-  GPUIMG_HOST_DEVICE void update(selection) {
-    if constexpr (traits_of_step<Second>.takes_any_size) second.canvas = source.size();
-    if constexpr (traits_of_step<Source>.takes_any_size) source.canvas = second.size();
-  }
-
   status check() const {
-    if (source.size() == second.size()) return check_parameters(operation);
+    if (traits_of_step<Second>.takes_any_size || size() == second.size()) return operation.check();
     return failure(status_code::size_mismatch, "%s is %dx%d, but %s is %dx%d", Operation::second_name,
                    second.size().width, second.size().height, Operation::source_name, source.size().width,
                    source.size().height);
@@ -80,7 +76,7 @@ struct pixel_pair {
 
 /// The operation that keeps both pixels, for a later step. `Names` says what messages call the two images.
 template <class Names>
-struct pair_up : Names {
+struct pair_up : Names, no_parameters {
   template <class First, class Second>
   GPUIMG_DETAIL_INLINE pixel_pair<First, Second> operator()(const First& first, const Second& second) const {
     return {first, second};
@@ -98,7 +94,7 @@ struct swapped {
   GPUIMG_DETAIL_INLINE auto operator()(const A& a, const B& b) const {
     return operation(b, a);
   }
-  status check() const { return check_parameters(operation); }
+  status check() const { return operation.check(); }
 };
 
 /// `operation` of two images. Only a step's `source` picks the engine, so that is the one that samples, if one does.
@@ -109,6 +105,12 @@ auto combine(const First& first, const Second& second, const Operation& operatio
   } else {
     return combined{first, second, operation};
   }
+}
+
+/// The step that applies `operation` to each pixel and that of `other`.
+template <class Other, class Operation>
+auto combined_with(Other&& other, Operation operation) {
+  return views::step([=](auto... images) { return combine(images..., operation); }, std::forward<Other>(other));
 }
 
 inline status check_finite(const char* name, double value) {

@@ -10,7 +10,7 @@ namespace gpuimg::detail {
 template <class Image>
 auto as_source(const Image& image) {
   if constexpr (is_owner<Image>) {
-    return as_source(view_of_owner(image));
+    return as_source(as_view(image));
   } else if constexpr (image_batch<Image>) {
     return batched<Image>{image};
   } else if constexpr (memory_view<Image>) {
@@ -32,15 +32,6 @@ auto as_held_source(Image&& image) {
   return as_source(image);
 }
 
-template <class Image>
-auto as_destination(Image&& image) {
-  if constexpr (is_owner<std::remove_cvref_t<Image>>) {
-    return view_of_owner(image);
-  } else {
-    return image;
-  }
-}
-
 /// An owner, a view, a batch or a chain.
 template <class T>
 concept any_image =
@@ -59,19 +50,13 @@ struct adaptor {
 template <class Apply>
 adaptor(Apply) -> adaptor<Apply>;
 
-template <class T>
-inline constexpr bool is_adaptor = false;
-
-template <class Apply>
-inline constexpr bool is_adaptor<adaptor<Apply>> = true;
-
 /// `image | step` is an image; `step | step` is a step.
 template <class Left, class Apply>
 auto operator|(Left&& left, const adaptor<Apply>& right) {
-  if constexpr (is_adaptor<std::remove_cvref_t<Left>>) {
+  if constexpr (instance_of<std::remove_cvref_t<Left>, adaptor>) {
     return adaptor{[left, right](auto source) { return right.apply(left.apply(source)); }};
   } else {
-    return right.apply(as_held_source(static_cast<Left&&>(left)));
+    return right.apply(as_held_source(std::forward<Left>(left)));
   }
 }
 
@@ -87,7 +72,7 @@ auto step(Wrap wrap, Others&&... others) {
   const auto holding = [wrap](auto... held) {
     return detail::adaptor{[=](auto source) { return detail::as_source(wrap(source, held...)); }};
   };
-  return holding(detail::as_held_source(static_cast<Others&&>(others))...);
+  return holding(detail::as_held_source(std::forward<Others>(others))...);
 }
 
 }  // namespace gpuimg::views

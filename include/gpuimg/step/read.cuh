@@ -16,6 +16,7 @@ struct bordered {
   Border border;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  static status check() { return {}; }
 
   GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const {
     if constexpr (constant_kind<Border>) {
@@ -28,18 +29,19 @@ struct bordered {
 };
 
 template <class Image>
-inline constexpr bool is_bordered = false;
-
-template <class Source, class Border>
-inline constexpr bool is_bordered<bordered<Source, Border>> = true;
+concept is_bordered = instance_of<Image, bordered>;
 
 template <class Image>
 concept has_constant_border = is_bordered<Image> && constant_kind<decltype(Image::border)>;
 
 template <class Source, class Border>
 auto with_border(const Source& source, Border border) {
-  const auto typed = border_for<pixel_t<Source>>(border);
-  return bordered<Source, std::remove_const_t<decltype(typed)>>{source, typed};
+  if constexpr (constant_kind<Border>) {
+    return bordered<Source, constant_border<pixel_t<Source>>>{source, {as_pixel<pixel_t<Source>>(border.value)}};
+  } else {
+    static_assert(std::is_empty_v<Border>, "gpuimg: a border is one of gpuimg::border; a value needs border::constant");
+    return bordered<Source, Border>{source, border};
+  }
 }
 
 /// Whether only run steps and borders lie between `Image` and what is stored. With `OnlyMemory`, that is no texture.

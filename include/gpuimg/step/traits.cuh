@@ -3,8 +3,8 @@
 // A step is an image that wraps other images. The library's own have
 //
 //   static constexpr step_traits traits{.reads = ...};
-//
-// and the members that each chosen value asks for. A user's struct has no traits, and is read a pixel at a time.
+// `size()`, `operator()(x, y)`, a `check()` of their own parameters, and the members that each chosen value asks for.
+// A user's struct has no traits, and is read a pixel at a time.
 #pragma once
 
 #include <gpuimg/memory/stored.cuh>
@@ -55,10 +55,10 @@ struct step_traits {
   bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
   bool turns = false;         ///< A tile's footprint can be larger than the tile.
   bool has_background = false;  ///< What lies outside its source is the pixel `background`.
-  bool takes_any_size = false;  ///< A step that combines it with another image sets its `canvas` to that one's size.
+  bool takes_any_size = false;  ///< It may be combined with an image of any size, which the result then has.
   bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
   bool reads_arrays = false;    ///< `arrays()` lists memory that it reads and that is no image.
-  bool calls_user = false;      ///< `pixel<OnDevice>(x, y)` calls the user's function. See user_function.cuh.
+  bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
   const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 
@@ -102,14 +102,9 @@ GPUIMG_DETAIL_INLINE rect footprint_of([[maybe_unused]] const Step& step, rect a
   }
 }
 
-/// What a step, or a part of one, says of its own parameters. One that has none has no `check()`.
-template <class Part>
-status check_parameters([[maybe_unused]] const Part& part) {
-  if constexpr (requires { requires std::is_same_v<decltype(part.check()), status>; }) {
-    return part.check();
-  } else {
-    return {};
-  }
-}
+/// The base of an operation that has nothing to refuse. Every other one has a `check()` of its own.
+struct no_parameters {
+  static status check() { return {}; }
+};
 
 }  // namespace gpuimg::detail

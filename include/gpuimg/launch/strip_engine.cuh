@@ -1,4 +1,4 @@
-// Loops along rows, which a CPU runs several times as fast as the Run and Walk engines' threads one after another.
+// The Strip engine, for short filters on the host. It is several times as fast there as the Walk engine's threads.
 #pragma once
 
 #include <gpuimg/engine/short_filter.cuh>
@@ -6,59 +6,16 @@
 
 namespace gpuimg::detail {
 
-template <class Destination>
-concept written_by_rows = !emulates_gpu && memory_view<Destination> && Destination::space == memory_space::host;
-
-// A chain is taken by value from here on. For all that the compiler knows, a store of bytes could change the caller's.
-
-// MSVC cannot build one function for another instruction set, and MinGW misaligns the stack for AVX2.
-#if defined(__x86_64__) && !defined(_WIN32)
-#define GPUIMG_DETAIL_PICKS_AVX2
-template <class Engine, class... Argument>
-[[gnu::flatten, gnu::target("avx2")]] void loop_with_avx2(Argument&... arguments) {
-  Engine::loop(arguments...);
-}
-#endif
-
-/// Runs `Engine::loop`, with AVX2 where there is that: SSE2 cannot take three-byte pixels apart.
-template <class Engine>
-struct host_engine {
-  static constexpr engine_traits traits{.threads = 1};
-
-  template <class Block, class Storage, class Source, class Destination, class Plan>
-  static void make_tile(Block, Storage& lines, const Source& source, const Destination& destination, rect tile, Plan) {
-    tile = intersection(tile, whole(destination.size()));
-#ifdef GPUIMG_DETAIL_PICKS_AVX2
-    if (__builtin_cpu_supports("avx2")) return loop_with_avx2<Engine>(lines, source, destination, tile);
-#endif
-    Engine::loop(lines, source, destination, tile);
-  }
-};
-
-/// For chains that take each pixel from one place.
-template <class Source, class Destination>
-struct row_engine : host_engine<row_engine<Source, Destination>> {
-  struct storage {};
-  using plan = fixed_tile<4096, 8>;
-
-  static plan make_plan(const Source&, int) { return {}; }
-
-  static void loop(storage&, const Source source, const Destination destination, rect tile) {
-    for (int y = tile.y; y < tile.y + tile.height; ++y) {
-      for (int x = tile.x; x < tile.x + tile.width; ++x) store_pixel(destination, x, y, source(x, y));
-    }
-  }
-};
-
-/// For short filters. It keeps a line of sums for each tap, and so filters each source row of a strip once.
+/// It keeps a line of sums for each tap, and so filters each source row of a strip once.
 template <class Source, class Destination, int Taps>
-struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
+struct strip_engine {
+  static constexpr engine_traits traits{.threads = 1};
   using core_type = core_t<Source>;
   using resampler_type = short_resampler_t<core_type, Taps>;
   using sum_type = typename resampler_type::sum_type;
   static constexpr int length = 64;
   static constexpr int most_runs = clamp(24 * 1024 / int(sizeof(sum_type[Taps][length])), 1, 16);  // To fit L1.
-  using plan = fixed_tile<most_runs * length, 256>;
+  using plan = tile_plan<most_runs * length, 256>;
 
   struct storage {
     decltype(std::declval<resampler_type>().column(0)) columns[most_runs * length];
@@ -67,7 +24,9 @@ struct strip_engine : host_engine<strip_engine<Source, Destination, Taps>> {
 
   static plan make_plan(const Source&, int) { return {}; }
 
-  static void loop(storage& lines, const Source source, const Destination destination, rect tile) {
+  template <class Block>
+  static void make_tile(Block, storage& lines, const Source& source, const Destination& destination, rect tile, plan) {
+    tile = intersection(tile, whole(destination.size()));
     const core_type& core = core_of(source);
     const resampler_type& resampler = short_form_of<Taps>(core.resampler);
     const int runs = divide_up(tile.width, length);
