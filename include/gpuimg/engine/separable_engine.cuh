@@ -64,17 +64,7 @@ struct separable_engine {
   GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile,
                                            const plan& planned) {
     if (is_outside(source, tile)) return;
-    const across_weights across = weights_across(shared, source, tile, planned);
-    const down_weights down = weights_down(shared, source, tile, planned);
-    block.phase([&](unsigned thread) {
-      if (thread == 0) shared.corner = {tile.x, tile.y};
-      across.find_taps(int(thread));
-      if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
-    });
-    if constexpr (!Segmented) {
-      across.load_weights(block, across.all(), true);
-      down.load_weights(block, down.all(), true);
-    }
+    tile_job{shared, source, tile, planned}.start_tile(block);
   }
 
   template <class Block>
@@ -104,16 +94,40 @@ struct separable_engine {
     const plan& planned;
     unsigned char* const sums = shared.pool + planned.sums_at;
     unsigned char* const band = shared.pool + planned.band_at;
-    const across_weights across = weights_across(shared, source, tile, planned);
-    const down_weights down = weights_down(shared, source, tile, planned);
+    const across_weights across{core_of(source).resampler.horizontal,
+                                planned.across,
+                                shared.across,
+                                shared.pool,
+                                reinterpret_cast<double*>(band),
+                                core_area(source, tile).x,
+                                core_of(source).size().width};
+    const down_weights down{core_of(source).resampler.vertical,
+                            planned.down,
+                            shared.down,
+                            shared.pool + planned.down_weights_at,
+                            reinterpret_cast<double*>(band),
+                            core_area(source, tile).y,
+                            core_of(source).size().height};
+
+    template <class Block>
+    GPUIMG_DETAIL_INLINE void start_tile(Block block) const {
+      block.phase([&](unsigned thread) {
+        if (thread == 0) shared.corner = {tile.x, tile.y};
+        across.find_taps(int(thread));
+        if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
+      });
+      if constexpr (!Segmented) {
+        across.load_weights(block, across.all(), true);
+        down.load_weights(block, down.all(), true);
+      }
+    }
 
     template <class Block>
     GPUIMG_DETAIL_INLINE void make_whole(Block block, const Destination& destination) const {
       const interval all_rows = down.all();
       filter_across(block, all_rows, false);
       if constexpr (has_matrices && fits_matrices<middle, count>) {
-        // The tensor cores leave results in other threads than those that store them, so they pass through the band's
-        // memory.
+        // The tensor cores leave results in threads that do not store them, so they pass through the band's memory.
         auto* const results = reinterpret_cast<middle_pixel*>(band);
         matrix_phase(block, [&](unsigned thread, auto& cores) {
           filter_as_matrices<count>(cores, down, sums, round_up(tile.width, 2), thread,
@@ -201,28 +215,6 @@ struct separable_engine {
       return {clamp(at.x - area.x, 0, area.width - 1), clamp(at.y - area.y, 0, area.height - 1)};
     }
   };
-
-  GPUIMG_DETAIL_INLINE static across_weights weights_across(storage& shared, const Source& source, rect tile,
-                                                            const plan& planned) {
-    return {core_of(source).resampler.horizontal,
-            planned.across,
-            shared.across,
-            shared.pool,
-            reinterpret_cast<double*>(shared.pool + planned.band_at),
-            core_area(source, tile).x,
-            core_of(source).size().width};
-  }
-
-  GPUIMG_DETAIL_INLINE static down_weights weights_down(storage& shared, const Source& source, rect tile,
-                                                        const plan& planned) {
-    return {core_of(source).resampler.vertical,
-            planned.down,
-            shared.down,
-            shared.pool + planned.down_weights_at,
-            reinterpret_cast<double*>(shared.pool + planned.band_at),
-            core_area(source, tile).y,
-            core_of(source).size().height};
-  }
 };
 
 }  // namespace gpuimg::detail

@@ -16,8 +16,7 @@ inline constexpr int shared_bytes = 48 * 1024;
 /// For a kernel that calls another sampling step for each pixel, and has much to hold across the call.
 inline constexpr int nested_registers = 168;
 
-/// How many of a kernel's last blocks let the next kernel start early. Not all do, because each signal costs about 0.6
-/// ns.
+/// How many of a kernel's last blocks let the next kernel start early. Not all do: each signal costs about 0.6 ns.
 inline constexpr int last_blocks = 2048;
 
 /// How many blocks a multiprocessor holds at that many registers a thread.

@@ -45,8 +45,7 @@ struct pixel_range {
 
 }  // namespace detail
 
-/// A vector as tightly packed rows, in place. If it is too short the view is invalid, and any call that is given it
-/// says why.
+/// A vector as tightly packed rows, in place. If it is too short, any call that is given the view says so.
 template <class P, class Allocator>
 image_view<P> view_of(thrust::device_vector<P, Allocator>& pixels, extent size) {
   return detail::view_of_pixels(thrust::raw_pointer_cast(pixels.data()), pixels.size(), size);

@@ -23,8 +23,7 @@ struct host_block {
   }
 };
 
-/// It copies the chain and the destination. For all that the compiler knows, a store of bytes could change the
-/// caller's.
+/// It copies the chain and the destination, since the compiler must assume that a store of bytes changes the caller's.
 template <class Engine, class Source, class Destination>
 void loop_over_tile(const job<Engine, Source> work, typename Engine::storage& lines, const Destination destination,
                     rect tile) {

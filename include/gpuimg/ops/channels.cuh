@@ -59,8 +59,7 @@ using plane_list =
 
 namespace views {
 
-/// The channels at `Index...`, in that order. One gives a plain number, and as many as there were give the source's
-/// type.
+/// The channels at `Index...`, in that order. One gives a plain number, and a full set keeps the source's type.
 template <int... Index>
 auto pick_channels() {
   return detail::pick_as<void, Index...>();

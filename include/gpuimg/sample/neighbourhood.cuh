@@ -20,8 +20,7 @@ class neighbourhood {
   GPUIMG_HOST_DEVICE neighbourhood(const void* centre, int pitch)
       : centre_(static_cast<const unsigned char*>(centre)), pitch_(pitch) {}
 
-  /// The pixel `dx` to the right and `dy` down. Each runs from `-(side / 2)` to `(side - 1) / 2`, and is clamped to
-  /// that.
+  /// The pixel `dx` to the right and `dy` down. Each is clamped to between `-(side / 2)` and `(side - 1) / 2`.
   GPUIMG_DETAIL_INLINE P operator()(int dx, int dy) const {
     const int offset = detail::clamp(dy, -(Height / 2), (Height - 1) / 2) * pitch_ +
                        detail::clamp(dx, -(Width / 2), (Width - 1) / 2) * int(sizeof(P));

@@ -26,14 +26,14 @@ template <class Step>
 concept has_only_source = !declares_inputs<Step> && readable_image<source_t<Step>>;
 
 template <class Step>
-inline constexpr type_list<> input_types{};
+struct input_types : std::type_identity<type_list<>> {};
 template <has_only_source Step>
-inline constexpr type_list<source_t<Step>> input_types<Step>{};
+struct input_types<Step> : std::type_identity<type_list<source_t<Step>>> {};
 template <declares_inputs Step>
-inline constexpr decltype(detail::types_of<Step>(typename Step::inputs{})) input_types<Step>{};
+struct input_types<Step> : std::type_identity<decltype(detail::types_of<Step>(typename Step::inputs{}))> {};
 
 template <class Step>
-using inputs_of = std::remove_const_t<decltype(input_types<std::remove_const_t<Step>>)>;
+using inputs_of = typename input_types<std::remove_const_t<Step>>::type;
 
 GPUIMG_DETAIL_ANY_SPACE
 template <class Step, class Visit, auto... Members>

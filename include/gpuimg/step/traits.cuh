@@ -3,6 +3,7 @@
 // A step is an image that wraps other images. The library's own have
 //
 //   static constexpr step_traits traits{.reads = ...};
+//
 // `size()`, `operator()(x, y)`, a `check()` of their own parameters, and the members that each chosen value asks for.
 // A user's struct has no traits, and is read a pixel at a time.
 #pragma once
