@@ -35,12 +35,14 @@ template <class Image>
 concept has_constant_border = is_bordered<Image> && constant_kind<decltype(Image::border)>;
 
 template <class Source, class Border>
-auto with_border(const Source& source, Border border) {
+auto with_border(const Source& source, [[maybe_unused]] Border border) {
   if constexpr (constant_kind<Border>) {
     return bordered<Source, constant_border<pixel_t<Source>>>{source, {as_pixel<pixel_t<Source>>(border.value)}};
   } else {
-    static_assert(std::is_empty_v<Border>, "gpuimg: a border is one of gpuimg::border; a value needs border::constant");
-    return bordered<Source, Border>{source, border};
+    constexpr bool is_border = std::is_empty_v<Border>;
+    static_assert(is_border, "gpuimg: a border is one of gpuimg::border; a value needs border::constant");
+    // With a stand-in for a wrong border, that message comes alone.
+    return bordered<Source, std::conditional_t<is_border, Border, replicate_border>>{source, {}};
   }
 }
 
