@@ -124,7 +124,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
   if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 56, -1};
   if (pixel_bytes == 1) return {8, 1, !growing ? 2 : taps == 1 ? 4 : 8, 64, 0};
-  if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 16};
+  if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 12};
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 

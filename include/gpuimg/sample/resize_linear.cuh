@@ -43,16 +43,23 @@ struct linear_resampler {
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, real share) {
     const auto a = detail::unpack(run[0]);
     const auto b = detail::unpack(run[1]);
-    return as_run(make_pixel<sum_type>([&](int c) {
-      return weigh_values<channel_t<P>>(to_real<real>(a[c]), add(real(1), -share), to_real<real>(b[c]), share);
-    }));
+    return as_run(make_pixel<sum_type>(
+        [&](int c) { return between(to_real<real>(a[c]), add(real(1), -share), to_real<real>(b[c]), share); }));
   }
 
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], channels<real, 2> weights) {
-    return saturated_run<P, N>([&](int i, int c) {
-      return weigh_values<channel_t<P>>(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]);
-    });
+    return saturated_run<P, N>(
+        [&](int i, int c) { return between(rows[0].value(i, c), weights[0], rows[1].value(i, c), weights[1]); });
+  }
+
+  /// `weigh_values` for weights that are not both zero, which takes fewer instructions.
+  GPUIMG_DETAIL_INLINE static real between(real a, real wa, real b, real wb) {
+    if constexpr (std::is_integral_v<channel_t<P>>) return weigh(a, wa, b, wb);
+    const real second = multiply(b, wb);
+    real sum = multiply(a, wa);
+    if (wb != 0) sum = add(sum, second);
+    return wa == 0 ? second : sum;
   }
 };
 
