@@ -33,27 +33,6 @@ enum class format {
   p010,
 };
 
-/// Pixels that somebody else owns. `Data` is `void` or `const void`. The planes of a YUV format follow each other.
-template <class Data, memory_space Space>
-struct basic_view {
-  Data* data = nullptr;
-  extent size{};
-  runtime::format format{};
-  std::size_t pitch = 0;  ///< In bytes, or 0 for tight rows.
-  yuv_space colours = yuv_space::bt601_limited;
-
-  /// A writable view converts to a read-only one.
-  template <detail::one_of<const void> ReadOnly>
-  operator basic_view<ReadOnly, Space>() const {
-    return {data, size, format, pitch, colours};
-  }
-};
-
-using view = basic_view<void, memory_space::device>;
-using const_view = basic_view<const void, memory_space::device>;
-using host_view = basic_view<void, memory_space::host>;
-using const_host_view = basic_view<const void, memory_space::host>;
-
 }  // namespace gpuimg::runtime
 
 namespace gpuimg::detail {
@@ -87,6 +66,55 @@ status unsupported_format(const char* name, std::string_view given, type_list<Su
                  int(min_of<std::size_t>(given.size(), 24)), given.data(), list);
 }
 
+}  // namespace gpuimg::detail
+
+namespace gpuimg::runtime {
+
+/// In lower case, or "unknown".
+constexpr const char* name_of(format value) {
+  return unsigned(value) < detail::format_count ? detail::format_names[int(value)] : "unknown";
+}
+
+/// Reads a name in any letter case. It refuses any other text, and then leaves `result`.
+inline status parse(std::string_view name, format& result) {
+  for (int index = 0; index < detail::format_count; ++index) {
+    const std::string_view known = detail::format_names[index];
+    std::size_t same = 0;
+    while (same < known.size() && same < name.size() &&
+           std::tolower(static_cast<unsigned char>(name[same])) == known[same])
+      ++same;
+    if (same < known.size() || same < name.size()) continue;
+    result = format(index);
+    return {};
+  }
+  return detail::unsupported_format("the", name, detail::all_formats{});
+}
+
+/// Pixels that somebody else owns. `Data` is `void` or `const void`. The planes of a YUV format follow each other.
+template <class Data, memory_space Space>
+struct basic_view {
+  Data* data = nullptr;
+  extent size{};
+  runtime::format format{};
+  std::size_t pitch = 0;  ///< In bytes, or 0 for tight rows.
+  yuv_space colours = yuv_space::bt601_limited;
+
+  /// A writable view converts to a read-only one.
+  template <detail::one_of<const void> ReadOnly>
+  operator basic_view<ReadOnly, Space>() const {
+    return {data, size, format, pitch, colours};
+  }
+};
+
+using view = basic_view<void, memory_space::device>;
+using const_view = basic_view<const void, memory_space::device>;
+using host_view = basic_view<void, memory_space::host>;
+using const_host_view = basic_view<const void, memory_space::host>;
+
+}  // namespace gpuimg::runtime
+
+namespace gpuimg::detail {
+
 template <class T, class Data, memory_space Space>
 auto typed(const runtime::basic_view<Data, Space>& any) {
   using held = same_const_t<Data, T>;
@@ -111,26 +139,6 @@ status with_format(runtime::format format, const char* name, type_list<Supported
 }  // namespace gpuimg::detail
 
 namespace gpuimg::runtime {
-
-/// In lower case, or "unknown".
-constexpr const char* name_of(format value) {
-  return unsigned(value) < detail::format_count ? detail::format_names[int(value)] : "unknown";
-}
-
-/// Reads a name in any letter case. It refuses any other text, and then leaves `result`.
-inline status parse(std::string_view name, format& result) {
-  for (int index = 0; index < detail::format_count; ++index) {
-    const std::string_view known = detail::format_names[index];
-    std::size_t same = 0;
-    while (same < known.size() && same < name.size() &&
-           std::tolower(static_cast<unsigned char>(name[same])) == known[same])
-      ++same;
-    if (same < known.size() || same < name.size()) continue;
-    result = format(index);
-    return {};
-  }
-  return detail::unsupported_format("the", name, detail::all_formats{});
-}
 
 /// Calls `work` with `any` as a typed view, and returns the `status` that it gives, if it gives one. `Supported` are
 /// the pixel types and YUV layouts to compile for; by default, all but YUV. Refuses any other format.
