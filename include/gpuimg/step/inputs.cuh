@@ -123,7 +123,8 @@ GPUIMG_HOST_DEVICE constexpr int count_batch_members(std::integer_sequence<int, 
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
   if constexpr (stored_image<Image>) {
-    return {.on_host = Image::space == memory_space::host, .on_device = Image::space == memory_space::device};
+    constexpr bool on_host = Image::space == memory_space::host;
+    return {on_host, !on_host};
   } else {
     if constexpr (user_step<Image>) {
       static_assert(
