@@ -34,8 +34,12 @@ int main(int argc, char** argv) {
       std::puts("skipped: there is no GPU");
       return skipped;
     }
-    // This takes in the hidden [.gpu] tests.
-    if (arguments.size() == 1) arguments.push_back("*~[fills-device]");
+    // Naming their tag takes in the hidden [.gpu] tests.
+    if (arguments.size() == 1) arguments.push_back("~[gpu],[gpu]~[fills-device]");
   }
+#ifndef GPUIMG_CATCH2_V3
+  // A filter that matches no test must not pass. Version 3 sees to that by itself.
+  arguments.insert(arguments.end(), {"--warn", "NoTests"});
+#endif
   return Catch::Session().run(int(arguments.size()), arguments.data()) == 0 ? 0 : 1;
 }
