@@ -72,7 +72,7 @@ class batch_view {
   GPUIMG_HOST_DEVICE std::size_t stride() const { return stride_; }
 
   /// The image at `index`, unchecked.
-  GPUIMG_HOST_DEVICE View operator[](int index) const { return moved(first_, unsigned(index) * stride_); }
+  GPUIMG_HOST_DEVICE View operator[](int index) const { return detail::moved(first_, unsigned(index) * stride_); }
 
   /// The same rectangle of each image.
   GPUIMG_HOST_DEVICE batch_view subview(rect area) const { return {first_.subview(area), count_, stride_}; }

@@ -5,6 +5,24 @@
 
 namespace gpuimg {
 
+template <class P, memory_space Space>
+class basic_planar_view;
+
+namespace detail {
+
+template <class Planar, class Plane>
+GPUIMG_HOST_DEVICE Planar with_first_plane(Planar view, const Plane& plane) {
+  view.first_ = plane;
+  return view;
+}
+
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE basic_planar_view<P, Space> moved(const basic_planar_view<P, Space>& view, std::size_t bytes) {
+  return with_first_plane(view, detail::moved(view.plane(0), bytes));
+}
+
+}  // namespace detail
+
 /// One plane for each channel of `P`, in `P`'s channel order. All planes have one pitch.
 template <class P, memory_space Space>
 class basic_planar_view {
@@ -53,23 +71,15 @@ class basic_planar_view {
 
   /// As `basic_view::subview`.
   GPUIMG_HOST_DEVICE basic_planar_view subview(rect area) const {
-    return with_first_plane(*this, first_.subview(area));
+    return detail::with_first_plane(*this, first_.subview(area));
   }
 
  private:
   template <class, memory_space>
   friend class basic_planar_view;
 
-  // These two are the library's own.
-  friend GPUIMG_HOST_DEVICE basic_planar_view with_first_plane(basic_planar_view view,
-                                                               const basic_view<channel, Space>& plane) {
-    view.first_ = plane;
-    return view;
-  }
-
-  friend GPUIMG_HOST_DEVICE basic_planar_view moved(const basic_planar_view& view, std::size_t bytes) {
-    return with_first_plane(view, moved(view.first_, bytes));
-  }
+  template <class Planar, class Plane>
+  friend GPUIMG_HOST_DEVICE Planar detail::with_first_plane(Planar, const Plane&);
 
   basic_view<channel, Space> first_;
   std::size_t plane_stride_ = 0;

@@ -19,7 +19,7 @@ class texture {
     static_assert(std::is_same_v<std::remove_cvref_t<decltype(*source.data())>, P>,
                   "gpuimg: a texture is made from an image or a view of its own pixel type");
     const extent size = source.size();
-    layout_of(detail::as_view(source)).check("texture source").check();
+    detail::layout_of(detail::as_view(source)).check("texture source").check();
     if (detail::is_empty(size))
       throw error(detail::failure(status_code::bad_size, "texture source is empty (%dx%d)", size.width, size.height));
 

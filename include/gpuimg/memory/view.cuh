@@ -13,6 +13,9 @@ inline constexpr std::size_t max_pitch = 0x7fffffff;
 /// Where pixels live, and so where work on them runs. Managed memory counts as `device`, pinned as `host`.
 enum class memory_space { device, host };
 
+template <class P, memory_space Space>
+class basic_view;
+
 namespace detail {
 
 inline status check_size(const char* name, extent size) {
@@ -72,11 +75,28 @@ struct layout {
   }
 };
 
-/// So many bytes further on. Null stays null, so that a check can find it. Each kind of view has such a function too.
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE layout layout_of(const basic_view<P, Space>& view) {
+  return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
+}
+
+template <class P, memory_space Space>
+basic_view<P, Space> with_fault(basic_view<P, Space> view, view_fault fault) {
+  view.fault_ = fault;
+  return view;
+}
+
+/// A pointer or a view so many bytes further on. Null stays null, so that a check can find it.
 template <class T>
 GPUIMG_HOST_DEVICE T* moved(T* pointer, std::size_t bytes) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   return reinterpret_cast<T*>(address == 0 ? 0 : address + bytes);  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class P, memory_space Space>
+GPUIMG_HOST_DEVICE basic_view<P, Space> moved(basic_view<P, Space> view, std::size_t bytes) {
+  view.data_ = detail::moved(view.data_, bytes);
+  return view;
 }
 
 }  // namespace detail
@@ -115,13 +135,19 @@ class basic_view {
   /// size, and any call that is given it says why.
   GPUIMG_HOST_DEVICE basic_view subview(rect area) const {
     if (fault_) return *this;
+    basic_view result;
     if (!detail::contains(size_, area)) {
-      return with_fault(basic_view(), {detail::view_fault::cause::outside,
-                                       {area.x, area.y, area.width, area.height, size_.width, size_.height}});
+      result.fault_ = {detail::view_fault::cause::outside,
+                       {area.x, area.y, area.width, area.height, size_.width, size_.height}};
+    } else if (detail::is_empty(detail::size_of(area))) {
+      result = {data_, detail::size_of(area), pitch_};
+    } else if (detail::layout_of(*this).is_addressable()) {
+      result = {reinterpret_cast<P*>(address(area.x, area.y)), detail::size_of(area), pitch_};
+    } else {
+      // Keep the parent's fault, which a smaller size could hide.
+      result = *this;
     }
-    if (detail::is_empty(detail::size_of(area))) return {data_, detail::size_of(area), pitch_};
-    if (!layout_of(*this).is_addressable()) return *this;  // A smaller size could hide what is wrong with it.
-    return {reinterpret_cast<P*>(address(area.x, area.y)), detail::size_of(area), pitch_};
+    return result;
   }
 
   /// The same bytes under another pixel type of the same size: `uchar3` as `bgr8`, say.
@@ -130,27 +156,23 @@ class basic_view {
     static_assert(sizeof(Other) == sizeof(P),
                   "gpuimg: as<>() needs a pixel type of the same size; use convert to change it");
     using other_pixel = detail::same_const_t<P, Other>;
-    return with_fault(basic_view<other_pixel, Space>(reinterpret_cast<other_pixel*>(data_), size_, pitch_), fault_);
+    basic_view<other_pixel, Space> result(reinterpret_cast<other_pixel*>(data_), size_, pitch_);
+    result.fault_ = fault_;
+    return result;
   }
 
  private:
   template <class, memory_space>
   friend class basic_view;
 
-  // These three are the library's own.
-  friend GPUIMG_HOST_DEVICE detail::layout layout_of(const basic_view& view) {
-    return {reinterpret_cast<std::uintptr_t>(view.data_), view.size_, view.pitch_, sizeof(P), alignof(P), view.fault_};
-  }
+  template <class Other, memory_space Where>
+  friend GPUIMG_HOST_DEVICE detail::layout detail::layout_of(const basic_view<Other, Where>&);
 
-  friend GPUIMG_HOST_DEVICE basic_view moved(basic_view view, std::size_t bytes) {
-    view.data_ = detail::moved(view.data_, bytes);
-    return view;
-  }
+  template <class Other, memory_space Where>
+  friend GPUIMG_HOST_DEVICE basic_view<Other, Where> detail::moved(basic_view<Other, Where>, std::size_t);
 
-  friend GPUIMG_HOST_DEVICE basic_view with_fault(basic_view view, detail::view_fault fault) {
-    view.fault_ = fault;
-    return view;
-  }
+  template <class Other, memory_space Where>
+  friend basic_view<Other, Where> detail::with_fault(basic_view<Other, Where>, detail::view_fault);
 
   // A pitch fits 32 bits, so a row costs one widening multiply.
   GPUIMG_HOST_DEVICE auto* address(int x, int y) const {

@@ -103,12 +103,6 @@ class basic_yuv_view {
  private:
   friend struct detail::stored<basic_yuv_view>;
 
-  friend GPUIMG_HOST_DEVICE basic_yuv_view moved(basic_yuv_view frame, std::size_t bytes) {
-    frame.first_ = moved(frame.first_, bytes);
-    for (auto& plane : frame.chroma_) plane = moved(plane, bytes);
-    return frame;
-  }
-
   GPUIMG_HOST_DEVICE static std::size_t halved(int length) { return (std::size_t(unsigned(length)) + 1) / 2; }
 
   GPUIMG_HOST_DEVICE static channels<plane_memory, planes> in_a_row(pointer data, extent size, std::size_t pitch,
@@ -235,10 +229,21 @@ struct stored<basic_yuv_view<Layout, Space>> {
 
   GPUIMG_HOST_DEVICE static const yuv_encoder& encoder(const view& frame) { return frame.encoder_; }
 
+  GPUIMG_HOST_DEVICE static view moved(view frame, std::size_t bytes) {
+    frame.first_ = detail::moved(frame.first_, bytes);
+    for (auto& plane : frame.chroma_) plane = detail::moved(plane, bytes);
+    return frame;
+  }
+
  private:
   // A plane has too few bytes of a run for wider loads to pay.
   static constexpr int grain = 4;
 };
+
+template <class Layout, memory_space Space>
+GPUIMG_HOST_DEVICE auto moved(const basic_yuv_view<Layout, Space>& frame, std::size_t bytes) {
+  return stored<basic_yuv_view<Layout, Space>>::moved(frame, bytes);
+}
 
 template <class View>
 inline constexpr bool writable_yuv = false;

@@ -52,6 +52,14 @@ GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Axis>& plan, resize_
   return pillow_resampler<P, tabled_axis<Axis>>{plan.horizontal, plan.vertical};
 }
 
+struct plan_access {
+  template <class Plan>
+  static auto filter_of(const Plan& plan) {
+    return planned_filter<typename Plan::axis>{{plan.horizontal_, plan.across_.view()},
+                                               {plan.vertical_, plan.down_.view()}};
+  }
+};
+
 }  // namespace detail
 
 /// Holds the weights that a resize with one of Pillow's filters otherwise works out in its kernel, in `double`.
@@ -82,9 +90,7 @@ class resize_plan {
     return size;
   }
 
-  friend detail::planned_filter<axis> filter_of(const resize_plan& plan) {
-    return {{plan.horizontal_, plan.across_.view()}, {plan.vertical_, plan.down_.view()}};
-  }
+  friend struct detail::plan_access;
 
   extent from_;
   extent to_;
@@ -99,7 +105,8 @@ namespace views {
 /// The image resized as `plan` was made for. Refuses an image of another size.
 template <class Filter>
 auto resize(const resize_plan<Filter>& plan) {
-  return detail::adaptor{[filter = filter_of(plan), size = plan.size()]<class Source>(Source source) {
+  const auto filter = detail::plan_access::filter_of(plan);
+  return detail::adaptor{[filter, size = plan.size()]<class Source>(Source source) {
     static_assert(!detail::reads_from<Source, memory_space::host>,
                   "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
     return source | resize(size, filter);
