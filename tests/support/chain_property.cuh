@@ -62,17 +62,17 @@ inline constexpr int first_core = step_count - core_count;
 
 /// Step `Index` for a source of `size`. One seed gives one step.
 template <int Index, gi::memory_space Space>
-auto step_for(gi::extent size, gi::basic_view<const uchar4, Space> spare, unsigned seed) {
-  setting<Space> given{size, spare, dice(seed)};
+auto step_for(gi::extent size, gi::basic_view<const uchar4, Space> spare, unsigned seed, int first_image = 0) {
+  setting<Space> given{size, spare, dice(seed), first_image};
   return std::get<Index>(all_steps)(given);
 }
 
 using rgb_image = gi::host_image<uchar3>;
-using lone_step = rgb_image (*)(const rgb_image&, gi::host_view<const uchar4> spare, unsigned seed);
+using lone_step = rgb_image (*)(const rgb_image&, gi::host_view<const uchar4> spare, unsigned seed, int image);
 
 template <int Index>
-rgb_image run_alone(const rgb_image& source, gi::host_view<const uchar4> spare, unsigned seed) {
-  const auto chain = source | step_for<Index>(source.size(), spare, seed);
+rgb_image run_alone(const rgb_image& source, gi::host_view<const uchar4> spare, unsigned seed, int image) {
+  const auto chain = source | step_for<Index>(source.size(), spare, seed, image);
   rgb_image result(chain.size());
   gi::copy(chain, result).check();
   return result;
@@ -112,7 +112,7 @@ auto image_at(const Images& images, [[maybe_unused]] int index) {
 /// The source is noise, so whatever a crop or a pad cuts off differs from what it keeps.
 template <class Layout>
 void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
-  static const auto all_spare = noise<uchar4>(spare_size);
+  static const auto all_spare = spare_picture();
   const gi::host_view<const uchar4> spare(reinterpret_cast<const uchar4*>(all_spare.bytes.data()), spare_size);
   CAPTURE(steps[0], steps[1], steps[2], seed);
   dice roll(seed);
@@ -128,7 +128,7 @@ void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
     rgb_image image(at.sizes[0]);
     gi::copy(image_at(sources, index), image).check();
     for (int k = 0; k < 3; ++k) {
-      image = alone(steps[k])(image, spare, at.seed + k);
+      image = alone(steps[k])(image, spare, at.seed + k, index);
       at.sizes[k + 1] = image.size();
     }
     results.push_back(std::move(image));

@@ -15,6 +15,7 @@ struct setting {
   gi::extent size;
   gi::basic_view<const uchar4, Space> spare;
   dice roll;
+  int first_image;  ///< Where the source stands in its batch, when it is run by itself.
 
   /// From half to one and a half times the source's.
   gi::extent other_size() {
@@ -31,14 +32,44 @@ struct setting {
   }
   auto sprite() { return spare.subview({3, 2, size.width / 2 + 1, size.height / 2 + 1}); }
   auto second() { return spare.subview({1, 1, size.width, size.height}) | views::convert<uchar3>(); }
+  auto flat() { return views::constant(size, uchar3{200, 9, 77}); }
+  gi::box fractional_part() {
+    const auto edge = [&](int length, double low) { return float(length * roll.between(low, low + 0.4)); };
+    return {edge(size.width, -0.1), edge(size.height, -0.1), edge(size.width, 0.7), edge(size.height, 0.7)};
+  }
   auto table() { return spare.subview({0, 0, 256, 1}) | views::pick_channels<0>(); }
+  /// From byte `first` of the spare memory on.
+  auto values(int first) {
+    return gi::per_image{reinterpret_cast<const std::uint8_t*>(spare.data()) + first + first_image};
+  }
+  auto flags() { return values(roll.from(0, 1)); }
 };
 
 /// `setting::spare` is no smaller than any image of a chain.
 inline constexpr gi::extent spare_size{1100, 1100};
 
+/// Noise, but for the first bytes, which as flags are set for one image of a batch and clear for the other.
+inline picture<uchar4> spare_picture() {
+  auto spare = noise<uchar4>(spare_size);
+  spare.bytes[0] = spare.bytes[2] = 0;
+  spare.bytes[1] = 1;
+  return spare;
+}
+
 struct swap_channels {
   GPUIMG_HOST_DEVICE uchar3 operator()(uchar3 pixel) const { return {pixel.y, pixel.z, std::uint8_t(pixel.x + 1)}; }
+};
+
+struct add_to_green {
+  GPUIMG_HOST_DEVICE uchar3 operator()(uchar3 pixel, std::uint8_t value) const {
+    return {pixel.x, std::uint8_t(pixel.y + value), pixel.z};
+  }
+};
+
+struct ramps {
+  GPUIMG_HOST_DEVICE uchar3 operator()(int x, int y) const {
+    return {std::uint8_t(7 * x), std::uint8_t(11 * y), std::uint8_t(x * y)};
+  }
 };
 
 struct mix_corners {
@@ -65,6 +96,8 @@ inline constexpr std::tuple run_steps{
     [](auto& s) { return views::blend(s.second(), 0.3); },
     [](auto& s) { return views::over(s.sprite(), s.offset()); },
     [](auto& s) { return views::lookup(s.table()); },
+    [](auto& s) { return views::transform(s.values(4), add_to_green{}) | views::flip(gi::axis::both, s.flags()); },
+    [](auto& s) { return views::blend(views::generate(s.size, ramps{}), 0.4) | views::blend(s.flat(), 0.2); },
 };
 
 /// Steps that pick an engine. After the first, memory does.
@@ -72,6 +105,7 @@ inline constexpr std::tuple cores{
     [](auto& s) { return views::crop(s.roll.part_of(s.size)) | views::flip(gi::axis::y); },
     [](auto& s) { return views::resize(s.other_size()); },
     [](auto& s) { return views::resize(s.other_size(), gi::filter::pillow_bilinear); },
+    [](auto& s) { return views::resize(s.other_size(), gi::filter::pillow_nearest, s.fractional_part()); },
     [](auto&) { return views::transpose(); },
     [](auto& s) { return views::warp(s.other_size(), s.matrix()); },
     [](auto& s) { return views::remap(s.other_size(), lean{}); },
