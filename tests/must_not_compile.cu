@@ -58,6 +58,8 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::premultiply(gi::image_view<flow>(), gi::image_view<flow>());
 #elif defined(NUMBER_AS_BORDER)
   return gi::pad(colour, colour, {1, 1}, 114);
+#elif defined(FILTER_AS_BORDER)
+  return gi::pad(colour, colour, {1, 1}, gi::filter::linear);
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

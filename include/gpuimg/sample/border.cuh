@@ -44,6 +44,9 @@ struct repeating_border {
 };
 
 template <class Border>
+concept folding_kind = requires(int index) { Border::inside(index, index); };
+
+template <class Border>
 GPUIMG_HOST_DEVICE extent periods_of(const Border&, extent size) {
   return {Border::period(clamp(size.width, 1, max_side)), Border::period(clamp(size.height, 1, max_side))};
 }

@@ -39,10 +39,9 @@ auto with_border(const Source& source, [[maybe_unused]] Border border) {
   if constexpr (constant_kind<Border>) {
     return bordered<Source, constant_border<pixel_t<Source>>>{source, {as_pixel<pixel_t<Source>>(border.value)}};
   } else {
-    constexpr bool is_border = std::is_empty_v<Border>;
-    static_assert(is_border, "gpuimg: a border is one of gpuimg::border; a value needs border::constant");
+    static_assert(folding_kind<Border>, "gpuimg: a border is one of gpuimg::border; a value needs border::constant");
     // With a stand-in for a wrong border, that message comes alone.
-    return bordered<Source, std::conditional_t<is_border, Border, replicate_border>>{source, {}};
+    return bordered<Source, std::conditional_t<folding_kind<Border>, Border, replicate_border>>{source, {}};
   }
 }
 
