@@ -19,7 +19,7 @@
 #include <type_traits>
 #include <utility>
 
-#ifdef __SSE2__
+#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
 #include <emmintrin.h>
 #endif
 
