@@ -57,7 +57,7 @@ status with_engine(const Source& source, int images, Run run) {
   } else if constexpr (sizes_vary<Source>) {
     return use(varying_engine<Source, Destination>{});
   } else {
-    if constexpr (core::resampler_type::has_short_forms) {
+    if constexpr (sometimes_short<typename core::resampler_type>) {
       if (core_of(source).resampler.most_taps() <= 2) return use(short_engine<Source, Destination, 2, false>{});
       if (core_of(source).resampler.most_taps() <= 4) return use(short_engine<Source, Destination, 4, false>{});
     }
