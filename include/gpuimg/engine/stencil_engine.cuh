@@ -117,21 +117,21 @@ struct stencil_engine {
     const extent sides = sides_of(core.stencil);
     const rect read{area.x - sides.width / 2 + lane * length, area.y - sides.height / 2, length,
                     sides.height + rows - 1};
-    const auto [width, height] = input.size();
-    if (lane * length >= area.width + sides.width - 1 || read.x >= width || read.x + length <= 0) return;
+    const extent size = input.size();
+    if (lane * length >= area.width + sides.width - 1 || read.x >= size.width || read.x + length <= 0) return;
     unsigned char* const to = lines[0] + lane * length * sum_bytes;
     if constexpr (is_loadable<input_type>) {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
       // Rows past a crop's or a pad's edge may well lie in memory, but they belong to the border.
-      const bool rows_inside = read.y >= 0 && read.y + read.height <= height;
+      const bool rows_inside = read.y >= 0 && read.y + read.height <= size.height;
       if (rows_inside && can_load_chain<length, shape::grain>(input.source, read))
         return sum_rows<shape::loads>(to, core.stencil, read, load);
       return sum_rows<1>(to, core.stencil, read, [&](int y) {
-        const bool inside = unsigned(y) < unsigned(height);
+        const bool inside = unsigned(y) < unsigned(size.height);
         if constexpr (has_constant_border<input_type>) {
           if (!inside) return repeated<length>(input.border.value);
         } else {
-          y = input.border.inside(y, height);
+          y = input.border.inside(y, size.height);
         }
         if (can_load_chain<length, shape::grain>(input.source, {read.x, y, length, 1})) return load(y);
         return gather_rarely<length>(input.source, read.x, y);
