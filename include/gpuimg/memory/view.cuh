@@ -81,7 +81,7 @@ GPUIMG_HOST_DEVICE layout layout_of(const basic_view<P, Space>& view) {
 }
 
 template <class P, memory_space Space>
-basic_view<P, Space> with_fault(basic_view<P, Space> view, view_fault fault) {
+GPUIMG_HOST_DEVICE basic_view<P, Space> with_fault(basic_view<P, Space> view, view_fault fault) {
   view.fault_ = fault;
   return view;
 }
@@ -135,19 +135,13 @@ class basic_view {
   /// size, and any call that is given it says why.
   GPUIMG_HOST_DEVICE basic_view subview(rect area) const {
     if (fault_) return *this;
-    basic_view result;
     if (!detail::contains(size_, area)) {
-      result.fault_ = {detail::view_fault::cause::outside,
-                       {area.x, area.y, area.width, area.height, size_.width, size_.height}};
-    } else if (detail::is_empty(detail::size_of(area))) {
-      result = {data_, detail::size_of(area), pitch_};
-    } else if (detail::layout_of(*this).is_addressable()) {
-      result = {reinterpret_cast<P*>(address(area.x, area.y)), detail::size_of(area), pitch_};
-    } else {
-      // Keep the parent's fault, which a smaller size could hide.
-      result = *this;
+      return detail::with_fault(basic_view(), {detail::view_fault::cause::outside,
+                                               {area.x, area.y, area.width, area.height, size_.width, size_.height}});
     }
-    return result;
+    if (detail::is_empty(detail::size_of(area))) return {data_, detail::size_of(area), pitch_};
+    if (!detail::layout_of(*this).is_addressable()) return *this;  // A smaller size could hide what is wrong with it.
+    return {reinterpret_cast<P*>(address(area.x, area.y)), detail::size_of(area), pitch_};
   }
 
   /// The same bytes under another pixel type of the same size: `uchar3` as `bgr8`, say.
@@ -156,9 +150,8 @@ class basic_view {
     static_assert(sizeof(Other) == sizeof(P),
                   "gpuimg: as<>() needs a pixel type of the same size; use convert to change it");
     using other_pixel = detail::same_const_t<P, Other>;
-    basic_view<other_pixel, Space> result(reinterpret_cast<other_pixel*>(data_), size_, pitch_);
-    result.fault_ = fault_;
-    return result;
+    return detail::with_fault(basic_view<other_pixel, Space>(reinterpret_cast<other_pixel*>(data_), size_, pitch_),
+                              fault_);
   }
 
  private:
@@ -172,7 +165,7 @@ class basic_view {
   friend GPUIMG_HOST_DEVICE basic_view<Other, Where> detail::moved(basic_view<Other, Where>, std::size_t);
 
   template <class Other, memory_space Where>
-  friend basic_view<Other, Where> detail::with_fault(basic_view<Other, Where>, detail::view_fault);
+  friend GPUIMG_HOST_DEVICE basic_view<Other, Where> detail::with_fault(basic_view<Other, Where>, detail::view_fault);
 
   // A pitch fits 32 bits, so a row costs one widening multiply.
   GPUIMG_HOST_DEVICE auto* address(int x, int y) const {

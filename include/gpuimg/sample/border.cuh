@@ -43,6 +43,7 @@ struct repeating_border {
   }
 };
 
+/// Every border but the constant one: it brings an index from outside the image back inside.
 template <class Border>
 concept folding_kind = requires(int index) { Border::inside(index, index); };
 
