@@ -9,6 +9,7 @@
 
 namespace bench {
 
+inline constexpr gi::extent photo{4032, 3024};
 inline constexpr gi::extent uhd{3840, 2160};
 inline constexpr gi::extent qhd{2560, 1440};
 inline constexpr gi::extent fhd{1920, 1080};
@@ -28,6 +29,19 @@ std::size_t bytes_of(gi::extent size) {
 template <class P, gi::memory_space Space, class Byte>
 gi::basic_view<P, Space> view_at(Byte* buffer, placement where) {
   return {reinterpret_cast<P*>(buffer + where.offset), where.size, where.pitch};
+}
+
+/// The `count` images that lie one below the other in `view`.
+template <class View>
+auto stacked(View view, int count) {
+  const int height = view.size().height / count;
+  return gi::batch_view(view.subview({0, 0, view.size().width, height}), count, view.pitch() * height);
+}
+
+/// The workspace for the stopwatch's stream, or with none the host's. It outlives the stream, so it is never freed.
+inline gi::workspace& workspace_for(cudaStream_t stream) {
+  static auto& made = *new std::map<cudaStream_t, gi::workspace>;
+  return made.try_emplace(stream, stream).first->second;
 }
 
 class case_list {
@@ -124,5 +138,11 @@ void add_video_cases(case_list& cases);
 void add_range_cases(case_list& cases);
 void add_warp_cases(case_list& cases);
 void add_neighbourhood_cases(case_list& cases);
+void add_wide_filter_cases(case_list& cases);
+void add_wide_resize_cases(case_list& cases);
+void add_resize_chains(case_list& cases);
+void add_window_chains(case_list& cases);
+void add_warp_chains(case_list& cases);
+void add_mixed_chains(case_list& cases);
 
 }  // namespace bench

@@ -51,7 +51,7 @@ struct workload {
   std::size_t input_bytes() const { return std::max(source.end(), second.end()); }
 };
 
-/// Every case, and each again as `<name>_odd`: a pixel narrower, tightly packed, and a pixel off alignment.
+/// Every case, and most again as `<name>_odd`: a pixel narrower, tightly packed, and a pixel off alignment.
 std::vector<workload> workloads();
 
 /// NPP's call for the case, or nothing if it has none or was not built in.

@@ -26,6 +26,13 @@ std::vector<bench::workload> bench::workloads() {
     add_video_cases(cases);
     add_batch_cases(cases);
     add_range_cases(cases);
+    if (odd) continue;
+    add_wide_filter_cases(cases);
+    add_wide_resize_cases(cases);
+    add_resize_chains(cases);
+    add_window_chains(cases);
+    add_warp_chains(cases);
+    add_mixed_chains(cases);
   }
   return all;
 }

@@ -4,13 +4,6 @@
 namespace bench {
 namespace {
 
-/// The `count` images that lie one below the other in `view`.
-template <class View>
-auto stacked(View view, int count) {
-  const int height = view.size().height / count;
-  return gi::batch_view(view.subview({0, 0, view.size().width, height}), count, view.pitch() * height);
-}
-
 template <class Filter>
 void add_boxes(case_list& cases, const std::string& name, Filter filter) {
   const std::vector<gi::rect> wanted = mixed_boxes();

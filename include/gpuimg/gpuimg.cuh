@@ -1,6 +1,7 @@
 // All of gpuimg but interop/, whose headers each need another library.
 #pragma once
 
+#include <gpuimg/launch/describe.cuh>
 #include <gpuimg/memory/batch_view.cuh>
 #include <gpuimg/memory/image.cuh>
 #include <gpuimg/memory/planar_view.cuh>

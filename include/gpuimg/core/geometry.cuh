@@ -45,6 +45,12 @@ struct box {
 
 namespace detail {
 
+/// From `first` up to, and not including, `end`.
+struct interval {
+  int first;
+  int end;
+};
+
 // std::min and its kin are host functions, and libcu++'s headers would double a user's compile time. The names
 // keep clear of the macros of <windows.h>.
 template <class T>
@@ -90,6 +96,12 @@ GPUIMG_HOST_DEVICE constexpr bool contains(extent size, rect area) {
 
 GPUIMG_HOST_DEVICE constexpr bool touches(extent size, rect area) {
   return area.x < size.width && area.y < size.height && area.x + area.width > 0 && area.y + area.height > 0;
+}
+
+/// The pixels that a neighbourhood of `sides` covers as it passes over `area`.
+GPUIMG_HOST_DEVICE constexpr rect with_halo(rect area, extent sides) {
+  return {area.x - sides.width / 2, area.y - sides.height / 2, area.width + sides.width - 1,
+          area.height + sides.height - 1};
 }
 
 GPUIMG_HOST_DEVICE constexpr rect intersection(rect a, rect b) {

@@ -12,7 +12,7 @@ namespace gpuimg::detail {
 template <class Source, class Destination>
 struct plain_engine {
   using shape = tuning::plain<written_by_rows<Destination>>;
-  static constexpr engine_traits traits{.threads = shape::threads};
+  static constexpr engine_traits traits{.name = "plain", .threads = shape::threads};
   struct storage {};
   using plan = tile_plan<shape::width, shape::height>;
 
@@ -21,7 +21,7 @@ struct plain_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage&, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    tile = intersection(tile, whole(destination.size()));
+    tile = intersection(tile, whole(block.writable(destination.size())));
     block.warp_phase([&](unsigned thread) {
       for (int y = tile.y + int(thread / shape::lanes); y < tile.y + tile.height; y += shape::threads / shape::lanes) {
         for (int x = tile.x + int(thread % shape::lanes); x < tile.x + tile.width; x += shape::lanes) {

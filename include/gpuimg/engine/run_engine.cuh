@@ -15,7 +15,7 @@ struct run_engine {
       std::conditional_t<user_step<core_type>, tuning::user<widest_pixel<Source>>, tuning::run<widest_pixel<Source>>>>;
   using sink = tile_sink<Destination, shape>;
   using storage = typename sink::storage;
-  static constexpr engine_traits traits{.threads = shape::threads,
+  static constexpr engine_traits traits{.name = "run", .threads = shape::threads,
                                         .inlines = is_plain<Source> && stored_image<core_type>};
 
   /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.

@@ -34,8 +34,7 @@ struct separable_engine {
   using plan = std::conditional_t<Segmented, segmented_plan, separable_plan>;
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
                                memory_view<Destination> && !packs_itself<core_pixel>;
-  static constexpr engine_traits traits{
-      .threads = shape::threads, .registers = shape::registers(sizeof(across_sum), Segmented, bare), .prepares = true};
+  static constexpr engine_traits traits{.name = "separable", .threads = shape::threads, .registers = shape::registers(sizeof(across_sum), Segmented, bare), .prepares = true};
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename sink::storage);
 
   struct storage {
@@ -72,7 +71,7 @@ struct separable_engine {
                                              const Destination& destination, rect tile, const plan& planned) {
     if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
     if constexpr (Segmented) {
-      const int bottom = min_of(tile.y + tile.height, destination.size().height);
+      const int bottom = min_of(tile.y + tile.height, block.writable(destination.size()).height);
       interval held{};
       GPUIMG_DETAIL_NO_UNROLL
       for (rect part{tile.x, tile.y, tile.width, planned.down.outputs}; part.y < bottom; part.y += part.height) {

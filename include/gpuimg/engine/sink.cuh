@@ -58,7 +58,7 @@ struct tile_sink : tile_rows<Shape> {
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& destination, rect tile,
                                          Make make) {
-    const tile_job<Walk> job(shared, destination, tile);
+    const tile_job<Walk> job(shared, destination, tile, block.writable(destination.size()));
     if constexpr (always_direct && lanes == 32) {
       job.store_directly(block, make);
     } else {
@@ -82,8 +82,9 @@ struct tile_sink : tile_rows<Shape> {
     storage& shared;
     const Destination& destination;
     const rect tile;
-    const int columns = min_of(tile.width, destination.size().width - tile.x);
-    const int bottom = min_of(tile.y + tile.height, destination.size().height);
+    const extent writable;
+    const int columns = min_of(tile.width, writable.width - tile.x);
+    const int bottom = min_of(tile.y + tile.height, writable.height);
     const int passes = int(divide_up<word>(tile.height, rows_at_once));
     /// Whether runs go straight to memory.
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
@@ -93,8 +94,8 @@ struct tile_sink : tile_rows<Shape> {
         (Shape::narrows ? word(tile.x | columns) * sizeof(element) % vector_bytes == 0 : columns == width) &&
         is_aligned(destination, vector_bytes);
 
-    GPUIMG_DETAIL_INLINE tile_job(storage& memory, const Destination& image, rect area)
-        : shared(memory), destination(image), tile(area) {}
+    GPUIMG_DETAIL_INLINE tile_job(storage& memory, const Destination& image, rect area, extent size)
+        : shared(memory), destination(image), tile(area), writable(size) {}
 
     /// A warp has one row at a time, and needs no other warp.
     template <class Block, class Make>

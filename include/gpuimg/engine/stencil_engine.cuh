@@ -55,8 +55,7 @@ struct stencil_engine {
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
   using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side>;
   using sink = tile_sink<Destination, shape>;
-  static constexpr engine_traits traits{
-      .threads = shape::threads, .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
+  static constexpr engine_traits traits{.name = "stencil", .threads = shape::threads, .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
   static constexpr int threads = shape::threads;
   static constexpr int lanes = shape::lanes;
   static constexpr int length = shape::length;
@@ -208,13 +207,20 @@ struct stencil_engine {
 /// The bordered `Source` through a stencil.
 template <readable_image Source, class Stencil>
 struct stencilled {
-  static constexpr step_traits traits{.reads = reading::by_stencil};
+  static constexpr step_traits traits{.reads = reading::by_stencil, .knows_reach = true};
 
   Source source;
   Stencil stencil;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, stencil, x, y); }
+  GPUIMG_HOST_DEVICE rect reach(rect area) const { return with_halo(area, stencil.sides); }
+
+  template <class Other>
+  stencilled<Other, Stencil> with_inputs(const Other& other) const {
+    return {other, stencil};
+  }
+
   status check() const { return stencil.check(); }
 };
 

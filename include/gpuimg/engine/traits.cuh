@@ -14,6 +14,7 @@
 namespace gpuimg::detail {
 
 struct engine_traits {
+  const char* name;
   int threads;
   /// How many a thread may use. 0 leaves it to the compiler, which saves registers by serializing loads.
   int registers = 0;
@@ -26,7 +27,18 @@ struct engine_traits {
   bool replans = false;
   /// Nothing takes the chain's address, so a copy of it for one image of a batch can stay in registers.
   bool inlines = false;
+  /// Its `storage` goes on past its end, to `plan.storage_bytes` of dynamic shared memory.
+  bool sizes_storage = false;
 };
+
+template <class Engine>
+GPUIMG_HOST_DEVICE int storage_bytes_of([[maybe_unused]] const typename Engine::plan& plan) {
+  if constexpr (Engine::traits.sizes_storage) {
+    return plan.storage_bytes;
+  } else {
+    return round_up<int>(sizeof(typename Engine::storage), 32);
+  }
+}
 
 /// What an engine needs to make one image of a batch.
 template <class Engine, class Source>

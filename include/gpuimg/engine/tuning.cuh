@@ -13,6 +13,14 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
+struct chip {
+  int multiprocessors;
+  int shared_bytes;  ///< Of each.
+};
+
+/// Stands in where there is no GPU to ask.
+inline constexpr chip usual_chip{2, 100 * 1024};
+
 /// For a kernel that calls another sampling step for each pixel, and has much to hold across the call.
 inline constexpr int nested_registers = 168;
 
@@ -218,6 +226,33 @@ struct tile : defaults {
   static constexpr int staged_pixels =
       (round_up(Turns ? turned_side + 1 : height, staged_columns) + pitches_tried - 1) *
       round_up(Turns ? turned_side : width, staged_rows);
+};
+
+#ifdef GPUIMG_TRY
+inline extent try_tile{}, chosen_tile{};
+#endif
+#ifndef TRY_THREADS
+#define TRY_THREADS 256
+#endif
+#ifndef TRY_REGISTERS
+#define TRY_REGISTERS 80
+#endif
+
+struct fused {
+  static constexpr int threads = TRY_THREADS;
+  static constexpr extent step{16, 4};  ///< A tile's sides are multiples of these.
+  static constexpr extent largest{1024, 128};
+  static constexpr int reserved_bytes = 1024 + 256;  ///< What CUDA keeps of each block's shared memory, and alignment.
+  static constexpr double never = 1e300;
+
+  GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies) {
+    return pixel_bytes > 4 || varies ? 128 : TRY_REGISTERS;
+  }
+
+  /// How long a multiprocessor takes over its `tiles`, if it holds `blocks` at once. With few, it waits for memory.
+  static constexpr double time(double work, double tiles, int blocks) {
+    return work * (blocks + 1.0) * (max_of(tiles / blocks, 1.0) + 0.5);
+  }
 };
 
 }  // namespace gpuimg::detail::tuning

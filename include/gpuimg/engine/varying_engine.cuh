@@ -12,8 +12,7 @@ struct varying_engine {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
   using sink = typename whole::sink;
-  static constexpr engine_traits traits{
-      .threads = segmented::traits.threads, .registers = segmented::traits.registers, .replans = true};
+  static constexpr engine_traits traits{.name = "varying", .threads = segmented::traits.threads, .registers = segmented::traits.registers, .replans = true};
 
   union storage {
     typename whole::storage of_whole;
@@ -52,11 +51,17 @@ struct varying_engine {
                                               const Destination& destination, rect area,
                                               const typename Engine::plan& own) {
     const extent step = own.tile();
-    const rect inside = intersection(area, detail::whole(destination.size()));
+    const rect inside = intersection(area, detail::whole(block.writable(destination.size())));
+    point first{round_up(area.x, step.width), round_up(area.y, step.height)};
+    if constexpr (Block::is_team) {
+      // A team's areas lie on no grid, so it makes exactly its own.
+      first = {area.x, area.y};
+      block.end = {area.x + inside.width, area.y + inside.height};
+    }
     GPUIMG_DETAIL_NO_UNROLL
-    for (int y = round_up(area.y, step.height); y < area.y + inside.height; y += step.height) {
+    for (int y = first.y; y < area.y + inside.height; y += step.height) {
       GPUIMG_DETAIL_NO_UNROLL
-      for (int x = round_up(area.x, step.width); x < area.x + inside.width; x += step.width) {
+      for (int x = first.x; x < area.x + inside.width; x += step.width) {
         const rect tile{x, y, step.width, step.height};
         Engine::prepare(block, shared, source, tile, own);
         Engine::make_tile(block, shared, source, destination, tile, own);

@@ -20,8 +20,7 @@ struct window_engine {
   using shape = tuning::window<pixel_bytes, widest_pixel<Source>, seen::width * seen::height>;
   using sink = tile_sink<Destination, shape>;
   using plan = tile_plan<sink::width, shape::height>;
-  static constexpr engine_traits traits{
-      .threads = shape::threads, .registers = is_loadable<input_type> ? 0 : tuning::nested_registers, .prepares = true};
+  static constexpr engine_traits traits{.name = "window", .threads = shape::threads, .registers = is_loadable<input_type> ? 0 : tuning::nested_registers, .prepares = true};
 
   static constexpr int left = seen::width / 2;
   static constexpr int above = seen::height / 2;
@@ -108,7 +107,7 @@ struct window_engine {
       return gather_run<N>(input, x, y);
     } else {
       const int width = input.size().width;
-      if (x >= width + left || x + N + left <= 0) return repeated<N>(gather_run<1>(input.source, 0, y)[0]);
+      if (x >= width + left || x + N + left <= 0) return repeated<N>(gather_run<1>(input.source, x, y)[0]);
       // Folding a column is a call, which waits for the loads before it. So all are folded first.
       const auto columns = make_pixel<channels<int, N>>([&](int i) { return input.border.inside(x + i, width); });
       return make_run<input_pixel, N>([&](int i) { return gather_run<1>(input.source, columns[i], y); });

@@ -60,8 +60,8 @@ struct tile_sink<Destination, Shape> : tile_rows<Shape> {
   template <bool Walk = false, class Block, class Make>
   GPUIMG_DETAIL_INLINE static void write(Block block, storage& shared, const Destination& frame, rect tile, Make make) {
     constexpr int at_once = rows::rows_at_once;
-    const int columns = min_of(tile.width, frame.size().width - tile.x);
-    const int bottom = min_of(tile.y + tile.height, frame.size().height);
+    const int columns = min_of(tile.width, block.writable(frame.size()).width - tile.x);
+    const int bottom = min_of(tile.y + tile.height, block.writable(frame.size()).height);
     const int passes = int(divide_up<word>(tile.height, at_once));
     const bool walks = Walk && passes > 1;  // A walk has an even number of passes.
     GPUIMG_DETAIL_NO_UNROLL

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/launch/check_overlap.cuh>
+#include <gpuimg/memory/workspace.cuh>
 
 namespace gpuimg::detail {
 
@@ -57,6 +58,26 @@ status check_each(Image image, int count, Check check) {
   }
 }
 
+/// Checks `count` images of a chain that has no destination.
+template <class Image>
+status check_alone(const Image& image, const char* name, int count) {
+  return check_each<sizes_vary<Image>>(
+      image, count, [&](const Image& one, int) { return check_chain(one, name, !is_empty(one.size())); });
+}
+
+/// Refuses `per_image` values that lie in the wrong memory space.
+template <memory_space Space, class Image>
+status check_values(const Image& image) {
+  if constexpr (picks_value<Image>) {
+    if (!lies_outside(Space, image.all)) return {};
+    return failure(status_code::bad_format, "per_image values at %p are in %s memory, but the images are in %s memory",
+                   static_cast<const void*>(image.all), name_of(other_than(Space)), name_of(Space));
+  } else {
+    return check_inputs(image, "", [](const auto& input, const char*, int) { return check_values<Space>(input); });
+  }
+}
+
+/// All but `check_overlap`.
 template <class Source, class Destinations>
 status check_copy(const Source& source, const Destinations& destinations) {
   using traits = batch_traits<Destinations>;
@@ -81,7 +102,8 @@ status check_copy(const Source& source, const Destinations& destinations) {
   for (int index = 0; index < (traits::varies ? destinations.count() : 1); ++index) {
     if (status result = check_writes(destinations, index); !result) return result;
   }
-  return check_reads(source, {"source", everywhere, true, {}, -1, destinations.count()}, destinations);
+  if constexpr (needs_index<Source>) return check_values<image_in<Destinations>::space>(source);
+  return {};
 }
 
 }  // namespace gpuimg::detail

@@ -67,7 +67,7 @@ status check_plane(layout read, bool one_to_one, const reach& from, const Destin
                           anchor_address == address_in(written, anchor.x - from.origin.x, anchor.y - from.origin.y) &&
                           (read.pitch == written.pitch || inside.height == 1 || written.size.height == 1);
     if (in_place || !share_bytes(read, written)) return status();
-    return overlap_with(from.name, read, written, "; only per-pixel steps work in place");
+    return overlap_with(from.name, read, written, "; only per-pixel steps work in place without a workspace");
   });
 }
 
@@ -98,16 +98,6 @@ status check_array(const named_array& array, const Destinations& destinations) {
   });
 }
 
-/// A plain pointer's type does not say where its memory is, so this asks CUDA. Without a GPU it is the host's.
-inline status check_space(const void* values, memory_space space) {
-  cudaPointerAttributes memory{};
-  if (cudaPointerGetAttributes(&memory, values) != cudaSuccess) return {};
-  const bool on_device = space == memory_space::device;
-  if (memory.type != (on_device ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice)) return {};
-  return failure(status_code::bad_format, "per_image values at %p are in %s memory, but the images are in %s memory",
-                 values, on_device ? "host" : "device", on_device ? "device" : "host");
-}
-
 /// Plain memory that a call writes.
 template <>
 struct stored<layout> {
@@ -124,7 +114,6 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
     return stored<Image>::each_plane(
         image, [&](const layout& read, bool one_to_one) { return check_plane(read, one_to_one, from, destinations); });
   } else if constexpr (picks_value<Image>) {
-    if (status result = check_space(image.all, image_in<Destinations>::space); !result) return result;
     return check_array({"per_image values", layout_of_array(image.all, sizeof *image.all * unsigned(from.images))},
                        destinations);
   } else if constexpr (instance_of<Image, batched>) {
@@ -151,11 +140,16 @@ status check_reads(const Image& image, const reach& from, const Destinations& de
   }
 }
 
+template <class Source, class Destinations>
+status check_overlap(const Source& source, const Destinations& destinations) {
+  return check_reads(source, {"source", everywhere, true, {}, -1, destinations.count()}, destinations);
+}
+
 /// Refuses plain memory, called `name`, that shares bytes with what is read of `image`.
 template <class Image>
 status check_not_read(const Image& image, const char* image_name, const char* name, const void* data,
-                      std::size_t bytes) {
-  if (check_reads(image, {image_name, everywhere, false}, single<layout>{layout_of_array(data, bytes)})) return {};
+                      std::size_t bytes, int images = 1) {
+  if (check_reads(image, {image_name, everywhere, false, {}, -1, images}, single<layout>{layout_of_array(data, bytes)})) return {};
   return failure(status_code::overlap, "%s at %p overlaps what is read of %s", name, data, image_name);
 }
 

@@ -1,6 +1,7 @@
 // Which engine runs a chain.
 #pragma once
 
+#include <gpuimg/engine/choice.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
@@ -22,54 +23,89 @@ template <class Source, class Destination, int Taps, bool Growing>
 using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
                                         walk_engine<Source, Destination, Taps, Growing>>;
 
-/// Plans the writing of `images` of `source`, and returns `run(job)`. The core's traits pick the engine at compile
-/// time, and its parameters pick that engine's form at run time.
-template <class Destination, class Source, class Run>
-status with_engine(const Source& source, int images, Run run) {
-  using core = core_t<Source>;
-  using plain = plain_engine<Source, Destination>;
-  const auto use = [&]<class Wanted>(Wanted) {
-    using engine = std::conditional_t<fits_shared_memory<Wanted, Source>, Wanted, plain>;
-    return run(job<engine, Source>{source, engine::make_plan(source, images)});
-  };
-
-  if constexpr (widest_pixel<Source> > tuning::largest_pixel || (written_by_rows<Destination> && is_loadable<core>)) {
-    return use(plain{});
-  } else if constexpr (reads_as<core, reading::by_tile>) {
-    return use(tile_engine<Source, Destination>{});
-  } else if constexpr (reads_as<core, reading::by_window>) {
-    return use(window_engine<Source, Destination>{});
-  } else if constexpr (reads_as<core, reading::by_stencil>) {
-    // Only bytes gain from unrolled loops. Wider values wait on memory whatever the loops cost.
-    if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>) {
-      if (core_of(source).stencil.sides == extent{3, 3}) return use(stencil_engine<Source, Destination, 3>{});
-      if (core_of(source).stencil.sides == extent{5, 5}) return use(stencil_engine<Source, Destination, 5>{});
-    }
-    return use(stencil_engine<Source, Destination, 0>{});
-  } else if constexpr (!reads_as<core, reading::separably>) {
-    return use(run_engine<Source, Destination>{});
-  } else if constexpr (constexpr int taps = core::resampler_type::taps; taps > 0) {
-    if constexpr (taps <= 4) {
-      if (!tuning::is_growing(taps, core_of(source).resampler.vertical.step, source.size(), images))
-        return use(short_engine<Source, Destination, taps, false>{});
-    }
-    return use(short_engine<Source, Destination, taps, true>{});
-  } else if constexpr (sizes_vary<Source>) {
-    return use(varying_engine<Source, Destination>{});
+/// Plans the form at `index`. If any of the forms is too large for a block, the Plain engine stands in for all.
+template <class Destination, class... Form, class Source>
+auto plan_form(const Source& source, int images, [[maybe_unused]] int index = 0) {
+  if constexpr (!(fits_shared_memory<Form, Source> && ...)) {
+    return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
   } else {
-    if constexpr (sometimes_short<typename core::resampler_type>) {
-      if (core_of(source).resampler.most_taps() <= 2) return use(short_engine<Source, Destination, 2, false>{});
-      if (core_of(source).resampler.most_taps() <= 4) return use(short_engine<Source, Destination, 4, false>{});
+    using choice = engine_choice<Form...>;
+    constexpr choice (*planners[])(const Source&, int) = {
+        [](const Source& chain, int count) { return choice(Form{}, Form::make_plan(chain, count)); }...};
+    return planners[index](source, images);
+  }
+}
+
+template <class Destination, class Source>
+auto choose_for_stencil(const Source& source, int images) {
+  using core = core_t<Source>;
+  using any_sides = stencil_engine<Source, Destination, 0>;
+  // Only bytes gain from unrolled loops. Wider values wait on memory whatever the loops cost.
+  if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>) {
+    const extent sides = core_of(source).stencil.sides;
+    return plan_form<Destination, stencil_engine<Source, Destination, 3>, stencil_engine<Source, Destination, 5>,
+                     any_sides>(source, images,
+                                sides == extent{3, 3}   ? 0
+                                : sides == extent{5, 5} ? 1
+                                                        : 2);
+  } else {
+    return plan_form<Destination, any_sides>(source, images);
+  }
+}
+
+template <class Destination, int Taps, class Source>
+auto choose_for_short_filter(const Source& source, int images) {
+  using growing = short_engine<Source, Destination, Taps, true>;
+  if constexpr (Taps > 4 || written_by_rows<Destination>) {
+    return plan_form<Destination, growing>(source, images);
+  } else {
+    return plan_form<Destination, short_engine<Source, Destination, Taps, false>, growing>(
+        source, images, tuning::is_growing(Taps, core_of(source).resampler.vertical.step, source.size(), images));
+  }
+}
+
+template <class Destination, class... ShortForm, class Source>
+auto choose_for_wide_filter(const Source& source, int images) {
+  using whole = separable_engine<Source, Destination, false>;
+  using segmented = separable_engine<Source, Destination, true>;
+  if constexpr (!fits_shared_memory<segmented, Source> || !(fits_shared_memory<ShortForm, Source> && ...)) {
+    return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
+  } else {
+    using choice = engine_choice<ShortForm..., whole, segmented>;
+    if constexpr (sizeof...(ShortForm) > 0) {
+      if (const int taps = core_of(source).resampler.most_taps(); taps <= 4)
+        return plan_form<Destination, ShortForm..., whole, segmented>(source, images, taps > 2);
     }
-    using segmented = separable_engine<Source, Destination, true>;
-    if constexpr (fits_shared_memory<segmented, Source>) {
-      // Here the plan picks the form.
-      const segmented_plan plan = segmented::make_plan(source, images);
-      if (plan.is_segmented()) return run(job<segmented, Source>{source, plan});
-      return run(job<separable_engine<Source, Destination, false>, Source>{source, plan});
-    } else {
-      return use(plain{});
-    }
+    // Here the plan picks the form.
+    const segmented_plan plan = segmented::make_plan(source, images);
+    return plan.is_segmented() ? choice(segmented{}, plan) : choice(whole{}, plan);
+  }
+}
+
+/// Plans the writing of `images` of `source`. The core's traits pick the engine at compile time, and its parameters
+/// pick that engine's form at run time.
+template <class Destination, class Source>
+auto choose_engine(const Source& source, int images) {
+  using core = core_t<Source>;
+  if constexpr (widest_pixel<Source> > tuning::largest_pixel || (written_by_rows<Destination> && is_loadable<core>)) {
+    return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
+  } else if constexpr (reads_as<core, reading::by_tile>) {
+    return plan_form<Destination, tile_engine<Source, Destination>>(source, images);
+  } else if constexpr (reads_as<core, reading::by_window>) {
+    return plan_form<Destination, window_engine<Source, Destination>>(source, images);
+  } else if constexpr (reads_as<core, reading::by_stencil>) {
+    return choose_for_stencil<Destination>(source, images);
+  } else if constexpr (!reads_as<core, reading::separably>) {
+    return plan_form<Destination, run_engine<Source, Destination>>(source, images);
+  } else if constexpr (short_resampler<typename core::resampler_type>) {
+    return choose_for_short_filter<Destination, core::resampler_type::taps>(source, images);
+  } else if constexpr (sizes_vary<Source>) {
+    return plan_form<Destination, varying_engine<Source, Destination>>(source, images);
+  } else if constexpr (sometimes_short<typename core::resampler_type>) {
+    return choose_for_wide_filter<Destination, short_engine<Source, Destination, 2, false>,
+                                  short_engine<Source, Destination, 4, false>>(source, images);
+  } else {
+    return choose_for_wide_filter<Destination>(source, images);
   }
 }
 

@@ -1,36 +1,11 @@
 // `copy`, the one call that does work: it checks a chain, picks its engine and runs it.
 #pragma once
 
-#include <gpuimg/launch/check.cuh>
-#include <gpuimg/launch/choose_engine.cuh>
-#include <gpuimg/launch/launch.cuh>
-#include <gpuimg/launch/run_on_host.cuh>
+#include <gpuimg/launch/split.cuh>
 #include <gpuimg/step/pipe.cuh>
 
 namespace gpuimg {
 namespace detail {
-
-template <class Engine, class Source, class Destinations>
-status run_job(const job<Engine, Source>& first, const Destinations& destinations,
-               [[maybe_unused]] cudaStream_t stream) {
-  const tile_grid grid(destinations, first.plan.tile());
-  if (grid.lines == 0) return {};
-  if (grid.lines > 1U << 31)
-    return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
-                   destinations.count(), destinations[0].size().height);
-  if constexpr (image_in<Destinations>::space == memory_space::host) {
-    run_on_host(first, destinations, grid);
-    return {};
-  } else {
-#ifdef __CUDACC__
-    return launch(first, destinations, grid, stream);
-#else
-    static_assert(sizeof(Engine) == 0,
-                  "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
-    return {};
-#endif
-  }
-}
 
 template <memory_view Source, memory_view Destination>
 status transfer(const Source& source, const Destination& destination, cudaStream_t stream) {
@@ -47,8 +22,21 @@ status transfer(const Source& source, const Destination& destination, cudaStream
   return {};
 }
 
-template <class Source, class Destinations>
-status copy_views(const Source& source, const Destinations& destinations, cudaStream_t stream) {
+template <class Destination>
+auto as_destinations(Destination& destination) {
+  auto view = as_view(destination);
+  if constexpr (image_batch<decltype(view)>) {
+    return view;
+  } else {
+    return single<decltype(view)>{view};
+  }
+}
+
+/// Checks a call, and then has `write(source, destinations)` make it, or `cross(source, destination)` if it goes from
+/// one memory space to the other. `Splits` says that it has a workspace.
+template <bool Splits, class Source, class Destinations, class Write, class Cross>
+status check_and_write(const Source& source, const Destinations& destinations, [[maybe_unused]] Write write,
+                       [[maybe_unused]] Cross cross) {
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
   constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination>;
@@ -67,15 +55,17 @@ status copy_views(const Source& source, const Destinations& destinations, cudaSt
   if constexpr (!is_writable || !takes_batch || !same_pixels) {
     return {};
   } else {
-    constexpr auto other_space = Destination::space == memory_space::host ? memory_space::device : memory_space::host;
+    constexpr auto other_space = other_than(Destination::space);
     constexpr bool is_transfer = one && memory_view<Source> && plane_count<Source> == plane_count<Destination>;
     if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
     if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
+    if constexpr (!Splits || reads_from<Source, other_space>) {
+      if (status result = check_overlap(source, destinations); !result) return result;
+    }
     if constexpr (!reads_from<Source, other_space>) {
-      return with_engine<Destination>(source, destinations.count(),
-                                      [&](const auto& first) { return run_job(first, destinations, stream); });
+      return write(source, destinations);
     } else if constexpr (is_transfer) {
-      return transfer(source, destinations[0], stream);
+      return cross(source, destinations[0]);
     } else {
       static_assert(
           is_transfer,
@@ -95,25 +85,35 @@ status check(const Image& image) {
   using chain = std::remove_const_t<decltype(source)>;
   const int count = detail::is_batch<chain> ? detail::count_of(source) : 1;
   if (status result = detail::check_counts(source, "image", count, "another"); !result) return result;
-  return detail::check_each<detail::sizes_vary<chain>>(source, count, [](const chain& one, int) {
-    return detail::check_chain(one, "image", !detail::is_empty(one.size()));
-  });
+  return detail::check_alone(source, "image", count);
 }
 
 /// Writes `source`, which is memory or a chain, to `destination`. On device memory that is one kernel on `stream`;
 /// on host memory it is done on return. Between host and device memory it is an upload or a download. A batch
 /// is written to a batch of as many images, and one image to each image of a batch.
 ///
-/// Refuses a bad view, a bad step, sizes that differ, and a destination that overlaps a source, except that
-/// per-pixel steps work in place. After a refusal nothing has been written.
-template <class Source, class Destination>
-status copy(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
-  auto to = detail::as_view(destination);
-  if constexpr (detail::image_batch<decltype(to)>) {
-    return detail::copy_views(detail::as_source(source), to, stream);
-  } else {
-    return detail::copy_views(detail::as_source(source), detail::single<decltype(to)>{to}, stream);
+/// With a `workspace` in the place of the stream it takes as many launches as are fastest.
+///
+/// Refuses a bad view, a bad step and sizes that differ. Without a workspace it also refuses a destination that overlaps
+/// a source, except that per-pixel steps work in place. After a refusal nothing has been written.
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status copy(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
+  if constexpr (std::is_integral_v<std::remove_cvref_t<Stream>>) {
+    if (stream != 0) return detail::failure(status_code::bad_value, "stream is the number %ld", long{stream});
   }
+  const auto write = [&](const auto& chain, const auto& destinations) {
+    if constexpr (detail::is_workspace<Stream>) {
+      return detail::write_with(stream, chain, destinations);
+    } else {
+      detail::performance runner{detail::stream_of(stream)};
+      return detail::write_in_one_launch(chain, destinations, runner);
+    }
+  };
+  const auto cross = [&](const auto& from, const auto& to) {
+    return detail::transfer(from, to, detail::stream_of(stream));
+  };
+  return detail::check_and_write<detail::is_workspace<Stream>>(detail::as_source(source),
+                                                               detail::as_destinations(destination), write, cross);
 }
 
 }  // namespace gpuimg

@@ -1,8 +1,8 @@
 // Runs an engine over every tile of a batch, as one kernel.
 #pragma once
 
+#include <gpuimg/engine/blocks.cuh>
 #include <gpuimg/engine/traits.cuh>
-#include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/launch/tile_grid.cuh>
 #include <gpuimg/step/user_function.cuh>
 
@@ -12,37 +12,22 @@ namespace gpuimg::detail {
 
 /// From sm_90 on, kernels overlap by programmatic dependent launch. The last blocks of one kernel let the next kernel
 /// start. Its first blocks run their `prepare`, and then wait until all that the earlier one wrote can be seen.
-struct device_block {
-  bool is_early;
-  bool is_last;
-
-  __device__ __forceinline__ void wait_for_kernel_before() const {
+__device__ __forceinline__ void wait_for_kernel_before([[maybe_unused]] bool is_last) {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (is_last) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  if (is_last) asm volatile("griddepcontrol.launch_dependents;");
 #endif
-  }
+}
 
-  /// What a thread keeps from one phase to the next.
-  template <class T>
-  struct per_thread {
-    T value;
-    __device__ __forceinline__ T& operator[](unsigned) { return value; }
-  };
-
-  /// Every thread of the block finishes `work` before any goes on.
-  template <class Phase>
-  __device__ __forceinline__ static void phase(Phase work) {
-    work(threadIdx.x);
-    __syncthreads();
+template <class Engine>
+__device__ __forceinline__ typename Engine::storage& storage_of_block() {
+  if constexpr (Engine::traits.sizes_storage) {
+    return *reinterpret_cast<typename Engine::storage*>(dynamic_shared_memory());
+  } else {
+    __shared__ typename Engine::storage shared;
+    return shared;
   }
-  /// The same for each warp by itself.
-  template <class Phase>
-  __device__ __forceinline__ static void warp_phase(Phase work) {
-    work(threadIdx.x);
-    __syncwarp();
-  }
-};
+}
 
 template <class Engine, class Source, class Destinations>
 __global__ void __launch_bounds__(Engine::traits.threads,
@@ -51,22 +36,22 @@ __global__ void __launch_bounds__(Engine::traits.threads,
                   const __grid_constant__ tile_grid grid) {
   constexpr engine_traits traits = Engine::traits;
   if constexpr (facts_of<Source>.calls_user) static_cast<void>(&name_user_functions<Source>);
-  __shared__ typename Engine::storage shared;
+  typename Engine::storage& shared = storage_of_block<Engine>();
   const auto lines = unsigned(grid.lines);
   const unsigned line = blockIdx.z * gridDim.y + blockIdx.y;
   if (line >= lines) return;
-  const device_block block{.is_early = line * gridDim.x + 1 <= unsigned(traits.early_blocks),
-                           .is_last = traits.prepares && (lines - 1 - line) * gridDim.x < tuning::last_blocks};
+  const whole_block<Engine::traits.threads> block{{}, line * gridDim.x + 1 <= unsigned(traits.early_blocks)};
+  const bool is_last = traits.prepares && (lines - 1 - line) * gridDim.x < tuning::last_blocks;
   // A batch reads its images' places, boxes, matrices or values before it can prepare.
   constexpr bool waits_first = needs_index<Source> || batch_traits<Destinations>::varies;
-  if constexpr (waits_first) block.wait_for_kernel_before();
+  if constexpr (waits_first) wait_for_kernel_before(is_last);
   // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last line
   // starts first, and the GPU does not idle while it finishes.
   const tile_place at = grid.locate(destinations, first.plan.tile(), blockIdx.x, (line == 0 ? lines : line) - 1);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
   const auto make_tile = [&](const job<Engine, Source>& work) {
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, at.area, work.plan);
-    if constexpr (!waits_first) block.wait_for_kernel_before();
+    if constexpr (!waits_first) wait_for_kernel_before(is_last);
     Engine::make_tile(block, shared, work.source, destinations[at.index], at.area, work.plan);
   };
   if constexpr (needs_index<Source> && !sizes_vary<Source> && traits.inlines) {
@@ -75,7 +60,7 @@ __global__ void __launch_bounds__(Engine::traits.threads,
     make_tile(work);
   } else if constexpr (needs_index<Source>) {
     alignas(vector_bytes) __shared__ unsigned char own[sizeof first];
-    device_block::phase([&](unsigned thread) {
+    block.phase([&](unsigned thread) {
       if (thread != 0) return;
       job<Engine, Source> work = first;
       work.select(at.index);
@@ -87,6 +72,17 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   }
 }
 
+/// Not only what one launch needs, since another thread may be about to launch the same kernel with more.
+template <class Kernel>
+cudaError_t allow_all_shared_memory(Kernel kernel, const cudaFuncAttributes& compiled) {
+  int device = 0;
+  int most = 0;
+  cudaError_t error = cudaGetDevice(&device);
+  if (error == cudaSuccess) error = cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  if (error != cudaSuccess) return error;
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most - int(compiled.sharedSizeBytes));
+}
+
 template <class Engine, class Source, class Destinations>
 status launch(const job<Engine, Source>& first, const Destinations& destinations, const tile_grid& grid,
               cudaStream_t stream) {
@@ -94,6 +90,12 @@ status launch(const job<Engine, Source>& first, const Destinations& destinations
   cudaFuncAttributes compiled{};
   if (const cudaError_t error = cudaFuncGetAttributes(&compiled, kernel); error != cudaSuccess)
     return from_cuda(error, "loading the kernel");
+
+  const int dynamic_bytes = Engine::traits.sizes_storage ? storage_bytes_of<Engine>(first.plan) : 0;
+  if (dynamic_bytes > compiled.maxDynamicSharedSizeBytes) {
+    if (const cudaError_t error = allow_all_shared_memory(kernel, compiled); error != cudaSuccess)
+      return from_cuda(error, "giving the kernel shared memory");
+  }
 
   // A kernel that waits for the one before it by itself can be launched early, which hides the gap between them.
   cudaLaunchAttribute early{};
@@ -105,7 +107,7 @@ status launch(const job<Engine, Source>& first, const Destinations& destinations
   const unsigned layers = divide_up(lines, max_grid_height);
   const cudaLaunchConfig_t config{.gridDim = {grid.across, divide_up(lines, layers), layers},
                                   .blockDim = Engine::traits.threads,
-                                  .dynamicSmemBytes = 0,
+                                  .dynamicSmemBytes = std::size_t(dynamic_bytes),
                                   .stream = stream,
                                   .attrs = &early,
                                   .numAttrs = compiled.ptxVersion >= 90 ? 1U : 0U};

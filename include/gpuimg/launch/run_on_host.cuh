@@ -1,33 +1,17 @@
 // Runs an engine over every tile of a batch, on the calling thread.
 #pragma once
 
+#include <gpuimg/engine/blocks.cuh>
 #include <gpuimg/engine/traits.cuh>
 #include <gpuimg/launch/tile_grid.cuh>
 
 namespace gpuimg::detail {
 
-template <int Threads>
-struct host_block {
-  static constexpr bool is_early = false;
-
-  template <class T>
-  using per_thread = T[Threads];
-
-  template <class Phase>
-  GPUIMG_HOST_DEVICE static void phase(Phase work) {
-    for (unsigned thread = 0; thread < Threads; ++thread) work(thread);
-  }
-  template <class Phase>
-  GPUIMG_HOST_DEVICE static void warp_phase(Phase work) {
-    phase(work);
-  }
-};
-
 /// It copies the chain and the destination, since the compiler must assume that a store of bytes changes the caller's.
 template <class Engine, class Source, class Destination>
 void loop_over_tile(const job<Engine, Source> work, typename Engine::storage& lines, const Destination destination,
                     rect tile) {
-  Engine::make_tile(host_block<1>(), lines, work.source, destination, tile, work.plan);
+  Engine::make_tile(whole_block<1>(), lines, work.source, destination, tile, work.plan);
 }
 
 // SSE2 cannot take three-byte pixels apart, so the loops are compiled for AVX2 too. MSVC cannot build one function for
@@ -48,7 +32,7 @@ void make_tile_on_host(const job<Engine, Source>& work, typename Engine::storage
 #endif
     loop_over_tile(work, shared, destination, tile);
   } else {
-    const host_block<Engine::traits.threads> block;
+    const whole_block<Engine::traits.threads> block{};
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, tile, work.plan);
     Engine::make_tile(block, shared, work.source, destination, tile, work.plan);
   }
@@ -65,6 +49,9 @@ void run_on_host(job<Engine, Source> work, const Destinations& destinations, con
       if (at.area.width == 0) continue;
       if (at.index != current) work.select(at.index);
       current = at.index;
+      // What an engine reads there before writing it must not matter, so it is NaN.
+      if constexpr (Engine::traits.sizes_storage)
+        std::memset(dynamic_shared_memory(), 0xff, std::size_t(work.plan.storage_bytes));
       make_tile_on_host(work, shared, destinations[at.index], at.area);
     }
   }

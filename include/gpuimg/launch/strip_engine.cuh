@@ -9,7 +9,7 @@ namespace gpuimg::detail {
 /// It keeps a line of sums for each tap, and so filters each source row of a strip once.
 template <class Source, class Destination, int Taps>
 struct strip_engine {
-  static constexpr engine_traits traits{.threads = 1};
+  static constexpr engine_traits traits{.name = "strip", .threads = 1};
   using core_type = core_t<Source>;
   using resampler_type = short_resampler_t<core_type, Taps>;
   using sum_type = typename resampler_type::sum_type;

@@ -17,6 +17,10 @@ struct stored {};
 template <class Image>
 concept stored_image = requires { stored<Image>::always_loads; };
 
+/// Whether it is a stage of a chain that a block holds for itself. Such an image is never checked.
+template <class Image>
+inline constexpr bool in_shared_memory = false;
+
 /// Whether its `gather_pairs` fetches 2×2 pixels at once, where `can_gather` allows.
 template <class Image>
 inline constexpr bool gathers_pairs = false;

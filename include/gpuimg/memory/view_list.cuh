@@ -16,6 +16,11 @@ struct patch {
   point corner;
 };
 
+GPUIMG_HOST_DEVICE inline std::int64_t patches_in(extent size) {
+  if (is_empty(size) || max_of(size.width, size.height) > max_side) return 0;
+  return std::int64_t{divide_up(size.width, patch::width)} * divide_up(size.height, patch::height);
+}
+
 /// A list keeps its planes in the order of their addresses, as the implicit tree that `each_meeting` searches.
 struct listed_plane {
   batch_plane own;
@@ -86,7 +91,7 @@ class view_list {
     if (views == nullptr && count > 0)
       detail::failure(status_code::null_pointer, "view list pointer is null, but its count is %d", count).check();
     std::int64_t patch_count = 0;
-    for (int i = 0; i < count; ++i) patch_count += patches_in(views[i].size());
+    for (int i = 0; i < count; ++i) patch_count += detail::patches_in(views[i].size());
     if (patch_count > max_side)
       detail::failure(status_code::bad_size, "view list has more than 2^37 pixels, counting whole patches of 256x32")
           .check();
@@ -97,7 +102,7 @@ class view_list {
     detail::patch* next = patches_.data();
     for (int i = 0; i < count; ++i) {
       views_(0, i) = views[i];
-      const extent size = patches_in(views[i].size()) > 0 ? views[i].size() : extent{};
+      const extent size = detail::patches_in(views[i].size()) > 0 ? views[i].size() : extent{};
       for (int y = 0; y < size.height; y += detail::patch::height) {
         for (int x = 0; x < size.width; x += detail::patch::width) *next++ = {i, {x, y}};
       }
@@ -126,12 +131,6 @@ class view_list {
             plane_count(),
             count(),
             patches_.size().height};
-  }
-
-  static std::int64_t patches_in(extent size) {
-    if (detail::is_empty(size) || detail::max_of(size.width, size.height) > max_side) return 0;
-    return std::int64_t{detail::divide_up(size.width, detail::patch::width)} *
-           detail::divide_up(size.height, detail::patch::height);
   }
 
   int plane_count() const { return planes_.size().width * planes_.size().height; }

@@ -144,16 +144,16 @@ auto blend(Other&& other, detail::blend_mode<Rule> how) {
 }  // namespace views
 
 /// Writes `a·(1 − t) + b·t`. The destination may be `a` or `b`.
-template <class First, class Second, class Destination>
-status blend(const First& a, const Second& b, Destination&& destination, double t, cudaStream_t stream = nullptr) {
+template <class First, class Second, class Destination, detail::stream_like Stream = cudaStream_t>
+status blend(const First& a, const Second& b, Destination&& destination, double t, Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::blend(b, t), destination, stream);
 }
 
 /// The same through a mask, or by a `mode`.
-template <class First, class Second, class Destination, class How>
+template <class First, class Second, class Destination, class How, detail::stream_like Stream = cudaStream_t>
   requires(detail::any_image<How> || std::is_base_of_v<detail::blend_names, How>)
 status blend(const First& a, const Second& b, Destination&& destination, const How& how,
-             cudaStream_t stream = nullptr) {
+             Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::blend(b, how), destination, stream);
 }
 

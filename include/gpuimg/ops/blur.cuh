@@ -181,21 +181,21 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
 }  // namespace views
 
 /// These three write what their views give, to a destination of the same size. They do not work in place.
-template <class Source, class Destination, class Border = detail::mirror_border>
+template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
 status gaussian_blur(const Source& source, Destination&& destination, extent size, double sigma = 0,
-                     Border outside = {}, cudaStream_t stream = nullptr) {
+                     Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::gaussian_blur(size, sigma, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::mirror_border>
+template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
 status box_blur(const Source& source, Destination&& destination, extent size, Border outside = {},
-                cudaStream_t stream = nullptr) {
+                Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::box_blur(size, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::mirror_border>
+template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
 status separable_filter(const Source& source, Destination&& destination, const filter_taps& horizontal,
-                        const filter_taps& vertical, Border outside = {}, cudaStream_t stream = nullptr) {
+                        const filter_taps& vertical, Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::separable_filter(horizontal, vertical, outside), destination, stream);
 }
 

@@ -47,7 +47,7 @@ GPUIMG_DETAIL_INLINE word set_bits(const Mask& mask, int x, int y) {
 
 template <readable_image Mask>
 struct outlined {
-  static constexpr step_traits traits{.makes_runs = true, .names = {"mask"}};
+  static constexpr step_traits traits{.makes_runs = true, .knows_reach = true, .names = {"mask"}};
 
   Mask source;
   neighbours touching;
@@ -69,6 +69,13 @@ struct outlined {
     return result;
   }
 
+  GPUIMG_HOST_DEVICE static rect reach(rect area) { return with_halo(area, {3, 3}); }
+
+  template <class Other>
+  outlined<Other> with_inputs(const Other& other) const {
+    return {other, touching};
+  }
+
   status check() const {
     if (touching == neighbours::four || touching == neighbours::eight) return {};
     return failure(status_code::bad_value, "boundary neighbours is %d; it must be 4 or 8", int(touching));
@@ -88,9 +95,9 @@ inline auto boundary(neighbours touching = neighbours::eight) {
 }  // namespace views
 
 /// Writes the outline of `mask`, converted to the pixel type of `destination`. It does not work in place.
-template <class Mask, class Destination>
+template <class Mask, class Destination, detail::stream_like Stream = cudaStream_t>
 status boundary(const Mask& mask, Destination&& destination, neighbours touching = neighbours::eight,
-                cudaStream_t stream = nullptr) {
+                Stream&& stream = nullptr) {
   return gpuimg::convert(mask | views::boundary(touching), destination, stream);
 }
 

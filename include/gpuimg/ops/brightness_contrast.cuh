@@ -45,9 +45,9 @@ inline auto brightness_contrast(double brightness, double contrast) {
 }  // namespace views
 
 /// Adjusts brightness and contrast. It works in place.
-template <class Source, class Destination>
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status brightness_contrast(const Source& source, Destination&& destination, double brightness, double contrast,
-                           cudaStream_t stream = nullptr) {
+                           Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::brightness_contrast(brightness, contrast), destination, stream);
 }
 

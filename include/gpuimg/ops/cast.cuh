@@ -46,9 +46,9 @@ auto cast(double scale = 1, double offset = 0) {
 }  // namespace views
 
 /// Casts `source` to the pixel type of `destination`.
-template <class Source, class Destination>
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status cast(const Source& source, Destination&& destination, double scale = 1, double offset = 0,
-            cudaStream_t stream = nullptr) {
+            Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::cast<detail::pixel_of<Destination>>(scale, offset), destination, stream);
 }
 

@@ -75,23 +75,23 @@ auto merge(Others&&... others) {
 }  // namespace views
 
 /// Writes the channels at `Index...`. It works in place between pixels of one size.
-template <int... Index, class Source, class Destination>
-status pick_channels(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <int... Index, class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status pick_channels(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | detail::pick_as<detail::pixel_of<Destination>, Index...>(), destination, stream);
 }
 
 /// Writes each channel to an image of its own, in one launch: `split(photo, {red, green, blue})`. Refuses images of
 /// two sizes, and ones that overlap.
-template <class Source>
-status split(const Source& source, const detail::plane_list<Source>& planes, cudaStream_t stream = nullptr) {
+template <class Source, detail::stream_like Stream = cudaStream_t>
+status split(const Source& source, const detail::plane_list<Source>& planes, Stream&& stream = nullptr) {
   using destination = detail::separate_planes<detail::pixel_of<Source>, detail::space_of<Source>>;
   return gpuimg::copy(source, detail::from_bytes<destination>(planes), stream);
 }
 
 /// Makes each pixel from one image a channel: `merge({red, green, blue}, photo)`. Refuses images of two sizes.
-template <class Destination>
+template <class Destination, detail::stream_like Stream = cudaStream_t>
 status merge(const detail::plane_list<Destination, const int>& planes, Destination&& destination,
-             cudaStream_t stream = nullptr) {
+             Stream&& stream = nullptr) {
   using source = detail::separate_planes<const detail::pixel_of<Destination>, detail::space_of<Destination>>;
   return gpuimg::copy(detail::from_bytes<source>(planes), destination, stream);
 }

@@ -100,16 +100,16 @@ inline auto grey(const double (&weights)[3]) {
 }  // namespace views
 
 /// Multiplies each pixel by `matrix`, into the pixel type of `destination`.
-template <class Source, class Destination, int Rows, int Columns>
+template <class Source, class Destination, int Rows, int Columns, detail::stream_like Stream = cudaStream_t>
 status colour_matrix(const Source& source, Destination&& destination, const double (&matrix)[Rows][Columns],
-                     cudaStream_t stream = nullptr) {
+                     Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::colour_matrix<detail::pixel_of<Destination>>(matrix), destination, stream);
 }
 
 /// Writes the weighted sum of red, green and blue, converted to the pixel type of `destination`.
-template <class Source, class Destination>
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status grey(const Source& source, Destination&& destination, const double (&weights)[3],
-            cudaStream_t stream = nullptr) {
+            Stream&& stream = nullptr) {
   return gpuimg::convert(source | views::grey(weights), destination, stream);
 }
 

@@ -110,6 +110,9 @@ struct change_space : no_parameters {
   }
 };
 
+template <bool Back>
+inline constexpr bool is_costly_operation<change_space<hsv_space, Back>> = true;
+
 }  // namespace detail
 
 namespace views {
@@ -125,23 +128,23 @@ inline auto ycbcr_to_rgb() { return detail::each_pixel(detail::change_space<deta
 }  // namespace views
 
 /// These four write what their views give, and work in place.
-template <class Source, class Destination>
-status rgb_to_hsv(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status rgb_to_hsv(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::rgb_to_hsv(), destination, stream);
 }
 
-template <class Source, class Destination>
-status hsv_to_rgb(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status hsv_to_rgb(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::hsv_to_rgb(), destination, stream);
 }
 
-template <class Source, class Destination>
-status rgb_to_ycbcr(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status rgb_to_ycbcr(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::rgb_to_ycbcr(), destination, stream);
 }
 
-template <class Source, class Destination>
-status ycbcr_to_rgb(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status ycbcr_to_rgb(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::ycbcr_to_rgb(), destination, stream);
 }
 

@@ -90,8 +90,8 @@ auto convert() {
 }  // namespace views
 
 /// Converts `source` to the pixel type of `destination`.
-template <class Source, class Destination>
-status convert(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status convert(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::convert<detail::pixel_of<Destination>>(), destination, stream);
 }
 

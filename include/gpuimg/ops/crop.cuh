@@ -8,7 +8,7 @@ namespace detail {
 
 template <readable_image Source>
 struct cropped {
-  static constexpr step_traits traits{.reads = reading::shifted};
+  static constexpr step_traits traits{.reads = reading::shifted, .sets_size = true};
 
   Source source;
   rect area;
@@ -23,6 +23,11 @@ struct cropped {
   template <class Run>
   GPUIMG_DETAIL_INLINE Run finish(const Run& run, int, int) const {
     return run;
+  }
+
+  template <class Other>
+  cropped<Other> with_inputs(const Other& other) const {
+    return {other, area};
   }
 
   status check() const {
@@ -42,8 +47,8 @@ inline auto crop(rect area) {
 }  // namespace views
 
 /// Copies `area` of `source` to a destination of that size.
-template <class Source, class Destination>
-status crop(const Source& source, Destination&& destination, rect area, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status crop(const Source& source, Destination&& destination, rect area, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::crop(area), destination, stream);
 }
 

@@ -26,8 +26,8 @@ auto constant(extent size, const P& value) {
 }  // namespace views
 
 /// Sets every pixel of `destination` to `value`: a pixel, or one number for all its channels.
-template <class Destination, class Value = detail::pixel_of<Destination>>
-status fill(Destination&& destination, const Value& value, cudaStream_t stream = nullptr) {
+template <class Destination, class Value = detail::pixel_of<Destination>, detail::stream_like Stream = cudaStream_t>
+status fill(Destination&& destination, const Value& value, Stream&& stream = nullptr) {
   using P = detail::pixel_of<Destination>;
   return gpuimg::copy(views::constant(destination.size(), detail::as_pixel<P>(value)), destination, stream);
 }

@@ -72,7 +72,7 @@ struct centre_crop_rule {
 template <class Resized, class Rule>
 struct fitted : placed<Resized> {
   static constexpr step_traits traits{
-      .reads = reading::shifted, .updates = updating::with_sizes, .has_background = true};
+      .reads = reading::shifted, .updates = updating::with_sizes, .has_background = true, .sets_size = true};
 
   Rule rule;
 
@@ -81,6 +81,11 @@ struct fitted : placed<Resized> {
     this->corner = {area.x, area.y};
     this->source.target = size_of(area);
     this->source.update(which);
+  }
+
+  template <class Other>
+  fitted<Other, Rule> with_inputs(const Other& other) const {
+    return {placed<Resized>::with_inputs(other), rule};
   }
 
   status check() const { return rule.check(this->canvas); }
@@ -117,16 +122,16 @@ auto resize_centre_crop(extent size, int side, Filter filter = {}) {
 }  // namespace views
 
 /// Letterboxes `source` into a destination of any size.
-template <class Source, class Destination, class Fill = detail::pixel_of<Source>, class Filter = detail::linear_filter>
+template <class Source, class Destination, class Fill = detail::pixel_of<Source>, class Filter = detail::linear_filter, detail::stream_like Stream = cudaStream_t>
 status letterbox(const Source& source, Destination&& destination, const Fill& fill = {}, Filter filter = {},
-                 cudaStream_t stream = nullptr) {
+                 Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::letterbox(destination.size(), fill, filter), destination, stream);
 }
 
 /// Resizes the short side of `source` to `side`, and writes the middle of that to a destination of any size.
-template <class Source, class Destination, class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>>
+template <class Source, class Destination, class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>, detail::stream_like Stream = cudaStream_t>
 status resize_centre_crop(const Source& source, Destination&& destination, int side, Filter filter = {},
-                          cudaStream_t stream = nullptr) {
+                          Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::resize_centre_crop(destination.size(), side, filter), destination, stream);
 }
 

@@ -47,6 +47,11 @@ struct flipped {
     return make_run<P, N>([&](int i) { return run.at(N - 1 - i); });
   }
 
+  template <class Other, class... SameFlag>
+  flipped<Other, Flag> with_inputs(const Other& other, const SameFlag&...) const {
+    return {other, reversed, flag};
+  }
+
   status check() const {
     if (reversed == axis::x || reversed == axis::y || reversed == axis::both) return {};
     return failure(status_code::bad_value, "flip axis is %d; it must be axis::x, axis::y or axis::both", int(reversed));
@@ -74,15 +79,15 @@ auto flip(axis reversed, per_image<Flag> flags) {
 }  // namespace views
 
 /// Mirrors `source` into a destination of the same size. It does not work in place.
-template <class Source, class Destination>
-status flip(const Source& source, Destination&& destination, axis reversed, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status flip(const Source& source, Destination&& destination, axis reversed, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::flip(reversed), destination, stream);
 }
 
 /// Mirrors the images whose flag is not zero, and copies the others.
-template <class Source, class Destination, class Flag>
+template <class Source, class Destination, class Flag, detail::stream_like Stream = cudaStream_t>
 status flip(const Source& source, Destination&& destination, axis reversed, per_image<Flag> flags,
-            cudaStream_t stream = nullptr) {
+            Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::flip(reversed, flags), destination, stream);
 }
 

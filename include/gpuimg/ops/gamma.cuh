@@ -30,6 +30,9 @@ struct apply_curve {
   status check() const { return curve.check(); }
 };
 
+template <class From, class To, class Curve>
+inline constexpr bool is_costly_operation<apply_curve<From, To, Curve>> = true;
+
 /// `To` may be `void`, for the source's own type.
 template <class To, class Curve>
 auto through_curve(Curve curve) {
@@ -90,20 +93,20 @@ auto linear_to_srgb() {
 }  // namespace views
 
 /// Raises colours to `exponent`. It works in place.
-template <class Source, class Destination>
-status gamma(const Source& source, Destination&& destination, double exponent, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status gamma(const Source& source, Destination&& destination, double exponent, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::gamma(exponent), destination, stream);
 }
 
 /// Decodes sRGB to linear light, at the depth of `destination`.
-template <class Source, class Destination>
-status srgb_to_linear(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status srgb_to_linear(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::srgb_to_linear<detail::pixel_of<Destination>>(), destination, stream);
 }
 
 /// Encodes linear light as sRGB, at the depth of `destination`.
-template <class Source, class Destination>
-status linear_to_srgb(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status linear_to_srgb(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::linear_to_srgb<detail::pixel_of<Destination>>(), destination, stream);
 }
 

@@ -55,6 +55,11 @@ struct looked_up {
     }
   }
 
+  template <class Other, class OtherTable>
+  looked_up<Other, OtherTable, To> with_inputs(const Other& other, const OtherTable& other_table) const {
+    return {other, other_table};
+  }
+
   status check() const {
     if (table.size().height == 1) return {};
     return failure(status_code::bad_size, "table is %dx%d; it must be one row", table.size().width,
@@ -80,8 +85,8 @@ auto lookup(Table&& table) {
 }  // namespace views
 
 /// Writes the entries of `table` that `source` names. It works in place.
-template <class Source, class Destination, class Table>
-status lookup(const Source& source, Destination&& destination, const Table& table, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, class Table, detail::stream_like Stream = cudaStream_t>
+status lookup(const Source& source, Destination&& destination, const Table& table, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::lookup<detail::pixel_of<Destination>>(table), destination, stream);
 }
 

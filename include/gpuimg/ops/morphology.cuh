@@ -29,14 +29,14 @@ inline auto dilate(extent size = {3, 3}) { return detail::extreme_of<true>(size)
 }  // namespace views
 
 /// Erodes `source` into a destination of the same size. It does not work in place.
-template <class Source, class Destination>
-status erode(const Source& source, Destination&& destination, extent size = {3, 3}, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status erode(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::erode(size), destination, stream);
 }
 
 /// Dilates `source` into a destination of the same size. It does not work in place.
-template <class Source, class Destination>
-status dilate(const Source& source, Destination&& destination, extent size = {3, 3}, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status dilate(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::dilate(size), destination, stream);
 }
 

@@ -26,7 +26,7 @@ namespace detail {
 /// A transposition that is made only if `swaps`.
 template <readable_image Source>
 struct maybe_transposed : transposed<Source> {
-  static constexpr step_traits traits{.reads = reading::by_tile, .makes_runs = true};
+  static constexpr step_traits traits{.reads = reading::by_tile, .makes_runs = true, .knows_reach = true};
   using base = transposed<Source>;
   bool swaps;
 
@@ -37,6 +37,12 @@ struct maybe_transposed : transposed<Source> {
 
   // With an empty footprint nothing is staged, and the engine asks for runs.
   GPUIMG_HOST_DEVICE auto footprints(extent tile) const { return base::footprints(swaps ? tile : extent{}); }
+  GPUIMG_HOST_DEVICE rect reach(rect area) const { return swaps ? base::reach(area) : area; }
+
+  template <class Other>
+  maybe_transposed<Other> with_inputs(const Other& other) const {
+    return {{other}, swaps};
+  }
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Source>, N> run(int x, int y) const {
@@ -76,8 +82,8 @@ inline auto orient(orientation turn) {
 }  // namespace views
 
 /// Turns or mirrors `source` into a destination of `oriented_size`. It does not work in place.
-template <class Source, class Destination>
-status orient(const Source& source, Destination&& destination, orientation turn, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status orient(const Source& source, Destination&& destination, orientation turn, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::orient(turn), destination, stream);
 }
 

@@ -42,7 +42,12 @@ concept alpha_tag = one_of<Alpha, plain_alpha<Alpha::premultiplied>, faded_alpha
 /// A sprite on a clear canvas that is as large as any.
 template <readable_image Sprite>
 struct layer : placed<Sprite> {
-  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .takes_any_size = true};
+  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .takes_any_size = true, .is_attached = true};
+
+  template <class Other>
+  layer<Other> with_inputs(const Other& other) const {
+    return {placed<Sprite>::with_inputs(other)};
+  }
 };
 
 /// Porter and Duff's "over". With straight alpha at 8 bits it is Pillow's, in every value.
@@ -157,8 +162,8 @@ auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {
 }  // namespace views
 
 /// Draws `sprite` on `canvas` in place, and touches only the rectangle that it covers.
-template <class Sprite, class Canvas, detail::alpha_tag Alpha>
-status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, cudaStream_t stream = nullptr) {
+template <class Sprite, class Canvas, detail::alpha_tag Alpha, detail::stream_like Stream = cudaStream_t>
+status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, Stream&& stream = nullptr) {
   if (status result = meaning.check(); !result) return result;
   const auto view = detail::as_view(canvas);
   if (status result = detail::check_chain(detail::as_source(view), "canvas", false); !result) return result;
@@ -172,8 +177,8 @@ status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, 
 }
 
 /// The same with straight alpha.
-template <class Sprite, class Canvas>
-status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, cudaStream_t stream = nullptr) {
+template <class Sprite, class Canvas, detail::stream_like Stream = cudaStream_t>
+status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, Stream&& stream = nullptr) {
   return gpuimg::over(sprite, canvas, corner, alpha::straight, stream);
 }
 

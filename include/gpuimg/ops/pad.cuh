@@ -9,7 +9,7 @@ namespace detail {
 /// `Source` with its top left at `corner` of a larger or smaller canvas that is otherwise `background`.
 template <readable_image Source>
 struct placed {
-  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true};
+  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .sets_size = true};
   using pixel_type = pixel_t<Source>;
 
   Source source;
@@ -36,6 +36,11 @@ struct placed {
         [&](int i) { return contains(source.size(), from.x + i, from.y) ? run.at(i) : as_run(background); });
   }
 
+  template <class Other>
+  placed<Other> with_inputs(const Other& other) const {
+    return {other, canvas, corner, background};
+  }
+
   status check() const { return check_size("pad", canvas); }
 };
 
@@ -48,13 +53,18 @@ GPUIMG_HOST_DEVICE inline point within_reach(point corner, extent periods = {}) 
 /// A rectangle of an image that has a border, and so no edge to leave.
 template <readable_image Bordered>
 struct padded : cropped<Bordered> {
-  static constexpr step_traits traits{.reads = reading::shifted, .updates = updating::with_sizes};
+  static constexpr step_traits traits{.reads = reading::shifted, .updates = updating::with_sizes, .sets_size = true};
 
   point corner;
 
   GPUIMG_HOST_DEVICE void update(selection) {
     const point at = within_reach(corner, periods_of(this->source.border, this->source.size()));
     this->area = {-at.x, -at.y, this->area.width, this->area.height};
+  }
+
+  template <class Other>
+  padded<Other> with_inputs(const Other& other) const {
+    return {{other, this->area}, corner};
   }
 
   status check() const { return check_size("pad", this->size()); }
@@ -83,9 +93,9 @@ auto pad(extent size, point corner, Border outside = {}) {
 }  // namespace views
 
 /// Puts `source` at `corner` of `destination`, and fills the rest from the border.
-template <class Source, class Destination, class Border = detail::zero_border>
+template <class Source, class Destination, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status pad(const Source& source, Destination&& destination, point corner, Border outside = {},
-           cudaStream_t stream = nullptr) {
+           Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::pad(destination.size(), corner, outside), destination, stream);
 }
 

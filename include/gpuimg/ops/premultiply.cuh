@@ -49,14 +49,14 @@ inline auto unpremultiply() { return detail::each_pixel(detail::premultiply_pixe
 }  // namespace views
 
 /// Multiplies colours by alpha. It works in place.
-template <class Source, class Destination>
-status premultiply(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status premultiply(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::premultiply(), destination, stream);
 }
 
 /// Divides colours by alpha. It works in place.
-template <class Source, class Destination>
-status unpremultiply(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status unpremultiply(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::unpremultiply(), destination, stream);
 }
 

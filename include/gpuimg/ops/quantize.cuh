@@ -48,9 +48,9 @@ auto quantize(double scale, int zero_point = 0) {
 }  // namespace views
 
 /// Quantizes `source` to the pixel type of `destination`.
-template <class Source, class Destination>
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status quantize(const Source& source, Destination&& destination, double scale, int zero_point = 0,
-                cudaStream_t stream = nullptr) {
+                Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::quantize<detail::pixel_of<Destination>>(scale, zero_point), destination, stream);
 }
 

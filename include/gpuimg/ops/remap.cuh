@@ -24,7 +24,14 @@ struct place_of_pixel : no_parameters {
 
 template <class Places>
 struct table_map : mapped<Places, place_of_pixel> {
+  static constexpr step_traits traits{.reads = reading::per_pixel, .is_attached = true};
+
   GPUIMG_HOST_DEVICE void set_source(extent, extent periods) { this->operation.periods = periods; }
+
+  template <class Other>
+  table_map<Other> with_inputs(const Other& other) const {
+    return {{other, this->operation}};
+  }
 };
 
 }  // namespace detail
@@ -51,9 +58,9 @@ auto remap(extent size, Function function, Filter filter = {}, Border outside = 
 
 /// Samples `source` at the places of `map`: an image of the destination's size, or a function of (x, y).
 template <class Source, class Destination, class Map, class Filter = detail::linear_filter,
-          class Border = detail::zero_border>
+          class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status remap(const Source& source, Destination&& destination, const Map& map, Filter filter = {}, Border outside = {},
-             cudaStream_t stream = nullptr) {
+             Stream&& stream = nullptr) {
   const auto make_step = [&](auto shown) {
     if constexpr (detail::any_image<Map>) {
       return views::remap(map, filter, shown);

@@ -37,7 +37,7 @@ inline status check_part(box part) {
 
 template <readable_image Source, class Filter, class Part = whole_image>
 struct resized {
-  static constexpr step_traits traits{.reads = reading::separably, .updates = updating::with_sizes};
+  static constexpr step_traits traits{.reads = reading::separably, .updates = updating::with_sizes, .knows_reach = true, .sets_size = true};
   using resampler_type = decltype(resampler_between<pixel_t<Source>>(std::declval<Filter>(), {}, Part{}, {}));
 
   Source source;
@@ -64,6 +64,28 @@ struct resized {
     }
   }
 
+  GPUIMG_HOST_DEVICE rect reach(rect area) const {
+    const int x = clamp(area.x, 0, target.width - 1);
+    const int y = clamp(area.y, 0, target.height - 1);
+    const extent count{min_of(area.width, target.width), min_of(area.height, target.height)};
+    if constexpr (short_resampler<resampler_type>) {
+      // Rounding can move a window by a pixel.
+      const auto span = [](double step, int outputs) {
+        return int(min_of((outputs - 1) * step + 2.001, double(max_side))) + resampler_type::taps - 1;
+      };
+      return {resampler.column(x).first, clamp(resampler.row(y).first, 0, source.size().height - 1),
+              span(resampler.horizontal.step, count.width), span(resampler.vertical.step, count.height)};
+    } else {
+      return {resampler.horizontal.tap_range(x).first, resampler.vertical.tap_range(y).first,
+              resampler.horizontal.span(count.width), resampler.vertical.span(count.height)};
+    }
+  }
+
+  template <class Other>
+  resized<Other, Filter, Part> with_inputs(const Other& other) const {
+    return {other, target, filter, part, resampler};
+  }
+
   status check() const {
     if (status result = check_size("resize", target); !result) return result;
     if (status result = check_part(part); !result) return result;
@@ -87,6 +109,11 @@ struct resized_for_list : Resized {
     this->target = targets[which.index].size();
     Resized::update(which);
   }
+
+  template <class Other>
+  auto with_inputs(const Other& other) const {
+    return resized_for_list<decltype(Resized::with_inputs(other)), List>{Resized::with_inputs(other), targets};
+  }
 };
 
 template <class Filter, class Part>
@@ -95,8 +122,8 @@ auto resize_step(extent size, Filter filter, Part part) {
       [=]<class Source>(Source source) { return resized<Source, Filter, Part>{source, size, filter, part}; }};
 }
 
-template <class Source, class Destination, class Filter, class Part>
-status write_resized(const Source& source, Destination& destination, Filter filter, Part part, cudaStream_t stream) {
+template <class Source, class Destination, class Filter, class Part, class Stream>
+status write_resized(const Source& source, Destination& destination, Filter filter, Part part, Stream& stream) {
   if constexpr (!instance_of<std::remove_const_t<Destination>, view_list>) {
     return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
   } else {
@@ -127,14 +154,14 @@ auto resize(extent size, Filter filter, box part) {
 }  // namespace views
 
 /// Stretches `source` to the size of `destination`, or of each image of a `view_list`.
-template <class Source, class Destination, class Filter = detail::linear_filter>
-status resize(const Source& source, Destination&& destination, Filter filter = {}, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, class Filter = detail::linear_filter, detail::stream_like Stream = cudaStream_t>
+status resize(const Source& source, Destination&& destination, Filter filter = {}, Stream&& stream = nullptr) {
   return detail::write_resized(source, destination, filter, detail::whole_image{}, stream);
 }
 
 /// The same for the box `part` of `source`.
-template <class Source, class Destination, class Filter>
-status resize(const Source& source, Destination&& destination, Filter filter, box part, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, class Filter, detail::stream_like Stream = cudaStream_t>
+status resize(const Source& source, Destination&& destination, Filter filter, box part, Stream&& stream = nullptr) {
   return detail::write_resized(source, destination, filter, part, stream);
 }
 

@@ -120,9 +120,9 @@ void resize(const resize_plan<Filter>&&) = delete;
 }  // namespace views
 
 /// Resizes with the weights of `plan`. Refuses sizes other than those it was made for.
-template <class Source, class Destination, class Filter>
+template <class Source, class Destination, class Filter, detail::stream_like Stream = cudaStream_t>
 status resize(const Source& source, Destination&& destination, const resize_plan<Filter>& plan,
-              cudaStream_t stream = nullptr) {
+              Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::resize(plan), destination, stream);
 }
 

@@ -44,6 +44,8 @@ inline affine rotation_matrix(rotation turn, extent from, extent to) {
 }
 
 struct rotation_map : coordinate_map<affine_map> {
+  static constexpr step_traits traits{.makes_runs = true};
+
   rotation wanted;
   bool keeps_size;
   position unit = unit_vector(wanted.turn());  ///< The host's sine and cosine, which the GPU's do not equal.
@@ -111,9 +113,9 @@ auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
 }  // namespace views
 
 /// Turns `source` into a destination of any size. The source's centre lands on the destination's.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status rotate(const Source& source, Destination&& destination, rotation turn, Filter filter = {}, Border outside = {},
-              cudaStream_t stream = nullptr) {
+              Stream&& stream = nullptr) {
   const extent size = destination.size();
   return detail::write_warped(
       source, destination, [&](auto shown) { return views::rotate(size, turn, filter, shown); }, outside,

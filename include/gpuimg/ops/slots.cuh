@@ -30,6 +30,17 @@ using slot_list = slots<Item>;
 
 namespace detail {
 
+/// The rectangle of a frame that a slot's box names.
+template <readable_image Bordered>
+struct slot_cut : padded<Bordered> {
+  static constexpr step_traits traits{.reads = reading::shifted, .updates = updating::with_sizes, .is_attached = true};
+
+  template <class Other>
+  slot_cut<Other> with_inputs(const Other& other) const {
+    return {padded<Bordered>::with_inputs(other)};
+  }
+};
+
 /// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
 template <class Resized>
 GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
@@ -61,7 +72,7 @@ struct slotted : placed<Step> {
                                       .updates = updating::picks_image,
                                       .sizes_differ = true,
                                       .has_background = true,
-                                      .reads_arrays = true};
+                                      .reads_arrays = true, .sets_size = true};
 
   slots<Item> list;
   int frame_count = is_batch<Step> ? count_of(this->source) : 1;
@@ -72,7 +83,7 @@ struct slotted : placed<Step> {
   GPUIMG_DETAIL_INLINE void update(selection which) {
     if (which.only_sizes) return;
     const int index = which.index;
-    const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> ? index : 0;
+    const int frame = list.frames != nullptr ? list.frames[index] : is_batch<Step> && frame_count > 1 ? index : 0;
     const Item item = list.items[index];
     bool in_use = (list.count == nullptr || index < *list.count) && unsigned(frame) < unsigned(frame_count);
     if (in_use) {
@@ -87,6 +98,11 @@ struct slotted : placed<Step> {
     return {{{"the slots' items", layout_of_array(list.items, capacity * sizeof(Item))},
              {"the slots' count", layout_of_array(list.count, sizeof(int))},
              {"the slots' frames", layout_of_array(list.frames, capacity * sizeof(int))}}};
+  }
+
+  template <class Other>
+  slotted<Other, Item> with_inputs(const Other& other) const {
+    return {placed<Step>::with_inputs(other), list, frame_count};
   }
 
   status check() const {
@@ -132,7 +148,7 @@ auto crop_resize(extent size, slots<box> boxes, Filter filter = {}, Border outsi
     auto bordered = detail::with_border(source, outside);
     // The engine is chosen for a box that shrinks, as most do.
     const auto doubled = [](int length) { return 2 * detail::clamp(length, 1, max_side / 2); };
-    const detail::padded<decltype(bordered)> cut{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}, {}};
+    const detail::slot_cut<decltype(bordered)> cut{{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}, {}}};
     return detail::in_slots(cut | resize(size, filter), boxes, outside, fill);
   }};
 }
@@ -151,16 +167,16 @@ auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outsid
 }  // namespace views
 
 /// Cuts each box from `source`, and resizes it into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
-                   Border outside = {}, cudaStream_t stream = nullptr) {
+                   Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status warp(const Source& source, Destination&& destination, slots<affine> matrices, Filter filter = {},
-            Border outside = {}, cudaStream_t stream = nullptr) {
+            Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::warp(destination.size(), matrices, filter, outside), destination, stream);
 }
 

@@ -67,9 +67,9 @@ auto threshold(double level, threshold_rule rule = threshold_rule::binary) {
 }  // namespace views
 
 /// Thresholds `source` into the pixel type of `destination`. It works in place.
-template <class Source, class Destination>
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status threshold(const Source& source, Destination&& destination, double level,
-                 threshold_rule rule = threshold_rule::binary, cudaStream_t stream = nullptr) {
+                 threshold_rule rule = threshold_rule::binary, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::threshold<detail::pixel_of<Destination>>(level, rule), destination, stream);
 }
 

@@ -28,7 +28,7 @@ struct transform_result<Function, pixel_pair<First, Second>, no_value> : result_
 
 template <readable_image Source, class Function, class Value = no_value>
 struct transformed {
-  static constexpr step_traits traits{.reads = reading::per_pixel, .reads_table = true, .calls_user = true};
+  static constexpr step_traits traits{.reads = reading::per_pixel, .reads_table = true, .calls_user = true, .is_costly = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
   using pixel_type = typename transform_result<Function, pixel_t<Source>, Value>::type;
   static_assert(!std::is_same_v<pixel_type, no_result>,
@@ -47,6 +47,11 @@ struct transformed {
   template <bool OnDevice = on_device>
   GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
     return apply<OnDevice>(source(x, y));
+  }
+
+  template <class Other, class... SameValue>
+  transformed<Other, Function, Value> with_inputs(const Other& other, const SameValue&...) const {
+    return {other, function, value};
   }
 
   // The function may index a table, so it never sees the meaningless pixels past an edge.
@@ -102,22 +107,22 @@ auto transform(per_image<Value> values, Function function) {
 }  // namespace views
 
 /// Writes `function(pixel)` for each pixel of `source`. It works in place.
-template <class Source, class Destination, class Function>
-status transform(const Source& source, Destination&& destination, Function function, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, class Function, detail::stream_like Stream = cudaStream_t>
+status transform(const Source& source, Destination&& destination, Function function, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::transform(function), destination, stream);
 }
 
 /// Writes `function(a's pixel, b's pixel)`. The destination may be `a` or `b`.
-template <class First, class Second, detail::any_image Destination, class Function>
+template <class First, class Second, detail::any_image Destination, class Function, detail::stream_like Stream = cudaStream_t>
 status transform(const First& a, const Second& b, Destination&& destination, Function function,
-                 cudaStream_t stream = nullptr) {
+                 Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::transform(b, function), destination, stream);
 }
 
 /// Writes `function(pixel, the image's value)`. It works in place.
-template <class Source, class Destination, class Value, class Function>
+template <class Source, class Destination, class Value, class Function, detail::stream_like Stream = cudaStream_t>
 status transform(const Source& source, Destination&& destination, per_image<Value> values, Function function,
-                 cudaStream_t stream = nullptr) {
+                 Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::transform(values, function), destination, stream);
 }
 

@@ -8,7 +8,7 @@ namespace detail {
 
 template <readable_image Source>
 struct transposed {
-  static constexpr step_traits traits{.reads = reading::by_tile};
+  static constexpr step_traits traits{.reads = reading::by_tile, .knows_reach = true};
 
   Source source;
 
@@ -21,6 +21,12 @@ struct transposed {
     GPUIMG_HOST_DEVICE rect operator()(int x, int y) const { return {y, x, tile.height, tile.width}; }
   };
   GPUIMG_HOST_DEVICE static footprint footprints(extent tile) { return {tile}; }
+  GPUIMG_HOST_DEVICE static rect reach(rect area) { return {area.y, area.x, area.height, area.width}; }
+
+  template <class Other>
+  transposed<Other> with_inputs(const Other& other) const {
+    return {other};
+  }
 
   template <int N, class From>
   GPUIMG_DETAIL_INLINE static auto sample(From from, int x, int y) {
@@ -40,8 +46,8 @@ inline auto transpose() {
 }  // namespace views
 
 /// Writes `source` with x and y swapped, to a destination whose sides are swapped too.
-template <class Source, class Destination>
-status transpose(const Source& source, Destination&& destination, cudaStream_t stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status transpose(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::transpose(), destination, stream);
 }
 

@@ -59,9 +59,9 @@ auto warp(extent size, const Matrix& matrix, Filter filter = {}, Border outside 
 
 /// Moves `source` by `matrix` into a destination of any size.
 template <class Source, class Destination, detail::one_of<affine, homography> Matrix,
-          class Filter = detail::linear_filter, class Border = detail::zero_border>
+          class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
 status warp(const Source& source, Destination&& destination, const Matrix& matrix, Filter filter = {},
-            Border outside = {}, cudaStream_t stream = nullptr) {
+            Border outside = {}, Stream&& stream = nullptr) {
   const extent size = destination.size();
   return detail::write_warped(
       source, destination, [&](auto shown) { return views::warp(size, matrix, filter, shown); }, outside,

@@ -12,7 +12,7 @@ namespace detail {
 /// periods of its border. This is one that depends on neither.
 template <class Places>
 struct coordinate_map : Places {
-  static constexpr step_traits traits{.makes_runs = true};
+  static constexpr step_traits traits{.makes_runs = true, .sets_size = true};
   using Places::Places;
 
   static status check() { return {}; }
@@ -29,6 +29,8 @@ struct warped {
       .updates = updating::with_sizes,
       .makes_runs = true,
       .turns = true,
+      .knows_reach = std::is_base_of_v<affine_map, Map>,
+      .sets_size = Map::traits.sets_size,
       .names = {nullptr, "map"}};
   using pixel_type = pixel_t<Source>;
 
@@ -43,6 +45,15 @@ struct warped {
   GPUIMG_HOST_DEVICE void update(selection) { map.set_source(source.size(), periods_of(source.border, source.size())); }
 
   GPUIMG_HOST_DEVICE affine_footprint footprints(extent tile) const { return {map, tile, max_of(taps / 2, 1)}; }
+  GPUIMG_HOST_DEVICE rect reach(rect area) const {
+    area = intersection(area, whole(size()));
+    return footprints(size_of(area))(area.x, area.y);
+  }
+
+  template <class Other, class OtherMap>
+  warped<Other, OtherMap, Filter> with_inputs(const Other& other, const OtherMap& other_map) const {
+    return {other, other_map, filter};
+  }
 
   template <int N, class From>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample(From from, int x, int y) const {
@@ -167,9 +178,9 @@ inline rect covered_by(extent size, const homography& forward, extent canvas) {
 
 /// Writes `source | make_step(outside)`. A transparent border becomes the destination, of which only `covered` is read
 /// and written.
-template <class Source, class Destination, class MakeStep, class Border>
+template <class Source, class Destination, class MakeStep, class Border, class Stream>
 status write_warped(const Source& source, Destination& destination, MakeStep make_step, const Border& outside,
-                    [[maybe_unused]] rect covered, cudaStream_t stream) {
+                    [[maybe_unused]] rect covered, Stream& stream) {
   if constexpr (std::is_same_v<Border, transparent_border>) {
     const auto canvas = as_view(destination);
     if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;

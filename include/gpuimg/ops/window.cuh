@@ -10,7 +10,7 @@ namespace detail {
 /// The bordered `Source` through `Function`.
 template <readable_image Source, class Function, int Width, int Height>
 struct windowed {
-  static constexpr step_traits traits{.reads = reading::by_window, .calls_user = true};
+  static constexpr step_traits traits{.reads = reading::by_window, .calls_user = true, .knows_reach = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
   using neighbourhood_type = neighbourhood<pixel_t<Source>, Width, Height>;
   using pixel_type = user_result_t<Function, neighbourhood_type>;
@@ -23,6 +23,12 @@ struct windowed {
 
   static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+  GPUIMG_HOST_DEVICE static rect reach(rect area) { return with_halo(area, {Width, Height}); }
+
+  template <class Other>
+  windowed<Other, Function, Width, Height> with_inputs(const Other& other) const {
+    return {other, function};
+  }
 
   template <bool OnDevice = on_device>
   GPUIMG_DETAIL_INLINE pixel_type apply(const neighbourhood_type& at) const {
@@ -63,9 +69,9 @@ auto window(Function function, Border outside = {}) {
 }  // namespace views
 
 /// Writes `function(at)` for each pixel of `source`. It does not work in place.
-template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border>
+template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
 status window(const Source& source, Destination&& destination, Function function, Border outside = {},
-              cudaStream_t stream = nullptr) {
+              Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::window<Width, Height>(function, outside), destination, stream);
 }
 

@@ -48,6 +48,26 @@ template <class Border>
 concept folding_kind = requires(int index) { Border::inside(index, index); };
 
 template <class Border>
+concept wrapping_kind = std::is_same_v<Border, repeating_border<repeating::wrap>>;
+
+/// The shortest stretch of an axis of `length` that holds all that a border shows in `wanted`.
+template <class Border>
+GPUIMG_DETAIL_INLINE interval shown_in(interval wanted, int length) {
+  if (constant_kind<Border> || (wanted.first >= 0 && wanted.end <= length))
+    return {clamp(wanted.first, 0, length), clamp(wanted.end, 0, length)};
+  if constexpr (folding_kind<Border>) {
+    const int count = wanted.end - wanted.first;
+    const int first = Border::inside(wanted.first, length);
+    const int last = Border::inside(wanted.end - 1, length);
+    // A mirror turns back at an edge if that is near enough to both ends.
+    if (count < length && !wrapping_kind<Border>)
+      return {first + last < count ? 0 : min_of(first, last),
+              2 * (length - 1) - first - last < count ? length : max_of(first, last) + 1};
+  }
+  return {0, length};
+}
+
+template <class Border>
 GPUIMG_HOST_DEVICE extent periods_of(const Border&, extent size) {
   return {Border::period(clamp(size.width, 1, max_side)), Border::period(clamp(size.height, 1, max_side))};
 }

@@ -11,12 +11,6 @@
 
 namespace gpuimg::detail {
 
-/// From `first` up to, and not including, `end`.
-struct interval {
-  int first;
-  int end;
-};
-
 /// The quads that hold `pixels`.
 GPUIMG_DETAIL_INLINE interval quads_of(interval pixels) { return {pixels.first >> 2, (pixels.end + 3) >> 2}; }
 

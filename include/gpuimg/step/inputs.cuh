@@ -84,6 +84,16 @@ inline constexpr bool needs_index = facts_of<Image>.needs_index;
 template <class Image>
 inline constexpr bool sizes_vary = facts_of<Image>.sizes_vary;
 
+template <class Image, class... Input>
+GPUIMG_HOST_DEVICE constexpr bool find_varying_size(type_list<Input...>) {
+  constexpr step_traits traits = traits_of_step<Image>;
+  return !traits.sets_size && (traits.sizes_differ || (find_varying_size<Input>(inputs_of<Input>{}) || ...));
+}
+
+/// Whether they may differ in the size of `Image` itself.
+template <class Image>
+inline constexpr bool size_varies = find_varying_size<Image>(inputs_of<Image>{});
+
 /// Whether any memory under `Image` lies in `Space`.
 template <class Image, memory_space Space>
 inline constexpr bool reads_from = Space == memory_space::host ? facts_of<Image>.on_host : facts_of<Image>.on_device;
@@ -122,7 +132,7 @@ GPUIMG_HOST_DEVICE constexpr int count_batch_members(std::integer_sequence<int, 
 
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
-  if constexpr (stored_image<Image>) {
+  if constexpr (stored_image<Image> && !in_shared_memory<Image>) {
     constexpr bool on_host = Image::space == memory_space::host;
     return {on_host, !on_host};
   } else {

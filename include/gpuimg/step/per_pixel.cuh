@@ -6,9 +6,13 @@
 
 namespace gpuimg::detail {
 
+/// See `step_traits::is_costly`.
+template <class Operation>
+inline constexpr bool is_costly_operation = false;
+
 template <readable_image Source, class Operation>
 struct mapped {
-  static constexpr step_traits traits{.reads = reading::per_pixel};
+  static constexpr step_traits traits{.reads = reading::per_pixel, .is_costly = is_costly_operation<Operation>};
   using pixel_type = decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>()));
 
   Source source;
@@ -20,6 +24,11 @@ struct mapped {
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int, int) const {
     return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
+  }
+
+  template <class Other>
+  mapped<Other, Operation> with_inputs(const Other& other) const {
+    return {other, operation};
   }
 
   status check() const { return operation.check(); }
@@ -55,6 +64,11 @@ struct combined {
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
     const auto others = read_run<N>(second, x, y);
     return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
+  }
+
+  template <class Other, class OtherSecond>
+  combined<Other, OtherSecond, Operation> with_inputs(const Other& other, const OtherSecond& other_second) const {
+    return {other, other_second, operation};
   }
 
   status check() const {

@@ -10,7 +10,7 @@ namespace gpuimg::detail {
 /// `Source`, continued past its edges.
 template <class Source, class Border>
 struct bordered {
-  static constexpr step_traits traits{};
+  static constexpr step_traits traits{.knows_reach = true, .is_attached = true};
 
   Source source;
   Border border;
@@ -25,6 +25,18 @@ struct bordered {
     } else {
       return source(Border::inside(x, size().width), Border::inside(y, size().height));
     }
+  }
+
+  /// Only a border that wraps round can make this larger than `area`.
+  GPUIMG_DETAIL_INLINE rect reach(rect area) const {
+    const interval columns = shown_in<Border>({area.x, area.x + area.width}, size().width);
+    const interval rows = shown_in<Border>({area.y, area.y + area.height}, size().height);
+    return {columns.first, rows.first, columns.end - columns.first, rows.end - rows.first};
+  }
+
+  template <class Other>
+  bordered<Other, Border> with_inputs(const Other& other) const {
+    return {other, border};
   }
 };
 

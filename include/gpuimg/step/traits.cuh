@@ -5,6 +5,7 @@
 //   static constexpr step_traits traits{.reads = ...};
 //
 // `size()`, `operator()(x, y)`, a `check()` of their own parameters, and the members that each chosen value asks for.
+// One that has inputs also gives `with_inputs(others...)`: the same step over other images of the same size and pixels.
 // A user's struct has no traits, and is read a pixel at a time.
 #pragma once
 
@@ -60,6 +61,10 @@ struct step_traits {
   bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
   bool reads_arrays = false;    ///< `arrays()` lists memory that it reads and that is no image.
   bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
+  bool knows_reach = false;     ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
+  bool sets_size = false;       ///< Its size is a parameter, and so is the same for every image of a batch.
+  bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
+  bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
   const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 

@@ -1,0 +1,104 @@
+// The groups of threads that run an engine's phases. On the host their threads take turns.
+#pragma once
+
+#include <gpuimg/engine/tuning.cuh>
+
+namespace gpuimg::detail {
+
+/// `Threads` threads that make a tile together: a whole block, or one of several teams in it.
+template <int Threads, int BlockThreads = Threads>
+struct thread_group {
+  /// What a thread keeps from one phase to the next.
+  template <class T>
+  struct per_thread {
+#ifdef __CUDA_ARCH__
+    T value;
+    GPUIMG_DETAIL_INLINE T& operator[](unsigned) { return value; }
+#else
+    T values[Threads];
+    GPUIMG_DETAIL_INLINE T& operator[](unsigned thread) { return values[thread]; }
+#endif
+  };
+
+  /// Every thread of the group finishes `work` before any goes on.
+  template <class Phase>
+  GPUIMG_DETAIL_INLINE static void phase(Phase work) {
+    run(work);
+#ifdef __CUDA_ARCH__
+    if constexpr (Threads == BlockThreads) {
+      __syncthreads();
+    } else {
+      asm volatile("bar.sync %0, %1;" : : "r"(1 + threadIdx.x / Threads), "n"(Threads) : "memory");
+    }
+#endif
+  }
+
+  /// The same for each warp by itself.
+  template <class Phase>
+  GPUIMG_DETAIL_INLINE static void warp_phase(Phase work) {
+    run(work);
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+  }
+
+ private:
+  template <class Phase>
+  GPUIMG_DETAIL_INLINE static void run(Phase& work) {
+#ifdef __CUDA_ARCH__
+    work(Threads == BlockThreads ? threadIdx.x : threadIdx.x % Threads);
+#else
+    for (unsigned thread = 0; thread < Threads; ++thread) work(thread);
+#endif
+  }
+};
+
+/// A block that makes one tile.
+template <int Threads>
+struct whole_block : thread_group<Threads> {
+  static constexpr bool is_team = false;
+
+  bool is_early = false;  ///< It is likely to start while the kernel before still runs.
+
+  /// The part of a destination of `size` that the group may write, counted from (0, 0).
+  GPUIMG_DETAIL_INLINE static extent writable(extent size) { return size; }
+};
+
+/// Some of a block's threads, which make their share of the tiles of an area.
+template <int Threads, int BlockThreads>
+struct team : thread_group<Threads, BlockThreads> {
+  static constexpr bool is_team = true;
+  static constexpr bool is_early = false;
+  static constexpr int count = BlockThreads / Threads;
+
+  point end;  ///< The first column and row past the area. Tiles are cut off there.
+
+  GPUIMG_DETAIL_INLINE extent writable(extent size) const {
+    return {min_of(size.width, end.x), min_of(size.height, end.y)};
+  }
+
+  /// Calls `work(index)` as each team. The whole block then waits for them all.
+  template <class Work>
+  GPUIMG_DETAIL_INLINE static void each(Work work) {
+#ifdef __CUDA_ARCH__
+    work(count == 1 ? 0 : same_in_warp(int(threadIdx.x / Threads)));
+    __syncthreads();
+#else
+    for (int index = 0; index < count; ++index) work(index);
+#endif
+  }
+};
+
+/// The shared memory whose size a launch sets. A host has a stand-in only where it emulates the GPU.
+template <class = void>
+GPUIMG_DETAIL_INLINE unsigned char* dynamic_shared_memory() {
+#ifdef __CUDA_ARCH__
+  extern __shared__ __align__(128) unsigned char gpuimg_dynamic_shared[];
+  return gpuimg_dynamic_shared;
+#else
+  alignas(128) static thread_local unsigned char stand_in[emulates_gpu ? tuning::usual_chip.shared_bytes : 1];
+  return stand_in;
+#endif
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,55 @@
+// The forms of an engine that a chain may need, and the plan of the one that its parameters picked.
+#pragma once
+
+#include <gpuimg/engine/traits.cuh>
+
+namespace gpuimg::detail {
+
+template <class... Engine>
+class engine_choice {
+ public:
+  template <one_of<Engine...> Chosen>
+  engine_choice(Chosen, const typename Chosen::plan& plan) {
+    static_cast<void>(((std::is_same_v<Engine, Chosen> || (++chosen_, false)) || ...));
+    ::new (plan_) typename Chosen::plan(plan);
+  }
+
+  /// Calls `visit(engine, plan)`.
+  GPUIMG_DETAIL_ANY_SPACE
+  template <class Visit>
+  GPUIMG_DETAIL_INLINE void visit(Visit visit) const {
+    int index = 0;
+    ((sizeof...(Engine) == 1 || index++ == chosen_ ? visit(Engine{}, plan_of<Engine>()) : void()), ...);
+  }
+
+  GPUIMG_DETAIL_INLINE extent tile() const {
+    extent size{};
+    visit([&](auto, const auto& plan) { size = plan.tile(); });
+    return size;
+  }
+
+  /// For another image of a batch whose sizes vary.
+  template <class Source>
+  GPUIMG_DETAIL_INLINE void replan([[maybe_unused]] const Source& source) {
+    visit([&]<class Chosen>(Chosen, [[maybe_unused]] const auto& plan) {
+      if constexpr (Chosen::traits.replans) Chosen::replan(const_cast<typename Chosen::plan&>(plan), source);
+    });
+  }
+
+ private:
+  template <class Chosen>
+  GPUIMG_DETAIL_INLINE const typename Chosen::plan& plan_of() const {
+    return *reinterpret_cast<const typename Chosen::plan*>(plan_);
+  }
+
+  static constexpr std::size_t plan_bytes = [] {
+    std::size_t most = 0;
+    ((most = max_of(most, sizeof(typename Engine::plan))), ...);
+    return most;
+  }();
+
+  int chosen_ = 0;
+  alignas(std::int64_t) unsigned char plan_[plan_bytes] = {};
+};
+
+}  // namespace gpuimg::detail

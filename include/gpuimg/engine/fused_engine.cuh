@@ -1,0 +1,120 @@
+// The Fused engine: a chain of several sampling steps as one kernel, in which each stage has its own engine.
+#pragma once
+
+#include <gpuimg/engine/choice.cuh>
+#include <gpuimg/engine/shared_stage.cuh>
+#include <gpuimg/step/read.cuh>
+
+namespace gpuimg::detail {
+
+template <class Image, class... Input>
+GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
+  return in_shared_memory<Image> || (find_shared_stage<Input>(inputs_of<Input>{}) || ...);
+}
+
+template <class Image>
+concept reads_shared_stage = find_shared_stage<std::remove_const_t<Image>>(inputs_of<Image>{});
+
+/// Calls `visit(stage, part)` for each outermost stage of `image`, with the part of it that `area` reads. Where that is
+/// nothing, the part is empty.
+template <class Image, class Visit>
+GPUIMG_DETAIL_INLINE void each_stage_read(const Image& image, [[maybe_unused]] rect area, [[maybe_unused]] Visit visit) {
+  if constexpr (in_shared_memory<Image>) {
+    visit(image, intersection(area, whole(image.size())));
+  } else if constexpr (reads_shared_stage<Image>) {
+    each_input(image, [&](const auto& input, int position) {
+      rect read = area;
+      if constexpr (run_step<Image>) {
+        if (position == 0) read = footprint_of(image, area);
+      } else if constexpr (Image::traits.knows_reach) {
+        if (position == 0) read = image.reach(area);
+      }
+      const bool is_read = !is_empty(size_of(area)) && (!sampling_step<Image> || touches(image.size(), area));
+      each_stage_read(input, is_read ? read : rect{}, visit);
+    });
+  }
+}
+
+/// What the stages under a chain must hold to make `size` pixels of it in tiles of `tile`. Lanes past the last column
+/// work too, on whatever they read. A user's function must never see that, so under one the tiles are fed in full.
+template <class Chain>
+GPUIMG_HOST_DEVICE extent size_to_feed(extent size, [[maybe_unused]] extent tile) {
+  return {facts_of<Chain>.calls_user ? round_up(size.width, tile.width) : size.width, size.height};
+}
+
+/// A block makes a large tile. It first writes the part of each stage that the tile reads to shared memory, from the
+/// innermost out. For each stage it splits into teams of the size that the stage's engine has, which share its tiles.
+/// launch/plan_fusion.cuh makes the plan.
+template <class Source, class Choice>
+struct fused_engine {
+  static constexpr int threads = tuning::fused::threads;
+  static constexpr engine_traits traits{.name = "fused",
+                                        .threads = threads,
+                                        .registers = tuning::fused::registers(widest_pixel<Source>, sizes_vary<Source>),
+                                        .replans = true,
+                                        .sizes_storage = true};
+
+  /// The teams' storage comes first, and then the stages' buffers.
+  struct storage {};
+
+  struct plan {
+    Choice engine;
+    extent size{};
+    int storage_bytes = 0;
+
+    GPUIMG_HOST_DEVICE extent tile() const { return size; }
+  };
+
+  GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) { planned.engine.replan(source); }
+
+  template <class Block, class Destination>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block, storage&, const Source& source, const Destination& destination,
+                                             rect tile, const plan& planned) {
+    make_area(source, planned.engine, destination, intersection(tile, whole(destination.size())));
+  }
+
+ private:
+  template <class Chain, class ItsChoice, class Destination>
+  GPUIMG_DETAIL_INLINE static void make_area(const Chain& chain, const ItsChoice& engine,
+                                             const Destination& destination, rect area) {
+    const extent fed = size_to_feed<Chain>(size_of(area), engine.tile());
+    each_stage_read(chain, {area.x, area.y, fed.width, fed.height}, [](const auto& stage, rect part) {
+      using pixel = pixel_t<std::remove_cvref_t<decltype(stage)>>;
+      const word origin = stage.buffer.origin_for(part);
+      thread_group<threads>::warp_phase([&](unsigned thread) {
+        if (thread == 0) stage.buffer.held_origin() = origin;
+      });
+      make_area(stage.source, stage.engine, stage_destination<pixel>{stage.buffer, origin}, part);
+    });
+    engine.visit([&]<class Engine>(Engine, const auto& its_plan) {
+      make_tiles<Engine>(chain, its_plan, destination, area);
+    });
+  }
+
+  template <class Engine, class Chain, class Destination>
+  GPUIMG_DETAIL_INLINE static void make_tiles(const Chain& chain, const typename Engine::plan& planned,
+                                              const Destination& destination, rect area) {
+    using its_team = team<Engine::traits.threads, threads>;
+    const its_team own{{}, {area.x + area.width, area.y + area.height}};
+    const extent size = planned.tile();
+    its_team::each([&](int index) {
+      auto& shared = *reinterpret_cast<typename Engine::storage*>(dynamic_shared_memory() +
+                                                                  index * storage_bytes_of<Engine>(planned));
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int x = area.x; x < own.end.x; x += size.width) {
+        // The teams take turns down each column of tiles, and on into the next.
+        int y = area.y + index * size.height;
+        GPUIMG_DETAIL_NO_UNROLL
+        for (; y < own.end.y; y += its_team::count * size.height) {
+          const rect tile{x, y, size.width, size.height};
+          if constexpr (Engine::traits.prepares) Engine::prepare(own, shared, chain, tile, planned);
+          Engine::make_tile(own, shared, chain, destination, tile, planned);
+          own.phase([](unsigned) {});
+        }
+        if constexpr (its_team::count > 1) index = (y - own.end.y) / size.height;
+      }
+    });
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,63 @@
+// Writes a chain with one launch.
+#pragma once
+
+#include <gpuimg/launch/plan_fusion.cuh>
+#include <gpuimg/launch/runner.cuh>
+
+namespace gpuimg::detail {
+
+/// The current device. Without one, a launch will say so.
+inline tuning::chip current_chip(memory_space space) {
+  tuning::chip chip = tuning::usual_chip;
+  if (int device = 0; space == memory_space::device && cudaGetDevice(&device) == cudaSuccess) {
+    cudaDeviceGetAttribute(&chip.multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&chip.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+  }
+  return chip;
+}
+
+template <class Engine, class Source, class Destinations, class Runner>
+status run_job(const job<Engine, Source>& first, const Destinations& destinations, Runner& runner) {
+  const tile_grid grid(destinations, first.plan.tile());
+  if (grid.lines == 0) return {};
+  if (grid.lines <= 1U << 31) return runner(first, destinations, grid);
+  return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
+                 destinations.count(), destinations[0].size().height);
+}
+
+/// By the engine of the chain's core. Any stage under it is worked out anew for each pixel that is read.
+template <class Source, class Destinations, class Runner>
+status write_directly(const Source& source, const Destinations& destinations, Runner& runner) {
+  status result;
+  choose_engine<image_in<Destinations>>(source, destinations.count()).visit([&]<class Engine>(Engine, const auto& plan) {
+    result = run_job(job<Engine, Source>{source, plan}, destinations, runner);
+  });
+  return result;
+}
+
+/// The host's own loops have no shared memory.
+template <class Source, class Destinations>
+concept can_fuse = has_stage<staging::by_tiles, Source> &&
+                   (emulates_gpu || image_in<Destinations>::space == memory_space::device);
+
+/// Writes the chain with its stages in shared memory, and sets `result`. Returns false if they do not fit there.
+template <class Source, class Destinations, class Runner>
+bool try_fused(const Source& source, const Destinations& destinations, Runner& runner, status& result) {
+  using destination = image_in<Destinations>;
+  auto chain = with_shared_stages(source, destinations.count());
+  auto outermost = choose_engine<destination>(chain, destinations.count());
+  job<fused_engine<decltype(chain), decltype(outermost)>, decltype(chain)> work{chain, {outermost}};
+  if (!plan_fusion(work, destinations.count(), current_chip(destination::space))) return false;
+  result = run_job(work, destinations, runner);
+  return true;
+}
+
+template <class Source, class Destinations, class Runner>
+status write_in_one_launch(const Source& source, const Destinations& destinations, Runner& runner) {
+  if constexpr (can_fuse<Source, Destinations>) {
+    if (status result; !skips_pixels(source) && try_fused(source, destinations, runner, result)) return result;
+  }
+  return write_directly(source, destinations, runner);
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,120 @@
+// Plans a chain for the Fused engine: an engine for each stage, a tile's size, and the layout of shared memory.
+#pragma once
+
+#include <gpuimg/engine/fused_engine.cuh>
+#include <gpuimg/launch/choose_engine.cuh>
+#include <gpuimg/step/stages.cuh>
+
+namespace gpuimg::detail {
+
+/// The chain with each stage read from shared memory.
+template <class Image>
+auto with_shared_stages(const Image& image, int images) {
+  return replace_stages<staging::by_tiles>(image, images, []<class Stage>(const Stage& stage, int count) {
+    const auto inner = with_shared_stages(stage, count);
+    const auto engine = choose_engine<stage_destination<pixel_t<Stage>>>(inner, count);
+    return shared_stage<std::remove_const_t<decltype(inner)>, std::remove_const_t<decltype(engine)>>{inner, engine};
+  });
+}
+
+/// What one tile of a fused chain takes.
+struct fusion_estimate {
+  std::int64_t bytes;  ///< Of shared memory so far.
+  int team_bytes = 0;
+  double work = 0;  ///< In bytes that the engines read or make, idle lanes included.
+
+  /// Counts the making of `size` pixels of `chain`, and lays out the buffers of its stages.
+  template <class Chain, class Choice>
+  void add(Chain& chain, const Choice& choice, extent size) {
+    choice.visit([&]<class Engine>(Engine, const auto& plan) {
+      constexpr int teams = tuning::fused::threads / Engine::traits.threads;
+      const extent tile = plan.tile();
+      const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height);
+      // A team with no tile left leaves its share of the multiprocessor to other blocks, but not all of it is used.
+      work += (tiles + std::ceil(tiles / teams) * teams) / 2 * work_of_tile(core_of(chain), tile);
+      team_bytes = max_of(team_bytes, teams * storage_bytes_of<Engine>(plan));
+      size = size_to_feed<Chain>(size, tile);
+    });
+    add_inputs(chain, size);
+  }
+
+ private:
+  template <class Core>
+  static double work_of_tile([[maybe_unused]] const Core& core, extent tile) {
+    extent read = tile;
+    if constexpr (sampling_step<Core> && traits_of_step<Core>.knows_reach) read = size_of(core.reach(whole(tile)));
+    return (double(tile.width) * tile.height + double(read.width) * read.height) * sizeof(pixel_t<Core>);
+  }
+
+  /// As `each_stage_read`, for the tile that reads the most.
+  template <class Image>
+  void add_inputs([[maybe_unused]] Image& image, [[maybe_unused]] extent size) {
+    if constexpr (in_shared_memory<Image>) {
+      const extent most = size_varies<decltype(image.source)> ? extent{max_side, max_side} : image.size();
+      size = {min_of(size.width, most.width), min_of(size.height, most.height)};
+      image.buffer.place(bytes, size);
+      add(image.source, image.engine, size);
+    } else if constexpr (reads_shared_stage<Image>) {
+      each_input(image, [&](auto& input, int position) { add_inputs(input, position == 0 ? most_read(image, size) : size); });
+    }
+  }
+
+  template <class Step>
+  static extent most_read([[maybe_unused]] const Step& step, extent size) {
+    if constexpr (is_bordered<Step>) {
+      return wrapping_kind<decltype(step.border)> ? extent{max_side, max_side} : size;
+    } else if constexpr (Step::traits.knows_reach) {
+      const rect read = step.reach(whole(size));
+      return {min_of(read.width, max_side), min_of(read.height, max_side)};
+    } else {
+      return size;
+    }
+  }
+};
+
+/// Picks the tile that makes all the images soonest, and lays out shared memory for it. A large tile spends less on
+/// its halos, and a small one lets more blocks share a multiprocessor. Returns false if no tile fits.
+template <class Engine, class Source>
+bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
+  using shape = tuning::fused;
+  constexpr int block_bytes = shape::reserved_bytes + (needs_index<Source> ? int(sizeof work) : 0);
+  const extent size = work.source.size();
+  fusion_estimate probe{0};
+  probe.add(work.source, work.plan.engine, {1, 1});
+
+  const auto time_with = [&](extent tile) {
+    fusion_estimate estimate{probe.team_bytes};
+    estimate.add(work.source, work.plan.engine, tile);
+    const auto blocks = int(min_of<std::int64_t>(chip.shared_bytes / (estimate.bytes + block_bytes),
+                                                 65536 / shape::threads / Engine::traits.registers));
+    work.plan.size = tile;
+    work.plan.storage_bytes = int(estimate.bytes);
+    if (blocks == 0) return shape::never;
+    const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height) * images;
+    return shape::time(estimate.work, tiles / chip.multiprocessors, blocks);
+  };
+
+  extent best = shape::step;
+  double least = time_with(best);
+  if (least == shape::never) return false;
+  // The best width depends little on the height, so each is sought with the other held.
+  const auto seek = [&](int extent::*side) {
+    const int most = min_of(shape::largest.*side, size_varies<Source> ? max_side : size.*side + shape::step.*side - 1);
+    extent tile = best;
+    for (tile.*side = shape::step.*side; tile.*side <= most; tile.*side += shape::step.*side) {
+      const double time = time_with(tile);
+      if (time == shape::never) break;
+      if (time < least) least = time, best = tile;
+    }
+  };
+  for (const auto side : {&extent::width, &extent::height, &extent::width, &extent::height}) seek(side);
+#ifdef GPUIMG_TRY
+  if (tuning::try_tile.width > 0) best = tuning::try_tile;
+  if (time_with(best) == shape::never) return false;
+  tuning::chosen_tile = best;
+#endif
+  time_with(best);
+  return true;
+}
+
+}  // namespace gpuimg::detail

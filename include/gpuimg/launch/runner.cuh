@@ -1,0 +1,85 @@
+// What is done with a planned job: it is run, or only counted and described.
+#pragma once
+
+#include <gpuimg/engine/fused_engine.cuh>
+#include <gpuimg/launch/launch.cuh>
+#include <gpuimg/launch/run_on_host.cuh>
+#include <gpuimg/step/stages.cuh>
+
+namespace gpuimg::detail {
+
+/// Runs jobs in the order of a stream, or at once on the host.
+struct performance {
+  static constexpr bool runs = true;
+
+  cudaStream_t stream;
+
+  template <class Engine, class Source, class Destinations>
+  status operator()(const job<Engine, Source>& first, const Destinations& destinations, const tile_grid& grid) const {
+    if constexpr (image_in<Destinations>::space == memory_space::host) {
+      run_on_host(first, destinations, grid);
+      return {};
+    } else {
+#ifdef __CUDACC__
+      return launch(first, destinations, grid, stream);
+#else
+      static_assert(sizeof(Engine) == 0,
+                    "gpuimg: work on device memory launches a kernel, so this file must be compiled by nvcc");
+      return {};
+#endif
+    }
+  }
+};
+
+/// Runs nothing. It finds what would be refused, and names the engines.
+struct rehearsal {
+  static constexpr bool runs = false;
+
+  int launches = 0;
+  char engines[320] = {};
+
+  template <class Engine, class Source, class Destinations>
+  status operator()(const job<Engine, Source>& first, const Destinations&, const tile_grid&) {
+    count("");
+    if constexpr (reads_shared_stage<Source>) {
+      append("fused (");
+      name_stages(first.source, first.plan.engine);
+      append(")");
+    } else {
+      name<Engine>(first.source);
+    }
+    return {};
+  }
+
+  void count(const char* launch) {
+    append(launches++ == 0 ? "" : ", ");
+    append(launch);
+  }
+
+ private:
+  void append(const char* text) { std::strncat(engines, text, sizeof engines - 1 - std::strlen(engines)); }
+
+  template <class Engine, class Source>
+  void name(const Source&) {
+    append(Engine::traits.name);
+    if (sampler_count<Source> > 1) append(" with inner steps redone for each pixel read");
+  }
+
+  template <class Source, class Choice>
+  void name_stages(const Source& source, const Choice& choice) {
+    name_inputs(source);
+    choice.visit([&]<class Engine>(Engine, const auto&) { name<Engine>(source); });
+  }
+
+  template <class Image>
+  void name_inputs(const Image& image) {
+    if constexpr (in_shared_memory<Image>) {
+      name_stages(image.source, image.engine);
+      append(" + ");
+    } else {
+      each_input(image, [&](const auto& input, int) { name_inputs(input); });
+    }
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,91 @@
+// Writes a chain with a workspace: a launch for each stage, unless one launch for several is faster.
+#pragma once
+
+#include <gpuimg/launch/one_launch.cuh>
+#include <gpuimg/launch/scratch.cuh>
+#include <gpuimg/memory/workspace.cuh>
+
+namespace gpuimg::detail {
+
+template <memory_space Space, class Runner>
+struct splitter {
+  Runner runner;
+  scratch_stack stack{};
+  status result{};  ///< The first failure. Nothing is launched after it.
+
+  template <class Source, class Destinations>
+  void write(const Source& source, const Destinations& destinations) {
+    write_stages(source, destinations.count(), false, [&](const auto& last, auto launch) {
+      // Every stage has been written by now, so only the last launch can read what the call writes.
+      if (check_overlap(last, destinations)) return launch(destinations);
+      const auto aside = allocate(source, destinations.count(), true);
+      launch(aside.destination);
+      if (result) result = write_directly(aside.source(), destinations, runner);
+    });
+  }
+
+ private:
+  /// Writes the stages under `source` at one `end` of the stack, and calls `finish(last, launch)`. `last` is the chain
+  /// that reads them, and `launch(destinations)` writes that.
+  template <class Source, class Finish>
+  void write_stages(const Source& source, int images, bool end, Finish finish) {
+    const auto finish_directly = [&](const auto& last) {
+      finish(last, [&](const auto& destinations) {
+        if (result) result = write_directly(last, destinations, runner);
+      });
+    };
+    if constexpr (may_skip_pixels<Source>) {
+      if (skips_pixels(source)) return finish_directly(source);
+    }
+    const std::size_t before = stack.used[end];
+    finish_directly(replace_stages<staging::whole>(
+        source, images, [&](const auto& stage, int count) { return write_stage(stage, count, end); }));
+    stack.used[end] = before;
+  }
+
+  /// Returns what reads the stage.
+  template <class Stage>
+  auto write_stage(const Stage& stage, int images, bool end) {
+    // In a list, an image whose result is empty has not been checked for steps that read an empty image.
+    if (sizes_vary<Stage> && result) result = check_alone(stage, "source", images);
+    scratch_images<Stage, Space> written;
+    write_stages(stage, needs_index<Stage> ? images : 1, !end, [&](const auto&, auto launch) {
+      written = allocate(stage, images, end);
+      launch(written.destination);
+    });
+    return written.source();
+  }
+
+  template <class Image>
+  scratch_images<Image, Space> allocate(const Image& image, int images, bool end) {
+    scratch_images<Image, Space> room;
+    if (result) result = room.allocate(image, images, stack, end, runner);
+    return room;
+  }
+};
+
+/// Refuses scratch that a call also reads or writes as an image.
+template <class Source, class Destinations>
+status check_scratch(const Source& source, const Destinations& destinations, const void* scratch, std::size_t bytes) {
+  if (status result = check_array({"workspace", layout_of_array(scratch, bytes)}, destinations); !result) return result;
+  return check_not_read(source, "source", "workspace", scratch, bytes, destinations.count());
+}
+
+template <class Source, class Destinations>
+status write_with(workspace& work, const Source& source, const Destinations& destinations) {
+  constexpr memory_space space = image_in<Destinations>::space;
+  splitter<space, rehearsal> trial{};
+  trial.write(source, destinations);
+  if (!trial.result) return trial.result;
+  void* scratch = nullptr;
+  const std::size_t bytes = trial.stack.bytes_needed();
+  if (bytes > 0) {
+    if (status result = workspace_access::take(work, bytes, space, scratch); !result) return result;
+    if (status result = check_scratch(source, destinations, scratch, bytes); !result) return result;
+  }
+  splitter<space, performance> real{{work.stream()}, {scratch, bytes}};
+  real.write(source, destinations);
+  return real.result;
+}
+
+}  // namespace gpuimg::detail
