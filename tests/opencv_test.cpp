@@ -2,6 +2,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "support/resize_reference.cuh"
+#include "support/splitting.cuh"
 
 namespace {
 
@@ -163,4 +164,50 @@ TEST_CASE("A box of the destination's size over the scale is cv::resize with fx 
   require_scales(gi::filter::area, cv::INTER_AREA, 1);
   require_scales(gi::filter::cubic, cv::INTER_CUBIC, 1);
   require_scales(gi::filter::lanczos4, cv::INTER_LANCZOS4, 1);
+}
+
+TEST_CASE("Wide 8-bit Gaussians equal cv::GaussianBlur, and wide box blurs are within 1") {
+  const only_placings only({{0, 0, 0}});
+  const auto source = noise<uchar3>({9, 7}) >> gi::views::resize({330, 41}, gi::filter::nearest);
+  cv::Mat theirs;
+  for (const double sigma : {11.0, 25.0, 31.6, 33.0, 60.0, 101.0, 104.0, 250.0, 682.0}) {
+    CAPTURE(sigma);
+    cv::GaussianBlur(mat_of(source, CV_8UC3), theirs, {}, sigma);
+    REQUIRE(distance(split(source, gi::views::gaussian_blur({}, sigma)), theirs) == 0);
+  }
+  for (const gi::extent size : {gi::extent{151, 151}, {4095, 5}, {1, 701}}) {
+    CAPTURE(size.width, size.height);
+    cv::GaussianBlur(mat_of(source, CV_8UC3), theirs, {size.width, size.height}, 0);
+    REQUIRE(distance(split(source, gi::views::gaussian_blur(size)), theirs) == 0);
+    cv::blur(mat_of(source, CV_8UC3), theirs, {size.width, size.height});
+    REQUIRE(distance(split(source, gi::views::box_blur(size)), theirs) <= 1);
+  }
+}
+
+TEST_CASE("Shapes are those of cv::getStructuringElement, and the operations those of cv::morphologyEx") {
+  const only_placings only({{0, 0, 0}});
+  const std::pair<gi::shape, int> shapes[] = {
+      {gi::shape::rectangle, cv::MORPH_RECT}, {gi::shape::cross, cv::MORPH_CROSS}, {gi::shape::ellipse, cv::MORPH_ELLIPSE}};
+  const auto require_like = [](const picture<std::uint8_t>& source, const auto& step, int operation, const cv::Mat& element) {
+    CAPTURE(operation, element.cols, element.rows);
+    cv::Mat theirs;
+    cv::morphologyEx(mat_of(source, CV_8UC1), theirs, operation, element);
+    REQUIRE(distance(split(source, step), theirs) == 0);
+  };
+  for (const auto& [outline, kind] : shapes) {
+    // One bright pixel dilates to the shape itself.
+    for (int n = 0; n < 150; ++n) {
+      const gi::extent size = n < 144 ? gi::extent{1 + n % 12, 1 + n / 12} : gi::extent{37 * (n - 143), 250 - n % 6 * 41};
+      require_like(draw({size.width + 2, size.height + 2},
+                        [&](int x, int y) { return std::uint8_t(x == size.width / 2 + 1 && y == size.height / 2 + 1); }),
+                   gi::views::dilate(size, outline), cv::MORPH_DILATE, cv::getStructuringElement(kind, {size.width, size.height}));
+    }
+    const auto source = noise<std::uint8_t>({50, 30});
+    const cv::Mat element = cv::getStructuringElement(kind, {7, 4});
+    require_like(source, gi::views::opening({7, 4}, outline), cv::MORPH_OPEN, element);
+    require_like(source, gi::views::closing({7, 4}, outline), cv::MORPH_CLOSE, element);
+    require_like(source, gi::views::morphological_gradient({7, 4}, outline), cv::MORPH_GRADIENT, element);
+    require_like(source, gi::views::top_hat({7, 4}, outline), cv::MORPH_TOPHAT, element);
+    require_like(source, gi::views::black_hat({7, 4}, outline), cv::MORPH_BLACKHAT, element);
+  }
 }

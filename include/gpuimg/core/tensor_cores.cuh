@@ -98,18 +98,21 @@ class recorded_warp {
   bool replaying_ = false;
 };
 
-/// A phase in which `work(thread, cores)` may call `cores.add_product`. On the host it runs more than once for each
-/// thread, with wrong sums but for the last time, so what it writes must not change what it reads.
+/// Calls `work(thread, cores)`, which may call `cores.add_product`. On the host it runs more than once for each thread,
+/// with wrong sums but for the last time, so what it writes must not change what it reads.
+template <class Work>
+GPUIMG_DETAIL_INLINE void with_tensor_cores(unsigned thread, Work work) {
+#ifdef __CUDA_ARCH__
+  tensor_cores cores;
+  work(thread, cores);
+#else
+  if (thread % 32 == 0) recorded_warp().run(thread, work);
+#endif
+}
+
 template <class Block, class Work>
 GPUIMG_DETAIL_INLINE void matrix_phase(Block block, Work work) {
-  block.phase([&](unsigned thread) {
-#ifdef __CUDA_ARCH__
-    tensor_cores cores;
-    work(thread, cores);
-#else
-    if (thread % 32 == 0) recorded_warp().run(thread, work);
-#endif
-  });
+  block.phase([&](unsigned thread) { with_tensor_cores(thread, work); });
 }
 
 }  // namespace gpuimg::detail

@@ -1,41 +1,11 @@
-// The Stencil engine: filters whose weights are the same for every pixel, of any radius.
+// The Stencil engine: filters whose weights are the same for every pixel, with a cost that grows with their sides.
 #pragma once
 
 #include <gpuimg/engine/sink.cuh>
 #include <gpuimg/engine/tuning.cuh>
-#include <gpuimg/sample/stencil.cuh>
-#include <gpuimg/step/read.cuh>
+#include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
-
-/// Column `x` of the bordered `input` filtered down, for destination row `y`.
-template <class Input, class Stencil>
-GPUIMG_DETAIL_INLINE auto filter_column(const Input& input, const Stencil& stencil, int x, int y) {
-  using cells = cell_run<typename Stencil::cell, pixel_t<Input>, 1>;
-  auto sums = cells::of([&](int) { return stencil.nothing(); });
-  GPUIMG_DETAIL_NO_UNROLL
-  for (int tap = 0; tap < stencil.sides.height; ++tap) {
-    const auto values = cells::from_pixels(as_run(input(x, y + tap - stencil.sides.height / 2)));
-    sums = cells::of([&](int i) { return stencil.down(sums.cells[i], values.cells[i], tap, false); });
-  }
-  return sums;
-}
-
-/// One pixel of a stencil, with nothing shared between pixels. The engine equals it bit for bit.
-template <class Input, class Stencil>
-GPUIMG_DETAIL_INLINE pixel_t<Input> stencil_pixel(const Input& input, const Stencil& stencil, int x, int y) {
-  using cells = cell_run<typename Stencil::cell, pixel_t<Input>, 1>;
-  typename Stencil::total totals[cells::count];
-  GPUIMG_DETAIL_UNROLL
-  for (auto& total : totals) total = stencil.start();
-  GPUIMG_DETAIL_NO_UNROLL
-  for (int tap = 0; tap < stencil.sides.width; ++tap) {
-    const cells sums = filter_column(input, stencil, x + tap - stencil.sides.width / 2, y);
-    GPUIMG_DETAIL_UNROLL
-    for (int i = 0; i < cells::count; ++i) totals[i] = stencil.across(totals[i], sums.cells[i], tap, false);
-  }
-  return cells::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels()[0];
-}
 
 /// A warp makes a few rows by itself, so no barrier holds up a block. Each lane filters a run down, straight from
 /// memory, into the warp's lines in shared memory. It then slides along those a group of taps at a time, so that every
@@ -159,7 +129,7 @@ struct stencil_engine {
           const int tap = first + n - r;
           if (unsigned(tap) >= unsigned(sides_of(stencil).height)) continue;
           sums[r] = cells<length>::of(
-              [&](int i) { return stencil.down(sums[r].cells[i], values.cells[i], tap, Side > 0 && tap == 0); });
+              [&](int i) { return stencil.down(sums[r].cells[i], values.cells[i], {tap, sides_of(stencil).height, Side > 0 && tap == 0}); });
         }
       }
     }
@@ -178,7 +148,7 @@ struct stencil_engine {
       const int beyond = i / rows - taps / 2;
       const int x = beyond < 0 ? beyond : width + beyond;
       if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
-      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows);
+      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows - core.stencil.sides.height / 2, core.stencil.sides.height);
       store_aligned<natural_width(sum_bytes)>(lines[i % rows] + (x - first) * sum_bytes,
                                               from_bytes<pixel_run<unsigned char, sum_bytes>>(&sums));
     }
@@ -197,34 +167,11 @@ struct stencil_engine {
         if (first + k >= sides_of(stencil).width) break;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < cells<length>::count; ++i)
-          totals[i] = stencil.across(totals[i], window.from(k, i), first + k, Side > 0 && k == 0);
+          totals[i] = stencil.across(totals[i], window.from(k, i), {first + k, sides_of(stencil).width, Side > 0 && k == 0});
       }
     }
     return cells<length>::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels();
   }
 };
-
-/// The bordered `Source` through a stencil.
-template <readable_image Source, class Stencil>
-struct stencilled {
-  static constexpr step_traits traits{.reads = reading::by_stencil, .knows_reach = true};
-
-  Source source;
-  Stencil stencil;
-
-  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const { return stencil_pixel(source, stencil, x, y); }
-  GPUIMG_HOST_DEVICE rect reach(rect area) const { return with_halo(area, stencil.sides); }
-
-  template <class Other>
-  stencilled<Other, Stencil> with_inputs(const Other& other) const {
-    return {other, stencil};
-  }
-
-  status check() const { return stencil.check(); }
-};
-
-template <class Source, class Stencil>
-stencilled(Source, Stencil) -> stencilled<Source, Stencil>;
 
 }  // namespace gpuimg::detail

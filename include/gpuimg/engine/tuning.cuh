@@ -13,13 +13,17 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
+/// What CUDA keeps of each block's shared memory, and a little for alignment.
+inline constexpr int reserved_bytes = 1024 + 256;
+
 struct chip {
   int multiprocessors;
   int shared_bytes;  ///< Of each.
+  int generation;    ///< The first number of its compute capability.
 };
 
 /// Stands in where there is no GPU to ask.
-inline constexpr chip usual_chip{2, 100 * 1024};
+inline constexpr chip usual_chip{2, 164 * 1024, 8};
 
 /// For a kernel that calls another sampling step for each pixel, and has much to hold across the call.
 inline constexpr int nested_registers = 168;
@@ -195,6 +199,37 @@ struct stencil : defaults {
   static constexpr bool narrows = true;
 };
 
+/// For a tile that is complete in shared memory, and only has to pass through the later steps.
+template <int WidestBytes>
+struct finished : defaults {
+  static constexpr int threads = 256;
+  static constexpr int lanes = 16;
+  static constexpr int length = WidestBytes == 3 ? 8 : clamp(int(std::bit_floor(16U / WidestBytes)), 1, 16);
+  static constexpr bool narrows = true;
+};
+
+#ifdef GPUIMG_TRY
+inline int try_values[16];
+#define TRY_VALUE(i, usual) (tuning::try_values[i] ? tuning::try_values[i] : (usual))
+#else
+#define TRY_VALUE(i, usual) (usual)
+#endif
+
+struct band {
+  static constexpr int threads = 256;
+  static constexpr int registers = 80;
+  static constexpr int least_taps = 14;  ///< Of both sides together. Fewer are the Stencil engine's.
+  static constexpr int enough_tiles = 396;
+  static constexpr int tallest = 512;
+};
+
+struct slide {
+  static constexpr int threads = 256;
+  static constexpr int largest_pixel = 16;
+  static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
+  static constexpr int shared_bytes = 58 * 1024;  ///< Every chip grants this much, and room for a job.
+};
+
 /// `Turns` is for steps whose footprint is a turned tile.
 template <int PixelBytes, bool Turns>
 struct tile : defaults {
@@ -242,7 +277,6 @@ struct fused {
   static constexpr int threads = TRY_THREADS;
   static constexpr extent step{16, 4};  ///< A tile's sides are multiples of these.
   static constexpr extent largest{1024, 128};
-  static constexpr int reserved_bytes = 1024 + 256;  ///< What CUDA keeps of each block's shared memory, and alignment.
   static constexpr double never = 1e300;
 
   GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies) {

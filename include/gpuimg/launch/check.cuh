@@ -3,6 +3,7 @@
 
 #include <gpuimg/launch/check_overlap.cuh>
 #include <gpuimg/memory/workspace.cuh>
+#include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
 
@@ -77,7 +78,23 @@ status check_values(const Image& image) {
   }
 }
 
-/// All but `check_overlap`.
+/// Refuses a neighbourhood that takes several launches, unless the chain `can_split` there.
+template <class Image>
+status check_widths(const Image& image, bool can_split, bool in_user_step = false) {
+  if constexpr (may_be_wide<Image>) {
+    if (is_wide(image) && (!can_split || in_user_step)) {
+      return failure(status_code::bad_size, "%s size is %dx%d; past %d pixels a side it %s", image.stencil.name,
+                     image.stencil.sides.width, image.stencil.sides.height, widest_in_one_kernel<pixel_t<Image>>,
+                     in_user_step ? "must be written to an image before a struct of your own reads it"
+                                  : "needs a workspace in the place of the stream");
+    }
+  }
+  return check_inputs(image, "", [&](const auto& input, const char*, int) {
+    return check_widths(input, can_split, in_user_step || user_step<Image>);
+  });
+}
+
+/// All but `check_overlap` and `check_widths`.
 template <class Source, class Destinations>
 status check_copy(const Source& source, const Destinations& destinations) {
   using traits = batch_traits<Destinations>;

@@ -1,9 +1,12 @@
 // Which engine runs a chain.
 #pragma once
 
+#include <gpuimg/engine/band_engine.cuh>
 #include <gpuimg/engine/choice.cuh>
+#include <gpuimg/engine/column_engine.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
+#include <gpuimg/engine/slide_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
 #include <gpuimg/engine/varying_engine.cuh>
@@ -13,11 +16,25 @@
 
 namespace gpuimg::detail {
 
-/// Whether a block can hold the engine's storage and, for a batch, its own copy of the job.
+/// The GPU that a chain will run on. Without one, a launch will say so.
+template <class Source>
+tuning::chip current_chip() {
+  tuning::chip chip = tuning::usual_chip;
+  if (int device = 0; !reads_from<Source, memory_space::host> && cudaGetDevice(&device) == cudaSuccess) {
+    cudaDeviceGetAttribute(&chip.multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&chip.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+    cudaDeviceGetAttribute(&chip.generation, cudaDevAttrComputeCapabilityMajor, device);
+  }
+  return chip;
+}
+
+/// Whether a block can hold the engine's storage and, for a batch, its own copy of the job. An engine that sizes its
+/// storage sees to that itself.
 template <class Engine, class Source>
 inline constexpr bool fits_shared_memory =
+    Engine::traits.sizes_storage ||
     sizeof(typename Engine::storage) + (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
-    tuning::shared_bytes;
+        tuning::shared_bytes;
 
 template <class Source, class Destination, int Taps, bool Growing>
 using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
@@ -36,20 +53,40 @@ auto plan_form(const Source& source, int images, [[maybe_unused]] int index = 0)
   }
 }
 
-template <class Destination, class Source>
-auto choose_for_stencil(const Source& source, int images) {
+/// `Large` is the form for large sides, if there is one. `is_large` says whether they are.
+template <class Destination, class... Large, class Source>
+auto choose_stencil_form(const Source& source, int images, bool is_large) {
   using core = core_t<Source>;
   using any_sides = stencil_engine<Source, Destination, 0>;
   // Only bytes gain from unrolled loops. Wider values wait on memory whatever the loops cost.
   if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>) {
     const extent sides = core_of(source).stencil.sides;
-    return plan_form<Destination, stencil_engine<Source, Destination, 3>, stencil_engine<Source, Destination, 5>,
-                     any_sides>(source, images,
-                                sides == extent{3, 3}   ? 0
-                                : sides == extent{5, 5} ? 1
-                                                        : 2);
+    const int form = is_large ? 3 : sides == extent{3, 3} ? 1 : sides == extent{5, 5} ? 2 : 0;
+    return plan_form<Destination, any_sides, stencil_engine<Source, Destination, 3>,
+                     stencil_engine<Source, Destination, 5>, Large...>(source, images, form);
   } else {
-    return plan_form<Destination, any_sides>(source, images);
+    return plan_form<Destination, any_sides, Large...>(source, images, int(is_large));
+  }
+}
+
+template <class Destination, class Source>
+auto choose_for_stencil(const Source& source, int images) {
+  using pixel = pixel_t<core_t<Source>>;
+  const auto& stencil = core_of(source).stencil;
+  constexpr stencil_kind kind = decltype(core_t<Source>::stencil)::kind;
+  const int taps = stencil.sides.width + stencil.sides.height;
+  if constexpr (kind == stencil_kind::extreme) {
+    using large = std::conditional_t<sizeof(pixel) <= tuning::slide::largest_pixel, slide_engine<Source, Destination>,
+                                     plain_engine<Source, Destination>>;
+    const bool slides = sizeof(pixel) <= tuning::slide::largest_pixel && taps >= TRY_VALUE(6, tuning::slide::least_taps);
+    return choose_stencil_form<Destination, large>(source, images, slides || stencil.shape != shape::rectangle);
+  } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 && is_loadable<source_t<core_t<Source>>> &&
+                       (emulates_gpu || reads_from<Source, memory_space::device>)) {
+    using large = band_engine<Source, Destination>;
+    return choose_stencil_form<Destination, large>(source, images,
+                                                   taps >= TRY_VALUE(6, tuning::band::least_taps) && large::can_run(source, current_chip<Source>()));
+  } else {
+    return choose_stencil_form<Destination>(source, images, false);
   }
 }
 
@@ -95,6 +132,8 @@ auto choose_engine(const Source& source, int images) {
     return plan_form<Destination, window_engine<Source, Destination>>(source, images);
   } else if constexpr (reads_as<core, reading::by_stencil>) {
     return choose_for_stencil<Destination>(source, images);
+  } else if constexpr (reads_as<core, reading::by_columns>) {
+    return plan_form<Destination, std::conditional_t<column_engine<Source, Destination>::fits, column_engine<Source, Destination>, plain_engine<Source, Destination>>>(source, images);
   } else if constexpr (!reads_as<core, reading::separably>) {
     return plan_form<Destination, run_engine<Source, Destination>>(source, images);
   } else if constexpr (short_resampler<typename core::resampler_type>) {

@@ -59,6 +59,9 @@ status check_and_write(const Source& source, const Destinations& destinations, [
     constexpr bool is_transfer = one && memory_view<Source> && plane_count<Source> == plane_count<Destination>;
     if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
     if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
+    if constexpr (sampler_count<Source> > 0) {
+      if (status result = check_widths(source, Splits); !result) return result;
+    }
     if constexpr (!Splits || reads_from<Source, other_space>) {
       if (status result = check_overlap(source, destinations); !result) return result;
     }

@@ -6,16 +6,6 @@
 
 namespace gpuimg::detail {
 
-/// The current device. Without one, a launch will say so.
-inline tuning::chip current_chip(memory_space space) {
-  tuning::chip chip = tuning::usual_chip;
-  if (int device = 0; space == memory_space::device && cudaGetDevice(&device) == cudaSuccess) {
-    cudaDeviceGetAttribute(&chip.multiprocessors, cudaDevAttrMultiProcessorCount, device);
-    cudaDeviceGetAttribute(&chip.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
-  }
-  return chip;
-}
-
 template <class Engine, class Source, class Destinations, class Runner>
 status run_job(const job<Engine, Source>& first, const Destinations& destinations, Runner& runner) {
   const tile_grid grid(destinations, first.plan.tile());
@@ -47,7 +37,7 @@ bool try_fused(const Source& source, const Destinations& destinations, Runner& r
   auto chain = with_shared_stages(source, destinations.count());
   auto outermost = choose_engine<destination>(chain, destinations.count());
   job<fused_engine<decltype(chain), decltype(outermost)>, decltype(chain)> work{chain, {outermost}};
-  if (!plan_fusion(work, destinations.count(), current_chip(destination::space))) return false;
+  if (!plan_fusion(work, destinations.count(), current_chip<Source>())) return false;
   result = run_job(work, destinations, runner);
   return true;
 }

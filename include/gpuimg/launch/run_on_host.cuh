@@ -50,7 +50,7 @@ void run_on_host(job<Engine, Source> work, const Destinations& destinations, con
       if (at.index != current) work.select(at.index);
       current = at.index;
       // What an engine reads there before writing it must not matter, so it is NaN.
-      if constexpr (Engine::traits.sizes_storage)
+      if constexpr (emulates_gpu && Engine::traits.sizes_storage)
         std::memset(dynamic_shared_memory(), 0xff, std::size_t(work.plan.storage_bytes));
       make_tile_on_host(work, shared, destinations[at.index], at.area);
     }

@@ -4,6 +4,7 @@
 #include <gpuimg/launch/one_launch.cuh>
 #include <gpuimg/launch/scratch.cuh>
 #include <gpuimg/memory/workspace.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg::detail {
 
@@ -38,9 +39,47 @@ struct splitter {
       if (skips_pixels(source)) return finish_directly(source);
     }
     const std::size_t before = stack.used[end];
-    finish_directly(replace_stages<staging::whole>(
-        source, images, [&](const auto& stage, int count) { return write_stage(stage, count, end); }));
+    const auto staged = [&](const auto& chain) {
+      return replace_stages<staging::whole>(chain, images,
+                                            [&](const auto& stage, int count) { return write_stage(stage, count, end); });
+    };
+    if (!is_wide(core_of(source))) {
+      finish_directly(staged(source));
+    } else if constexpr (may_be_wide<core_t<Source>>) {
+      const core_t<Source>& core = core_of(source);
+      if (std::is_same_v<Source, core_t<Source>> && is_rectangle(core.stencil)) {
+        if constexpr (std::is_same_v<Source, core_t<Source>>) finish_directly(staged(core.in_passes()));
+      } else {
+        finish_directly(staged(with_core(source, write_wide(core, images, end))));
+      }
+    }
     stack.used[end] = before;
+  }
+
+  /// Writes a wide stencil to scratch, and returns what reads it. A shape takes two passes for each of its rectangles.
+  template <class Core>
+  auto write_wide(const Core& core, int images, bool end) {
+    if constexpr (decltype(Core::stencil)::kind != stencil_kind::extreme) {
+      return write_stage(core.in_passes(), images, end);
+    } else {
+      const std::size_t before = stack.used[!end];
+      const auto stored_core = replace_stages<staging::whole>(
+          core, images, [&](const auto& stage, int count) { return write_stage(stage, count, !end); });
+      const auto merged = allocate(core, images, end);
+      bool is_first = true;
+      core.stencil.each_rectangle([&](rect part) {
+        const std::size_t held = stack.used[end];
+        if (std::exchange(is_first, false)) {
+          write_stages(stored_core.in_passes(part), images, end, [&](const auto&, auto launch) { launch(merged.destination); });
+        } else {
+          const auto both = combined{merged.source(), write_stage(stored_core.in_passes(part), images, end), merge_rectangles<decltype(Core::stencil)>{}};
+          if (result) result = write_directly(both, merged.destination, runner);
+        }
+        stack.used[end] = held;
+      });
+      stack.used[!end] = before;
+      return merged.source();
+    }
   }
 
   /// Returns what reads the stage.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/sample/blur_lines.cuh>
 
 namespace gpuimg {
 
@@ -28,45 +28,53 @@ class filter_taps {
 
 namespace detail {
 
-/// The weights of `cv::getGaussianKernel`, for a `count` that is odd and at most `max_taps`.
-inline filter_taps gaussian_taps(int count, double sigma) {
-  constexpr double binomial[][5] = {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}};
-  const double width = sigma > 0 ? sigma : 0.15 * count + 0.35;
-  double weights[max_taps] = {};
-  double sum = 0;
-  for (int k = 0; k < count; ++k) {
-    const int away = std::abs(k - count / 2);
-    weights[k] = sigma == 0 && count <= 9 ? binomial[count / 2][away] : std::exp(-0.5 * std::pow(away / width, 2));
-    sum += weights[k];
+/// The weights of `cv::getGaussianKernel`, for a `count` that is odd.
+class gaussian_weights {
+ public:
+  gaussian_weights(int count, double sigma)
+      : count_(count), is_binomial_(sigma == 0 && count <= 9), width_(sigma > 0 ? sigma : 0.15 * count + 0.35) {
+    for (int k = 0; k < count; ++k) sum_ += height_at(std::abs(k - count / 2));
   }
-  for (double& weight : weights) weight /= sum;
-  return {weights, count};
-}
 
-/// Symmetric weights in 256ths, as OpenCV rounds them: each passes its error inwards.
-inline void set_in_256ths(std::uint16_t* whole, const filter_taps& taps) {
-  const int middle = taps.size() / 2;
-  double error = 0;
-  int left = 256;
-  for (int k = 0; k < middle; ++k) {
-    const double wanted = taps[k] * 256 + error;
-    whole[k] = whole[2 * middle - k] = std::uint16_t(std::rint(wanted));
-    error = wanted - whole[k];
-    left -= 2 * whole[k];
-  }
-  whole[middle] = std::uint16_t(left);
-}
+  /// The weight so far from the middle.
+  double operator()(int away) const { return height_at(away) / sum_; }
 
-/// Without the ends of a narrow Gaussian, which are zero as a `Real`.
-template <class Real>
-filter_taps without_zero_ends(const filter_taps& taps) {
-  double weights[max_taps];
-  int count = 0;
-  for (int k = 0; k < taps.size(); ++k) {
-    if (opaque(Real(taps[k])) != 0) weights[count++] = taps[k];
+  bell_curve curve() const { return {-0.5 / max_of(width_ * width_, 1e-9), 1 / sum_}; }
+
+  /// Without the ends of a narrow Gaussian, which are zero as a `Real`. `count` is at most `max_taps`.
+  template <class Real>
+  filter_taps without_zero_ends() const {
+    double weights[max_taps];
+    int kept = 0;
+    for (int k = 0; k < count_; ++k) {
+      if (const double weight = (*this)(std::abs(k - count_ / 2)); opaque(Real(weight)) != 0) weights[kept++] = weight;
+    }
+    return {weights, kept};
   }
-  return {weights, count};
-}
+
+  /// The weights in 256ths, as OpenCV rounds them: each passes its error inwards.
+  byte_weights in_256ths() const {
+    byte_weights whole{};
+    double error = 0;
+    for (int away = count_ / 2, left = byte_weights::count; away > 0; --away) {
+      const double wanted = (*this)(away) * 256 + error;
+      error = wanted - std::rint(wanted);
+      for (int unit = int(std::rint(wanted)); unit > 0 && left > 0; --unit) whole.distances[--left] = std::uint16_t(away);
+    }
+    return whole;
+  }
+
+ private:
+  double height_at(int away) const {
+    constexpr double binomial[][5] = {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}};
+    return is_binomial_ ? binomial[count_ / 2][away] : std::exp(-0.5 * std::pow(away / width_, 2));
+  }
+
+  int count_;
+  bool is_binomial_;
+  double width_;
+  double sum_ = 0;
+};
 
 template <class Channel, bool AnyWeights>
 weighted_stencil<Channel, AnyWeights> weighted_by(const filter_taps& horizontal, const filter_taps& vertical) {
@@ -84,7 +92,13 @@ using mean_stencil =
 
 template <class P>
 struct gaussian_stencil : mean_stencil<P, true> {
+  static constexpr const char* name = "gaussian_blur";
+  static constexpr bool may_be_wide = true;
+  using real = real_t<channel_t<P>>;
+  using middle = channels<std::conditional_t<has_byte_channels<P>, std::uint16_t, real>, channel_count<P>>;
+
   double sigma;
+  bell_curve curves[2] = {};  ///< Across and down, for a side past `max_taps` and channels other than bytes.
 
   gaussian_stencil(extent size, double deviation) : mean_stencil<P, true>{}, sigma(deviation) {
     // As in OpenCV: three sigmas either way at 8 bits, and four at other depths.
@@ -93,50 +107,88 @@ struct gaussian_stencil : mean_stencil<P, true> {
     this->sides = {size.width == 0 && sigma > 0 ? fitting : size.width,
                    size.height == 0 && sigma > 0 ? fitting : size.height};
     if (!check()) return;
-    const filter_taps across = gaussian_taps(this->sides.width, sigma);
-    const filter_taps down = gaussian_taps(this->sides.height, sigma);
     if constexpr (has_byte_channels<P>) {
-      set_in_256ths(this->horizontal, across);
-      set_in_256ths(this->vertical, down);
-      this->prepare();
+      const byte_weights across = gaussian_weights(this->sides.width, sigma).in_256ths();
+      const byte_weights down = gaussian_weights(this->sides.height, sigma).in_256ths();
+      this->sides = {across.taps(), down.taps()};
+      // A wide stencil's weights would not fit, so it holds their `distances` in their place.
+      const bool is_wide = max_of(across.taps(), down.taps()) > widest_in_one_kernel<P>;
+      across.write_to(this->horizontal, is_wide);
+      down.write_to(this->vertical, is_wide);
+      if (!is_wide) this->prepare();
     } else {
-      using weight = real_t<channel_t<P>>;
-      static_cast<mean_stencil<P, true>&>(*this) =
-          weighted_by<channel_t<P>, false>(without_zero_ends<weight>(across), without_zero_ends<weight>(down));
+      set_axis(this->sides.width, this->horizontal, curves[0]);
+      set_axis(this->sides.height, this->vertical, curves[1]);
     }
   }
+
+  GPUIMG_HOST_DEVICE auto down_line() const { return line<middle>(this->sides.height, this->vertical, curves[1]); }
+  GPUIMG_HOST_DEVICE auto across_line() const { return line<P>(this->sides.width, this->horizontal, curves[0]); }
 
   status check() const {
     const extent size = this->sides;
     if (!(sigma >= 0 && is_finite(sigma)))
       return failure(status_code::bad_value, "gaussian_blur sigma is %g; it must be finite and not negative", sigma);
-    if (status result = check_taps("gaussian_blur", size); !result || size.width * size.height % 2 == 1) return result;
+    if (status result = check_taps(name, size); !result || size.width * size.height % 2 == 1) return result;
     return failure(status_code::bad_size, "gaussian_blur size is %dx%d; each side must be odd", size.width,
                    size.height);
+  }
+
+ private:
+  void set_axis(int& taps, real* listed, bell_curve& curve) const {
+    const gaussian_weights weights(taps, sigma);
+    curve = weights.curve();
+    if (taps > max_taps) return;
+    const filter_taps kept = weights.without_zero_ends<real>();
+    taps = kept.size();
+    for (int k = 0; k < taps; ++k) listed[k] = real(kept[k]);
+  }
+
+  template <class Out, class Weight, int Count>
+  GPUIMG_HOST_DEVICE static auto line(int taps, const Weight (&held)[Count], [[maybe_unused]] bell_curve curve) {
+    if constexpr (has_byte_channels<P>) {
+      return byte_gaussian_line<Out>{{taps}, from_bytes<byte_weights>(held)};
+    } else {
+      return gaussian_line<Out, real>{{taps}, from_bytes<channels<real, max_taps>>(held), curve};
+    }
   }
 };
 
 template <class P>
 struct box_stencil : mean_stencil<P, false> {
+  static constexpr const char* name = "box_blur";
+  static constexpr bool may_be_wide = true;
+  /// 255 times the largest area fits a word.
+  using sum = std::conditional_t<has_byte_channels<P>, word, real_t<channel_t<P>>>;
+
   explicit box_stencil(extent size) : mean_stencil<P, false>{} {
     this->sides = size;
-    if (!check()) return;
-    using weight = std::remove_extent_t<decltype(mean_stencil<P, false>::vertical)>;
-    const auto fill = [](weight* weights, int count) {
-      for (int k = 0; k < count; ++k) weights[k] = weight(has_byte_channels<P> ? 1 : 1.0 / count);
-    };
-    fill(this->horizontal, size.width);
-    fill(this->vertical, size.height);
-    if constexpr (has_byte_channels<P>) this->prepare();
+    if (!check() || max_of(size.width, size.height) > widest_in_one_kernel<P>) return;
+    if constexpr (has_byte_channels<P>) {
+      this->horizontal[0] = 1;
+      this->prepare();
+    } else {
+      for (int k = 0; k < size.width; ++k) this->horizontal[k] = sum(1.0 / size.width);
+      for (int k = 0; k < size.height; ++k) this->vertical[k] = sum(1.0 / size.height);
+    }
   }
 
-  status check() const { return check_taps("box_blur", this->sides); }
+  GPUIMG_HOST_DEVICE auto down_line() const {
+    return sum_line<channels<sum, channel_count<P>>, sum, false>{{this->sides.height}, {}};
+  }
+  GPUIMG_HOST_DEVICE auto across_line() const {
+    return sum_line<P, sum, true>{{this->sides.width}, sum(this->sides.width * this->sides.height)};
+  }
+
+  status check() const { return check_taps(name, this->sides); }
 };
 
 template <class Channel>
 struct user_stencil : weighted_stencil<Channel, true> {
+  static constexpr bool may_be_wide = false;
+
   status check() const {
-    if (status result = check_taps("separable_filter", this->sides); !result) return result;
+    if (status result = check_taps("separable_filter", this->sides, max_taps); !result) return result;
     for (int k = 0; k < max_taps; ++k) {
       if (status result = check_finite("a horizontal tap", this->horizontal[k]); !result) return result;
       if (status result = check_finite("a vertical tap", this->vertical[k]); !result) return result;
@@ -150,7 +202,7 @@ struct user_stencil : weighted_stencil<Channel, true> {
 namespace views {
 
 /// A Gaussian blur, as `cv::GaussianBlur`, and at 8 bits equal to it in every value. A `sigma` of 0 follows from the
-/// size, and a side of 0 from `sigma`. Refuses a side that is even or past `max_taps`, and a negative sigma.
+/// size, and a side of 0 from `sigma`. Refuses a side that is even or past `max_neighbourhood`, and a negative sigma.
 template <class Border = detail::mirror_border>
 auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
@@ -159,7 +211,7 @@ auto gaussian_blur(extent size, double sigma = 0, Border outside = {}) {
   }};
 }
 
-/// The mean of a rectangle of `size` round each pixel. Refuses a side that is not from 1 to `max_taps`.
+/// The mean of a rectangle of `size` round each pixel. Refuses a side that is not from 1 to `max_neighbourhood`.
 template <class Border = detail::mirror_border>
 auto box_blur(extent size, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
@@ -180,7 +232,7 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
 
 }  // namespace views
 
-/// These three write what their views give, to a destination of the same size. They do not work in place.
+/// These three write what their views give, to a destination of the same size. Only with a workspace do they work in place.
 template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
 status gaussian_blur(const Source& source, Destination&& destination, extent size, double sigma = 0,
                      Border outside = {}, Stream&& stream = nullptr) {

@@ -1,43 +1,139 @@
-// Erosion and dilation with a rectangle.
+// Erosion and dilation, and what is made of the two.
 #pragma once
 
 #include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 // Repeating the edge adds no new value, so it is the same as ignoring what lies outside.
 template <bool Largest>
-auto extreme_of(extent size) {
+auto extreme_of(extent size, shape outline) {
   return adaptor{[=]<class Source>(Source source) {
-    return stencilled{with_border(source, border::replicate),
-                      extreme_stencil<channel_t<pixel_t<Source>>, Largest>{size}};
+    return stencilled{with_border(source, border::replicate), extreme_stencil<pixel_t<Source>, Largest>{size, outline}};
   }};
+}
+
+/// The first pixel less the second, saturated.
+struct subtract_pixels : no_parameters {
+  static constexpr const char* source_name = "source";
+  static constexpr const char* second_name = "source";
+
+  template <class P>
+  GPUIMG_DETAIL_INLINE P operator()(const P& first, const P& second) const {
+    using channel = channel_t<P>;
+    const auto a = detail::unpack(first);
+    const auto b = detail::unpack(second);
+    return make_pixel<P>([&](int c) {
+      if constexpr (std::is_unsigned_v<channel>) {
+        return channel(a[c] - min_of(a[c], b[c]));
+      } else {
+        return saturate<channel>(add(to_real<real_t<channel>>(a[c]), -to_real<real_t<channel>>(b[c])));
+      }
+    });
+  }
+};
+
+/// The step `source | first` less `source | second`.
+template <class First, class Second>
+auto difference_of(First first, Second second) {
+  return adaptor{[=](auto source) { return combine(source | first, source | second, subtract_pixels{}); }};
+}
+
+inline auto unchanged() {
+  return adaptor{[](auto source) { return source; }};
 }
 
 }  // namespace detail
 
 namespace views {
 
-/// Each channel's smallest value in a rectangle of `size` round the pixel, as `cv::erode`. What lies outside the image
-/// is ignored, and so is NaN. Refuses a side that is not from 1 to `max_taps`.
-inline auto erode(extent size = {3, 3}) { return detail::extreme_of<false>(size); }
+/// Each channel's smallest value under a shape of `size` round the pixel, as `cv::erode`. What lies outside the image
+/// is ignored, and so is NaN. Refuses a side that is not from 1 to `max_neighbourhood`.
+inline auto erode(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return detail::extreme_of<false>(size, outline);
+}
 
 /// The same with the largest value, as `cv::dilate`.
-inline auto dilate(extent size = {3, 3}) { return detail::extreme_of<true>(size); }
+inline auto dilate(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return detail::extreme_of<true>(size, outline);
+}
+
+// These five are those of `cv::morphologyEx`.
+
+/// Eroded and then dilated, which removes bright specks.
+inline auto opening(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return erode(size, outline) | dilate(size, outline);
+}
+
+/// Dilated and then eroded, which fills dark holes.
+inline auto closing(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return dilate(size, outline) | erode(size, outline);
+}
+
+/// The dilation less the erosion.
+inline auto morphological_gradient(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return detail::difference_of(dilate(size, outline), erode(size, outline));
+}
+
+/// The image less its opening: what is bright and smaller than the shape.
+inline auto top_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return detail::difference_of(detail::unchanged(), opening(size, outline));
+}
+
+/// The closing less the image: what is dark and smaller than the shape.
+inline auto black_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
+  return detail::difference_of(closing(size, outline), detail::unchanged());
+}
 
 }  // namespace views
 
-/// Erodes `source` into a destination of the same size. It does not work in place.
+// Each of these writes what its view gives, to a destination of the same size. Only with a workspace does it work in place.
+
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status erode(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::erode(size), destination, stream);
 }
 
-/// Dilates `source` into a destination of the same size. It does not work in place.
+template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
+status erode(const Source& source, Destination&& destination, extent size, Shape outline, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::erode(size, outline), destination, stream);
+}
+
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status dilate(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::dilate(size), destination, stream);
+}
+
+template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
+status dilate(const Source& source, Destination&& destination, extent size, Shape outline, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::dilate(size, outline), destination, stream);
+}
+
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status opening(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::opening(size, outline), destination, stream);
+}
+
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status closing(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::closing(size, outline), destination, stream);
+}
+
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status morphological_gradient(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::morphological_gradient(size, outline), destination, stream);
+}
+
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status top_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::top_hat(size, outline), destination, stream);
+}
+
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status black_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::black_hat(size, outline), destination, stream);
 }
 
 }  // namespace gpuimg

@@ -27,7 +27,7 @@ GPUIMG_HOST_DEVICE constexpr bool rereads_source() {
   if constexpr (reads_as<Core, reading::separably>) {
     return Core::resampler_type::taps > 1;
   } else {
-    return reads_as<Core, reading::by_stencil> || reads_as<Core, reading::scattered>;
+    return reads_as<Core, reading::by_stencil> || reads_as<Core, reading::by_columns> || reads_as<Core, reading::scattered>;
   }
 }
 
@@ -89,6 +89,30 @@ struct members_of : std::type_identity<gpuimg::inputs<&Step::source>> {};
 template <declares_inputs Step>
 struct members_of<Step> : std::type_identity<typename Step::inputs> {};
 
+/// `step` over `change(input, position)` for each of its inputs. The position is an `std::integral_constant`.
+template <class Step, class Change>
+auto with_each_input(const Step& step, Change change) {
+  return [&]<auto... Member, int... Position>(gpuimg::inputs<Member...>, std::integer_sequence<int, Position...>) {
+    return step.with_inputs(change(step.*Member, std::integral_constant<int, Position>{})...);
+  }(typename members_of<Step>::type{}, input_positions<Step>{});
+}
+
+/// The chain with `core` in the place of its own.
+template <class Image, class Core>
+auto with_core([[maybe_unused]] const Image& image, const Core& core) {
+  if constexpr (run_step<Image>) {
+    return with_each_input(image, [&](const auto& input, auto position) {
+      if constexpr (position == 0) {
+        return with_core(input, core);
+      } else {
+        return input;
+      }
+    });
+  } else {
+    return core;
+  }
+}
+
 /// The chain with `replace(stage, images)` in the place of each of its outermost stages. `images` is how many images
 /// the stage is read for.
 template <staging How, usage Usage = usage::written, class Image, class Replace>
@@ -99,10 +123,9 @@ auto replace_stages(const Image& image, [[maybe_unused]] int images, [[maybe_unu
     return image;
   } else {
     if constexpr (picks_images<Image>) images = image.source_count();
-    return [&]<auto... Member, int... Position>(gpuimg::inputs<Member...>, std::integer_sequence<int, Position...>) {
-      return image.with_inputs(
-          replace_stages<How, usage_of_input<How, Image>(Usage, Position)>(image.*Member, images, replace)...);
-    }(typename members_of<Image>::type{}, input_positions<Image>{});
+    return with_each_input(image, [&]<int Position>(const auto& input, std::integral_constant<int, Position>) {
+      return replace_stages<How, usage_of_input<How, Image>(Usage, Position)>(input, images, replace);
+    });
   }
 }
 

@@ -33,6 +33,8 @@ enum class reading {
   separably,
   /// The member `stencil` sums the rectangle round each pixel, as sample/stencil.cuh describes.
   by_stencil,
+  /// The member `line` filters each column, which then becomes a row. See sample/line_filter.cuh.
+  by_columns,
   /// `apply(neighbourhood)` makes each pixel from the rectangle round it, whose type is `neighbourhood_type`.
   by_window,
   /// From places that cannot be told beforehand, though mostly near those of the neighbouring pixels.

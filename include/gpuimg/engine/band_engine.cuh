@@ -1,0 +1,297 @@
+// The Band engine: blurs of bytes as two products with banded matrices, which the tensor cores work out exactly.
+#pragma once
+
+#include <gpuimg/core/tensor_cores.cuh>
+#include <gpuimg/engine/finished_tile.cuh>
+#include <gpuimg/engine/prefetch.cuh>
+#include <gpuimg/step/stencilled.cuh>
+
+namespace gpuimg::detail {
+
+/// A block moves down its tile in bands of 32 rows. It stages a band's bytes as they lie in memory, channels and all:
+/// the matrix across has zeros between a channel's weights. Each warp has 32 bytes of a row. The sums across come out in
+/// just the threads that must feed them to the product down, so each thread keeps its own, for as many bands as the
+/// taps span. They have 16 bits, and go in as a low and a high byte.
+template <class Source, class Destination>
+struct band_engine {
+  using core_type = core_t<Source>;
+  using input_type = source_t<core_type>;
+  using core_pixel = pixel_t<core_type>;
+  using shape = tuning::band;
+  using output = finished_tile<Source, Destination>;
+  static constexpr engine_traits traits{
+      .name = "band", .threads = shape::threads, .registers = shape::registers, .prepares = true, .sizes_storage = true};
+
+  static constexpr int threads = shape::threads;
+  static constexpr int count = channel_count<core_pixel>;
+  static constexpr int rows = 32;
+  static constexpr int width = threads / count / 16 * 16;
+  static constexpr int result_pitch = threads + vector_bytes;
+  static constexpr int load_length = count == 3 ? 8 : 16 / count;
+  static constexpr int widest = widest_in_one_kernel<core_pixel>;
+  static constexpr int zero_weights = 32;  ///< Before each table.
+
+  /// One thread's share of a band's sums across, for 16 bytes of each row.
+  struct band_sums {
+    word halves[2][2][2];  ///< For the two halves of those, the low and the high bytes, of the upper and lower rows.
+  };
+  using kept_half = pixel_run<word, 4>;
+  static constexpr int kept_band_bytes = threads * 2 * sizeof(band_sums);
+
+  /// How many products of 32 bytes or rows make one sum.
+  GPUIMG_HOST_DEVICE static constexpr int steps_for(int taps, int stride) { return divide_up((taps - 1) * stride, 32) + 1; }
+
+  /// A warp reads 32 bytes from each of four rows at once, and these lie in different banks.
+  GPUIMG_HOST_DEVICE static constexpr int staged_pitch(int taps) { return (threads / 32 + steps_for(taps, count) | 1) * 32; }
+
+  struct storage {
+    /// Word `i` holds four weights from `i` on, so that a lane finds its part of any row of a matrix in one.
+    word across[zero_weights + 32 * steps_for(widest, count)];
+    word down[zero_weights + 32 * steps_for(widest, 1)];
+    alignas(vector_bytes) unsigned char results[rows * result_pitch];
+    typename output::storage sink;
+    /// The staged band, and then the earlier bands' sums.
+    alignas(32) unsigned char pool[rows * staged_pitch(widest) + (steps_for(widest, 1) - 1) * kept_band_bytes];
+  };
+
+  struct plan : tile_plan<width, 0> {
+    int storage_bytes;
+  };
+
+  static int storage_bytes(const Source& source) {
+    const extent sides = core_of(source).stencil.sides;
+    return int(sizeof(storage) - sizeof(storage::pool)) + rows * staged_pitch(sides.width) +
+           (steps_for(sides.height, 1) - 1) * kept_band_bytes;
+  }
+
+  static bool can_run(const Source& source, tuning::chip chip) {
+    return chip.generation >= 8 && storage_bytes(source) + tuning::reserved_bytes + int(sizeof source) <= chip.shared_bytes;
+  }
+
+  /// A tall tile spends less on the bands above its first row.
+  static plan make_plan(const Source& source, int images) {
+    const extent size = source.size();
+    const double columns = double(divide_up(size.width, width)) * images;
+    const int most = int(clamp(columns * size.height / TRY_VALUE(0, shape::enough_tiles), 1.0, double(shape::tallest)));
+    const int height = size_varies<Source> ? 2 * rows : divide_up(size.height, max_of(size.height / most, 1));
+    return {{round_up(height, rows)}, storage_bytes(source)};
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect, const plan&) {
+    const auto& stencil = core_of(source).stencil;
+    block.warp_phase([&](unsigned thread) {
+      fill_table<count, false>(shared.across, stencil.sides.width, thread,
+                        [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
+      fill_table<1, true>(shared.down, stencil.sides.height, threads - 1 - thread,
+                    [&](int tap) { return stencil.weight_down(tap, stencil.sides.height); });
+    });
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, const plan&) {
+    tile = output::trimmed(block, destination, tile, {16, rows});
+    const core_type& core = core_of(source);
+    const rect area = core_area(source, tile);
+    const rect read = core.reach(area);
+    const bool is_upside_down = core_area(source, {tile.x, tile.y, 1, 1}).y != area.y;
+    const int earlier_bands = steps_for(core.stencil.sides.height, 1) - 1;
+    const int pitch = staged_pitch(core.stencil.sides.width);
+    const int bytes = tile.width * count;
+    unsigned char* const kept = shared.pool + rows * pitch;
+    typename Block::template per_thread<band_sums[2]> newest;
+
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int top = -earlier_bands * rows, oldest = 0; top < tile.height; top += rows) {
+      const int y = read.y + top + earlier_bands * rows;
+      stage(block, shared.pool, pitch, core.source, {read.x, y, read.width, min_of(rows, read.y + read.height - y)});
+      block.warp_phase([&](unsigned thread) {
+        if (top + rows < tile.height) prefetch_chain<threads, 8>(core.source, {read.x, y + rows, read.width, rows}, thread);
+        if (int(thread / 32 * 32) >= bytes) return;
+        with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
+          filter_across(cores, newest[lane], shared, pitch, steps_for(core.stencil.sides.width, count), lane);
+        });
+        if (top < 0) return;
+        with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
+          filter_down(cores, shared, core.stencil, kept, {oldest, earlier_bands}, newest[lane], lane);
+        });
+      });
+      block.phase([&](unsigned thread) {
+        if (earlier_bands > 0 && int(thread / 32 * 32) < bytes) keep(kept + oldest * kept_band_bytes, newest[thread], thread);
+      });
+      oldest = oldest + 1 < earlier_bands ? oldest + 1 : 0;
+      if (top < 0) continue;
+      const rect band{tile.x, tile.y + (is_upside_down ? tile.height - rows - top : top), tile.width, rows};
+      output::template write<channels_of<core_pixel>>(block, shared.sink, source, destination, band, shared.results, result_pitch);
+    }
+  }
+
+ private:
+  /// The earlier bands' sums, as a ring.
+  struct ring {
+    int oldest;
+    int count;
+  };
+
+  /// Across, a word holds four bytes of a row. Down, it holds two pairs of rows that are eight apart.
+  template <int Stride, bool IsDown, class Weight>
+  GPUIMG_DETAIL_INLINE static void fill_table(word* table, int taps, unsigned thread, Weight weight) {
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int i = int(thread); i < zero_weights + 32 * steps_for(taps, Stride); i += threads) {
+      word four = 0;
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const auto at = word(i - zero_weights + (IsDown ? k / 2 * 8 + k % 2 : k));
+        if (at % Stride == 0 && at / Stride < word(taps)) four |= weight(int(at / Stride)) << 8 * k;
+      }
+      table[i] = four;
+    }
+  }
+
+  /// Whole runs first, whatever they hold past the image's sides, and then the border there.
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void stage(Block block, unsigned char* band, int pitch, const input_type& input, rect area) {
+    const extent size = input.size();
+    const interval inside{clamp(-area.x, 0, area.width), clamp(size.width - area.x, 0, area.width)};
+    block.phase([&](unsigned thread) {
+      if (const int row = int(thread / 8); row < area.height)
+        stage_row(band + row * pitch, input, {area.x, area.y + row}, inside, int(thread % 8));
+    });
+    if (inside.end - inside.first == area.width) return;
+    block.phase([&](unsigned thread) {
+      const int row = int(thread / 8);
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int i = int(thread % 8); row < area.height && i < area.width - (inside.end - inside.first); i += 8) {
+        const int x = i < inside.first ? i : i + inside.end - inside.first;
+        store_aligned<natural_width(count)>(band + row * pitch + x * count,
+                                            unpack_run(as_run(input(area.x + x, area.y + row))));
+      }
+    });
+  }
+
+  /// Eight lanes share a row.
+  GPUIMG_DETAIL_INLINE static void stage_row(unsigned char* row, const input_type& input, point from, interval columns,
+                                             int lane) {
+    constexpr int grain = natural_width(load_length * count);
+    constexpr int stride = 8 * load_length;
+    const auto put = [&](int x, const pixel_run<core_pixel, load_length>& run) {
+      store_aligned<grain>(row + x * count, unpack_run(run));
+    };
+    int x = (columns.first / load_length + lane) * load_length;
+    if (x >= columns.end) return;
+    if constexpr (has_constant_border<input_type>) {
+      if (word(from.y) >= word(input.size().height)) {
+        for (; x < columns.end; x += stride) put(x, repeated<load_length>(input.border.value));
+        return;
+      }
+    } else {
+      from.y = input.border.inside(from.y, input.size().height);
+    }
+    GPUIMG_DETAIL_NO_UNROLL
+    for (; x < columns.end; x += 2 * stride) {
+      const int next = x + stride < columns.end ? x + stride : x;
+      if (can_load_chain<load_length, grain>(input.source, {from.x + x, from.y, next - x + load_length, 1})) {
+        const auto first = load_chain<load_length, grain>(input.source, from.x + x, from.y);
+        const auto second = load_chain<load_length, grain>(input.source, from.x + next, from.y);
+        put(x, first);
+        put(next, second);
+      } else {
+        put(x, gather_rarely<load_length>(input.source, from.x + x, from.y));
+        put(next, gather_rarely<load_length>(input.source, from.x + next, from.y));
+      }
+    }
+  }
+
+  /// The product's rows and columns may stand for anything, and are chosen so that no value changes thread or needs
+  /// more than a byte permutation. A lane ends with four rows of a column in a word, and after the product down with
+  /// four neighbouring bytes of a row.
+  template <class Cores>
+  GPUIMG_DETAIL_INLINE static void filter_across(Cores& cores, band_sums (&made)[2], const storage& shared, int pitch,
+                                                 int steps, unsigned thread) {
+    const int group = int(thread % 32 / 4);
+    const int member = int(thread % 4);
+    const word* weights = shared.across + zero_weights + 8 * member - (group / 2 * 4 + group % 2);
+    const unsigned char* bytes = shared.pool + group * pitch + thread / 32 * 32 + 8 * member;
+    word sums[2][4][4] = {};
+    GPUIMG_DETAIL_NO_UNROLL
+    do {
+      pixel_run<word, 2> values[4];
+      GPUIMG_DETAIL_UNROLL
+      for (int eighth = 0; eighth < 4; ++eighth) values[eighth] = load_whole<pixel_run<word, 2>>(bytes + 8 * eighth * pitch);
+      GPUIMG_DETAIL_UNROLL
+      for (int part = 0; part < 2; ++part) {
+        const word* const own = weights - 16 * part;
+        const word matrix[] = {own[0], own[-2], own[4], own[2]};
+        GPUIMG_DETAIL_UNROLL
+        for (int eighth = 0; eighth < 4; ++eighth)
+          cores.template add_product<false>(sums[part][eighth], matrix, values[eighth].words[0], values[eighth].words[1]);
+      }
+      weights += 32;
+      bytes += 32;
+    } while (--steps > 0);
+
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 8; ++n) {
+      const int part = n / 4, half = n / 2 % 2, lower = n % 2;
+      const auto pair = [&](int eighth) {
+        const word* const two = sums[part][2 * lower + eighth] + 2 * half;
+        return permute_bytes(two[0], two[1], byte_order(0, 4, 1, 5));
+      };
+      made[part].halves[half][0][lower] = permute_bytes(pair(0), pair(1), byte_order(0, 1, 4, 5));
+      made[part].halves[half][1][lower] = permute_bytes(pair(0), pair(1), byte_order(2, 3, 6, 7));
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static void keep(unsigned char* band, const band_sums (&sums)[2], unsigned thread) {
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 4; ++n)
+      store_aligned<vector_bytes>(band + (n * threads + thread) * vector_bytes, from_bytes<kept_half>(sums[n / 2].halves[n % 2]));
+  }
+
+  template <class Cores, class Stencil>
+  GPUIMG_DETAIL_INLINE static void filter_down(Cores& cores, storage& shared, const Stencil& stencil,
+                                               const unsigned char* kept, ring earlier, const band_sums (&newest)[2],
+                                               unsigned thread) {
+    const int group = int(thread % 32 / 4);
+    const int member = int(thread % 4);
+    GPUIMG_DETAIL_UNROLL
+    for (int part = 0; part < 2; ++part) {
+      word sums[2][2][2][4] = {};  // For the upper and lower rows, and then as `band_sums`.
+      const word* weights = shared.down + zero_weights + 2 * member - group;
+      const auto add_band = [&](const band_sums& band) {
+        GPUIMG_DETAIL_UNROLL
+        for (int lower = 0; lower < 2; ++lower) {
+          const word* const own = weights - 16 * lower;
+          const word matrix[] = {own[0], own[-8], own[16], own[8]};
+          GPUIMG_DETAIL_UNROLL
+          for (int n = 0; n < 4; ++n) {
+            const word* const values = band.halves[n / 2][n % 2];
+            cores.template add_product<false>(sums[lower][n / 2][n % 2], matrix, values[0], values[1]);
+          }
+        }
+        weights += 32;
+      };
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int left = earlier.count, at = earlier.oldest; left > 0; --left, at = at + 1 < earlier.count ? at + 1 : 0) {
+        const unsigned char* const own = kept + at * kept_band_bytes + (2 * part * threads + thread) * vector_bytes;
+        const kept_half both[] = {load_whole<kept_half>(own), load_whole<kept_half>(own + threads * vector_bytes)};
+        add_band(from_bytes<band_sums>(both));
+      }
+      add_band(newest[part]);
+
+      GPUIMG_DETAIL_UNROLL
+      for (int eighth = 0; eighth < 4; ++eighth) {
+        const auto pair = [&](int half) {
+          const auto& planes = sums[eighth / 2][half];
+          const auto total = [&](int i) { return planes[0][i] + (planes[1][i] << 8) + stencil.half; };
+          return stencil.finish({total(eighth % 2 * 2), total(eighth % 2 * 2 + 1)}).halves;
+        };
+        store_aligned<4>(shared.results + (8 * eighth + group) * result_pitch + thread / 32 * 32 + 16 * part + 4 * member,
+                         pixel_run<word, 1>{permute_bytes(pair(0), pair(1), byte_order(0, 2, 4, 6))});
+      }
+    }
+  }
+};
+
+}  // namespace gpuimg::detail

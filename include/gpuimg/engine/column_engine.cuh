@@ -1,0 +1,102 @@
+// The Column engine: one of the two passes of a wide stencil.
+#pragma once
+
+#include <gpuimg/engine/column_pass.cuh>
+#include <gpuimg/engine/finished_tile.cuh>
+
+namespace gpuimg::detail {
+
+/// A tile is a few long rows, which come from as many columns. No later steps follow a pass.
+template <class Source, class Destination>
+struct column_engine {
+  using input_type = source_t<Source>;
+  using pass = column_pass<decltype(Source::line), pixel_t<input_type>>;
+  using output = finished_tile<Source, Destination>;
+  static constexpr engine_traits traits{.name = "column", .threads = pass::threads, .registers = 128, .sizes_storage = true};
+  static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(typename output::storage));
+
+  /// Whether the smallest tile fits with the most taps.
+  static constexpr bool fits = sizeof(cell_run<typename pass::cell, pixel_t<input_type>, 1>) <= 16 ||
+                               (decltype(Source::line)::is_weighted && sizeof(pixel_t<input_type>) <= 16);
+
+  /// The pool holds the results, the row that each tap reads, and the pass's scratch.
+  struct storage {
+    typename output::storage sink;
+    alignas(32) unsigned char pool[pool_bytes];
+  };
+
+  struct plan {
+    extent size;
+    int rows_at;
+    int scratch_at;
+    int storage_bytes;
+
+    GPUIMG_HOST_DEVICE extent tile() const { return size; }
+  };
+
+  static plan make_plan(const Source& source, int) {
+    // Long rows share the totals that make up the middle of their windows.
+    const int longest = decltype(Source::line)::is_weighted ? 128 : TRY_VALUE(2, 512);
+    const int width = size_varies<Source> ? longest : source.size().width;
+    extent size{round_up(divide_up(width, divide_up(width, longest)), 16), TRY_VALUE(3, 16) * pass::length};
+    for (;;) {
+      const int rows_at = size.height * output::pitch_for(size.width);
+      const int scratch_at = rows_at + round_up(size.width + source.line.taps, 4) * int(sizeof(int));
+      const int end = scratch_at + pass{source.line, size.height / pass::length, size.width}.scratch_bytes();
+      if (end <= pool_bytes) return {size, rows_at, scratch_at, int(sizeof(storage)) - pool_bytes + end};
+      const bool is_narrow = size.height * sizeof(pixel_t<input_type>) <= 32 && size.width > 128;
+      if (is_narrow || size.height <= max_of(pass::length, 2)) {
+        size.width = round_up(size.width / 2, 16);
+      } else {
+        size.height /= 2;
+      }
+    }
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, const plan& planned) {
+    tile = output::trimmed(block, destination, tile, {16, max_of(pass::length, 2)});
+    const input_type& input = source.source;
+    const int top = tile.x - source.line.before;
+    int* const rows = reinterpret_cast<int*>(shared.pool + planned.rows_at);
+    block.phase([&](unsigned thread) {
+      for (int i = int(thread); i < tile.width + source.line.taps - 1; i += pass::threads) rows[i] = row_shown(input, top + i);
+    });
+
+    const auto open = [&](int column, int row, int count, auto work) {
+      const int height = input.size().height;
+      interval shown = shown_in<decltype(input.border)>({top + row, top + row + count}, height);
+      if constexpr (has_constant_border<input_type>) shown = {min_of(shown.first, height - 1), max_of(shown.end, 1)};
+      with_column_reader<pass::length>(input.source, min_of(tile.y + column, input.size().width - 1), shown, [&](auto read) {
+        work([&](int i) {
+          const int y = rows[row + i];
+          if constexpr (has_constant_border<input_type>) {
+            return pick(y < 0, repeated<pass::length>(input.border.value), read(max_of(y, ~y)));
+          } else {
+            return read(y);
+          }
+        });
+      });
+    };
+    const int pitch = output::pitch_for(tile.width);
+    pass{source.line, tile.height / pass::length, tile.width}.run(
+        block, shared.pool + planned.scratch_at, open, [&]<class Run>(int column, int row, const Run& made) {
+          store_aligned<natural_width(Run::bytes)>(shared.pool + column * pitch + row * Run::pixel_bytes, made);
+        });
+    output::write(block, shared.sink, source, destination, tile, shared.pool, pitch);
+  }
+
+ private:
+  /// The row that the border shows at `y`. A constant border shows none, and gives the complement of the nearest.
+  GPUIMG_DETAIL_INLINE static int row_shown(const input_type& input, int y) {
+    if constexpr (has_constant_border<input_type>) {
+      const int nearest = clamp(y, 0, input.size().height - 1);
+      return y == nearest ? y : ~nearest;
+    } else {
+      return input.border.inside(y, input.size().height);
+    }
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,111 @@
+// The largest or the smallest value under a shape: dilation and erosion.
+#pragma once
+
+#include <gpuimg/sample/line_filter.cuh>
+#include <gpuimg/sample/stencil.cuh>
+
+namespace gpuimg {
+
+/// Which pixels of its rectangle a neighbourhood has, as in `cv::getStructuringElement`.
+enum class shape { rectangle, cross, ellipse };
+
+namespace detail {
+
+/// NaN counts only where there is nothing else.
+template <class P, bool Largest>
+struct extreme_line : line_taps {
+  static constexpr bool is_weighted = false;
+  using output = P;
+  using channel = channel_t<P>;
+  using whole = std::conditional_t<has_byte_channels<P>, byte_pair, std::conditional_t<(sizeof(channel) < 4), int, channel>>;
+  using cell = std::conditional_t<std::is_integral_v<channel>, whole, real_t<channel>>;
+
+  GPUIMG_DETAIL_INLINE static cell nothing() {
+    if constexpr (std::is_same_v<cell, byte_pair>) {
+      return cell{Largest ? 0 : ~0U};
+    } else if constexpr (std::is_integral_v<cell>) {
+      return Largest ? smallest<cell> : largest<cell>;
+    } else {
+      return cell(not_a_number());
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static cell join(cell best, cell value) {
+    if constexpr (std::is_same_v<cell, byte_pair>) {
+      return cell{extreme_halves<Largest>(best.halves, value.halves)};
+    } else if constexpr (std::is_integral_v<cell>) {
+      return Largest ? max_of(best, value) : min_of(best, value);
+    } else {
+      return (Largest ? value > best : value < best) || is_nan(best) ? value : best;
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static cell finish(cell best) { return best; }
+};
+
+template <class P, bool Largest>
+struct extreme_stencil {
+  static constexpr stencil_kind kind = stencil_kind::extreme;
+  static constexpr const char* name = Largest ? "dilate" : "erode";
+  static constexpr bool may_be_wide = true;
+  using line = extreme_line<P, Largest>;
+  using cell = typename line::cell;
+  using total = cell;
+
+  extent sides;
+  gpuimg::shape shape;
+
+  GPUIMG_DETAIL_INLINE static cell nothing() { return line::nothing(); }
+  GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, tap_place at) {
+    return at.is_fresh ? value : line::join(best, value);
+  }
+  GPUIMG_DETAIL_INLINE static total start() { return nothing(); }
+  GPUIMG_DETAIL_INLINE static total across(total best, cell value, tap_place at) { return down(best, value, at); }
+  GPUIMG_DETAIL_INLINE static cell finish(total best) { return best; }
+
+  GPUIMG_HOST_DEVICE line down_line() const { return {{sides.height}}; }
+  GPUIMG_HOST_DEVICE line across_line() const { return {{sides.width}}; }
+
+  /// Calls `visit(part)` for each of the rectangles that together are the shape, counted from the pixel, which each
+  /// of them holds. They run from the widest to the tallest.
+  GPUIMG_DETAIL_ANY_SPACE
+  template <class Visit>
+  GPUIMG_DETAIL_INLINE void each_rectangle(Visit visit) const {
+    const int most_down = sides.height / 2;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int across = sides.width / 2, down = -1; down < most_down; --across) {
+      const int before = down;
+      if (shape == gpuimg::shape::rectangle || across == 0) down = most_down;
+      while (down < most_down && covers(across, down + 1)) ++down;
+      // An even side has one pixel less after the middle.
+      if (down > before)
+        visit(rect{-across, -down, min_of(2 * across + 1, sides.width), min_of(2 * down + 1, sides.height)});
+    }
+  }
+
+  /// The result over two rectangles, from those over each.
+  template <int N>
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> merge(const pixel_run<P, N>& earlier, const pixel_run<P, N>& later) {
+    using sums = line_sums<line, P, N>;
+    return sums::join(sums::cells::from_pixels(earlier), sums::cells::from_pixels(later)).to_pixels();
+  }
+
+  status check() const {
+    if (shape == gpuimg::shape::rectangle || shape == gpuimg::shape::cross || shape == gpuimg::shape::ellipse)
+      return check_taps(name, sides);
+    return failure(status_code::bad_value, "%s shape is %d; it must be shape::rectangle, shape::cross or shape::ellipse",
+                   name, int(shape));
+  }
+
+ private:
+  /// For a pixel off the middle column. OpenCV rounds each row's half width to the nearest pixel.
+  GPUIMG_DETAIL_INLINE bool covers(std::int64_t across, std::int64_t down) const {
+    if (shape == gpuimg::shape::cross) return down == 0;
+    const std::int64_t a = sides.width / 2;
+    const std::int64_t b = sides.height / 2;
+    return b > 0 && (2 * across - 1) * (2 * across - 1) * b * b <= 4 * a * a * (b * b - down * down);
+  }
+};
+
+}  // namespace detail
+}  // namespace gpuimg

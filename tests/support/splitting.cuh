@@ -1,0 +1,26 @@
+// Running a chain with a workspace.
+#pragma once
+
+#include "testing.cuh"
+
+/// `gi::copy` with a workspace. On the host that is exactly as large as `scratch_bytes` says, misaligned, and full of
+/// NaN. On the GPU it has grown by the time that `run` captures the call.
+template <class Source, class Destination>
+gi::status copy_with_workspace(const Source& source, const Destination& destination) {
+  if constexpr (gi::detail::image_in<decltype(gi::detail::as_destinations(destination))>::space ==
+                gi::memory_space::host) {
+    std::vector<std::uint8_t> bytes(gi::scratch_bytes(source, destination) + 1, 0xff);
+    return gi::copy(source, destination, gi::workspace(bytes.data() + 1, bytes.size() - 1));
+  } else {
+    static auto& work = *new gi::workspace(cudaStreamPerThread);  // It would outlive CUDA, so it is never freed.
+    return gi::copy(source, destination, work);
+  }
+}
+
+/// As `input >> steps`, with a workspace.
+template <class P, class Steps>
+auto split(const picture<P>& input, const Steps& steps) {
+  const auto chain = gi::host_view<const P>(nullptr, input.size) | steps;
+  return run<gi::pixel_t<decltype(chain)>>(
+      chain.size(), [&](auto in, auto out) { return copy_with_workspace(in | steps, out); }, input);
+}
