@@ -65,7 +65,7 @@ struct band_engine {
   }
 
   static bool can_run(const Source& source, tuning::chip chip) {
-    return chip.generation >= 8 && storage_bytes(source) + tuning::reserved_bytes + int(sizeof source) <= chip.shared_bytes;
+    return chip.generation >= 8 && storage_bytes(source) + tuning::reserved_bytes + table_bytes<Source> + int(sizeof source) <= chip.shared_bytes;
   }
 
   /// A tall tile spends less on the bands above its first row.

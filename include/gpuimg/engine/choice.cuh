@@ -8,7 +8,7 @@ namespace gpuimg::detail {
 template <class... Engine>
 class engine_choice {
  public:
-  template <one_of<Engine...> Chosen>
+  template <class Chosen>
   engine_choice(Chosen, const typename Chosen::plan& plan) {
     static_cast<void>(((std::is_same_v<Engine, Chosen> || (++chosen_, false)) || ...));
     ::new (plan_) typename Chosen::plan(plan);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/choice.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/step/read.cuh>
 
@@ -42,6 +43,11 @@ GPUIMG_HOST_DEVICE extent size_to_feed(extent size, [[maybe_unused]] extent tile
   return {facts_of<Chain>.calls_user ? round_up(size.width, tile.width) : size.width, size.height};
 }
 
+template <class Image, class... Input>
+GPUIMG_HOST_DEVICE constexpr bool has_stencil(type_list<Input...>) {
+  return reads_as<Image, reading::by_stencil> || (has_stencil<Input>(inputs_of<Input>{}) || ...);
+}
+
 /// A block makes a large tile. It first writes the part of each stage that the tile reads to shared memory, from the
 /// innermost out. For each stage it splits into teams of the size that the stage's engine has, which share its tiles.
 /// launch/plan_fusion.cuh makes the plan.
@@ -50,7 +56,8 @@ struct fused_engine {
   static constexpr int threads = tuning::fused::threads;
   static constexpr engine_traits traits{.name = "fused",
                                         .threads = threads,
-                                        .registers = tuning::fused::registers(widest_pixel<Source>, sizes_vary<Source>),
+                                        .registers = tuning::fused::registers(widest_pixel<Source>, sizes_vary<Source>, has_stencil<Source>(inputs_of<Source>{})),
+.prepares = true,
                                         .replans = true,
                                         .sizes_storage = true};
 
@@ -61,11 +68,18 @@ struct fused_engine {
     Choice engine;
     extent size{};
     int storage_bytes = 0;
+    bool prefetches = TRY_VALUE(9, 1) == 1;
 
     GPUIMG_HOST_DEVICE extent tile() const { return size; }
   };
 
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) { planned.engine.replan(source); }
+
+  /// The innermost engines go through their tiles one after another, so they should find the later ones in L2.
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block, storage&, const Source& source, rect tile, const plan& planned) {
+    if (planned.prefetches) prefetch_stages(source, intersection(tile, whole(source.size())));
+  }
 
   template <class Block, class Destination>
   GPUIMG_DETAIL_INLINE static void make_tile(Block, storage&, const Source& source, const Destination& destination,
@@ -74,6 +88,18 @@ struct fused_engine {
   }
 
  private:
+  template <class Chain>
+  GPUIMG_DETAIL_INLINE static void prefetch_stages(const Chain& chain, rect area) {
+    using core = core_t<Chain>;
+    if constexpr (reads_shared_stage<Chain>) {
+      each_stage_read(chain, area, [](const auto& stage, rect part) { prefetch_stages(stage.source, part); });
+    } else if constexpr (traits_of_step<core>.knows_reach) {
+      thread_group<threads>::warp_phase([&](unsigned thread) {
+        prefetch_chain<threads, 8, 128>(core_of(chain).source, core_of(chain).reach(core_area(chain, area)), thread);
+      });
+    }
+  }
+
   template <class Chain, class ItsChoice, class Destination>
   GPUIMG_DETAIL_INLINE static void make_area(const Chain& chain, const ItsChoice& engine,
                                              const Destination& destination, rect area) {

@@ -13,6 +13,11 @@ GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[may
     touch_chain<Threads, Lanes, Bytes>(image.source, footprint_of(image, area), thread, touch);
   } else if constexpr (is_bordered<Image>) {
     touch_chain<Threads, Lanes, Bytes>(image.source, area, thread, touch);
+  } else if constexpr (traits_of_step<Image>.may_swap) {
+    touch_chain<Threads, Lanes, Bytes>(image.source, image.reach(area), thread, touch);
+  } else if constexpr (planar_memory<Image> && Bytes > 64) {
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int p = 0; p < plane_count<Image>; ++p) touch_chain<Threads, Lanes, Bytes>(image.plane(p), area, thread, touch);
   } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
     constexpr int step = max_of(Bytes / int(sizeof(pixel_t<Image>)), 1);
     const int x = area.x + min_of(int(thread % Lanes) * step, area.width - 1);
@@ -25,9 +30,9 @@ GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[may
 }
 
 /// To L2. It is safe while an earlier kernel still writes there, because every write goes through L2.
-template <int Threads, int Lanes, class Image>
+template <int Threads, int Lanes, int Bytes = 64, class Image>
 GPUIMG_DETAIL_INLINE void prefetch_chain(const Image& image, rect area, unsigned thread) {
-  touch_chain<Threads, Lanes, 64>(image, area, thread, []([[maybe_unused]] const void* address) {
+  touch_chain<Threads, Lanes, Bytes>(image, area, thread, []([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
     asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
 #endif

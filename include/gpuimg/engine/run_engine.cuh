@@ -18,8 +18,8 @@ struct run_engine {
   static constexpr engine_traits traits{.name = "run", .threads = shape::threads,
                                         .inlines = is_plain<Source> && stored_image<core_type>};
 
-  /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
-  static constexpr int rows = sizes_vary<Source> ? 8 : user_step<core_type> ? tuning::user<1>::rows : 1;
+  /// That a thread makes: more where its block must first find its image in a list or fill a table, or where its runs are short.
+  static constexpr int rows = sizes_vary<Source> ? 8 : table_bytes<Source> > 0 ? TRY_TABLE_ROWS : user_step<core_type> ? tuning::user<1>::rows : 1;
   using plan = tile_plan<sink::width, sink::rows_at_once * rows>;
 
   static plan make_plan(const Source&, int) { return {}; }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <gpuimg/engine/byte_matrix.cuh>
-#include <gpuimg/step/read.cuh>
+#include <gpuimg/step/batch.cuh>
+#include <gpuimg/step/turned.cuh>
 
 namespace gpuimg::detail {
 
@@ -77,35 +78,60 @@ struct separable_band {
     return sum;
   }
 
+  template <class Input>
+  GPUIMG_DETAIL_INLINE static bool swaps([[maybe_unused]] const Input& input) {
+    if constexpr (loads_squares<Input>) {
+      return core_of(input).swaps;
+    } else {
+      return false;
+    }
+  }
+
+  /// Planes hold quads as they are.
+  template <class Input>
+  GPUIMG_DETAIL_INLINE static source_quad load_quad(const Input& input, int x, int y) {
+    if constexpr (instance_of<Input, batched>) {
+      return load_quad(input.source, x, y);
+    } else if constexpr (planar_memory<Input> && !packs_itself<P>) {
+      return make_run<channels<channel, 4>, count>(
+          [&](int c) { return from_bytes<pixel_run<channels<channel, 4>, 1>>(load_run<4, 4>(input.plane(c), x, y).words); });
+    } else {
+      return to_quad(load_chain<4, 4>(input, x, y));
+    }
+  }
+
   /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
   template <class Input>
   GPUIMG_DETAIL_INLINE void stage(const Input& input, int pitch, interval segment, unsigned thread) const {
     constexpr int at_once = shape::lanes / shape::warps;
-    const int row = int(thread / shape::lanes) * at_once;
+    // A warp's lanes lie along the rows in memory, which under a transposition are the band's columns.
+    const bool is_turned = swaps(input);
+    const int row = int(is_turned ? thread % shape::warps : thread / shape::lanes) * at_once;
     const int y = rows.first + row;
     if (y >= rows.end) return;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int q = segment.first + int(thread % shape::lanes); q < segment.end; q += shape::lanes) {
-      const auto put = [&](int r, const pixel_run<pixel_t<Input>, 4>& run) {
-        store_aligned<natural_width(source_quad::bytes)>(
-            band + ((row + r) * pitch + q - segment.first) * source_quad::bytes, to_quad(run));
+    for (int q = segment.first + int(is_turned ? thread / shape::warps : thread % shape::lanes); q < segment.end; q += shape::lanes) {
+      const auto put = [&](int r, const source_quad& values) {
+        store_aligned<natural_width(source_quad::bytes)>(band + ((row + r) * pitch + q - segment.first) * source_quad::bytes, values);
       };
-      if constexpr (is_loadable<Input>) {
+      if constexpr (loads_squares<Input>) {
+        if (load_square<at_once>(input, 4 * q, y, [&](int r, const auto& run) { put(r, to_quad(run)); })) continue;
+      } else if constexpr (is_loadable<Input>) {
         if (can_load_chain<4, 4>(input, {4 * q, y, 4, at_once})) {
           constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
           GPUIMG_DETAIL_NO_UNROLL
           for (int first = 0; first < at_once; first += in_flight) {
-            pixel_run<pixel_t<Input>, 4> runs[in_flight];
+            source_quad quads[in_flight];
             GPUIMG_DETAIL_UNROLL
-            for (int r = 0; r < in_flight; ++r) runs[r] = load_chain<4, 4>(input, 4 * q, y + first + r);
+            for (int r = 0; r < in_flight; ++r) quads[r] = load_quad(input, 4 * q, y + first + r);
             GPUIMG_DETAIL_UNROLL
-            for (int r = 0; r < in_flight; ++r) put(first + r, runs[r]);
+            for (int r = 0; r < in_flight; ++r) put(first + r, quads[r]);
           }
           continue;
         }
       }
       GPUIMG_DETAIL_NO_UNROLL
-      for (int r = 0; r < at_once; ++r) put(r, gather_run<4>(input, 4 * q, y + r));
+      for (int r = 0; r < at_once; ++r) put(r, to_quad(gather_run<4>(input, 4 * q, y + r)));
     }
   }
 };

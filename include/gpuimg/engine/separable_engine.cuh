@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/outside.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/separable_band.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
@@ -50,8 +51,11 @@ struct separable_engine {
     constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
                                 fits_matrices<channel, count>};
     constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
-    const separable_plan one_part = plan_separable(resampler.horizontal, resampler.vertical,
+    separable_plan one_part = plan_separable(resampler.horizontal, resampler.vertical,
                                                    {source.size(), images, sink::multiple}, pool_bytes, across, down);
+#ifndef __CUDA_ARCH__
+    one_part.ahead = TRY_VALUE(8, 8);
+#endif
     if constexpr (Segmented) {
       return plan_parts(one_part, resampler.horizontal, resampler.vertical, source.size().height);
     } else {
@@ -116,6 +120,7 @@ struct separable_engine {
         if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
       });
       if constexpr (!Segmented) {
+        prefetch_rows(block, down.all().first, planned.ahead);
         across.load_weights(block, across.all(), true);
         down.load_weights(block, down.all(), true);
       }
@@ -171,6 +176,15 @@ struct separable_engine {
       write(block, destination, [&](unsigned thread, point) { return carried[thread].template finish<core_pixel>(); });
     }
 
+    /// `first` and `quads` count quads.
+    template <class Block>
+    GPUIMG_DETAIL_INLINE void prefetch_rows(Block block, int first, int quads) const {
+      const interval columns = across.all();
+      const rect area{4 * columns.first, 4 * first, 4 * (columns.end - columns.first), 4 * min_of(quads, down.all().end - first)};
+      if (planned.ahead > 0 && area.height > 0)
+        block.warp_phase([&](unsigned thread) { prefetch_chain<shape::threads, 8, 128>(core_of(source).source, area, thread); });
+    }
+
     /// Fills `sums` for `rows`, which count quads, a band at a time.
     template <class Block>
     GPUIMG_DETAIL_INLINE void filter_across(Block block, interval rows, [[maybe_unused]] bool first_time) const {
@@ -181,6 +195,7 @@ struct separable_engine {
             {4 * top, min_of(4 * top + shape::lanes, 4 * rows.end)},
             sums + (top - rows.first) * sum_quad::bytes,
             planned.down.pitch};
+        if constexpr (!Segmented) prefetch_rows(block, top + planned.ahead, shape::lanes / 4);
         if constexpr (Segmented) {
           next.filter_in_segments(block, core_of(source).source, across, first_time && top == rows.first);
         } else {

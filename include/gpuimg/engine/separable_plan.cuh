@@ -44,6 +44,7 @@ struct separable_plan {
   int down_weights_at;
   int sums_at;
   int band_at;
+  int ahead = 8;
 
   GPUIMG_HOST_DEVICE extent tile() const { return {across.outputs, down.outputs}; }
   GPUIMG_HOST_DEVICE bool is_segmented() const { return !across.whole || !down.whole; }

@@ -74,11 +74,17 @@ struct tile_weights {
     const interval part = part_of(segment, output);
     const unsigned char* by = table + output * plan.weights * int(sizeof(weights));
     line += (part.first - segment.first) * values::bytes;
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int q = 0; q < part.end - part.first; ++q) {
-      sum.add_quad(load_whole<values>(line + q * values::bytes),
-                   load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
-    }
+    const auto added = [&]<bool IsCareful>(pixel_sum<Value, Channels> so_far, std::bool_constant<IsCareful>) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int q = 0; q < part.end - part.first; ++q) {
+        so_far.template add_quad<IsCareful>(load_whole<values>(line + q * values::bytes),
+                                            load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
+      }
+      return so_far;
+    };
+    // Testing each weight for zero would double the work, and matters only where the sum is NaN without.
+    const auto quick = added(sum, std::false_type{});
+    sum = quick.has_nan() ? added(sum, std::true_type{}) : quick;
   }
 
  private:

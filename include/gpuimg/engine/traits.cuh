@@ -9,7 +9,7 @@
 // host can run the very same code, one thread after another.
 #pragma once
 
-#include <gpuimg/step/batch.cuh>
+#include <gpuimg/step/tables.cuh>
 
 namespace gpuimg::detail {
 

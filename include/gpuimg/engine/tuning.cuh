@@ -1,5 +1,11 @@
 // The shapes of the engines' work, measured on an H100. No number here changes a result.
 //
+#ifndef TRY_8
+#define TRY_8 2, 1, 32, 0, 0
+#endif
+#ifndef TRY_P
+#define TRY_P 4, 1, 2, 72, -1
+#endif
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
 #pragma once
 
@@ -12,6 +18,9 @@ inline constexpr int largest_pixel = 32;
 
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
+
+/// What the Separable engine, which has the most, leaves of that for a chain's tables, beside a batch's job.
+inline constexpr int table_bytes = 1280;
 
 /// What CUDA keeps of each block's shared memory, and a little for alignment.
 inline constexpr int reserved_bytes = 1024 + 256;
@@ -125,7 +134,7 @@ struct walk_shape {
 // With runs of one pixel the lanes' loads coalesce, and each run is stored directly at any alignment. Three-byte pixels
 // cannot be stored that way and pass through shared memory, where longer runs let them be written as whole words.
 constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bool growing) {
-  if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, 8, 0, 0};
+  if (taps == 8) return pixel_bytes <= 4 ? walk_shape{TRY_8} : walk_shape{1, 1, 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
     if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{4, 1, 8, 80, 0} : walk_shape{4, 1, 2, 72, 12};
@@ -143,6 +152,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
 /// What else a walk does.
 struct walk_chain {
   bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
+  bool from_planes;  ///< It loads a value at a time, so neighbouring lanes should make neighbouring pixels.
   bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
@@ -153,7 +163,7 @@ struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
-      to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      short_walk && Chain.from_planes && Chain.planar && PixelBytes == 3 ? walk_shape{TRY_P} : to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
                 : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
@@ -266,11 +276,17 @@ struct tile : defaults {
 #ifdef GPUIMG_TRY
 inline extent try_tile{}, chosen_tile{};
 #endif
+#ifndef TRY_TABLE_ROWS
+#define TRY_TABLE_ROWS 4
+#endif
 #ifndef TRY_THREADS
 #define TRY_THREADS 256
 #endif
 #ifndef TRY_REGISTERS
-#define TRY_REGISTERS 80
+#define TRY_REGISTERS 64
+#endif
+#ifndef TRY_MANY
+#define TRY_MANY 128
 #endif
 
 struct fused {
@@ -279,13 +295,14 @@ struct fused {
   static constexpr extent largest{1024, 128};
   static constexpr double never = 1e300;
 
-  GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies) {
-    return pixel_bytes > 4 || varies ? 128 : TRY_REGISTERS;
+  GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies, bool has_stencil) {
+    return pixel_bytes <= 2 && !varies ? TRY_REGISTERS : pixel_bytes > 4 || varies || has_stencil ? TRY_MANY : 80;
   }
 
   /// How long a multiprocessor takes over its `tiles`, if it holds `blocks` at once. With few, it waits for memory.
-  static constexpr double time(double work, double tiles, int blocks) {
-    return work * (blocks + 1.0) * (max_of(tiles / blocks, 1.0) + 0.5);
+  static double time(double work, double tiles, int blocks) {
+    const double waves = tiles / blocks;
+    return (work + 6000) * (blocks + 1.0) * (waves + 2 * max_of(waves, 1.0) + std::ceil(waves));
   }
 };
 

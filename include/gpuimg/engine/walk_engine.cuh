@@ -22,7 +22,8 @@ struct walk_engine {
 
   static constexpr bool inlines = is_plain<Source> && is_plain<input_type> && stored_image<core_t<input_type>>;
   static constexpr tuning::walk_chain chain{.planar = planar_memory<Destination>,
-                                            .decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
+                                            .from_planes = planar_memory<core_t<input_type>>,
+.decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
                                             .varies = sizes_vary<Source>,
                                             .heavy = !inlines || !is_loadable<input_type, true>};
   using shape =

@@ -33,7 +33,7 @@ tuning::chip current_chip() {
 template <class Engine, class Source>
 inline constexpr bool fits_shared_memory =
     Engine::traits.sizes_storage ||
-    sizeof(typename Engine::storage) + (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
+    sizeof(typename Engine::storage) + table_bytes<Source> + (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
         tuning::shared_bytes;
 
 template <class Source, class Destination, int Taps, bool Growing>
@@ -101,8 +101,9 @@ auto choose_for_short_filter(const Source& source, int images) {
   }
 }
 
+/// `short_form` is the index of the `ShortForm` that serves, or -1.
 template <class Destination, class... ShortForm, class Source>
-auto choose_for_wide_filter(const Source& source, int images) {
+auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] int short_form = -1) {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
   if constexpr (!fits_shared_memory<segmented, Source> || !(fits_shared_memory<ShortForm, Source> && ...)) {
@@ -110,8 +111,7 @@ auto choose_for_wide_filter(const Source& source, int images) {
   } else {
     using choice = engine_choice<ShortForm..., whole, segmented>;
     if constexpr (sizeof...(ShortForm) > 0) {
-      if (const int taps = core_of(source).resampler.most_taps(); taps <= 4)
-        return plan_form<Destination, ShortForm..., whole, segmented>(source, images, taps > 2);
+      if (short_form >= 0) return plan_form<Destination, ShortForm..., whole, segmented>(source, images, short_form);
     }
     // Here the plan picks the form.
     const segmented_plan plan = segmented::make_plan(source, images);
@@ -141,8 +141,14 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (sizes_vary<Source>) {
     return plan_form<Destination, varying_engine<Source, Destination>>(source, images);
   } else if constexpr (sometimes_short<typename core::resampler_type>) {
+    const int taps = core_of(source).resampler.most_taps();
     return choose_for_wide_filter<Destination, short_engine<Source, Destination, 2, false>,
-                                  short_engine<Source, Destination, 4, false>>(source, images);
+                                  short_engine<Source, Destination, 4, false>>(source, images, taps > 4 ? -1 : int(taps > 2));
+  } else if constexpr (core::resampler_type::has_four_taps && is_loadable<source_t<core>>) {
+    const auto& resampler = core_of(source).resampler;
+    const int form = !resampler.fits_four_taps() || TRY_VALUE(7, 0) ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
+    return choose_for_wide_filter<Destination, short_engine<Source, Destination, 4, false>,
+                                  short_engine<Source, Destination, 4, true>>(source, images, form);
   } else {
     return choose_for_wide_filter<Destination>(source, images);
   }

@@ -66,7 +66,7 @@ status check_and_write(const Source& source, const Destinations& destinations, [
       if (status result = check_overlap(source, destinations); !result) return result;
     }
     if constexpr (!reads_from<Source, other_space>) {
-      return write(source, destinations);
+      return write(with_tables<tuning::table_bytes>(source), destinations);
     } else if constexpr (is_transfer) {
       return cross(source, destinations[0]);
     } else {

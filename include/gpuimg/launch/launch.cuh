@@ -42,6 +42,8 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   if (line >= lines) return;
   const whole_block<Engine::traits.threads> block{{}, line * gridDim.x + 1 <= unsigned(traits.early_blocks)};
   const bool is_last = traits.prepares && (lines - 1 - line) * gridDim.x < tuning::last_blocks;
+  if constexpr (table_bytes<Source> > 0)
+    block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), traits.threads); });
   // A batch reads its images' places, boxes, matrices or values before it can prepare.
   constexpr bool waits_first = needs_index<Source> || batch_traits<Destinations>::varies;
   if constexpr (waits_first) wait_for_kernel_before(is_last);

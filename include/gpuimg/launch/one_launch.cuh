@@ -45,7 +45,7 @@ bool try_fused(const Source& source, const Destinations& destinations, Runner& r
 template <class Source, class Destinations, class Runner>
 status write_in_one_launch(const Source& source, const Destinations& destinations, Runner& runner) {
   if constexpr (can_fuse<Source, Destinations>) {
-    if (status result; !skips_pixels(source) && try_fused(source, destinations, runner, result)) return result;
+    if (status result; !goes_whole(source) && try_fused(source, destinations, runner, result)) return result;
   }
   return write_directly(source, destinations, runner);
 }

@@ -77,7 +77,7 @@ struct fusion_estimate {
 template <class Engine, class Source>
 bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
   using shape = tuning::fused;
-  constexpr int block_bytes = tuning::reserved_bytes + (needs_index<Source> ? int(sizeof work) : 0);
+  constexpr int block_bytes = tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
   const extent size = work.source.size();
   fusion_estimate probe{0};
   probe.add(work.source, work.plan.engine, {1, 1});

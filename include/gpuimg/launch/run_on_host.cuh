@@ -42,6 +42,7 @@ template <class Engine, class Source, class Destinations>
 void run_on_host(job<Engine, Source> work, const Destinations& destinations, const tile_grid& grid) {
   typename Engine::storage shared{};
   const extent tile = work.plan.tile();
+  fill_tables(work.source, 0, 1);
   int current = -1;
   for (unsigned line = 0; line < grid.lines; ++line) {
     for (unsigned column = 0; column < grid.across; ++column) {

@@ -62,7 +62,7 @@ struct rehearsal {
   template <class Engine, class Source>
   void name(const Source&) {
     append(Engine::traits.name);
-    if (sampler_count<Source> > 1) append(" with inner steps redone for each pixel read");
+    if (sampler_count<Source> > 1 && !may_go_whole<Source>) append(" with inner steps redone for each pixel read");
   }
 
   template <class Source, class Choice>

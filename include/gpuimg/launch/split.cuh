@@ -35,8 +35,8 @@ struct splitter {
         if (result) result = write_directly(last, destinations, runner);
       });
     };
-    if constexpr (may_skip_pixels<Source>) {
-      if (skips_pixels(source)) return finish_directly(source);
+    if constexpr (may_go_whole<Source>) {
+      if (goes_whole(source)) return finish_directly(source);
     }
     const std::size_t before = stack.used[end];
     const auto staged = [&](const auto& chain) {

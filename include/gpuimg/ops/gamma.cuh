@@ -17,13 +17,21 @@ struct apply_curve {
   Curve curve;
 
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
+    return apply(value, [&](channel_t<From> colour) { return level(colour); });
+  }
+
+  GPUIMG_DETAIL_INLINE channel_t<To> level(channel_t<From> colour) const {
+    const real share = convert_depth<real>(colour);
+    return convert_depth<channel_t<To>>(std::copysign(curve(std::abs(share)), share));
+  }
+
+  template <class Level>
+  GPUIMG_DETAIL_INLINE static To apply(const From& value, Level level_of) {
     const auto from = detail::unpack(value);
+    constexpr bool reorders = colour_count<To> == 3 && has_colours<From> && has_colours<To>;
     return make_pixel<To>([&](int c) {
       if (c >= max_of(colour_count<From>, colour_count<To>)) return convert_depth<channel_t<To>>(from[c]);
-      const real level = convert_depth<real>(
-          from[colour_count<To> == 3 && has_colours<From> && has_colours<To> ? colour_index<From>(colour_index<To>(c))
-                                                                             : c]);
-      return convert_depth<channel_t<To>>(std::copysign(curve(std::abs(level)), level));
+      return level_of(from[reorders ? colour_index<From>(colour_index<To>(c)) : c]);
     });
   }
 
@@ -32,6 +40,9 @@ struct apply_curve {
 
 template <class From, class To, class Curve>
 inline constexpr bool is_costly_operation<apply_curve<From, To, Curve>> = true;
+
+template <class From, class To, class Curve>
+inline constexpr bool is_byte_curve<apply_curve<From, To, Curve>> = has_byte_channels<From>;
 
 /// `To` may be `void`, for the source's own type.
 template <class To, class Curve>

@@ -12,6 +12,17 @@ struct premultiply_pixel : no_parameters {
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
     static_assert(has_alpha<P>, "gpuimg: premultiply and unpremultiply need pixels with alpha, such as uchar4");
     const auto from = detail::unpack(value);
+    if constexpr (!Undo && packs_bytes && has_byte_channels<P> && channel_count<P> == 4) {
+      // `shift_by_255` on two values at once, each in half a word. Alpha is 255 times itself.
+      const word bytes = as_run(from).words[0];
+      const auto scaled_pair = [&](word pair) {
+        const word products = pair * from[3] + 0x00800080;
+        return products + permute_bytes(products, 0, byte_order(1, 4, 3, 4));
+      };
+      const word even = scaled_pair(bytes & 0x00ff00ff);
+      const word odd = scaled_pair(permute_bytes(bytes, 0xff, byte_order(1, 5, 4, 5)));
+      return pack<P>(pixel_run<channels_of<P>, 1>{permute_bytes(even, odd, byte_order(1, 5, 3, 7))}[0]);
+    }
     return make_pixel<P>(
         [&](int c) { return c < colour_count<P> ? scaled(from[c], from[channel_count<P> - 1]) : from[c]; });
   }

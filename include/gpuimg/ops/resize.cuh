@@ -81,6 +81,17 @@ struct resized {
     }
   }
 
+  /// Whether its engine loads each source pixel about once, or less.
+  bool reads_pixels_once() const {
+    if constexpr (short_resampler<resampler_type>) {
+      return min_of(resampler.horizontal.step, resampler.vertical.step) >= resampler_type::taps;
+    } else if constexpr (sometimes_short<resampler_type>) {
+      return resampler.most_taps() > 4;
+    } else {
+      return resampler.horizontal.span(2) > resampler.horizontal.span(1);
+    }
+  }
+
   template <class Other>
   resized<Other, Filter, Part> with_inputs(const Other& other) const {
     return {other, target, filter, part, resampler};

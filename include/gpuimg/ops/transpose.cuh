@@ -8,7 +8,8 @@ namespace detail {
 
 template <readable_image Source>
 struct transposed {
-  static constexpr step_traits traits{.reads = reading::by_tile, .knows_reach = true};
+  static constexpr step_traits traits{.reads = reading::by_tile, .knows_reach = true, .may_swap = true};
+  static constexpr bool swaps = true;
 
   Source source;
 

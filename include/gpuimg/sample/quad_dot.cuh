@@ -42,12 +42,17 @@ struct quad_sum {
     four[k] = std::abs(exact) < 0x1p-48 ? 0 : real(exact);
   }
 
+  /// Unless `IsCareful`, a NaN or an infinity spoils the sum even where its weight is zero. Nothing else differs.
+  template <bool IsCareful>
   GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<Value, 4>, 1>& values,
                                      const pixel_run<weights, 1>& four) {
     const weights by = four[0];
     real part = 0;
     GPUIMG_DETAIL_UNROLL
-    for (int k = 0; k < 4; ++k) part = add_weighted<Value>(part, to_real<real>(values[0][k]), by[k]);
+    for (int k = 0; k < 4; ++k) {
+      const real value = to_real<real>(values[0][k]);
+      part = IsCareful ? add_weighted<Value>(part, value, by[k]) : multiply_add(value, by[k], part);
+    }
     const real before = sum;
     sum = add(sum, part);
     lost = add(lost, add(add(before, -sum), part));
@@ -65,12 +70,17 @@ struct quad_sum<std::uint8_t> {
   word middle;
   word high;
 
+  GPUIMG_DETAIL_INLINE static int quantise(double exact) {
+    return int(multiply_add(exact, 0x1p22, std::copysign(0.5, exact)));
+  }
+
   GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) {
-    const int weight = int(multiply_add(exact, 0x1p22, std::copysign(0.5, exact)));
+    const int weight = quantise(exact);
     GPUIMG_DETAIL_UNROLL
     for (int byte = 0; byte < 3; ++byte) four[4 * byte + k] = std::uint8_t(weight >> 8 * byte);
   }
 
+  template <bool IsCareful>
   GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<std::uint8_t, 4>, 1>& values,
                                      const pixel_run<weights, 1>& by) {
     low = dot_four<false>(by.words[0], values.words[0], low);
@@ -97,10 +107,22 @@ template <class Value, int Channels>
 struct pixel_sum {
   quad_sum<Value> of[Channels];
 
+  GPUIMG_DETAIL_INLINE bool has_nan() const {
+    if constexpr (std::is_integral_v<Value>) {
+      return false;
+    } else {
+      auto all = of[0].sum;
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 1; c < Channels; ++c) all = add(all, of[c].sum);
+      return is_nan(all);
+    }
+  }
+
+  template <bool IsCareful = true>
   GPUIMG_DETAIL_INLINE void add_quad(const quad<Value, Channels>& values,
                                      const pixel_run<typename quad_sum<Value>::weights, 1>& by) {
     GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < Channels; ++c) of[c].add_quad(values.at(c), by);
+    for (int c = 0; c < Channels; ++c) of[c].template add_quad<IsCareful>(values.at(c), by);
   }
 
   template <class P>

@@ -3,6 +3,7 @@
 
 #include <gpuimg/sample/filter.cuh>
 #include <gpuimg/sample/resize_axis.cuh>
+#include <gpuimg/sample/short_resampler.cuh>
 #include <gpuimg/sample/sinc.cuh>
 #include <gpuimg/sample/wide_resampler.cuh>
 
@@ -73,10 +74,70 @@ template <class P, class Axis>
 using pillow_resampler =
     wide_resampler<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
+/// Sums of bytes are exact, so they may be taken in any order, and by the faster engine for short filters.
+template <class P, class Axis>
+struct pillow_byte_resampler : pillow_resampler<P, Axis> {
+  static constexpr bool has_four_taps = true;
+  using sum_type = channels<int, channel_count<P>>;
+  using row_weights = channels<int, 4>;
+  using column_weights = channels<word, 4>;  ///< Two pairs of the upper 16 bits, and two of the lower 8.
+
+  /// Rounding can add a fifth tap at the very end of a curve, where only a box has weight.
+  bool fits_four_taps() const {
+    const double reach = max_of(this->horizontal.reach, this->vertical.reach);
+    return reach <= (this->horizontal.filter.curve == pillow_curve::box ? 1.99 : 2);
+  }
+
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(this->vertical, y); }
+
+  GPUIMG_DETAIL_INLINE tap_window<column_weights> column(int x) const {
+    const tap_window<row_weights> whole = window_at(this->horizontal, x);
+    return {whole.first, make_pixel<column_weights>([&](int i) {
+              const auto part = [&](int k) { return i < 2 ? whole.weights[k] >> 8 : whole.weights[k] & 0xff; };
+              return weight_pair(part(i % 2 * 2), part(i % 2 * 2 + 1));
+            })};
+  }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 4>& run, const column_weights& weights) {
+    sum_type sums = make_pixel<sum_type>([](int) { return 1 << 13; });
+    add_weighted_bytes(unpack_run(run), weights.values, sums);
+    sums = make_pixel<sum_type>([&](int c) { return sums[c] * 256; });
+    add_weighted_bytes(unpack_run(run), weights.values + 2, sums);
+    return as_run(make_pixel<sum_type>([&](int c) { return clamp(sums[c] >> 22, 0, 255); }));
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[4], const row_weights& weights) {
+    return saturated_run<P, N>([&](int i, int c) {
+      int sum = 1 << 21;
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) sum += weights[k] * rows[k].value(i, c);
+      return sum >> 22;
+    });
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE static tap_window<row_weights> window_at(const Axis& axis, int index) {
+    const interval taps = axis.tap_range(index);
+    const int first = min_of(taps.first, max_of(axis.source_length - 4, 0));
+    const auto raw = make_pixel<channels<double, 4>>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
+    double sum = add(add(add(raw[0], raw[1]), raw[2]), raw[3]);
+    if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4, 4));
+    const weight_total total = weight_total::of(sum);
+    return {first, make_pixel<row_weights>([&](int k) { return quad_sum<std::uint8_t>::quantise(total.share_of(raw[k])); })};
+  }
+};
+
 template <class P, class Filter, class Axis>
   requires std::is_base_of_v<antialiasing_filter, Filter>
 GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
-  return pillow_resampler<P, pillow_axis<Filter, Axis>>{{filter, horizontal}, {filter, vertical}};
+  const pillow_resampler<P, pillow_axis<Filter, Axis>> any{{filter, horizontal}, {filter, vertical}};
+  // Lanczos's curve has six taps at the least.
+  if constexpr (has_byte_channels<P> && !std::is_same_v<Filter, pillow_filter<pillow_curve::lanczos>>) {
+    return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
+  } else {
+    return any;
+  }
 }
 
 }  // namespace gpuimg::detail

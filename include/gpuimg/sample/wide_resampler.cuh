@@ -69,6 +69,8 @@ struct wide_resampler {
   static constexpr int taps = 0;
   /// Whether it gives way to a member `two_taps` or `four_taps` where its `most_taps()` allows.
   static constexpr bool has_short_forms = false;
+  /// Whether it is itself also a short filter of four taps, with the same results, where `fits_four_taps()`.
+  static constexpr bool has_four_taps = false;
   static constexpr int count = channel_count<P>;
   using middle_pixel = channels<Middle, count>;
   using across_sum = pixel_sum<channel_t<P>, count>;

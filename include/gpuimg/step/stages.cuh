@@ -6,7 +6,7 @@
 #pragma once
 
 #include <gpuimg/step/batch.cuh>
-#include <gpuimg/step/read.cuh>
+#include <gpuimg/step/turned.cuh>
 
 namespace gpuimg::detail {
 
@@ -139,19 +139,21 @@ GPUIMG_HOST_DEVICE constexpr int count_samplers(type_list<Input...>) {
 template <class Image>
 inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
 
-/// Whether a chain's one sampling step is a short filter over costly per-pixel steps.
-template <class Image>
-concept may_skip_pixels = reads_as<core_t<Image>, reading::separably> && rereads_source<core_t<Image>>() &&
-                          sampler_count<Image> == 1 && has_stage<staging::whole, Image>;
+/// Whether a chain ends in a resize that can read its only stage as it goes: costly per-pixel steps under a short filter,
+/// or a transposition under a wide one.
+template <class Image, class Core = core_t<Image>>
+concept may_go_whole = reads_as<Core, reading::separably> && has_stage<staging::whole, Image> &&
+                       (Core::resampler_type::taps > 0 ? sampler_count<Image> == 1
+                                                       : sampler_count<Image> == 2 && loads_squares<source_t<Core>>);
 
-/// Whether that filter shrinks so much that it reads no pixel twice. The chain is then better off whole.
+/// Whether that resize shrinks so much that it reads each pixel about once. The chain is then better off whole.
 template <class Image>
-bool skips_pixels([[maybe_unused]] const Image& image) {
-  if constexpr (may_skip_pixels<Image>) {
-    const auto& resampler = core_of(image).resampler;
-    return min_of(resampler.horizontal.step, resampler.vertical.step) >= resampler.taps;
+bool goes_whole([[maybe_unused]] const Image& image) {
+  if constexpr (may_go_whole<Image>) {
+    return core_of(image).reads_pixels_once();
+  } else {
+    return false;
   }
-  return false;
 }
 
 }  // namespace gpuimg::detail

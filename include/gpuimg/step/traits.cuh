@@ -64,6 +64,7 @@ struct step_traits {
   bool reads_arrays = false;    ///< `arrays()` lists memory that it reads and that is no image.
   bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
   bool knows_reach = false;     ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
+  bool may_swap = false;        ///< It is its source, transposed if the member `swaps` says so.
   bool sets_size = false;       ///< Its size is a parameter, and so is the same for every image of a batch.
   bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
   bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
