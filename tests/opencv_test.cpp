@@ -186,9 +186,11 @@ TEST_CASE("Wide 8-bit Gaussians equal cv::GaussianBlur, and wide box blurs are w
 
 TEST_CASE("Shapes are those of cv::getStructuringElement, and the operations those of cv::morphologyEx") {
   const only_placings only({{0, 0, 0}});
-  const std::pair<gi::shape, int> shapes[] = {
-      {gi::shape::rectangle, cv::MORPH_RECT}, {gi::shape::cross, cv::MORPH_CROSS}, {gi::shape::ellipse, cv::MORPH_ELLIPSE}};
-  const auto require_like = [](const picture<std::uint8_t>& source, const auto& step, int operation, const cv::Mat& element) {
+  const std::pair<gi::shape, int> shapes[] = {{gi::shape::rectangle, cv::MORPH_RECT},
+                                              {gi::shape::cross, cv::MORPH_CROSS},
+                                              {gi::shape::ellipse, cv::MORPH_ELLIPSE}};
+  const auto require_like = [](const picture<std::uint8_t>& source, const auto& step, int operation,
+                               const cv::Mat& element) {
     CAPTURE(operation, element.cols, element.rows);
     cv::Mat theirs;
     cv::morphologyEx(mat_of(source, CV_8UC1), theirs, operation, element);
@@ -197,10 +199,13 @@ TEST_CASE("Shapes are those of cv::getStructuringElement, and the operations tho
   for (const auto& [outline, kind] : shapes) {
     // One bright pixel dilates to the shape itself.
     for (int n = 0; n < 150; ++n) {
-      const gi::extent size = n < 144 ? gi::extent{1 + n % 12, 1 + n / 12} : gi::extent{37 * (n - 143), 250 - n % 6 * 41};
-      require_like(draw({size.width + 2, size.height + 2},
-                        [&](int x, int y) { return std::uint8_t(x == size.width / 2 + 1 && y == size.height / 2 + 1); }),
-                   gi::views::dilate(size, outline), cv::MORPH_DILATE, cv::getStructuringElement(kind, {size.width, size.height}));
+      const gi::extent size =
+          n < 144 ? gi::extent{1 + n % 12, 1 + n / 12} : gi::extent{37 * (n - 143), 250 - n % 6 * 41};
+      require_like(
+          draw({size.width + 2, size.height + 2},
+               [&](int x, int y) { return std::uint8_t(x == size.width / 2 + 1 && y == size.height / 2 + 1); }),
+          gi::views::dilate(size, outline), cv::MORPH_DILATE,
+          cv::getStructuringElement(kind, {size.width, size.height}));
     }
     const auto source = noise<std::uint8_t>({50, 30});
     const cv::Mat element = cv::getStructuringElement(kind, {7, 4});

@@ -14,10 +14,9 @@ auto planes(gi::basic_view<Channel, Space> view) {
 
 template <class P, class Channel, class Filter>
 void add_planar(case_list& cases, const std::string& name, gi::extent to, Filter filter) {
-  cases.add<Channel>(name, {{uhd.width, 3 * uhd.height}, {to.width, 3 * to.height}},
-                     [=](auto in, auto out, auto stream) {
-                       return gi::resize(planes<const P>(in), planes<P>(out), filter, stream);
-                     });
+  cases.add<Channel>(
+      name, {{uhd.width, 3 * uhd.height}, {to.width, 3 * to.height}},
+      [=](auto in, auto out, auto stream) { return gi::resize(planes<const P>(in), planes<P>(out), filter, stream); });
 }
 
 }  // namespace

@@ -26,9 +26,11 @@ TEST_CASE("With a workspace any chain may write over its own source") {
   in_place(blur);
   in_place(views::flip(gi::axis::both));
   in_place(views::resize({30, 70}) | views::resize(source.size));
-  require_same(run(source,
-                   [](auto out) { return copy_with_workspace(out.subview({0, 0, 80, 40}), out.subview({3, 1, 80, 40})); }),
-               draw(source.size, [&](int x, int y) { return x >= 3 && x < 83 && y >= 1 ? source(x - 3, y - 1) : source(x, y); }));
+  require_same(
+      run(source,
+          [](auto out) { return copy_with_workspace(out.subview({0, 0, 80, 40}), out.subview({3, 1, 80, 40})); }),
+      draw(source.size,
+           [&](int x, int y) { return x >= 3 && x < 83 && y >= 1 ? source(x - 3, y - 1) : source(x, y); }));
 }
 
 TEST_CASE("Second inputs and maps that sample are stages too") {
@@ -38,13 +40,23 @@ TEST_CASE("Second inputs and maps that sample are stages too") {
   const auto expected = run<grey>(
       source.size, [](auto a, auto b, auto out) { return gi::blend(a, b, out, 0.3); }, source >> blur, other >> grow);
   const auto mix = [&](auto a, auto b) { return a | blur | views::blend(b | grow, 0.3); };
-  require_same(run<grey>(source.size, [&](auto a, auto b, auto out) { return gi::copy(mix(a, b), out); }, source, other), expected);
-  require_same(run<grey>(source.size, [&](auto a, auto b, auto out) { return copy_with_workspace(mix(a, b), out); }, source, other), expected);
+  require_same(run<grey>(
+                   source.size, [&](auto a, auto b, auto out) { return gi::copy(mix(a, b), out); }, source, other),
+               expected);
+  require_same(
+      run<grey>(
+          source.size, [&](auto a, auto b, auto out) { return copy_with_workspace(mix(a, b), out); }, source, other),
+      expected);
 
   const auto coarse = draw({5, 4}, [](int x, int y) { return float2{float(20 * x + y), float(11 * y - x)}; });
   require_same(
-      run<grey>(source.size, [&](auto in, auto map, auto out) { return copy_with_workspace(in | blur | views::remap(map | grow), out); }, source, coarse),
-      run<grey>(source.size, [](auto in, auto map, auto out) { return gi::remap(in, out, map); }, source >> blur, coarse >> grow));
+      run<grey>(
+          source.size,
+          [&](auto in, auto map, auto out) { return copy_with_workspace(in | blur | views::remap(map | grow), out); },
+          source, coarse),
+      run<grey>(
+          source.size, [](auto in, auto map, auto out) { return gi::remap(in, out, map); }, source >> blur,
+          coarse >> grow));
 }
 
 TEST_CASE("Each image of a list has stages of its own size") {
@@ -62,7 +74,8 @@ TEST_CASE("Each image of a list has stages of its own size") {
           return write(list | steps, stacked(out, 9));
         },
         source);
-    for (const int i : {0, 1, 100, 230}) require_same(part_of(all, {0, 9 * i, 20, 9}), split(part_of(source, areas[i]), steps));
+    for (const int i : {0, 1, 100, 230})
+      require_same(part_of(all, {0, 9 * i, 20, 9}), split(part_of(source, areas[i]), steps));
   };
   const auto shrink = views::resize({20, 9}, gi::filter::pillow_bilinear);
   require_each(blur | shrink, [](auto chain, auto out) { return copy_with_workspace(chain, out); });
@@ -73,8 +86,15 @@ TEST_CASE("Boxes are cut from a stage, and may be one") {
   const auto source = noise<grey>({90, 41});
   const auto boxes = picture<gi::box>::of({{3, 2, 60, 30}, {-5, 20, 20, 50}});
   const auto cut = [](auto frame, auto all) { return frame | views::crop_resize({16, 8}, {all.data(), 2}); };
-  const auto alone = run<grey>({16, 16}, [&](auto in, auto all, auto out) { return gi::copy(cut(in, all) | blur, stacked(out, 8)); }, source >> blur, boxes);
-  require_same(run<grey>({16, 16}, [&](auto in, auto all, auto out) { return copy_with_workspace(cut(in | blur, all) | blur, stacked(out, 8)); }, source, boxes), alone);
+  const auto alone = run<grey>(
+      {16, 16}, [&](auto in, auto all, auto out) { return gi::copy(cut(in, all) | blur, stacked(out, 8)); },
+      source >> blur, boxes);
+  require_same(
+      run<grey>(
+          {16, 16},
+          [&](auto in, auto all, auto out) { return copy_with_workspace(cut(in | blur, all) | blur, stacked(out, 8)); },
+          source, boxes),
+      alone);
 }
 
 TEST_CASE("A costly step before a filter runs once a pixel") {
@@ -120,8 +140,9 @@ TEST_CASE("A workspace that cannot serve is refused before anything is written")
   require_refusal(gi::copy(chain, result, gi::workspace(nullptr, needed)), code::out_of_memory, {"over 0 bytes"});
   const gi::host_view<grey> inside(bytes.data() + 500, source.size());
   require_refusal(gi::copy(chain, inside, gi::workspace(bytes.data(), needed)), code::overlap, {"workspace"});
-  require_refusal(gi::copy(inside | views::transpose() | views::transpose(), result, gi::workspace(bytes.data(), needed)),
-                  code::overlap, {"workspace", "source"});
+  require_refusal(
+      gi::copy(inside | views::transpose() | views::transpose(), result, gi::workspace(bytes.data(), needed)),
+      code::overlap, {"workspace", "source"});
   require_refusal(gi::copy(chain, result, 5), code::bad_value, {"stream is the number 5"});
   REQUIRE(std::count(result.data(), result.data() + 256 * 100, 7) == 256 * 100);
   REQUIRE(gi::copy(source, result, 0));

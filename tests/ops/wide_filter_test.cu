@@ -82,7 +82,8 @@ TEST_CASE("A large 8-bit blur has every border, and equals its steps and its pix
 
 TEMPLATE_TEST_CASE("With a workspace a box blur reaches 4,095 a side", "", std::uint8_t, uchar3, float, ushort4) {
   dice roll(sizeof(TestType));
-  const gi::extent cases[][2] = {{{560, 3}, {200, 2}}, {{5, 530}, {13, 270}}, {{31, 18}, {4095, 4095}}, {{1, 1}, {192, 1}}};
+  const gi::extent cases[][2] = {
+      {{560, 3}, {200, 2}}, {{5, 530}, {13, 270}}, {{31, 18}, {4095, 4095}}, {{1, 1}, {192, 1}}};
   for (const auto& [size, sides] : cases) {
     const only_placings only({roll.layout()});
     const auto source = patchy<TestType>(size);

@@ -2,13 +2,14 @@
 //
 // Every triple in every layout would take hours to compile. So each (step, core) is tried once with a step after it,
 // chosen so that each (core, step) also comes up once, and the four layouts share the work. With GPUIMG_ALL_CHAINS each
-// takes it all.
+// takes it all. A third of the chains run with a workspace, and the others as one kernel.
 #pragma once
 
 #include <array>
 
 #include "batches.cuh"
 #include "chain_steps.cuh"
+#include "splitting.cuh"
 
 namespace chains {
 
@@ -92,10 +93,14 @@ using fused_run = picture<std::uint8_t> (*)(const trial&, const picture<std::uin
 template <class Layout, int Before, int Core, int After>
 picture<std::uint8_t> run_fused(const trial& at, const picture<std::uint8_t>& source, const picture<uchar4>& spare) {
   const auto write = [&](auto in, auto others, auto out) {
-    return gi::copy(Layout::of(in, at.sizes[0]) | step_for<Before>(at.sizes[0], others, at.seed) |
-                        step_for<Core>(at.sizes[1], others, at.seed + 1) |
-                        step_for<After>(at.sizes[2], others, at.seed + 2),
-                    Layout::of(out, at.sizes[3]));
+    const auto chain = Layout::of(in, at.sizes[0]) | step_for<Before>(at.sizes[0], others, at.seed) |
+                       step_for<Core>(at.sizes[1], others, at.seed + 1) |
+                       step_for<After>(at.sizes[2], others, at.seed + 2);
+    if constexpr ((Before + 2 * Core + Layout::number) % 3 == 0) {
+      return copy_with_workspace(chain, Layout::of(out, at.sizes[3]));
+    } else {
+      return gi::copy(chain, Layout::of(out, at.sizes[3]));
+    }
   };
   return run<std::uint8_t>(Layout::bytes(at.sizes[3]), write, source, spare);
 }
@@ -116,8 +121,8 @@ void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
   const gi::host_view<const uchar4> spare(reinterpret_cast<const uchar4*>(all_spare.bytes.data()), spare_size);
   CAPTURE(steps[0], steps[1], steps[2], seed);
   dice roll(seed);
-  // A core under another is worked out anew for each tap, so those chains get small images.
-  const bool nests = std::ranges::count_if(steps, [](int index) { return index > first_core; }) > 1;
+  // A core under another may be worked out anew for each tap, so most of those chains get small images.
+  const bool nests = std::ranges::count_if(steps, [](int index) { return index > first_core; }) > 1 && seed % 4 > 0;
   trial at{seed * 3,
            {nests ? gi::extent{roll.from(5, 30), roll.from(5, 14)} : gi::extent{roll.from(5, 320), roll.from(5, 50)}}};
   const auto source = noise<std::uint8_t>(Layout::bytes(at.sizes[0]), seed);

@@ -25,7 +25,8 @@ struct setting {
     return {roll.from(-size.width / 4, size.width / 4), roll.from(-size.height / 4, size.height / 4)};
   }
   gi::extent taps() {
-    return roll.from(0, 2) > 0 ? gi::extent{3, 3} : roll.from(0, 1) > 0 ? gi::extent{5, 5} : gi::extent{7, 3};
+    constexpr gi::extent for_each_form[] = {{3, 3}, {3, 3}, {5, 5}, {7, 3}, {15, 3}};
+    return for_each_form[roll.from(0, 4)];
   }
   gi::affine matrix() {
     return {roll.between(0.7, 1.3), roll.between(-0.4, 0.4), roll.between(-4, 4), roll.between(-0.4, 0.4), 1, 2};
@@ -91,7 +92,7 @@ inline constexpr std::tuple run_steps{
     [](auto& s) { return views::flip(gi::axis(s.roll.from(1, 3))); },
     [](auto& s) { return views::pad(s.other_size(), s.offset(), gi::border::constant(77)); },
     [](auto& s) { return views::pad(s.other_size(), s.offset(), gi::border::reflect); },
-    [](auto& s) { return views::brightness_contrast(s.roll.between(-0.2, 0.2), 1.3); },
+    [](auto& s) { return views::brightness_contrast(s.roll.between(-0.2, 0.2), 1.3) | views::gamma(0.8); },
     [](auto&) { return views::transform(swap_channels{}); },
     [](auto& s) { return views::blend(s.second(), 0.3); },
     [](auto& s) { return views::over(s.sprite(), s.offset()); },
@@ -110,7 +111,7 @@ inline constexpr std::tuple cores{
     [](auto& s) { return views::warp(s.other_size(), s.matrix()); },
     [](auto& s) { return views::remap(s.other_size(), lean{}); },
     [](auto& s) { return views::gaussian_blur(s.taps()); },
-    [](auto& s) { return views::dilate(s.taps()); },
+    [](auto& s) { return views::dilate(s.taps(), s.roll.from(0, 3) > 0 ? gi::shape::rectangle : gi::shape::ellipse); },
     [](auto&) { return views::window<3, 3>(mix_corners{}); },
 };
 

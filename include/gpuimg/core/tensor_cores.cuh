@@ -24,22 +24,35 @@ struct tensor_cores {
                                                [[maybe_unused]] const word (&bytes)[4], [[maybe_unused]] word front,
                                                [[maybe_unused]] word back) {
 #if __CUDA_ARCH__ >= 800
+    // Naming the sums twice lets them start from a constant, with no register set to it.
+#define GPUIMG_DETAIL_MMA(weight_type)                                                                            \
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8." weight_type                                            \
+               ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"                         \
+               : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])                                       \
+               : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(front), "r"(back), "r"(sums[0]), \
+                 "r"(sums[1]), "r"(sums[2]), "r"(sums[3]))
     if constexpr (SignedWeights) {
-      asm volatile(
-          "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-          "%3};"
-          : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-          : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(front), "r"(back));
+      GPUIMG_DETAIL_MMA("s8");
     } else {
-      asm volatile(
-          "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-          "%3};"
-          : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-          : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(front), "r"(back));
+      GPUIMG_DETAIL_MMA("u8");
     }
+#undef GPUIMG_DETAIL_MMA
 #endif
   }
 };
+
+/// Of 32 `rows` of 16 bytes in shared memory, word `member` of the rows `group`, `group` + 8, + 16 and + 24. The whole
+/// warp takes part.
+GPUIMG_DETAIL_INLINE void load_quarters(word (&words)[4], const unsigned char* rows, int pitch, unsigned thread) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(word(__cvta_generic_to_shared(rows + thread % 32 * pitch)))
+               : "memory");
+#else
+  for (unsigned i = 0; i < 4; ++i) memcpy(words + i, rows + (thread % 32 / 4 + 8 * i) * pitch + thread % 4 * 4, 4);
+#endif
+}
 
 /// The instruction needs all 32 lanes at once, and the host runs one after another. So it runs a warp twice: first to
 /// record every lane's operands, and then to work out the sums.

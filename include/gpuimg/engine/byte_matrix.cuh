@@ -6,7 +6,7 @@
 
 namespace gpuimg::detail {
 
-/// Without `has_matrices`, `tile_weights::add_line` gives the same sums.
+/// Without `has_matrices`, `tile_weights::add_lines` gives the same sums.
 template <class Value, int Channels>
 inline constexpr bool fits_matrices = std::is_same_v<Value, std::uint8_t> && Channels <= 4;
 
@@ -43,10 +43,14 @@ GPUIMG_DETAIL_INLINE void filter_as_matrices(Cores& cores, const Weights& axis, 
     do {
       const weights front = weights_at(q);
       const weights back = weights_at(q + 4);
-      const word* const lower = upper + line_words;
+      const auto quad_at = [&](int words) {
+        return load_whole<pixel_run<word, Channels>>(reinterpret_cast<const unsigned char*>(upper + words));
+      };
+      const pixel_run<word, Channels> quads[] = {quad_at(0), quad_at(line_words), quad_at(4 * Channels),
+                                                 quad_at(line_words + 4 * Channels)};
       GPUIMG_DETAIL_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        const word bytes[] = {upper[c], lower[c], upper[4 * Channels + c], lower[4 * Channels + c]};
+        const word bytes[] = {quads[0].words[c], quads[1].words[c], quads[2].words[c], quads[3].words[c]};
         cores.template add_product<false>(sums[c][0], bytes, front.words[0], back.words[0]);
         cores.template add_product<false>(sums[c][1], bytes, front.words[1], back.words[1]);
         cores.template add_product<true>(sums[c][2], bytes, front.words[2], back.words[2]);

@@ -12,7 +12,8 @@ struct column_engine {
   using input_type = source_t<Source>;
   using pass = column_pass<decltype(Source::line), pixel_t<input_type>>;
   using output = finished_tile<Source, Destination>;
-  static constexpr engine_traits traits{.name = "column", .threads = pass::threads, .registers = 128, .sizes_storage = true};
+  static constexpr engine_traits traits{
+      .name = "column", .threads = pass::threads, .registers = 128, .sizes_storage = true};
   static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(typename output::storage));
 
   /// Whether the smallest tile fits with the most taps.
@@ -35,10 +36,9 @@ struct column_engine {
   };
 
   static plan make_plan(const Source& source, int) {
-    // Long rows share the totals that make up the middle of their windows.
-    const int longest = decltype(Source::line)::is_weighted ? 128 : TRY_VALUE(2, 512);
+    const int longest = tuning::column::longest(decltype(Source::line)::is_weighted, source.line.taps);
     const int width = size_varies<Source> ? longest : source.size().width;
-    extent size{round_up(divide_up(width, divide_up(width, longest)), 16), TRY_VALUE(3, 16) * pass::length};
+    extent size{round_up(divide_up(width, divide_up(width, longest)), 16), tuning::column::runs * pass::length};
     for (;;) {
       const int rows_at = size.height * output::pitch_for(size.width);
       const int scratch_at = rows_at + round_up(size.width + source.line.taps, 4) * int(sizeof(int));
@@ -61,23 +61,25 @@ struct column_engine {
     const int top = tile.x - source.line.before;
     int* const rows = reinterpret_cast<int*>(shared.pool + planned.rows_at);
     block.phase([&](unsigned thread) {
-      for (int i = int(thread); i < tile.width + source.line.taps - 1; i += pass::threads) rows[i] = row_shown(input, top + i);
+      for (int i = int(thread); i < tile.width + source.line.taps - 1; i += pass::threads)
+        rows[i] = row_shown(input, top + i);
     });
 
     const auto open = [&](int column, int row, int count, auto work) {
       const int height = input.size().height;
       interval shown = shown_in<decltype(input.border)>({top + row, top + row + count}, height);
       if constexpr (has_constant_border<input_type>) shown = {min_of(shown.first, height - 1), max_of(shown.end, 1)};
-      with_column_reader<pass::length>(input.source, min_of(tile.y + column, input.size().width - 1), shown, [&](auto read) {
-        work([&](int i) {
-          const int y = rows[row + i];
-          if constexpr (has_constant_border<input_type>) {
-            return pick(y < 0, repeated<pass::length>(input.border.value), read(max_of(y, ~y)));
-          } else {
-            return read(y);
-          }
-        });
-      });
+      with_column_reader<pass::length>(
+          input.source, min_of(tile.y + column, input.size().width - 1), shown, [&](auto read) {
+            work([&](int i) {
+              const int y = rows[row + i];
+              if constexpr (has_constant_border<input_type>) {
+                return pick(y < 0, repeated<pass::length>(input.border.value), read(max_of(y, ~y)));
+              } else {
+                return read(y);
+              }
+            });
+          });
     };
     const int pitch = output::pitch_for(tile.width);
     pass{source.line, tile.height / pass::length, tile.width}.run(

@@ -7,8 +7,8 @@
 
 namespace gpuimg::detail {
 
-/// A thread takes a few neighbouring columns, so that a warp's loads coalesce, and a block of rows, so that it has whole
-/// vectors to store once they are swapped.
+/// A thread takes a few neighbouring columns, so that a warp's loads coalesce, and a block of rows, so that it has
+/// whole vectors to store once they are swapped.
 template <class Line, class P>
 struct column_pass {
   using cell = typename Line::cell;
@@ -17,7 +17,8 @@ struct column_pass {
   /// How many columns: about a word of pixels. Weights are worth sharing among more.
   static constexpr int length = [] {
     const auto suits = []<int N>(std::integral_constant<int, N>) {
-      return Line::is_weighted ? sizeof(cell_run<cell, P, N>) <= 48 : sizeof(cell_run<cell, P, N>) <= 16 && N * sizeof(P) <= 6;
+      return Line::is_weighted ? sizeof(cell_run<cell, P, N>) <= 32
+                               : sizeof(cell_run<cell, P, N>) <= 16 && N * sizeof(P) <= 6;
     };
     return suits(std::integral_constant<int, 4>{}) ? 4 : suits(std::integral_constant<int, 2>{}) ? 2 : 1;
   }();
@@ -33,7 +34,8 @@ struct column_pass {
 
   /// What `run` needs for the weights, or for the totals of blocks.
   GPUIMG_HOST_DEVICE int scratch_bytes() const {
-    const int bytes = Line::is_weighted ? (line.taps + 2 * zero_weights) * int(sizeof(cell)) : total_count() * runs * int(sizeof(cells));
+    const int bytes = Line::is_weighted ? (line.taps + 2 * zero_weights) * int(sizeof(cell))
+                                        : total_count() * runs * int(sizeof(cells));
     return round_up(bytes, vector_bytes);
   }
 

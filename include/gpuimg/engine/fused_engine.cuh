@@ -8,18 +8,11 @@
 
 namespace gpuimg::detail {
 
-template <class Image, class... Input>
-GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
-  return in_shared_memory<Image> || (find_shared_stage<Input>(inputs_of<Input>{}) || ...);
-}
-
-template <class Image>
-concept reads_shared_stage = find_shared_stage<std::remove_const_t<Image>>(inputs_of<Image>{});
-
 /// Calls `visit(stage, part)` for each outermost stage of `image`, with the part of it that `area` reads. Where that is
 /// nothing, the part is empty.
 template <class Image, class Visit>
-GPUIMG_DETAIL_INLINE void each_stage_read(const Image& image, [[maybe_unused]] rect area, [[maybe_unused]] Visit visit) {
+GPUIMG_DETAIL_INLINE void each_stage_read(const Image& image, [[maybe_unused]] rect area,
+                                          [[maybe_unused]] Visit visit) {
   if constexpr (in_shared_memory<Image>) {
     visit(image, intersection(area, whole(image.size())));
   } else if constexpr (reads_shared_stage<Image>) {
@@ -56,8 +49,9 @@ struct fused_engine {
   static constexpr int threads = tuning::fused::threads;
   static constexpr engine_traits traits{.name = "fused",
                                         .threads = threads,
-                                        .registers = tuning::fused::registers(widest_pixel<Source>, sizes_vary<Source>, has_stencil<Source>(inputs_of<Source>{})),
-.prepares = true,
+                                        .registers = tuning::fused::registers(widest_pixel<Source>, sizes_vary<Source>,
+                                                                              has_stencil<Source>(inputs_of<Source>{})),
+                                        .prepares = true,
                                         .replans = true,
                                         .sizes_storage = true};
 
@@ -68,7 +62,6 @@ struct fused_engine {
     Choice engine;
     extent size{};
     int storage_bytes = 0;
-    bool prefetches = TRY_VALUE(9, 1) == 1;
 
     GPUIMG_HOST_DEVICE extent tile() const { return size; }
   };
@@ -77,8 +70,8 @@ struct fused_engine {
 
   /// The innermost engines go through their tiles one after another, so they should find the later ones in L2.
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void prepare(Block, storage&, const Source& source, rect tile, const plan& planned) {
-    if (planned.prefetches) prefetch_stages(source, intersection(tile, whole(source.size())));
+  GPUIMG_DETAIL_INLINE static void prepare(Block, storage&, const Source& source, rect tile, const plan&) {
+    prefetch_stages(source, intersection(tile, whole(source.size())));
   }
 
   template <class Block, class Destination>
@@ -113,8 +106,18 @@ struct fused_engine {
       make_area(stage.source, stage.engine, stage_destination<pixel>{stage.buffer, origin}, part);
     });
     engine.visit([&]<class Engine>(Engine, const auto& its_plan) {
-      make_tiles<Engine>(chain, its_plan, destination, area);
+      if constexpr (Engine::traits.is_long) {
+        call_make_tiles<Engine>(chain, its_plan, destination, area);
+      } else {
+        make_tiles<Engine>(chain, its_plan, destination, area);
+      }
     });
+  }
+
+  template <class Engine, class Chain, class Destination>
+  GPUIMG_DETAIL_OUTLINE static void call_make_tiles(const Chain& chain, const typename Engine::plan& planned,
+                                                    const Destination destination, rect area) {
+    make_tiles<Engine>(chain, planned, destination, area);
   }
 
   template <class Engine, class Chain, class Destination>

@@ -15,9 +15,6 @@ GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[may
     touch_chain<Threads, Lanes, Bytes>(image.source, area, thread, touch);
   } else if constexpr (traits_of_step<Image>.may_swap) {
     touch_chain<Threads, Lanes, Bytes>(image.source, image.reach(area), thread, touch);
-  } else if constexpr (planar_memory<Image> && Bytes > 64) {
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int p = 0; p < plane_count<Image>; ++p) touch_chain<Threads, Lanes, Bytes>(image.plane(p), area, thread, touch);
   } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
     constexpr int step = max_of(Bytes / int(sizeof(pixel_t<Image>)), 1);
     const int x = area.x + min_of(int(thread % Lanes) * step, area.width - 1);

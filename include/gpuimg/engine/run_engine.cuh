@@ -12,14 +12,16 @@ struct run_engine {
   using core_type = core_t<Source>;
   using shape = std::conditional_t<
       reads_as<core_type, reading::scattered>, tuning::scattered<sizeof(pixel_t<core_type>)>,
-      std::conditional_t<user_step<core_type>, tuning::user<widest_pixel<Source>>, tuning::run<widest_pixel<Source>>>>;
+      std::conditional_t<user_step<core_type>, tuning::user<widest_pixel<Source>>,
+                         std::conditional_t<(table_bytes<Source> > 0), tuning::tabled<widest_pixel<Source>>,
+                                            tuning::run<widest_pixel<Source>>>>>;
   using sink = tile_sink<Destination, shape>;
   using storage = typename sink::storage;
-  static constexpr engine_traits traits{.name = "run", .threads = shape::threads,
-                                        .inlines = is_plain<Source> && stored_image<core_type>};
+  static constexpr engine_traits traits{
+      .name = "run", .threads = shape::threads, .inlines = is_plain<Source> && stored_image<core_type>};
 
-  /// That a thread makes: more where its block must first find its image in a list or fill a table, or where its runs are short.
-  static constexpr int rows = sizes_vary<Source> ? 8 : table_bytes<Source> > 0 ? TRY_TABLE_ROWS : user_step<core_type> ? tuning::user<1>::rows : 1;
+  /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
+  static constexpr int rows = sizes_vary<Source> ? 8 : user_step<core_type> ? tuning::user<1>::rows : 1;
   using plan = tile_plan<sink::width, sink::rows_at_once * rows>;
 
   static plan make_plan(const Source&, int) { return {}; }

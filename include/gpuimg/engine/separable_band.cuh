@@ -18,6 +18,11 @@ struct separable_band {
   static constexpr int count = channel_count<P>;
   using source_quad = quad<channel, count>;
 
+  /// If a quad in memory is one vector, it is loaded as one: each of its words would fetch all the warp's lines again.
+  template <class Input>
+  static constexpr int grain =
+      memory_view<core_t<Input>> && !planar_memory<core_t<Input>> && sizeof(pixel_t<core_t<Input>>) == 4 ? 16 : 4;
+
   unsigned char* band;
   interval rows;
   unsigned char* sums;
@@ -37,11 +42,11 @@ struct separable_band {
       });
     } else {
       block.phase([&](unsigned thread) {
-        const int row = int(thread % shape::lanes);
+        const int row = int(thread % lanes_down) * rows_each;
         if (row >= row_count) return;
         GPUIMG_DETAIL_NO_UNROLL
-        for (int column = int(thread / shape::lanes); column < across.plan.outputs; column += shape::warps)
-          filter_row(across, {}, across.all(), row, column);
+        for (int column = int(thread / lanes_down); column < across.plan.outputs; column += shape::threads / lanes_down)
+          filter_rows(across, row, column);
       });
     }
   }
@@ -70,9 +75,29 @@ struct separable_band {
     return reinterpret_cast<middle*>(sums) + ((column * sums_pitch + (row >> 2)) * count + c) * 4 + (row & 3);
   }
 
+  /// Without tensor cores, a thread filters so many rows of a column, which then share their weights.
+  static constexpr int rows_each = fits_matrices<channel, count> || sizeof(across_sum) > 24 ? 1 : 4;
+  static constexpr int lanes_down = shape::lanes / rows_each;
+
+  /// Where a row is staged. Those that neighbouring lanes read together are neighbours, and so meet no bank twice.
+  GPUIMG_DETAIL_INLINE unsigned char* line_of(int row, int pitch) const {
+    return band + (word(row) % rows_each * lanes_down + word(row) / rows_each) * pitch * source_quad::bytes;
+  }
+
+  GPUIMG_DETAIL_INLINE void filter_rows(const AcrossWeights& across, int row, int column) const {
+    channels<across_sum, rows_each> made{};
+    across.add_lines(made, line_of(row, across.plan.pitch), lanes_down * across.plan.pitch * source_quad::bytes,
+                     across.all(), column);
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < count; ++c) {
+      const auto run = make_run<middle, rows_each>([&](int r) { return finish_sum<middle>(made[r].of[c]); });
+      store_aligned<natural_width(run.bytes)>(reinterpret_cast<unsigned char*>(slot(row, column, c)), run);
+    }
+  }
+
   GPUIMG_DETAIL_INLINE across_sum filter_row(const AcrossWeights& across, across_sum sum, interval segment, int row,
                                              int column) const {
-    across.add_line(sum, band + row * across.plan.pitch * source_quad::bytes, segment, column);
+    sum = across.with_line(sum, line_of(row, across.plan.pitch), segment, column);
     GPUIMG_DETAIL_UNROLL
     for (int c = 0; c < count; ++c) *slot(row, column, c) = finish_sum<middle>(sum.of[c]);
     return sum;
@@ -93,10 +118,11 @@ struct separable_band {
     if constexpr (instance_of<Input, batched>) {
       return load_quad(input.source, x, y);
     } else if constexpr (planar_memory<Input> && !packs_itself<P>) {
-      return make_run<channels<channel, 4>, count>(
-          [&](int c) { return from_bytes<pixel_run<channels<channel, 4>, 1>>(load_run<4, 4>(input.plane(c), x, y).words); });
+      return make_run<channels<channel, 4>, count>([&](int c) {
+        return from_bytes<pixel_run<channels<channel, 4>, 1>>(load_run<4, 4>(input.plane(c), x, y).words);
+      });
     } else {
-      return to_quad(load_chain<4, 4>(input, x, y));
+      return to_quad(load_chain<4, grain<Input>>(input, x, y));
     }
   }
 
@@ -110,14 +136,16 @@ struct separable_band {
     const int y = rows.first + row;
     if (y >= rows.end) return;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int q = segment.first + int(is_turned ? thread / shape::warps : thread % shape::lanes); q < segment.end; q += shape::lanes) {
+    for (int q = segment.first + int(is_turned ? thread / shape::warps : thread % shape::lanes); q < segment.end;
+         q += shape::lanes) {
       const auto put = [&](int r, const source_quad& values) {
-        store_aligned<natural_width(source_quad::bytes)>(band + ((row + r) * pitch + q - segment.first) * source_quad::bytes, values);
+        store_aligned<natural_width(source_quad::bytes)>(
+            line_of(row + r, pitch) + (q - segment.first) * source_quad::bytes, values);
       };
       if constexpr (loads_squares<Input>) {
         if (load_square<at_once>(input, 4 * q, y, [&](int r, const auto& run) { put(r, to_quad(run)); })) continue;
       } else if constexpr (is_loadable<Input>) {
-        if (can_load_chain<4, 4>(input, {4 * q, y, 4, at_once})) {
+        if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
           constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
           GPUIMG_DETAIL_NO_UNROLL
           for (int first = 0; first < at_once; first += in_flight) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gpuimg/engine/outside.cuh>
-#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/separable_band.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
@@ -27,15 +26,20 @@ struct separable_engine {
   static constexpr int count = channel_count<core_pixel>;
   using source_quad = quad<channel, count>;
   using sum_quad = quad<middle, count>;
-  using across_weights = tile_weights<decltype(resampler_type::horizontal), channel, Segmented>;
-  using down_weights = tile_weights<decltype(resampler_type::vertical), middle, Segmented>;
+  using across_weights =
+      tile_weights<decltype(resampler_type::horizontal), channel, Segmented, std::is_integral_v<channel>>;
+  using down_weights = tile_weights<decltype(resampler_type::vertical), middle, Segmented, std::is_integral_v<channel>>;
 
   using shape = tuning::separable;
   using sink = tile_sink<Destination, shape>;
   using plan = std::conditional_t<Segmented, segmented_plan, separable_plan>;
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
                                memory_view<Destination> && !packs_itself<core_pixel>;
-  static constexpr engine_traits traits{.name = "separable", .threads = shape::threads, .registers = shape::registers(sizeof(across_sum), Segmented, bare), .prepares = true};
+  static constexpr engine_traits traits{.name = "separable",
+                                        .threads = shape::threads,
+                                        .registers = shape::registers(sizeof(across_sum), Segmented, bare),
+                                        .prepares = true,
+                                        .is_long = Segmented};
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename sink::storage);
 
   struct storage {
@@ -51,11 +55,8 @@ struct separable_engine {
     constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
                                 fits_matrices<channel, count>};
     constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
-    separable_plan one_part = plan_separable(resampler.horizontal, resampler.vertical,
+    const separable_plan one_part = plan_separable(resampler.horizontal, resampler.vertical,
                                                    {source.size(), images, sink::multiple}, pool_bytes, across, down);
-#ifndef __CUDA_ARCH__
-    one_part.ahead = TRY_VALUE(8, 8);
-#endif
     if constexpr (Segmented) {
       return plan_parts(one_part, resampler.horizontal, resampler.vertical, source.size().height);
     } else {
@@ -120,7 +121,6 @@ struct separable_engine {
         if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
       });
       if constexpr (!Segmented) {
-        prefetch_rows(block, down.all().first, planned.ahead);
         across.load_weights(block, across.all(), true);
         down.load_weights(block, down.all(), true);
       }
@@ -176,15 +176,6 @@ struct separable_engine {
       write(block, destination, [&](unsigned thread, point) { return carried[thread].template finish<core_pixel>(); });
     }
 
-    /// `first` and `quads` count quads.
-    template <class Block>
-    GPUIMG_DETAIL_INLINE void prefetch_rows(Block block, int first, int quads) const {
-      const interval columns = across.all();
-      const rect area{4 * columns.first, 4 * first, 4 * (columns.end - columns.first), 4 * min_of(quads, down.all().end - first)};
-      if (planned.ahead > 0 && area.height > 0)
-        block.warp_phase([&](unsigned thread) { prefetch_chain<shape::threads, 8, 128>(core_of(source).source, area, thread); });
-    }
-
     /// Fills `sums` for `rows`, which count quads, a band at a time.
     template <class Block>
     GPUIMG_DETAIL_INLINE void filter_across(Block block, interval rows, [[maybe_unused]] bool first_time) const {
@@ -195,7 +186,6 @@ struct separable_engine {
             {4 * top, min_of(4 * top + shape::lanes, 4 * rows.end)},
             sums + (top - rows.first) * sum_quad::bytes,
             planned.down.pitch};
-        if constexpr (!Segmented) prefetch_rows(block, top + planned.ahead, shape::lanes / 4);
         if constexpr (Segmented) {
           next.filter_in_segments(block, core_of(source).source, across, first_time && top == rows.first);
         } else {
@@ -205,8 +195,7 @@ struct separable_engine {
     }
 
     GPUIMG_DETAIL_INLINE down_sum filter_down(down_sum sum, interval rows, point at) const {
-      down.add_line(sum, sums + at.x * planned.down.pitch * sum_quad::bytes, rows, at.y);
-      return sum;
+      return down.with_line(sum, sums + at.x * planned.down.pitch * sum_quad::bytes, rows, at.y);
     }
 
     /// Stores `core_pixel_at(thread, output)` for each pixel, after the later steps.

@@ -44,7 +44,6 @@ struct separable_plan {
   int down_weights_at;
   int sums_at;
   int band_at;
-  int ahead = 8;
 
   GPUIMG_HOST_DEVICE extent tile() const { return {across.outputs, down.outputs}; }
   GPUIMG_HOST_DEVICE bool is_segmented() const { return !across.whole || !down.whole; }
@@ -108,6 +107,18 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
     } else {
       break;
     }
+  }
+
+  // With a few tiles each, some multiprocessors get one more than the rest. Shorter tiles may share out better.
+  const auto time_with = [&](const axis_plan& rows) {
+    const double tiles =
+        double(divide_up(size.width, across.outputs)) * divide_up(size.height, rows.outputs) * work.count;
+    return std::ceil(tiles / shape::multiprocessors) *
+           (divide_up(rows.segment, shape::lanes / 4) + shape::weights_in_bands);
+  };
+  if (down.outputs > shape::warps && work.count < shape::enough_tiles) {
+    const axis_plan shorter = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
+    if (time_with(shorter) < 0.9 * time_with(down)) down = shorter;
   }
 
   if (!across_fits() || !all_fits()) {

@@ -3,6 +3,7 @@
 
 #include <gpuimg/engine/blocks.cuh>
 #include <gpuimg/engine/sink.cuh>
+#include <gpuimg/step/inputs.cuh>
 
 namespace gpuimg::detail {
 
@@ -96,10 +97,17 @@ struct shared_stage {
   GPUIMG_DETAIL_INLINE void update(selection) { engine.replan(source); }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
-    pixel_run<pixel_type, 1> one;
-    load_aligned<one.bytes, natural_width(one.bytes)>(buffer.bytes() + offset_of(x, y), one.words);
-    return one[0];
+  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return load_aligned<1>(x, y)[0]; }
+
+  /// Whether the runs of `N` that start in column `x` are as aligned as their size allows.
+  template <int N>
+  GPUIMG_DETAIL_INLINE bool is_aligned(int x) const {
+    return buffer.offset_of(buffer.held_origin(), x, 0) % natural_width(N * sizeof(pixel_type)) == 0;
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> load_aligned(int x, int y) const {
+    return load_whole<pixel_run<pixel_type, N>>(buffer.bytes() + offset_of(x, y));
   }
 
   template <int N, int Grain>
@@ -120,6 +128,14 @@ struct shared_stage {
 
 template <class Source, class Choice>
 inline constexpr bool in_shared_memory<shared_stage<Source, Choice>> = true;
+
+template <class Image, class... Input>
+GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
+  return in_shared_memory<Image> || (find_shared_stage<Input>(inputs_of<Input>{}) || ...);
+}
+
+template <class Image>
+concept reads_shared_stage = find_shared_stage<std::remove_const_t<Image>>(inputs_of<Image>{});
 
 template <class Source, class Choice>
 struct stored<shared_stage<Source, Choice>> {

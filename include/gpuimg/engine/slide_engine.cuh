@@ -19,9 +19,9 @@ struct slide_engine {
   using output = finished_tile<Source, Destination>;
   static constexpr engine_traits traits{.name = "slide",
                                         .threads = pass::threads,
-                                        .registers = !is_loadable<source_t<core_type>> ? tuning::nested_registers
-                                                     : sizeof(typename pass::cells) <= 8 ? 64 : 128,
-                                        .sizes_storage = true};
+                                        .registers = sizeof(typename pass::cells) <= 8 ? 64 : 128,
+                                        .sizes_storage = true,
+                                        .is_long = true};
   static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(typename output::storage));
   static constexpr int length = pass::length;
 
@@ -42,7 +42,7 @@ struct slide_engine {
 
   static plan make_plan(const Source& source, int) {
     const extent sides = core_of(source).stencil.sides;
-    for (extent size{TRY_VALUE(4, 64) * length, TRY_VALUE(5, 64)};;) {
+    for (extent size{tuning::slide::runs * length, tuning::slide::height};;) {
       const int runs = divide_up(size.width + sides.width - 1, length);
       const int columns_at = size.height * output::pitch_for(size.width);
       const int scratch_at = columns_at + runs * length * output::pitch_for(size.height);
@@ -70,8 +70,8 @@ struct slide_engine {
         const int last = core.size().width - 1;
         const int left = area.x + part.x;
         const interval held{clamp(left, 0, last), clamp(left + area.width + part.width - 2, 0, last) + 1};
-        filter_down(block, shared, planned, core.source.source, {held.first, area.y + part.y, held.end - held.first, area.height},
-                    line{{part.height}});
+        filter_down(block, shared, planned, core.source.source,
+                    {held.first, area.y + part.y, held.end - held.first, area.height}, line{{part.height}});
         filter_across(block, shared, planned, {left - held.first, 0, area.width, area.height}, held.end - held.first,
                       line{{part.width}}, merges);
         merges = true;

@@ -1,7 +1,7 @@
 // The Stencil engine: filters whose weights are the same for every pixel, with a cost that grows with their sides.
 #pragma once
 
-#include <gpuimg/engine/sink.cuh>
+#include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
@@ -23,9 +23,13 @@ struct stencil_engine {
   using cells = cell_run<cell, core_pixel, N>;
 
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
-  using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side>;
+  using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side,
+                                in_shared_memory<source_t<input_type>> || instance_of<Destination, stage_destination>>;
   using sink = tile_sink<Destination, shape>;
-  static constexpr engine_traits traits{.name = "stencil", .threads = shape::threads, .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
+  static constexpr engine_traits traits{
+      .name = "stencil",
+      .threads = shape::threads,
+      .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
   static constexpr int threads = shape::threads;
   static constexpr int lanes = shape::lanes;
   static constexpr int length = shape::length;
@@ -93,6 +97,12 @@ struct stencil_engine {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
       // Rows past a crop's or a pad's edge may well lie in memory, but they belong to the border.
       const bool rows_inside = read.y >= 0 && read.y + read.height <= size.height;
+      if constexpr (in_shared_memory<source_t<input_type>> && Side > 0) {
+        // A stage starts where its first reader does, unless the image's edge cuts it short.
+        if (rows_inside && input.source.template is_aligned<length>(read.x))
+          return sum_rows<shape::loads>(to, core.stencil, read,
+                                        [&](int y) { return input.source.template load_aligned<length>(read.x, y); });
+      }
       if (rows_inside && can_load_chain<length, shape::grain>(input.source, read))
         return sum_rows<shape::loads>(to, core.stencil, read, load);
       return sum_rows<1>(to, core.stencil, read, [&](int y) {
@@ -122,15 +132,15 @@ struct stencil_engine {
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < Loads; ++n) loaded[n] = read(area.y + min_of(first + n, area.height - 1));
       GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Loads; ++n) {
+      for (int i = 0; i < Loads * rows; ++i) {
+        // Taken line by line, two minimums become one instruction. Row by row needs fewer registers.
+        constexpr bool by_lines = stencil_type::kind == stencil_kind::extreme && shape::grey && rows > 2;
+        const int n = by_lines ? i % Loads : i / rows;
+        const int r = by_lines ? i / Loads : i % rows;
+        const tap_place at{first + n - r, sides_of(stencil).height, Side > 0 && first + n == r};
+        if (unsigned(at.tap) >= unsigned(at.taps)) continue;
         const auto values = cells<length>::from_pixels(loaded[n]);
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < rows; ++r) {
-          const int tap = first + n - r;
-          if (unsigned(tap) >= unsigned(sides_of(stencil).height)) continue;
-          sums[r] = cells<length>::of(
-              [&](int i) { return stencil.down(sums[r].cells[i], values.cells[i], {tap, sides_of(stencil).height, Side > 0 && tap == 0}); });
-        }
+        sums[r] = cells<length>::of([&](int k) { return stencil.down(sums[r].cells[k], values.cells[k], at); });
       }
     }
     GPUIMG_DETAIL_UNROLL
@@ -148,7 +158,8 @@ struct stencil_engine {
       const int beyond = i / rows - taps / 2;
       const int x = beyond < 0 ? beyond : width + beyond;
       if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
-      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows - core.stencil.sides.height / 2, core.stencil.sides.height);
+      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows - core.stencil.sides.height / 2,
+                                      core.stencil.sides.height);
       store_aligned<natural_width(sum_bytes)>(lines[i % rows] + (x - first) * sum_bytes,
                                               from_bytes<pixel_run<unsigned char, sum_bytes>>(&sums));
     }
@@ -167,7 +178,8 @@ struct stencil_engine {
         if (first + k >= sides_of(stencil).width) break;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < cells<length>::count; ++i)
-          totals[i] = stencil.across(totals[i], window.from(k, i), {first + k, sides_of(stencil).width, Side > 0 && k == 0});
+          totals[i] =
+              stencil.across(totals[i], window.from(k, i), {first + k, sides_of(stencil).width, Side > 0 && k == 0});
       }
     }
     return cells<length>::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels();

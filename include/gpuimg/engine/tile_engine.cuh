@@ -16,7 +16,8 @@ struct tile_engine {
   static constexpr bool turns = core_type::traits.turns;
   using shape = tuning::tile<sizeof(pixel_t<input_type>), turns>;
   using sink = tile_sink<Destination, shape>;
-  static constexpr engine_traits traits{.name = "tile", .threads = shape::threads,
+  static constexpr engine_traits traits{.name = "tile",
+                                        .threads = shape::threads,
                                         .registers = sizes_vary<Source> ? 0 : shape::registers,
                                         .prepares = true,
                                         .early_blocks = shape::early_blocks,

@@ -7,8 +7,9 @@
 
 namespace gpuimg::detail {
 
-/// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time.
-template <class Axis, class Value, bool Segmented>
+/// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time. `IsFinite`
+/// says that the values come from integers.
+template <class Axis, class Value, bool Segmented, bool IsFinite>
 struct tile_weights {
   using weights = typename quad_sum<Value>::weights;
 
@@ -50,8 +51,8 @@ struct tile_weights {
     bool totalling = first_time && !Axis::normalised;
     GPUIMG_DETAIL_NO_UNROLL
     for (interval segment = wanted;;) {
-      for_each_tap(block, segment, [&](double& slot, int output, int, int source) {
-        slot = weight_or_zero(axis, index_of(output), shared.taps[output], source);
+      for_each_share<1>(block, segment, [&](double* slot, int output, int, int source) {
+        *slot = weight_or_zero(axis, index_of(output), shared.taps[output], source);
       });
       if (!totalling) break;
       block.phase([&](unsigned thread) { add_to_total(segment, int(thread)); });
@@ -59,32 +60,50 @@ struct tile_weights {
       totalling = segment.end < all().end;
       segment = totalling ? segment_from(segment.end) : wanted;
     }
-    for_each_tap(block, wanted, [&](double slot, int output, int tap, int) {
-      auto* const own = reinterpret_cast<weights*>(table) + output * plan.weights;
-      quad_sum<Value>::set_weight(own[tap >> 2], tap & 3,
-                                  Axis::normalised ? slot : shared.totals[output].share_of(slot));
+    for_each_share<4>(block, wanted, [&](const double* slots, int output, int tap, int) {
+      const weight_total total = shared.totals[output];
+      weights four{};
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const double slot = slots[k * plan.outputs];
+        quad_sum<Value>::set_weight(four, k, Axis::normalised ? slot : total.share_of(slot));
+      }
+      store_aligned<vector_bytes>(table + (output * plan.weights + tap / 4) * int(sizeof four), as_run(four));
     });
   }
 
-  /// Adds one output's share of `line`, which holds the quads of `segment`, to `sum`.
-  template <int Channels>
-  GPUIMG_DETAIL_INLINE void add_line(pixel_sum<Value, Channels>& sum, const unsigned char* line, interval segment,
-                                     int output) const {
+  /// Adds one output's share of `Lines` lines, which are `stride` bytes apart and hold the quads of `segment`.
+  template <int Channels, int Lines>
+  GPUIMG_DETAIL_INLINE void add_lines(channels<pixel_sum<Value, Channels>, Lines>& sums, const unsigned char* line,
+                                      int stride, interval segment, int output) const {
     using values = quad<Value, Channels>;
     const interval part = part_of(segment, output);
     const unsigned char* by = table + output * plan.weights * int(sizeof(weights));
     line += (part.first - segment.first) * values::bytes;
-    const auto added = [&]<bool IsCareful>(pixel_sum<Value, Channels> so_far, std::bool_constant<IsCareful>) {
+    const auto added = [&]<bool IsCareful>(auto so_far, std::bool_constant<IsCareful>) {
       GPUIMG_DETAIL_NO_UNROLL
       for (int q = 0; q < part.end - part.first; ++q) {
-        so_far.template add_quad<IsCareful>(load_whole<values>(line + q * values::bytes),
-                                            load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
+        const auto four = load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights)));
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0; n < Lines; ++n)
+          so_far[n].template add_quad<IsCareful>(load_whole<values>(line + n * stride + q * values::bytes), four);
       }
       return so_far;
     };
-    // Testing each weight for zero would double the work, and matters only where the sum is NaN without.
-    const auto quick = added(sum, std::false_type{});
-    sum = quick.has_nan() ? added(sum, std::true_type{}) : quick;
+    // Testing each weight for zero would double the work, and matters only where a sum is NaN without.
+    const auto quick = added(sums, std::false_type{});
+    bool has_nan = false;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < Lines; ++n) has_nan |= !IsFinite && quick[n].has_nan();
+    sums = has_nan ? added(sums, std::true_type{}) : quick;
+  }
+
+  template <int Channels>
+  GPUIMG_DETAIL_INLINE auto with_line(pixel_sum<Value, Channels> sum, const unsigned char* line, interval segment,
+                                      int output) const {
+    channels<pixel_sum<Value, Channels>, 1> one{sum};
+    add_lines(one, line, 0, segment, output);
+    return one[0];
   }
 
  private:
@@ -96,17 +115,17 @@ struct tile_weights {
     return {max_of(shared.quads[output].first, segment.first), min_of(shared.quads[output].end, segment.end)};
   }
 
-  /// Calls `work(slot, output, tap, source)` for each pixel of the quads that each output reads in `segment`.
-  template <class Block, class Work>
-  GPUIMG_DETAIL_INLINE void for_each_tap(Block block, interval segment, Work work) const {
+  /// Calls `work(slot, output, tap, source)` for every `Taps` pixels of the quads that each output reads in `segment`.
+  template <int Taps, class Block, class Work>
+  GPUIMG_DETAIL_INLINE void for_each_share(Block block, interval segment, Work work) const {
     block.phase([&](unsigned thread) {
       const int output = int(thread) & ((1 << plan.output_bits) - 1);
       if (output >= plan.outputs) return;
       const interval part = part_of(segment, output);
       GPUIMG_DETAIL_NO_UNROLL
-      for (int tap = int(thread >> plan.output_bits); tap < 4 * (part.end - part.first);
-           tap += tuning::separable::threads >> plan.output_bits) {
-        work(scratch[tap * plan.outputs + output], output, tap, 4 * part.first + tap);
+      for (int tap = Taps * int(thread >> plan.output_bits); tap < 4 * (part.end - part.first);
+           tap += Taps * tuning::separable::threads >> plan.output_bits) {
+        work(scratch + tap * plan.outputs + output, output, tap, 4 * part.first + tap);
       }
     });
   }

@@ -9,6 +9,7 @@
 // host can run the very same code, one thread after another.
 #pragma once
 
+#include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/step/tables.cuh>
 
 namespace gpuimg::detail {
@@ -29,6 +30,8 @@ struct engine_traits {
   bool inlines = false;
   /// Its `storage` goes on past its end, to `plan.storage_bytes` of dynamic shared memory.
   bool sizes_storage = false;
+  /// Its code is so long that a fused kernel calls it, since nvcc's time grows faster than a function does.
+  bool is_long = false;
 };
 
 template <class Engine>
@@ -38,6 +41,18 @@ GPUIMG_HOST_DEVICE int storage_bytes_of([[maybe_unused]] const typename Engine::
   } else {
     return round_up<int>(sizeof(typename Engine::storage), 32);
   }
+}
+
+/// The GPU that a chain will run on. Without one, a launch will say so.
+template <class Source>
+tuning::chip current_chip() {
+  tuning::chip chip = tuning::usual_chip;
+  if (int device = 0; !reads_from<Source, memory_space::host> && cudaGetDevice(&device) == cudaSuccess) {
+    cudaDeviceGetAttribute(&chip.multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&chip.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+    cudaDeviceGetAttribute(&chip.generation, cudaDevAttrComputeCapabilityMajor, device);
+  }
+  return chip;
 }
 
 /// What an engine needs to make one image of a batch.

@@ -1,11 +1,5 @@
 // The shapes of the engines' work, measured on an H100. No number here changes a result.
 //
-#ifndef TRY_8
-#define TRY_8 2, 1, 32, 0, 0
-#endif
-#ifndef TRY_P
-#define TRY_P 4, 1, 2, 72, -1
-#endif
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
 #pragma once
 
@@ -75,6 +69,14 @@ struct run : defaults {
   static constexpr int length = clamp(int(std::bit_floor(32U / PixelBytes)), 1, 16);  ///< Up to 32 bytes.
 };
 
+/// A block that first fills a table has a thread for each entry.
+template <int PixelBytes>
+struct tabled : defaults {
+  static constexpr bool one_pass = true;
+  static constexpr int threads = 256;
+  static constexpr int length = run<PixelBytes>::length;
+};
+
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.
 template <int PixelBytes>
 struct scattered : defaults {
@@ -134,7 +136,8 @@ struct walk_shape {
 // With runs of one pixel the lanes' loads coalesce, and each run is stored directly at any alignment. Three-byte pixels
 // cannot be stored that way and pass through shared memory, where longer runs let them be written as whole words.
 constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bool growing) {
-  if (taps == 8) return pixel_bytes <= 4 ? walk_shape{TRY_8} : walk_shape{1, 1, 8, 0, 0};
+  if (taps == 8 && growing && pixel_bytes == 3) return {1, 4, 32, 128, 0};
+  if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, growing ? 32 : 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
     if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{4, 1, 8, 80, 0} : walk_shape{4, 1, 2, 72, 12};
@@ -152,7 +155,6 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
 /// What else a walk does.
 struct walk_chain {
   bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
-  bool from_planes;  ///< It loads a value at a time, so neighbouring lanes should make neighbouring pixels.
   bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
@@ -163,7 +165,7 @@ struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
-      short_walk && Chain.from_planes && Chain.planar && PixelBytes == 3 ? walk_shape{TRY_P} : to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
                 : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
@@ -173,7 +175,7 @@ struct walk : defaults {
   static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
   static constexpr int lines_ahead = chosen.lines_ahead;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
-  static constexpr bool fixed_rows = Growing || Chain.varies || Chain.decodes;
+  static constexpr bool fixed_rows = Growing || Taps == 8 || Chain.varies || Chain.decodes;
   static constexpr bool warms = Growing && Taps > 2 && PixelBytes % 4 == 0;
 };
 
@@ -185,25 +187,29 @@ struct separable : defaults {
   static constexpr int shared_bytes = 42 * 1024;
   /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
+  static constexpr int multiprocessors = 132;
+  /// A tile's weights take about as long as this many bands.
+  static constexpr double weights_in_bands = 1.5;
   /// Summing this many taps across takes about as long as making one more part of a tile.
   static constexpr int taps_worth_a_part = 128;
 
   /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks.
   static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
-    return segmented || sum_bytes > 48 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
+    return segmented || sum_bytes > 40 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
 };
 
-/// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word.
-template <int SumBytes, bool Paired, int Side>
+/// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word. A `Fused` stencil is
+/// bound by arithmetic and not by memory.
+template <int SumBytes, bool Paired, int Side, bool Fused>
 struct stencil : defaults {
   static constexpr bool grey = SumBytes <= 2;
   static constexpr bool tall = Side > 0 && !grey && SumBytes <= 8;
   static constexpr int threads = grey && Side > 0 ? 64 : 128;
   static constexpr int group = Paired ? 8 : 4;  ///< Taps whose sums are whole vectors.
   static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : group;
-  static constexpr int rows = tall ? 4 : SumBytes <= 16 ? 2 : 1;           ///< That a warp makes.
-  static constexpr int loads = Side > 0 ? Side + rows - 1 : grey ? 4 : 2;  ///< Rows in flight.
+  static constexpr int rows = tall || (grey && Side > 0 && Fused) ? 4 : SumBytes <= 16 ? 2 : 1;  ///< That a warp makes.
+  static constexpr int loads = Side > 0 ? Side + rows - 1 : grey ? 4 : 2;                        ///< Rows in flight.
   static constexpr int grain = Paired ? 8 : 16;
   static constexpr int registers = tall ? 96 : 0;
   static constexpr bool narrows = true;
@@ -218,18 +224,10 @@ struct finished : defaults {
   static constexpr bool narrows = true;
 };
 
-#ifdef GPUIMG_TRY
-inline int try_values[16];
-#define TRY_VALUE(i, usual) (tuning::try_values[i] ? tuning::try_values[i] : (usual))
-#else
-#define TRY_VALUE(i, usual) (usual)
-#endif
-
 struct band {
   static constexpr int threads = 256;
   static constexpr int registers = 80;
-  static constexpr int least_taps = 14;  ///< Of both sides together. Fewer are the Stencil engine's.
-  static constexpr int enough_tiles = 396;
+  static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
   static constexpr int tallest = 512;
 };
 
@@ -237,7 +235,16 @@ struct slide {
   static constexpr int threads = 256;
   static constexpr int largest_pixel = 16;
   static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
+  static constexpr int runs = 64;        ///< Across a tile, unless that does not fit.
+  static constexpr int height = 64;
   static constexpr int shared_bytes = 58 * 1024;  ///< Every chip grants this much, and room for a job.
+};
+
+struct column {
+  static constexpr int runs = 16;  ///< Of the columns that a tile reads, unless that does not fit.
+
+  /// A tile's long side. Its outputs share the totals that make up the middle of their windows.
+  static constexpr int longest(bool is_weighted, int taps) { return is_weighted ? 128 : taps > 1024 ? 512 : 256; }
 };
 
 /// `Turns` is for steps whose footprint is a turned tile.
@@ -273,36 +280,21 @@ struct tile : defaults {
       round_up(Turns ? turned_side : width, staged_rows);
 };
 
-#ifdef GPUIMG_TRY
-inline extent try_tile{}, chosen_tile{};
-#endif
-#ifndef TRY_TABLE_ROWS
-#define TRY_TABLE_ROWS 4
-#endif
-#ifndef TRY_THREADS
-#define TRY_THREADS 256
-#endif
-#ifndef TRY_REGISTERS
-#define TRY_REGISTERS 64
-#endif
-#ifndef TRY_MANY
-#define TRY_MANY 128
-#endif
-
 struct fused {
-  static constexpr int threads = TRY_THREADS;
+  static constexpr int threads = 256;
   static constexpr extent step{16, 4};  ///< A tile's sides are multiples of these.
-  static constexpr extent largest{1024, 128};
+  static constexpr extent largest{768, 128};
   static constexpr double never = 1e300;
 
   GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies, bool has_stencil) {
-    return pixel_bytes <= 2 && !varies ? TRY_REGISTERS : pixel_bytes > 4 || varies || has_stencil ? TRY_MANY : 80;
+    return pixel_bytes > 4 || varies || (pixel_bytes > 2 && has_stencil) ? 128 : 80;
   }
 
   /// How long a multiprocessor takes over its `tiles`, if it holds `blocks` at once. With few, it waits for memory.
+  /// The numbers are fitted to the times of fourteen chains at up to a hundred tile sizes each.
   static double time(double work, double tiles, int blocks) {
     const double waves = tiles / blocks;
-    return (work + 6000) * (blocks + 1.0) * (waves + 2 * max_of(waves, 1.0) + std::ceil(waves));
+    return (work + 3000) * (blocks + 1.0) * (0.7 * max_of(waves, 1.0) + 0.3 * std::ceil(waves) + 0.25);
   }
 };
 

@@ -12,7 +12,10 @@ struct varying_engine {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
   using sink = typename whole::sink;
-  static constexpr engine_traits traits{.name = "varying", .threads = segmented::traits.threads, .registers = segmented::traits.registers, .replans = true};
+  static constexpr engine_traits traits{.name = "varying",
+                                        .threads = segmented::traits.threads,
+                                        .registers = segmented::traits.registers,
+                                        .replans = true};
 
   union storage {
     typename whole::storage of_whole;

@@ -21,16 +21,18 @@ struct walk_engine {
   using row_slots = decltype(slotted_rows(std::declval<resampler_type>().row(0), 0));
 
   static constexpr bool inlines = is_plain<Source> && is_plain<input_type> && stored_image<core_t<input_type>>;
-  static constexpr tuning::walk_chain chain{.planar = planar_memory<Destination>,
-                                            .from_planes = planar_memory<core_t<input_type>>,
-.decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
-                                            .varies = sizes_vary<Source>,
-                                            .heavy = !inlines || !is_loadable<input_type, true>};
+  static constexpr tuning::walk_chain chain{
+      .planar = planar_memory<Destination>,
+      .decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
+      .varies = sizes_vary<Source>,
+      .heavy = !inlines || !is_loadable<input_type, true>};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
   using sink = tile_sink<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
-  static constexpr engine_traits traits{.name = "walk", .threads = shape::threads,
+  static constexpr engine_traits traits{
+      .name = "walk",
+      .threads = shape::threads,
       .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers,
       .prepares = true,
       .early_blocks = shape::early_blocks,

@@ -20,7 +20,10 @@ struct window_engine {
   using shape = tuning::window<pixel_bytes, widest_pixel<Source>, seen::width * seen::height>;
   using sink = tile_sink<Destination, shape>;
   using plan = tile_plan<sink::width, shape::height>;
-  static constexpr engine_traits traits{.name = "window", .threads = shape::threads, .registers = is_loadable<input_type> ? 0 : tuning::nested_registers, .prepares = true};
+  static constexpr engine_traits traits{.name = "window",
+                                        .threads = shape::threads,
+                                        .registers = is_loadable<input_type> ? 0 : tuning::nested_registers,
+                                        .prepares = true};
 
   static constexpr int left = seen::width / 2;
   static constexpr int above = seen::height / 2;

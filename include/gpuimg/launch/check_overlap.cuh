@@ -147,9 +147,10 @@ status check_overlap(const Source& source, const Destinations& destinations) {
 
 /// Refuses plain memory, called `name`, that shares bytes with what is read of `image`.
 template <class Image>
-status check_not_read(const Image& image, const char* image_name, const char* name, const void* data,
-                      std::size_t bytes, int images = 1) {
-  if (check_reads(image, {image_name, everywhere, false, {}, -1, images}, single<layout>{layout_of_array(data, bytes)})) return {};
+status check_not_read(const Image& image, const char* image_name, const char* name, const void* data, std::size_t bytes,
+                      int images = 1) {
+  if (check_reads(image, {image_name, everywhere, false, {}, -1, images}, single<layout>{layout_of_array(data, bytes)}))
+    return {};
   return failure(status_code::overlap, "%s at %p overlaps what is read of %s", name, data, image_name);
 }
 

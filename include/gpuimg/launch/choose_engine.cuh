@@ -16,25 +16,13 @@
 
 namespace gpuimg::detail {
 
-/// The GPU that a chain will run on. Without one, a launch will say so.
-template <class Source>
-tuning::chip current_chip() {
-  tuning::chip chip = tuning::usual_chip;
-  if (int device = 0; !reads_from<Source, memory_space::host> && cudaGetDevice(&device) == cudaSuccess) {
-    cudaDeviceGetAttribute(&chip.multiprocessors, cudaDevAttrMultiProcessorCount, device);
-    cudaDeviceGetAttribute(&chip.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
-    cudaDeviceGetAttribute(&chip.generation, cudaDevAttrComputeCapabilityMajor, device);
-  }
-  return chip;
-}
-
 /// Whether a block can hold the engine's storage and, for a batch, its own copy of the job. An engine that sizes its
 /// storage sees to that itself.
 template <class Engine, class Source>
 inline constexpr bool fits_shared_memory =
-    Engine::traits.sizes_storage ||
-    sizeof(typename Engine::storage) + table_bytes<Source> + (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
-        tuning::shared_bytes;
+    Engine::traits.sizes_storage || sizeof(typename Engine::storage) + table_bytes<Source> +
+                                            (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
+                                        tuning::shared_bytes;
 
 template <class Source, class Destination, int Taps, bool Growing>
 using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
@@ -76,24 +64,34 @@ auto choose_for_stencil(const Source& source, int images) {
   constexpr stencil_kind kind = decltype(core_t<Source>::stencil)::kind;
   const int taps = stencil.sides.width + stencil.sides.height;
   if constexpr (kind == stencil_kind::extreme) {
-    using large = std::conditional_t<sizeof(pixel) <= tuning::slide::largest_pixel, slide_engine<Source, Destination>,
-                                     plain_engine<Source, Destination>>;
-    const bool slides = sizeof(pixel) <= tuning::slide::largest_pixel && taps >= TRY_VALUE(6, tuning::slide::least_taps);
+    constexpr bool can_slide = sizeof(pixel) <= tuning::slide::largest_pixel && is_loadable<source_t<core_t<Source>>>;
+    using large = std::conditional_t<can_slide, slide_engine<Source, Destination>, plain_engine<Source, Destination>>;
+    const bool slides = can_slide && taps >= tuning::slide::least_taps;
     return choose_stencil_form<Destination, large>(source, images, slides || stencil.shape != shape::rectangle);
-  } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 && is_loadable<source_t<core_t<Source>>> &&
+  } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 &&
+                       is_loadable<source_t<core_t<Source>>> &&
                        (emulates_gpu || reads_from<Source, memory_space::device>)) {
     using large = band_engine<Source, Destination>;
     return choose_stencil_form<Destination, large>(source, images,
-                                                   taps >= TRY_VALUE(6, tuning::band::least_taps) && large::can_run(source, current_chip<Source>()));
+                                                   taps >= tuning::band::least_taps && large::can_run(source));
   } else {
     return choose_stencil_form<Destination>(source, images, false);
   }
 }
 
+/// For a stencil that is known to be 3×3 or 5×5, with no other form compiled.
+struct small_stencil_chooser {
+  template <class Destination, class Source>
+  static auto choose(const Source& source, int images) {
+    return plan_form<Destination, stencil_engine<Source, Destination, 3>, stencil_engine<Source, Destination, 5>>(
+        source, images, int(core_of(source).stencil.sides.width == 5));
+  }
+};
+
 template <class Destination, int Taps, class Source>
 auto choose_for_short_filter(const Source& source, int images) {
   using growing = short_engine<Source, Destination, Taps, true>;
-  if constexpr (Taps > 4 || written_by_rows<Destination>) {
+  if constexpr (written_by_rows<Destination>) {
     return plan_form<Destination, growing>(source, images);
   } else {
     return plan_form<Destination, short_engine<Source, Destination, Taps, false>, growing>(
@@ -133,7 +131,9 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (reads_as<core, reading::by_stencil>) {
     return choose_for_stencil<Destination>(source, images);
   } else if constexpr (reads_as<core, reading::by_columns>) {
-    return plan_form<Destination, std::conditional_t<column_engine<Source, Destination>::fits, column_engine<Source, Destination>, plain_engine<Source, Destination>>>(source, images);
+    return plan_form<Destination,
+                     std::conditional_t<column_engine<Source, Destination>::fits, column_engine<Source, Destination>,
+                                        plain_engine<Source, Destination>>>(source, images);
   } else if constexpr (!reads_as<core, reading::separably>) {
     return plan_form<Destination, run_engine<Source, Destination>>(source, images);
   } else if constexpr (short_resampler<typename core::resampler_type>) {
@@ -143,15 +143,24 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (sometimes_short<typename core::resampler_type>) {
     const int taps = core_of(source).resampler.most_taps();
     return choose_for_wide_filter<Destination, short_engine<Source, Destination, 2, false>,
-                                  short_engine<Source, Destination, 4, false>>(source, images, taps > 4 ? -1 : int(taps > 2));
+                                  short_engine<Source, Destination, 4, false>>(source, images,
+                                                                               taps > 4 ? -1 : int(taps > 2));
   } else if constexpr (core::resampler_type::has_four_taps && is_loadable<source_t<core>>) {
     const auto& resampler = core_of(source).resampler;
-    const int form = !resampler.fits_four_taps() || TRY_VALUE(7, 0) ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
+    const int form =
+        !resampler.fits_four_taps() ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
     return choose_for_wide_filter<Destination, short_engine<Source, Destination, 4, false>,
                                   short_engine<Source, Destination, 4, true>>(source, images, form);
   } else {
     return choose_for_wide_filter<Destination>(source, images);
   }
 }
+
+struct any_chooser {
+  template <class Destination, class Source>
+  static auto choose(const Source& source, int images) {
+    return choose_engine<Destination>(source, images);
+  }
+};
 
 }  // namespace gpuimg::detail

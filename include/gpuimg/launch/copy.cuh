@@ -97,8 +97,8 @@ status check(const Image& image) {
 ///
 /// With a `workspace` in the place of the stream it takes as many launches as are fastest.
 ///
-/// Refuses a bad view, a bad step and sizes that differ. Without a workspace it also refuses a destination that overlaps
-/// a source, except that per-pixel steps work in place. After a refusal nothing has been written.
+/// Refuses a bad view, a bad step and sizes that differ. Without a workspace it also refuses a destination that
+/// overlaps a source, except that per-pixel steps work in place. After a refusal nothing has been written.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status copy(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
   if constexpr (std::is_integral_v<std::remove_cvref_t<Stream>>) {

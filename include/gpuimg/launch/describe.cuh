@@ -30,7 +30,8 @@ struct rehearsed {
     description line;
     if (result) {
       const char* const launches = runner.launches == 0 ? "launches" : runner.launches == 1 ? "launch: " : "launches: ";
-      std::snprintf(line.text_, sizeof line.text_, "%d %s%s; %zu scratch bytes", runner.launches, launches, runner.engines, scratch_bytes);
+      std::snprintf(line.text_, sizeof line.text_, "%d %s%s; %zu scratch bytes", runner.launches, launches,
+                    runner.engines, scratch_bytes);
     } else {
       std::snprintf(line.text_, sizeof line.text_, "refused: %s", result.message());
     }

@@ -44,8 +44,8 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   const bool is_last = traits.prepares && (lines - 1 - line) * gridDim.x < tuning::last_blocks;
   if constexpr (table_bytes<Source> > 0)
     block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), traits.threads); });
-  // A batch reads its images' places, boxes, matrices or values before it can prepare.
-  constexpr bool waits_first = needs_index<Source> || batch_traits<Destinations>::varies;
+  // Lists, boxes, matrices and per-image values lie in memory, and are read before a block can prepare.
+  constexpr bool waits_first = sizes_vary<Source> || facts_of<Source>.has_values || batch_traits<Destinations>::varies;
   if constexpr (waits_first) wait_for_kernel_before(is_last);
   // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last line
   // starts first, and the GPU does not idle while it finishes.
@@ -82,7 +82,8 @@ cudaError_t allow_all_shared_memory(Kernel kernel, const cudaFuncAttributes& com
   cudaError_t error = cudaGetDevice(&device);
   if (error == cudaSuccess) error = cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   if (error != cudaSuccess) return error;
-  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most - int(compiled.sharedSizeBytes));
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                              most - int(compiled.sharedSizeBytes));
 }
 
 template <class Engine, class Source, class Destinations>

@@ -8,11 +8,11 @@
 namespace gpuimg::detail {
 
 /// The chain with each stage read from shared memory.
-template <class Image>
+template <class Chooser, class Image>
 auto with_shared_stages(const Image& image, int images) {
   return replace_stages<staging::by_tiles>(image, images, []<class Stage>(const Stage& stage, int count) {
-    const auto inner = with_shared_stages(stage, count);
-    const auto engine = choose_engine<stage_destination<pixel_t<Stage>>>(inner, count);
+    const auto inner = with_shared_stages<Chooser>(stage, count);
+    const auto engine = Chooser::template choose<stage_destination<pixel_t<Stage>>>(inner, count);
     return shared_stage<std::remove_const_t<decltype(inner)>, std::remove_const_t<decltype(engine)>>{inner, engine};
   });
 }
@@ -55,7 +55,8 @@ struct fusion_estimate {
       image.buffer.place(bytes, size);
       add(image.source, image.engine, size);
     } else if constexpr (reads_shared_stage<Image>) {
-      each_input(image, [&](auto& input, int position) { add_inputs(input, position == 0 ? most_read(image, size) : size); });
+      each_input(image,
+                 [&](auto& input, int position) { add_inputs(input, position == 0 ? most_read(image, size) : size); });
     }
   }
 
@@ -77,7 +78,8 @@ struct fusion_estimate {
 template <class Engine, class Source>
 bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
   using shape = tuning::fused;
-  constexpr int block_bytes = tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
+  constexpr int block_bytes =
+      tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
   const extent size = work.source.size();
   fusion_estimate probe{0};
   probe.add(work.source, work.plan.engine, {1, 1});
@@ -97,22 +99,17 @@ bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
   extent best = shape::step;
   double least = time_with(best);
   if (least == shape::never) return false;
-  // The best width depends little on the height, so each is sought with the other held.
-  const auto seek = [&](int extent::*side) {
+  const auto seek = [&](extent tile, int extent::* side) {
     const int most = min_of(shape::largest.*side, size_varies<Source> ? max_side : size.*side + shape::step.*side - 1);
-    extent tile = best;
     for (tile.*side = shape::step.*side; tile.*side <= most; tile.*side += shape::step.*side) {
       const double time = time_with(tile);
       if (time == shape::never) break;
       if (time < least) least = time, best = tile;
     }
   };
-  for (const auto side : {&extent::width, &extent::height, &extent::width, &extent::height}) seek(side);
-#ifdef GPUIMG_TRY
-  if (tuning::try_tile.width > 0) best = tuning::try_tile;
-  if (time_with(best) == shape::never) return false;
-  tuning::chosen_tile = best;
-#endif
+  // Trying every tile would take the host longer than a small launch.
+  for (const int height : {shape::step.height, 12, 28, 44, 60}) seek({0, height}, &extent::width);
+  seek(best, &extent::height);
   time_with(best);
   return true;
 }

@@ -26,7 +26,8 @@ class scratch_stack {
     const auto bytes = round_up(std::size_t(min_of(count * sizeof(T), 0x1p56)), alignment);
     used[end] += bytes;
     peak_ = max_of(peak_, used[0] + used[1]);
-    return reinterpret_cast<T*>(first_ + (end ? size_ - used[1] : used[0] - bytes));  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(first_ +
+                                (end ? size_ - used[1] : used[0] - bytes));  // NOLINT(performance-no-int-to-ptr)
   }
 
   std::size_t used[2] = {};
@@ -72,7 +73,8 @@ struct list_part {
   GPUIMG_HOST_DEVICE void write(int index, int thread, int threads) const {
     const entry& own = entries[index];
     if (thread == 0)
-      views[first + index] = {moved(pixels, own.place * scratch_stack::alignment), own.size, scratch_pitch<P>(own.size)};
+      views[first + index] = {moved(pixels, own.place * scratch_stack::alignment), own.size,
+                              scratch_pitch<P>(own.size)};
     const int across = divide_up(own.size.width, patch::width);
     for (int i = thread; i < patches_in(own.size); i += threads)
       patches[own.first_patch + i] = {first + index, {i % across * patch::width, i / across * patch::height}};
@@ -156,7 +158,8 @@ struct scratch_images {
     };
     if (status result = check_each<true>(image, count, measure); !result) return result;
     if (patches > max_side || units >= 0x1p32)
-      return failure(status_code::bad_size, "a step of source has more than 2^37 pixels or 2^40 bytes in all its images");
+      return failure(status_code::bad_size,
+                     "a step of source has more than 2^37 pixels or 2^40 bytes in all its images");
 
     list_part<pixel, Space> part{stack.push<view>(end, count), stack.push<patch>(end, double(patches)),
                                  reinterpret_cast<pixel*>(stack.push<unsigned char>(end, units * stack.alignment))};

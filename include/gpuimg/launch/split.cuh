@@ -8,6 +8,24 @@
 
 namespace gpuimg::detail {
 
+/// Whether a chain is only blurs and morphology over an image of one byte a pixel.
+template <class Image>
+inline constexpr bool only_byte_stencils = memory_view<Image> && sizeof(pixel_t<Image>) == 1;
+template <class Source, class Border, class Stencil>
+inline constexpr bool only_byte_stencils<stencilled<bordered<Source, Border>, Stencil>> =
+    only_byte_stencils<Source> && std::is_same_v<typename Stencil::cell, byte_pair> && !wrapping_kind<Border>;
+
+/// Two or three such steps in a row are faster fused than one by one, if each is 3×3 or 5×5.
+template <class Image>
+bool has_small_stencils([[maybe_unused]] const Image& image) {
+  if constexpr (memory_view<Image>) {
+    return true;
+  } else {
+    return (image.stencil.sides == extent{3, 3} || image.stencil.sides == extent{5, 5}) &&
+           is_rectangle(image.stencil) && has_small_stencils(image.source.source);
+  }
+}
+
 template <memory_space Space, class Runner>
 struct splitter {
   Runner runner;
@@ -38,10 +56,17 @@ struct splitter {
     if constexpr (may_go_whole<Source>) {
       if (goes_whole(source)) return finish_directly(source);
     }
+    if constexpr (only_byte_stencils<Source> && sampler_count<Source> <= 3 && can_fuse<Source, Space>) {
+      // The smallest tile of these always fits.
+      const auto fuse = [&](const auto& destinations) {
+        if (result) try_fused<small_stencil_chooser>(source, destinations, runner, result);
+      };
+      if (has_small_stencils(source)) return finish(source, fuse);
+    }
     const std::size_t before = stack.used[end];
     const auto staged = [&](const auto& chain) {
-      return replace_stages<staging::whole>(chain, images,
-                                            [&](const auto& stage, int count) { return write_stage(stage, count, end); });
+      return replace_stages<staging::whole>(
+          chain, images, [&](const auto& stage, int count) { return write_stage(stage, count, end); });
     };
     if (!is_wide(core_of(source))) {
       finish_directly(staged(source));
@@ -70,9 +95,11 @@ struct splitter {
       core.stencil.each_rectangle([&](rect part) {
         const std::size_t held = stack.used[end];
         if (std::exchange(is_first, false)) {
-          write_stages(stored_core.in_passes(part), images, end, [&](const auto&, auto launch) { launch(merged.destination); });
+          write_stages(stored_core.in_passes(part), images, end,
+                       [&](const auto&, auto launch) { launch(merged.destination); });
         } else {
-          const auto both = combined{merged.source(), write_stage(stored_core.in_passes(part), images, end), merge_rectangles<decltype(Core::stencil)>{}};
+          const auto both = combined{merged.source(), write_stage(stored_core.in_passes(part), images, end),
+                                     merge_rectangles<decltype(Core::stencil)>{}};
           if (result) result = write_directly(both, merged.destination, runner);
         }
         stack.used[end] = held;

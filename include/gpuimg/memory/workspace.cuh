@@ -100,8 +100,8 @@ class workspace {
     return is_fixed_ ? fixed_size_ : space == memory_space::device ? on_device_.size() : on_host_.size();
   }
 
-  /// Grows to at least `bytes`, as `scratch_bytes` gives them. Refuses to grow while its stream is being captured, or if
-  /// it is over the caller's bytes.
+  /// Grows to at least `bytes`, as `scratch_bytes` gives them. Refuses to grow while its stream is being captured, or
+  /// if it is over the caller's bytes.
   status reserve(std::size_t bytes, memory_space space = memory_space::device) {
     if (bytes <= capacity(space)) return {};
     if (is_fixed_) {
@@ -110,8 +110,8 @@ class workspace {
     }
     if (space == memory_space::host) {
       if (on_host_.grow_to(bytes, {}) == cudaSuccess) return {};
-      return detail::failure(status_code::out_of_memory, "growing the workspace to %zu bytes failed: out of host memory",
-                             bytes);
+      return detail::failure(status_code::out_of_memory,
+                             "growing the workspace to %zu bytes failed: out of host memory", bytes);
     }
     if (is_captured()) {
       return detail::failure(status_code::out_of_memory,
@@ -164,8 +164,8 @@ concept is_workspace = std::is_same_v<std::remove_reference_t<T>, workspace>;
 
 /// What the last argument of a call may be. A literal 0 or NULL reaches a template as an integer.
 template <class T>
-concept stream_like = is_workspace<T> ||
-                      std::is_convertible_v<T&, cudaStream_t> || one_of<std::remove_cvref_t<T>, int, long>;
+concept stream_like =
+    is_workspace<T> || std::is_convertible_v<T&, cudaStream_t> || one_of<std::remove_cvref_t<T>, int, long>;
 
 template <stream_like Stream>
 cudaStream_t stream_of(Stream& given) {

@@ -152,8 +152,7 @@ status blend(const First& a, const Second& b, Destination&& destination, double 
 /// The same through a mask, or by a `mode`.
 template <class First, class Second, class Destination, class How, detail::stream_like Stream = cudaStream_t>
   requires(detail::any_image<How> || std::is_base_of_v<detail::blend_names, How>)
-status blend(const First& a, const Second& b, Destination&& destination, const How& how,
-             Stream&& stream = nullptr) {
+status blend(const First& a, const Second& b, Destination&& destination, const How& how, Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::blend(b, how), destination, stream);
 }
 

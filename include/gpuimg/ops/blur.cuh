@@ -59,7 +59,8 @@ class gaussian_weights {
     for (int away = count_ / 2, left = byte_weights::count; away > 0; --away) {
       const double wanted = (*this)(away) * 256 + error;
       error = wanted - std::rint(wanted);
-      for (int unit = int(std::rint(wanted)); unit > 0 && left > 0; --unit) whole.distances[--left] = std::uint16_t(away);
+      for (int unit = int(std::rint(wanted)); unit > 0 && left > 0; --unit)
+        whole.distances[--left] = std::uint16_t(away);
     }
     return whole;
   }
@@ -232,20 +233,24 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
 
 }  // namespace views
 
-/// These three write what their views give, to a destination of the same size. Only with a workspace do they work in place.
-template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
+/// These three write what their views give, to a destination of the same size. Only with a workspace do they work in
+/// place.
+template <class Source, class Destination, class Border = detail::mirror_border,
+          detail::stream_like Stream = cudaStream_t>
 status gaussian_blur(const Source& source, Destination&& destination, extent size, double sigma = 0,
                      Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::gaussian_blur(size, sigma, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Border = detail::mirror_border,
+          detail::stream_like Stream = cudaStream_t>
 status box_blur(const Source& source, Destination&& destination, extent size, Border outside = {},
                 Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::box_blur(size, outside), destination, stream);
 }
 
-template <class Source, class Destination, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Border = detail::mirror_border,
+          detail::stream_like Stream = cudaStream_t>
 status separable_filter(const Source& source, Destination&& destination, const filter_taps& horizontal,
                         const filter_taps& vertical, Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::separable_filter(horizontal, vertical, outside), destination, stream);

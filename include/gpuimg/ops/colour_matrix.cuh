@@ -108,8 +108,7 @@ status colour_matrix(const Source& source, Destination&& destination, const doub
 
 /// Writes the weighted sum of red, green and blue, converted to the pixel type of `destination`.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status grey(const Source& source, Destination&& destination, const double (&weights)[3],
-            Stream&& stream = nullptr) {
+status grey(const Source& source, Destination&& destination, const double (&weights)[3], Stream&& stream = nullptr) {
   return gpuimg::convert(source | views::grey(weights), destination, stream);
 }
 

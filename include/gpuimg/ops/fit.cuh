@@ -122,14 +122,16 @@ auto resize_centre_crop(extent size, int side, Filter filter = {}) {
 }  // namespace views
 
 /// Letterboxes `source` into a destination of any size.
-template <class Source, class Destination, class Fill = detail::pixel_of<Source>, class Filter = detail::linear_filter, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Fill = detail::pixel_of<Source>, class Filter = detail::linear_filter,
+          detail::stream_like Stream = cudaStream_t>
 status letterbox(const Source& source, Destination&& destination, const Fill& fill = {}, Filter filter = {},
                  Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::letterbox(destination.size(), fill, filter), destination, stream);
 }
 
 /// Resizes the short side of `source` to `side`, and writes the middle of that to a destination of any size.
-template <class Source, class Destination, class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>,
+          detail::stream_like Stream = cudaStream_t>
 status resize_centre_crop(const Source& source, Destination&& destination, int side, Filter filter = {},
                           Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::resize_centre_crop(destination.size(), side, filter), destination, stream);

@@ -89,7 +89,8 @@ inline auto black_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
 
 }  // namespace views
 
-// Each of these writes what its view gives, to a destination of the same size. Only with a workspace does it work in place.
+// Each of these writes what its view gives, to a destination of the same size. Only with a workspace does it work in
+// place.
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status erode(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
@@ -112,27 +113,32 @@ status dilate(const Source& source, Destination&& destination, extent size, Shap
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status opening(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+status opening(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
+               Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::opening(size, outline), destination, stream);
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status closing(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+status closing(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
+               Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::closing(size, outline), destination, stream);
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status morphological_gradient(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+status morphological_gradient(const Source& source, Destination&& destination, extent size = {3, 3},
+                              shape outline = shape::rectangle, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::morphological_gradient(size, outline), destination, stream);
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status top_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+status top_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
+               Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::top_hat(size, outline), destination, stream);
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status black_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle, Stream&& stream = nullptr) {
+status black_hat(const Source& source, Destination&& destination, extent size = {3, 3},
+                 shape outline = shape::rectangle, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::black_hat(size, outline), destination, stream);
 }
 

@@ -75,7 +75,8 @@ auto normalize(Mean mean, Deviation deviation) {
 
 /// Converts `source` to the floating-point pixels of `destination`, so that 255 becomes 1.0, and normalizes them.
 /// For channels of 16 bits it works in float, and rounds once.
-template <class Source, class Destination, class Mean = float3, class Deviation = float3, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Mean = float3, class Deviation = float3,
+          detail::stream_like Stream = cudaStream_t>
 status normalize(const Source& source, Destination&& destination, Mean mean, Deviation deviation,
                  Stream&& stream = nullptr) {
   using P = detail::pixel_of<Destination>;

@@ -26,7 +26,8 @@ namespace detail {
 /// A transposition that is made only if `swaps`.
 template <readable_image Source>
 struct maybe_transposed : transposed<Source> {
-  static constexpr step_traits traits{.reads = reading::by_tile, .makes_runs = true, .knows_reach = true, .may_swap = true};
+  static constexpr step_traits traits{
+      .reads = reading::by_tile, .makes_runs = true, .knows_reach = true, .may_swap = true};
   using base = transposed<Source>;
   bool swaps;
 

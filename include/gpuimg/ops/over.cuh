@@ -42,7 +42,8 @@ concept alpha_tag = one_of<Alpha, plain_alpha<Alpha::premultiplied>, faded_alpha
 /// A sprite on a clear canvas that is as large as any.
 template <readable_image Sprite>
 struct layer : placed<Sprite> {
-  static constexpr step_traits traits{.reads = reading::shifted, .has_background = true, .takes_any_size = true, .is_attached = true};
+  static constexpr step_traits traits{
+      .reads = reading::shifted, .has_background = true, .takes_any_size = true, .is_attached = true};
 
   template <class Other>
   layer<Other> with_inputs(const Other& other) const {

@@ -93,7 +93,8 @@ auto pad(extent size, point corner, Border outside = {}) {
 }  // namespace views
 
 /// Puts `source` at `corner` of `destination`, and fills the rest from the border.
-template <class Source, class Destination, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Border = detail::zero_border,
+          detail::stream_like Stream = cudaStream_t>
 status pad(const Source& source, Destination&& destination, point corner, Border outside = {},
            Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::pad(destination.size(), corner, outside), destination, stream);

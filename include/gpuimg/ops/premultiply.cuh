@@ -13,7 +13,7 @@ struct premultiply_pixel : no_parameters {
     static_assert(has_alpha<P>, "gpuimg: premultiply and unpremultiply need pixels with alpha, such as uchar4");
     const auto from = detail::unpack(value);
     if constexpr (!Undo && packs_bytes && has_byte_channels<P> && channel_count<P> == 4) {
-      // `shift_by_255` on two values at once, each in half a word. Alpha is 255 times itself.
+      // `shift_by_255` on two values at once, each in half a word. Alpha is kept by scaling 255.
       const word bytes = as_run(from).words[0];
       const auto scaled_pair = [&](word pair) {
         const word products = pair * from[3] + 0x00800080;

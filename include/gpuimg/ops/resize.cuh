@@ -37,7 +37,8 @@ inline status check_part(box part) {
 
 template <readable_image Source, class Filter, class Part = whole_image>
 struct resized {
-  static constexpr step_traits traits{.reads = reading::separably, .updates = updating::with_sizes, .knows_reach = true, .sets_size = true};
+  static constexpr step_traits traits{
+      .reads = reading::separably, .updates = updating::with_sizes, .knows_reach = true, .sets_size = true};
   using resampler_type = decltype(resampler_between<pixel_t<Source>>(std::declval<Filter>(), {}, Part{}, {}));
 
   Source source;
@@ -95,6 +96,12 @@ struct resized {
   template <class Other>
   resized<Other, Filter, Part> with_inputs(const Other& other) const {
     return {other, target, filter, part, resampler};
+  }
+
+  /// The same resize of an image of the same size.
+  template <class Other>
+  resized<Other, Filter, Part> over_other_pixels(const Other& other) const {
+    return {other, target, filter, part};
   }
 
   status check() const {
@@ -165,7 +172,8 @@ auto resize(extent size, Filter filter, box part) {
 }  // namespace views
 
 /// Stretches `source` to the size of `destination`, or of each image of a `view_list`.
-template <class Source, class Destination, class Filter = detail::linear_filter, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          detail::stream_like Stream = cudaStream_t>
 status resize(const Source& source, Destination&& destination, Filter filter = {}, Stream&& stream = nullptr) {
   return detail::write_resized(source, destination, filter, detail::whole_image{}, stream);
 }

@@ -113,7 +113,8 @@ auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
 }  // namespace views
 
 /// Turns `source` into a destination of any size. The source's centre lands on the destination's.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
+          detail::stream_like Stream = cudaStream_t>
 status rotate(const Source& source, Destination&& destination, rotation turn, Filter filter = {}, Border outside = {},
               Stream&& stream = nullptr) {
   const extent size = destination.size();

@@ -72,7 +72,8 @@ struct slotted : placed<Step> {
                                       .updates = updating::picks_image,
                                       .sizes_differ = true,
                                       .has_background = true,
-                                      .reads_arrays = true, .sets_size = true};
+                                      .reads_arrays = true,
+                                      .sets_size = true};
 
   slots<Item> list;
   int frame_count = is_batch<Step> ? count_of(this->source) : 1;
@@ -167,14 +168,16 @@ auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outsid
 }  // namespace views
 
 /// Cuts each box from `source`, and resizes it into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
+          detail::stream_like Stream = cudaStream_t>
 status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
                    Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
+          detail::stream_like Stream = cudaStream_t>
 status warp(const Source& source, Destination&& destination, slots<affine> matrices, Filter filter = {},
             Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::warp(destination.size(), matrices, filter, outside), destination, stream);

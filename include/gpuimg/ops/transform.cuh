@@ -28,7 +28,8 @@ struct transform_result<Function, pixel_pair<First, Second>, no_value> : result_
 
 template <readable_image Source, class Function, class Value = no_value>
 struct transformed {
-  static constexpr step_traits traits{.reads = reading::per_pixel, .reads_table = true, .calls_user = true, .is_costly = true};
+  static constexpr step_traits traits{
+      .reads = reading::per_pixel, .reads_table = true, .calls_user = true, .is_costly = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
   using pixel_type = typename transform_result<Function, pixel_t<Source>, Value>::type;
   static_assert(!std::is_same_v<pixel_type, no_result>,
@@ -113,7 +114,8 @@ status transform(const Source& source, Destination&& destination, Function funct
 }
 
 /// Writes `function(a's pixel, b's pixel)`. The destination may be `a` or `b`.
-template <class First, class Second, detail::any_image Destination, class Function, detail::stream_like Stream = cudaStream_t>
+template <class First, class Second, detail::any_image Destination, class Function,
+          detail::stream_like Stream = cudaStream_t>
 status transform(const First& a, const Second& b, Destination&& destination, Function function,
                  Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::transform(b, function), destination, stream);

@@ -59,7 +59,8 @@ auto warp(extent size, const Matrix& matrix, Filter filter = {}, Border outside 
 
 /// Moves `source` by `matrix` into a destination of any size.
 template <class Source, class Destination, detail::one_of<affine, homography> Matrix,
-          class Filter = detail::linear_filter, class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
+          class Filter = detail::linear_filter, class Border = detail::zero_border,
+          detail::stream_like Stream = cudaStream_t>
 status warp(const Source& source, Destination&& destination, const Matrix& matrix, Filter filter = {},
             Border outside = {}, Stream&& stream = nullptr) {
   const extent size = destination.size();

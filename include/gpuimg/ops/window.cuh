@@ -69,7 +69,8 @@ auto window(Function function, Border outside = {}) {
 }  // namespace views
 
 /// Writes `function(at)` for each pixel of `source`. It does not work in place.
-template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border, detail::stream_like Stream = cudaStream_t>
+template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border,
+          detail::stream_like Stream = cudaStream_t>
 status window(const Source& source, Destination&& destination, Function function, Border outside = {},
               Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::window<Width, Height>(function, outside), destination, stream);

@@ -17,7 +17,8 @@ struct extreme_line : line_taps {
   static constexpr bool is_weighted = false;
   using output = P;
   using channel = channel_t<P>;
-  using whole = std::conditional_t<has_byte_channels<P>, byte_pair, std::conditional_t<(sizeof(channel) < 4), int, channel>>;
+  using whole =
+      std::conditional_t<has_byte_channels<P>, byte_pair, std::conditional_t<(sizeof(channel) < 4), int, channel>>;
   using cell = std::conditional_t<std::is_integral_v<channel>, whole, real_t<channel>>;
 
   GPUIMG_DETAIL_INLINE static cell nothing() {
@@ -93,8 +94,8 @@ struct extreme_stencil {
   status check() const {
     if (shape == gpuimg::shape::rectangle || shape == gpuimg::shape::cross || shape == gpuimg::shape::ellipse)
       return check_taps(name, sides);
-    return failure(status_code::bad_value, "%s shape is %d; it must be shape::rectangle, shape::cross or shape::ellipse",
-                   name, int(shape));
+    return failure(status_code::bad_value,
+                   "%s shape is %d; it must be shape::rectangle, shape::cross or shape::ellipse", name, int(shape));
   }
 
  private:

@@ -107,7 +107,8 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
   }
 
   template <int N>
-  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[4], const row_weights& weights) {
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[4],
+                                                   const row_weights& weights) {
     return saturated_run<P, N>([&](int i, int c) {
       int sum = 1 << 21;
       GPUIMG_DETAIL_UNROLL
@@ -120,11 +121,13 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
   GPUIMG_DETAIL_INLINE static tap_window<row_weights> window_at(const Axis& axis, int index) {
     const interval taps = axis.tap_range(index);
     const int first = min_of(taps.first, max_of(axis.source_length - 4, 0));
-    const auto raw = make_pixel<channels<double, 4>>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
+    const auto raw =
+        make_pixel<channels<double, 4>>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
     double sum = add(add(add(raw[0], raw[1]), raw[2]), raw[3]);
     if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4, 4));
     const weight_total total = weight_total::of(sum);
-    return {first, make_pixel<row_weights>([&](int k) { return quad_sum<std::uint8_t>::quantise(total.share_of(raw[k])); })};
+    return {first,
+            make_pixel<row_weights>([&](int k) { return quad_sum<std::uint8_t>::quantise(total.share_of(raw[k])); })};
   }
 };
 

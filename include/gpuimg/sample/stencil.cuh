@@ -61,20 +61,20 @@ struct byte_mean_stencil {
   std::uint16_t horizontal[room];  ///< From the middle outwards.
   std::uint16_t vertical[room];
   word half;
-  word reciprocal;  ///< Of the weights' sum, rounded up: times 2^24 if `PowerOfTwo`, and else 2^32 or 2^40.
-  word mean_bytes;  ///< Which bytes of two products hold the means, unless `PowerOfTwo`.
+  word reciprocal;  ///< Of the weights' sum, times 2^32 or 2^40 and rounded up, unless `PowerOfTwo`.
+  word mean_bytes;  ///< Which bytes of two sums, or of the upper words of their products with that, hold the means.
 
   /// Call it once the weights are set.
   void prepare() {
     // A weight must fit a byte, and the reciprocal a word.
     if (sides.height == 1) vertical[0] = 1;
-    if (sides.width == 1) horizontal[0] = 2;
-    const word sum = (sides.width == 1 ? 2 : PowerOfTwo ? 256 : sides.width) *
-                     (sides.height == 1 ? 1 : PowerOfTwo ? 256 : sides.height);
-    const int byte = int(sum >= 4096);
+    if (sides.width == 1) horizontal[0] = PowerOfTwo ? 1 : 2;
+    const auto sum_of = [](int taps, word first) { return taps == 1 ? first : PowerOfTwo ? 256 : word(taps); };
+    const word sum = sum_of(sides.width, horizontal[0]) * sum_of(sides.height, vertical[0]);
+    const int byte = PowerOfTwo ? std::countr_zero(sum) / 8 : int(sum >= 4096);
     half = sum / 2;
-    reciprocal = word(((std::uint64_t{1} << (PowerOfTwo ? 24 : 32 + 8 * byte)) - 1) / sum + 1);
-    mean_bytes = byte_order(byte, 2, 4 + byte, 6);
+    reciprocal = word(((std::uint64_t{1} << (32 + 8 * byte)) - 1) / sum + 1);
+    mean_bytes = byte_order(byte, 3, 4 + byte, 7);
   }
 
   GPUIMG_DETAIL_INLINE word weight_across(int tap, int taps) const {
@@ -98,8 +98,7 @@ struct byte_mean_stencil {
   }
 
   GPUIMG_DETAIL_INLINE cell finish(total sums) const {
-    if (PowerOfTwo) return cell{permute_bytes(sums[0] * reciprocal, sums[1] * reciprocal, byte_order(3, 3, 7, 7))};
-    const auto mean = [&](int i) { return word(std::uint64_t(sums[i]) * reciprocal >> 32); };
+    const auto mean = [&](int i) { return PowerOfTwo ? sums[i] : word(std::uint64_t(sums[i]) * reciprocal >> 32); };
     return cell{permute_bytes(mean(0), mean(1), mean_bytes)};
   }
 };
@@ -118,11 +117,13 @@ struct weighted_stencil {
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return 0; }
   GPUIMG_DETAIL_INLINE cell down(cell sum, cell value, tap_place at) const {
-    return AnyWeights ? add_weighted<Channel>(sum, value, vertical[at.tap]) : multiply_add(value, vertical[at.tap], sum);
+    return AnyWeights ? add_weighted<Channel>(sum, value, vertical[at.tap])
+                      : multiply_add(value, vertical[at.tap], sum);
   }
   GPUIMG_DETAIL_INLINE static total start() { return 0; }
   GPUIMG_DETAIL_INLINE total across(total sum, cell value, tap_place at) const {
-    return AnyWeights ? add_weighted<Channel>(sum, value, horizontal[at.tap]) : multiply_add(value, horizontal[at.tap], sum);
+    return AnyWeights ? add_weighted<Channel>(sum, value, horizontal[at.tap])
+                      : multiply_add(value, horizontal[at.tap], sum);
   }
   GPUIMG_DETAIL_INLINE static cell finish(total sum) { return sum; }
 };

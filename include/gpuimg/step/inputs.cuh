@@ -59,10 +59,12 @@ struct chain_facts {
   bool needs_index = false;
   bool sizes_vary = false;
   bool calls_user = false;
+  bool has_values = false;  ///< For each image, in memory.
 
   GPUIMG_HOST_DEVICE constexpr chain_facts operator|(chain_facts other) const {
     return {on_host || other.on_host,         on_device || other.on_device,   is_batch || other.is_batch,
-            needs_index || other.needs_index, sizes_vary || other.sizes_vary, calls_user || other.calls_user};
+            needs_index || other.needs_index, sizes_vary || other.sizes_vary, calls_user || other.calls_user,
+            has_values || other.has_values};
   }
 };
 
@@ -146,7 +148,8 @@ GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
     constexpr chain_facts own{.is_batch = traits.updates == updating::picks_image,
                               .needs_index = traits.updates >= updating::picks_image,
                               .sizes_vary = traits.sizes_differ,
-                              .calls_user = traits.calls_user};
+                              .calls_user = traits.calls_user,
+                              .has_values = traits.updates == updating::picks_value};
     return (own | ... | facts_of<Input>);
   }
 }

@@ -27,7 +27,8 @@ GPUIMG_HOST_DEVICE constexpr bool rereads_source() {
   if constexpr (reads_as<Core, reading::separably>) {
     return Core::resampler_type::taps > 1;
   } else {
-    return reads_as<Core, reading::by_stencil> || reads_as<Core, reading::by_columns> || reads_as<Core, reading::scattered>;
+    return reads_as<Core, reading::by_stencil> || reads_as<Core, reading::by_columns> ||
+           reads_as<Core, reading::scattered>;
   }
 }
 
@@ -65,8 +66,9 @@ template <class Image>
 concept samples_inputs = !is_loadable<Image> && inputs_of<core_t<Image>>::count > 0;
 
 template <class Image, usage Usage>
-concept is_stage = Usage != usage::written && Usage != usage::unknown && !traits_of_step<Image>.is_attached &&
-                   (samples_inputs<Image> || (Usage == usage::read_often && has_costly_step<Image>(inputs_of<Image>{})));
+concept is_stage =
+    Usage != usage::written && Usage != usage::unknown && !traits_of_step<Image>.is_attached &&
+    (samples_inputs<Image> || (Usage == usage::read_often && has_costly_step<Image>(inputs_of<Image>{})));
 
 template <staging How, class Image, usage Usage, class... Input, int... Position>
 GPUIMG_HOST_DEVICE constexpr bool find_stage(type_list<Input...>, std::integer_sequence<int, Position...>);
@@ -139,8 +141,8 @@ GPUIMG_HOST_DEVICE constexpr int count_samplers(type_list<Input...>) {
 template <class Image>
 inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
 
-/// Whether a chain ends in a resize that can read its only stage as it goes: costly per-pixel steps under a short filter,
-/// or a transposition under a wide one.
+/// Whether a chain ends in a resize that can read its only stage as it goes: costly per-pixel steps under a short
+/// filter, or a transposition under a wide one.
 template <class Image, class Core = core_t<Image>>
 concept may_go_whole = reads_as<Core, reading::separably> && has_stage<staging::whole, Image> &&
                        (Core::resampler_type::taps > 0 ? sampler_count<Image> == 1

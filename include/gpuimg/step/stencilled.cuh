@@ -124,7 +124,9 @@ struct stencilled {
   }
 
   /// The same image as two passes, if the stencil is wide and a rectangle.
-  GPUIMG_HOST_DEVICE auto in_passes() const { return in_two_passes(source, stencil.down_line(), stencil.across_line()); }
+  GPUIMG_HOST_DEVICE auto in_passes() const {
+    return in_two_passes(source, stencil.down_line(), stencil.across_line());
+  }
 
   /// The same for one of the rectangles of a shape.
   auto in_passes(rect part) const {

@@ -67,7 +67,8 @@ constexpr bool has_byte_curve(type_list<Input...>) {
 template <std::uint64_t Place, class Image>
 auto with_all_tables(const Image& image) {
   if constexpr (byte_curve_step<Image>) {
-    return mapped{with_all_tables<3 * Place + 1>(image.source), tabled_curve<decltype(image.operation), Place>{image.operation}};
+    return mapped{with_all_tables<3 * Place + 1>(image.source),
+                  tabled_curve<decltype(image.operation), Place>{image.operation}};
   } else if constexpr (has_byte_curve<Image>(inputs_of<Image>{})) {
     return with_each_input(image, []<int Position>(const auto& input, std::integral_constant<int, Position>) {
       return with_all_tables<3 * Place + 1 + Position>(input);
@@ -93,7 +94,8 @@ template <class Image>
 GPUIMG_DETAIL_INLINE void fill_tables([[maybe_unused]] const Image& image, [[maybe_unused]] int thread,
                                       [[maybe_unused]] int threads) {
   if constexpr (own_table_bytes<Image> > 0) image.operation.fill(thread, threads);
-  if constexpr (table_bytes<Image> > 0) each_input(image, [&](const auto& input, int) { fill_tables(input, thread, threads); });
+  if constexpr (table_bytes<Image> > 0)
+    each_input(image, [&](const auto& input, int) { fill_tables(input, thread, threads); });
 }
 
 }  // namespace gpuimg::detail
