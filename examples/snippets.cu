@@ -94,6 +94,17 @@ void chaining(gi::image_view<const uchar3> photo, gi::image_view<float> result) 
   gi::copy(chain, result).check();                                                     // One kernel.
 }
 
+void with_a_workspace(gi::image_view<const uchar3> photo, gi::image_view<uchar3> result, cudaStream_t stream) {
+  const auto chain = photo | gi::views::gaussian_blur({5, 5}) | gi::views::resize(result.size());
+  gi::copy(chain, result, stream).check();  // One kernel, and no memory.
+
+  gi::workspace work(stream);
+  gi::copy(chain, result, work).check();                // As many launches as are fastest.
+  std::puts(gi::describe(chain, result, work).text());  // 2 launches: stencil, walk; 24883455 scratch bytes
+
+  work.reserve(gi::scratch_bytes(chain, result)).check();  // Before a graph capture.
+}
+
 double sum_of_a_resized_crop(gi::image_view<const std::uint8_t> image) {
   const auto cut = gi::pixels(image | gi::views::crop({10, 10, 400, 300}) | gi::views::resize({40, 30}));
   return thrust::reduce(cut.begin(), cut.end(), 0.0);  // The sum has this value's type. A byte would overflow.

@@ -159,6 +159,38 @@ TEST_CASE("describe names a call's launches, engines and scratch") {
           "1 launch: run with inner steps redone for each pixel read; 0 scratch bytes");
 }
 
+TEST_CASE("Small windows over bytes stay one launch with a workspace") {
+  const auto source = noise<grey>({530, 41});
+  const auto steps = views::opening({5, 5}) | views::gaussian_blur({3, 3});
+  require_same(split(source, steps),
+               source >> views::erode({5, 5}) >> views::dilate({5, 5}) >> views::gaussian_blur({3, 3}));
+  gi::host_image<grey> in(source.size), out(source.size);
+  REQUIRE(gi::scratch_bytes(in | steps, out) == 0);
+  REQUIRE(gi::scratch_bytes(in | views::opening({7, 7}), out) > 0);
+}
+
+TEST_CASE("A resize reads a turned photo with no stage between") {
+  const auto source = noise<uchar3>({131, 150});
+  const auto shrink = views::resize({30, 21}, gi::filter::pillow_lanczos);
+  for (int tag = 1; tag <= 8; ++tag) {
+    const auto turn = views::orient(gi::orientation(tag));
+    require_same(source >> (turn | shrink), source >> turn >> shrink);
+  }
+  gi::host_image<uchar3> in(source.size), out({30, 21});
+  REQUIRE(gi::scratch_bytes(in | views::orient(gi::orientation::rotate_90) | shrink, out) == 0);
+}
+
+TEST_CASE("Two curves in one chain each have their own table") {
+  const auto source = noise<grey>({90, 41});
+  const auto both = [](auto a, auto b, auto out) {
+    return gi::blend(a | views::gamma(2), b | views::gamma(0.5), out, 0.5);
+  };
+  require_same(run<grey>(source.size, both, source, source),
+               run<grey>(
+                   source.size, [](auto a, auto b, auto out) { return gi::blend(a, b, out, 0.5); },
+                   source >> views::gamma(2), source >> views::gamma(0.5)));
+}
+
 TEST_CASE("A stage whose footprint does not fit shared memory is still right") {
   const only_placings only({{0, 0, 0}});
   const auto source = noise<float4>({400, 200});

@@ -11,7 +11,7 @@
 
 namespace gpuimg::detail {
 
-/// Whether this compilation multiplies matrices.
+/// Whether this compilation has the whole product as one instruction.
 #ifdef __CUDA_ARCH__
 inline constexpr bool has_matrices = __CUDA_ARCH__ >= 800;
 #else
@@ -37,6 +37,15 @@ struct tensor_cores {
       GPUIMG_DETAIL_MMA("u8");
     }
 #undef GPUIMG_DETAIL_MMA
+#elif __CUDA_ARCH__ >= 750
+    // Code built for sm_75 may run on a later chip. It has an instruction for a quarter of the product.
+    static_assert(!SignedWeights);
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                   : "+r"(sums[i % 2 * 2]), "+r"(sums[i % 2 * 2 + 1])
+                   : "r"(bytes[i]), "r"(i < 2 ? front : back));
+    }
 #endif
   }
 };
@@ -44,7 +53,7 @@ struct tensor_cores {
 /// Of 32 `rows` of 16 bytes in shared memory, word `member` of the rows `group`, `group` + 8, + 16 and + 24. The whole
 /// warp takes part.
 GPUIMG_DETAIL_INLINE void load_quarters(word (&words)[4], const unsigned char* rows, int pitch, unsigned thread) {
-#if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 750
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                : "r"(word(__cvta_generic_to_shared(rows + thread % 32 * pitch)))

@@ -3,6 +3,7 @@
 
 #include <gpuimg/core/tensor_cores.cuh>
 #include <gpuimg/engine/finished_tile.cuh>
+#include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
@@ -105,6 +106,9 @@ struct band_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan&) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750  // Such code has no product of bytes, on any chip.
+    return plain_engine<Source, Destination>::template write<threads>(block, source, destination, tile);
+#endif
     tile = output::trimmed(block, destination, tile, {16, rows});
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);

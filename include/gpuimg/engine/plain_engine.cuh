@@ -21,9 +21,14 @@ struct plain_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage&, const Source& source,
                                              const Destination& destination, rect tile, plan) {
+    write<shape::threads>(block, source, destination, tile);
+  }
+
+  template <int Threads, class Block>
+  GPUIMG_DETAIL_INLINE static void write(Block block, const Source& source, const Destination& destination, rect tile) {
     tile = intersection(tile, whole(block.writable(destination.size())));
     block.warp_phase([&](unsigned thread) {
-      for (int y = tile.y + int(thread / shape::lanes); y < tile.y + tile.height; y += shape::threads / shape::lanes) {
+      for (int y = tile.y + int(thread / shape::lanes); y < tile.y + tile.height; y += Threads / shape::lanes) {
         for (int x = tile.x + int(thread % shape::lanes); x < tile.x + tile.width; x += shape::lanes) {
           if constexpr (!writable_yuv<Destination>) {
             store_pixel(destination, x, y, source(x, y));

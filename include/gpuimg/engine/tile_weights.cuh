@@ -60,12 +60,12 @@ struct tile_weights {
       totalling = segment.end < all().end;
       segment = totalling ? segment_from(segment.end) : wanted;
     }
-    for_each_share<4>(block, wanted, [&](const double* slots, int output, int tap, int) {
+    for_each_share<4>(block, wanted, [&](const double* raw, int output, int tap, int) {
       const weight_total total = shared.totals[output];
       weights four{};
       GPUIMG_DETAIL_UNROLL
       for (int k = 0; k < 4; ++k) {
-        const double slot = slots[k * plan.outputs];
+        const double slot = raw[k * plan.outputs];
         quad_sum<Value>::set_weight(four, k, Axis::normalised ? slot : total.share_of(slot));
       }
       store_aligned<vector_bytes>(table + (output * plan.weights + tap / 4) * int(sizeof four), as_run(four));

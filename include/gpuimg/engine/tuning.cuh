@@ -176,7 +176,7 @@ struct walk : defaults {
   static constexpr int lines_ahead = chosen.lines_ahead;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
   static constexpr bool fixed_rows = Growing || Taps == 8 || Chain.varies || Chain.decodes;
-  static constexpr bool warms = Growing && Taps > 2 && PixelBytes % 4 == 0;
+  static constexpr bool warms = (Growing || Taps == 8) && Taps > 2 && PixelBytes % 4 == 0;
 };
 
 struct separable : defaults {
@@ -234,8 +234,7 @@ struct band {
 struct slide {
   static constexpr int threads = 256;
   static constexpr int largest_pixel = 16;
-  static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
-  static constexpr int runs = 64;        ///< Across a tile, unless that does not fit.
+  static constexpr int runs = 64;  ///< Across a tile, unless that does not fit.
   static constexpr int height = 64;
   static constexpr int shared_bytes = 58 * 1024;  ///< Every chip grants this much, and room for a job.
 };

@@ -62,16 +62,17 @@ auto choose_for_stencil(const Source& source, int images) {
   using pixel = pixel_t<core_t<Source>>;
   const auto& stencil = core_of(source).stencil;
   constexpr stencil_kind kind = decltype(core_t<Source>::stencil)::kind;
-  const int taps = stencil.sides.width + stencil.sides.height;
   if constexpr (kind == stencil_kind::extreme) {
     constexpr bool can_slide = sizeof(pixel) <= tuning::slide::largest_pixel && is_loadable<source_t<core_t<Source>>>;
     using large = std::conditional_t<can_slide, slide_engine<Source, Destination>, plain_engine<Source, Destination>>;
-    const bool slides = can_slide && taps >= tuning::slide::least_taps;
+    using sums = line_sums<typename std::remove_cvref_t<decltype(stencil)>::line, pixel, 1>;
+    const bool slides = can_slide && sums::can_slide(max_of(stencil.sides.width, stencil.sides.height));
     return choose_stencil_form<Destination, large>(source, images, slides || stencil.shape != shape::rectangle);
   } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 &&
                        is_loadable<source_t<core_t<Source>>> &&
                        (emulates_gpu || reads_from<Source, memory_space::device>)) {
     using large = band_engine<Source, Destination>;
+    const int taps = stencil.sides.width + stencil.sides.height;
     return choose_stencil_form<Destination, large>(source, images,
                                                    taps >= tuning::band::least_taps && large::can_run(source));
   } else {

@@ -89,7 +89,7 @@ struct resized {
     } else if constexpr (sometimes_short<resampler_type>) {
       return resampler.most_taps() > 4;
     } else {
-      return resampler.horizontal.span(2) > resampler.horizontal.span(1);
+      return resampler.horizontal.span(9) - resampler.horizontal.span(1) >= 2 * 8;  // It shrinks by 2 or more.
     }
   }
 

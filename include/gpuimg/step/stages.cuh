@@ -61,14 +61,26 @@ GPUIMG_HOST_DEVICE constexpr bool has_costly_step(type_list<Input...>) {
          ((run_step<Image> || is_bordered<Image>) && (has_costly_step<Input>(inputs_of<Input>{}) || ...));
 }
 
+template <class Image, class... Input>
+GPUIMG_HOST_DEVICE constexpr int count_samplers(type_list<Input...>) {
+  constexpr bool samples = sizeof...(Input) > 0 && !run_step<Image> && !is_bordered<Image>;
+  return in_shared_memory<Image> ? 0 : (int(samples) + ... + count_samplers<Input>(inputs_of<Input>{}));
+}
+
+/// How many steps of a chain sample others. Those of a stage in shared memory do not count.
+template <class Image>
+inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
+
 /// Whether an image's core samples other images.
 template <class Image>
 concept samples_inputs = !is_loadable<Image> && inputs_of<core_t<Image>>::count > 0;
 
+/// Costly steps are a stage where they would be redone, and over a second input that is one: a user's function must not
+/// see what lies round the part of that which is held.
 template <class Image, usage Usage>
-concept is_stage =
-    Usage != usage::written && Usage != usage::unknown && !traits_of_step<Image>.is_attached &&
-    (samples_inputs<Image> || (Usage == usage::read_often && has_costly_step<Image>(inputs_of<Image>{})));
+concept is_stage = Usage != usage::written && Usage != usage::unknown && !traits_of_step<Image>.is_attached &&
+                   (samples_inputs<Image> || (has_costly_step<Image>(inputs_of<Image>{}) &&
+                                              (Usage == usage::read_often || sampler_count<Image> > 0)));
 
 template <staging How, class Image, usage Usage, class... Input, int... Position>
 GPUIMG_HOST_DEVICE constexpr bool find_stage(type_list<Input...>, std::integer_sequence<int, Position...>);
@@ -130,16 +142,6 @@ auto replace_stages(const Image& image, [[maybe_unused]] int images, [[maybe_unu
     });
   }
 }
-
-template <class Image, class... Input>
-GPUIMG_HOST_DEVICE constexpr int count_samplers(type_list<Input...>) {
-  constexpr bool samples = sizeof...(Input) > 0 && !run_step<Image> && !is_bordered<Image>;
-  return in_shared_memory<Image> ? 0 : (int(samples) + ... + count_samplers<Input>(inputs_of<Input>{}));
-}
-
-/// How many steps of a chain sample others. Those of a stage in shared memory do not count.
-template <class Image>
-inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
 
 /// Whether a chain ends in a resize that can read its only stage as it goes: costly per-pixel steps under a short
 /// filter, or a transposition under a wide one.
