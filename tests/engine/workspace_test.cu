@@ -200,7 +200,7 @@ TEST_CASE("A stage whose footprint does not fit shared memory is still right") {
 }
 
 #ifdef __CUDACC__
-TEST_CASE("On the GPU a workspace does not grow in a capture, and keeps what a graph uses", "[.gpu]") {
+TEST_CASE("On the GPU a workspace does not grow in a capture, and keeps what a graph uses", "[.gpu][provokes-errors]") {
   auto source = zeroed<grey>({300, 200}), result = zeroed<grey>(source.size());
   gi::fill(source, 9, cudaStreamPerThread).check();
   const auto chain = source | views::transpose() | views::transpose();
