@@ -79,6 +79,8 @@ TEST_CASE("Each image of a list has stages of its own size") {
   };
   const auto shrink = views::resize({20, 9}, gi::filter::pillow_bilinear);
   require_each(blur | shrink, [](auto chain, auto out) { return copy_with_workspace(chain, out); });
+  require_each(views::transpose() | views::dilate({200, 3}, gi::shape::cross) | shrink,
+               [](auto chain, auto out) { return copy_with_workspace(chain, out); });
   require_each(shrink | blur, [](auto chain, auto out) { return gi::copy(chain, out); });
 }
 

@@ -64,18 +64,14 @@ struct splitter {
       if (has_small_stencils(source)) return finish(source, fuse);
     }
     const std::size_t before = stack.used[end];
-    const auto staged = [&](const auto& chain) {
-      return replace_stages<staging::whole>(
-          chain, images, [&](const auto& stage, int count) { return write_stage(stage, count, end); });
-    };
     if (!is_wide(core_of(source))) {
-      finish_directly(staged(source));
+      finish_directly(staged(source, images, end));
     } else if constexpr (may_be_wide<core_t<Source>>) {
       const core_t<Source>& core = core_of(source);
       if (std::is_same_v<Source, core_t<Source>> && is_rectangle(core.stencil)) {
-        if constexpr (std::is_same_v<Source, core_t<Source>>) finish_directly(staged(core.in_passes()));
+        if constexpr (std::is_same_v<Source, core_t<Source>>) finish_directly(staged(core.in_passes(), images, end));
       } else {
-        finish_directly(staged(with_core(source, write_wide(core, images, end))));
+        finish_directly(staged(with_core(source, write_wide(core, images, end)), images, end));
       }
     }
     stack.used[end] = before;
@@ -88,8 +84,7 @@ struct splitter {
       return write_stage(core.in_passes(), images, end);
     } else {
       const std::size_t before = stack.used[!end];
-      const auto stored_core = replace_stages<staging::whole>(
-          core, images, [&](const auto& stage, int count) { return write_stage(stage, count, !end); });
+      const auto stored_core = over_written_stages(core, images, !end);
       const auto merged = allocate(core, images, end);
       bool is_first = true;
       core.stencil.each_rectangle([&](rect part) {
@@ -107,6 +102,24 @@ struct splitter {
       stack.used[!end] = before;
       return merged.source();
     }
+  }
+
+  /// So that the rectangles of a shape share their input. A list in scratch is the exception: later stages would need
+  /// its sizes, which the host cannot read there.
+  template <class Core>
+  auto over_written_stages(const Core& core, [[maybe_unused]] int images, [[maybe_unused]] bool end) {
+    if constexpr (size_varies<Core>) {
+      return core;
+    } else {
+      return staged(core, images, end);
+    }
+  }
+
+  /// Writes the outermost stages of a chain, and returns the chain that reads them.
+  template <class Chain>
+  auto staged(const Chain& chain, int images, bool end) {
+    return replace_stages<staging::whole>(chain, images,
+                                          [&](const auto& stage, int count) { return write_stage(stage, count, end); });
   }
 
   /// Returns what reads the stage.
