@@ -52,4 +52,9 @@ class engine_choice {
   alignas(std::int64_t) unsigned char plan_[plan_bytes] = {};
 };
 
+/// What `Chooser::choose` gives. A type names the chooser and not this, since each form repeats the whole chain, and
+/// names would grow exponentially with its stages.
+template <class Chooser, class Source, class Destination>
+using choice_by = decltype(Chooser::template choose<Destination>(std::declval<const Source&>(), 1));
+
 }  // namespace gpuimg::detail

@@ -44,7 +44,7 @@ GPUIMG_HOST_DEVICE constexpr bool has_stencil(type_list<Input...>) {
 /// A block makes a large tile. It first writes the part of each stage that the tile reads to shared memory, from the
 /// innermost out. For each stage it splits into teams of the size that the stage's engine has, which share its tiles.
 /// launch/plan_fusion.cuh makes the plan.
-template <class Source, class Choice>
+template <class Source, class Destination, class Chooser>
 struct fused_engine {
   static constexpr int threads = tuning::fused::threads;
   static constexpr engine_traits traits{.name = "fused",
@@ -59,7 +59,7 @@ struct fused_engine {
   struct storage {};
 
   struct plan {
-    Choice engine;
+    choice_by<Chooser, Source, Destination> engine;
     extent size{};
     int storage_bytes = 0;
 
@@ -74,7 +74,7 @@ struct fused_engine {
     prefetch_stages(source, intersection(tile, whole(source.size())));
   }
 
-  template <class Block, class Destination>
+  template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block, storage&, const Source& source, const Destination& destination,
                                              rect tile, const plan& planned) {
     make_area(source, planned.engine, destination, intersection(tile, whole(destination.size())));
@@ -93,9 +93,9 @@ struct fused_engine {
     }
   }
 
-  template <class Chain, class ItsChoice, class Destination>
-  GPUIMG_DETAIL_INLINE static void make_area(const Chain& chain, const ItsChoice& engine,
-                                             const Destination& destination, rect area) {
+  template <class Chain, class Choice, class Target>
+  GPUIMG_DETAIL_INLINE static void make_area(const Chain& chain, const Choice& engine, const Target& destination,
+                                             rect area) {
     const extent fed = size_to_feed<Chain>(size_of(area), engine.tile());
     each_stage_read(chain, {area.x, area.y, fed.width, fed.height}, [](const auto& stage, rect part) {
       using pixel = pixel_t<std::remove_cvref_t<decltype(stage)>>;
@@ -114,15 +114,15 @@ struct fused_engine {
     });
   }
 
-  template <class Engine, class Chain, class Destination>
+  template <class Engine, class Chain, class Target>
   GPUIMG_DETAIL_OUTLINE static void call_make_tiles(const Chain& chain, const typename Engine::plan& planned,
-                                                    const Destination destination, rect area) {
+                                                    const Target destination, rect area) {
     make_tiles<Engine>(chain, planned, destination, area);
   }
 
-  template <class Engine, class Chain, class Destination>
+  template <class Engine, class Chain, class Target>
   GPUIMG_DETAIL_INLINE static void make_tiles(const Chain& chain, const typename Engine::plan& planned,
-                                              const Destination& destination, rect area) {
+                                              const Target& destination, rect area) {
     using its_team = team<Engine::traits.threads, threads>;
     const its_team own{{}, {area.x + area.width, area.y + area.height}};
     const extent size = planned.tile();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/blocks.cuh>
+#include <gpuimg/engine/choice.cuh>
 #include <gpuimg/engine/sink.cuh>
 #include <gpuimg/step/inputs.cuh>
 
@@ -85,13 +86,13 @@ struct tile_sink<stage_destination<P>, Shape> : tile_rows<Shape> {
 
 /// `Source`, as read from the buffer that `engine` has written a rectangle of it to. Outside that rectangle its pixels
 /// are meaningless.
-template <class Source, class Choice>
+template <class Source, class Chooser>
 struct shared_stage {
   static constexpr step_traits traits{.updates = updating::with_sizes};
   using pixel_type = pixel_t<Source>;
 
   Source source;
-  Choice engine;
+  choice_by<Chooser, Source, stage_destination<pixel_type>> engine;
   stage_buffer<pixel_type> buffer{};
 
   GPUIMG_DETAIL_INLINE void update(selection) { engine.replan(source); }
@@ -126,8 +127,8 @@ struct shared_stage {
   }
 };
 
-template <class Source, class Choice>
-inline constexpr bool in_shared_memory<shared_stage<Source, Choice>> = true;
+template <class Source, class Chooser>
+inline constexpr bool in_shared_memory<shared_stage<Source, Chooser>> = true;
 
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
@@ -137,17 +138,17 @@ GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
 template <class Image>
 concept reads_shared_stage = find_shared_stage<std::remove_const_t<Image>>(inputs_of<Image>{});
 
-template <class Source, class Choice>
-struct stored<shared_stage<Source, Choice>> {
+template <class Source, class Chooser>
+struct stored<shared_stage<Source, Chooser>> {
   static constexpr bool always_loads = true;
 
   template <int N, int Grain>
-  GPUIMG_DETAIL_INLINE static constexpr bool can_load(const shared_stage<Source, Choice>&, rect) {
+  GPUIMG_DETAIL_INLINE static constexpr bool can_load(const shared_stage<Source, Chooser>&, rect) {
     return true;
   }
 
   template <int N, int Grain>
-  GPUIMG_DETAIL_INLINE static auto load(const shared_stage<Source, Choice>& stage, int x, int y) {
+  GPUIMG_DETAIL_INLINE static auto load(const shared_stage<Source, Chooser>& stage, int x, int y) {
     return stage.template load<N, Grain>(x, y);
   }
 };

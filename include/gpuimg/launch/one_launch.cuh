@@ -41,7 +41,7 @@ bool try_fused(const Source& source, const Destinations& destinations, Runner& r
   using destination = image_in<Destinations>;
   auto chain = with_shared_stages<Chooser>(source, destinations.count());
   auto outermost = Chooser::template choose<destination>(chain, destinations.count());
-  job<fused_engine<decltype(chain), decltype(outermost)>, decltype(chain)> work{chain, {outermost}};
+  job<fused_engine<decltype(chain), destination, Chooser>, decltype(chain)> work{chain, {outermost}};
   if (!plan_fusion(work, destinations.count(), current_chip<Source>())) return false;
   result = run_job(work, destinations, runner);
   return true;

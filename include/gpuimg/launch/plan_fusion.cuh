@@ -11,9 +11,9 @@ namespace gpuimg::detail {
 template <class Chooser, class Image>
 auto with_shared_stages(const Image& image, int images) {
   return replace_stages<staging::by_tiles>(image, images, []<class Stage>(const Stage& stage, int count) {
-    const auto inner = with_shared_stages<Chooser>(stage, count);
-    const auto engine = Chooser::template choose<stage_destination<pixel_t<Stage>>>(inner, count);
-    return shared_stage<std::remove_const_t<decltype(inner)>, std::remove_const_t<decltype(engine)>>{inner, engine};
+    auto inner = with_shared_stages<Chooser>(stage, count);
+    return shared_stage<decltype(inner), Chooser>{
+        inner, Chooser::template choose<stage_destination<pixel_t<Stage>>>(inner, count)};
   });
 }
 
