@@ -126,12 +126,17 @@ TEST_CASE("A wide 8-bit Gaussian is near the true one, and equals its steps and 
   require_same(split(source, blur | after), got >> after);
 }
 
+struct is_nan {
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(float value) const { return std::uint8_t(std::isnan(value)); }
+};
+
 TEST_CASE("A NaN spoils only the wide windows that hold it") {
   const only_placings only({{0, 0, 0}});
   const auto source = draw({300, 2}, [](int x, int) { return x == 150 ? NAN : 1.0F; });
-  for (const auto& got : {split(source, views::box_blur({65, 1})), split(source, views::gaussian_blur({65, 1}))}) {
-    for (int x = 0; x < 300; ++x) REQUIRE(std::isnan(got(x, 0)) == (std::abs(x - 150) <= 32));
-  }
+  // The GPU and the host make different NaNs, so only whether there is one is compared.
+  const auto spoiled = draw(source.size, [](int x, int) { return std::uint8_t(std::abs(x - 150) <= 32); });
+  require_same(split(source, views::box_blur({65, 1}) | views::transform(is_nan{})), spoiled);
+  require_same(split(source, views::gaussian_blur({65, 1}) | views::transform(is_nan{})), spoiled);
 }
 
 TEST_CASE("Wide blurs serve batches and lists") {

@@ -74,7 +74,7 @@ struct column_engine {
             work([&](int i) {
               const int y = rows[row + i];
               if constexpr (has_constant_border<input_type>) {
-                return pick(y < 0, repeated<pass::length>(input.border.value), read(max_of(y, ~y)));
+                return pick(y < 0, repeated<pass::length>(input.border.value), read(y < 0 ? ~y : y));
               } else {
                 return read(y);
               }
@@ -93,8 +93,10 @@ struct column_engine {
   /// The row that the border shows at `y`. A constant border shows none, and gives the complement of the nearest.
   GPUIMG_DETAIL_INLINE static int row_shown(const input_type& input, int y) {
     if constexpr (has_constant_border<input_type>) {
-      const int nearest = clamp(y, 0, input.size().height - 1);
-      return y == nearest ? y : ~nearest;
+      // Not `y == clamp(y, ...)`: for sm_90, the ptxas of CUDA 13.0 makes that one instruction, which gives the wrong
+      // answer.
+      const int height = input.size().height;
+      return y < 0 ? ~0 : y < height ? y : ~(height - 1);
     } else {
       return input.border.inside(y, input.size().height);
     }

@@ -37,7 +37,7 @@ struct engine_traits {
 template <class Engine>
 GPUIMG_HOST_DEVICE int storage_bytes_of([[maybe_unused]] const typename Engine::plan& plan) {
   if constexpr (Engine::traits.sizes_storage) {
-    return plan.storage_bytes;
+    return round_up(plan.storage_bytes, 32);
   } else {
     return round_up<int>(sizeof(typename Engine::storage), 32);
   }
