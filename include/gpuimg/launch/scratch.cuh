@@ -26,8 +26,8 @@ class scratch_stack {
     const auto bytes = round_up(std::size_t(min_of(count * sizeof(T), 0x1p56)), alignment);
     used[end] += bytes;
     peak_ = max_of(peak_, used[0] + used[1]);
-    return reinterpret_cast<T*>(first_ +
-                                (end ? size_ - used[1] : used[0] - bytes));  // NOLINT(performance-no-int-to-ptr)
+    const std::uintptr_t address = first_ + (end ? size_ - used[1] : used[0] - bytes);
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
   std::size_t used[2] = {};
