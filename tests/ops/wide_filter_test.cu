@@ -21,9 +21,10 @@ void require_filtered(const numbers& got, const endless& source, const weights& 
   auto value = columns.image.values.begin();
   for (int y = 0; y < got.size.height; ++y) {
     for (int i = 0; i < got.size.width * got.count; ++i, ++value) {
+      const int x = i / got.count;
       *value = 0;
       for (int j = 0; j < std::ssize(down); ++j)
-        *value += down[j] * source(i / got.count, y + j - int(down.size() / 2), i % got.count);
+        *value += down[j] * source(x, y + j - int(down.size() / 2), i % got.count);
     }
   }
   require_near(
