@@ -1,4 +1,5 @@
-// The Band engine: blurs of bytes as two products with banded matrices, which the tensor cores work out exactly.
+// The Band engine: weighted means of bytes as two products with banded matrices, which the tensor cores work out
+// exactly.
 #pragma once
 
 #include <gpuimg/core/tensor_cores.cuh>

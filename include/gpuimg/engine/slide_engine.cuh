@@ -1,4 +1,4 @@
-// The Slide engine: erosion and dilation, at a cost that hardly depends on the sides, and under any shape.
+// The Slide engine: the largest or smallest value under any shape, at a cost that grows slowly with its sides.
 #pragma once
 
 #include <gpuimg/engine/column_pass.cuh>

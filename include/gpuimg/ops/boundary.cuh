@@ -94,7 +94,7 @@ inline auto boundary(neighbours touching = neighbours::eight) {
 
 }  // namespace views
 
-/// Writes the outline of `mask`, converted to the pixel type of `destination`. It does not work in place.
+/// Writes the outline of `mask`, converted to the pixel type of `destination`. In place it needs a workspace.
 template <class Mask, class Destination, detail::stream_like Stream = cudaStream_t>
 status boundary(const Mask& mask, Destination&& destination, neighbours touching = neighbours::eight,
                 Stream&& stream = nullptr) {

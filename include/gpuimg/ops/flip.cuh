@@ -78,7 +78,7 @@ auto flip(axis reversed, per_image<Flag> flags) {
 
 }  // namespace views
 
-/// Mirrors `source` into a destination of the same size. It does not work in place.
+/// Mirrors `source` into a destination of the same size. In place it needs a workspace.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status flip(const Source& source, Destination&& destination, axis reversed, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::flip(reversed), destination, stream);

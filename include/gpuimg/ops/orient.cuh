@@ -82,7 +82,7 @@ inline auto orient(orientation turn) {
 
 }  // namespace views
 
-/// Turns or mirrors `source` into a destination of `oriented_size`. It does not work in place.
+/// Turns or mirrors `source` into a destination of `oriented_size`. In place it needs a workspace.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status orient(const Source& source, Destination&& destination, orientation turn, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::orient(turn), destination, stream);

@@ -68,7 +68,7 @@ auto window(Function function, Border outside = {}) {
 
 }  // namespace views
 
-/// Writes `function(at)` for each pixel of `source`. It does not work in place.
+/// Writes `function(at)` for each pixel of `source`. In place it needs a workspace.
 template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
 status window(const Source& source, Destination&& destination, Function function, Border outside = {},
