@@ -1,4 +1,4 @@
-// What is done with a planned job: it is run, or only counted and described.
+// What becomes of a launch: it is run, or planned and described, or left out while scratch memory is counted.
 #pragma once
 
 #include <gpuimg/engine/fused_engine.cuh>
@@ -10,6 +10,7 @@ namespace gpuimg::detail {
 
 /// Runs jobs in the order of a stream, or at once on the host.
 struct performance {
+  static constexpr bool plans = true;
   static constexpr bool runs = true;
 
   cudaStream_t stream;
@@ -31,8 +32,17 @@ struct performance {
   }
 };
 
+/// Plans nothing, since how much scratch a chain needs does not depend on its engines.
+struct sizing {
+  static constexpr bool plans = false;
+  static constexpr bool runs = false;
+
+  static void count(const char*) {}
+};
+
 /// Runs nothing. It finds what would be refused, and names the engines.
 struct rehearsal {
+  static constexpr bool plans = true;
   static constexpr bool runs = false;
 
   int launches = 0;

@@ -15,6 +15,9 @@ template <class Source, class Border, class Stencil>
 inline constexpr bool only_byte_stencils<stencilled<bordered<Source, Border>, Stencil>> =
     only_byte_stencils<Source> && std::is_same_v<typename Stencil::cell, byte_pair> && !wrapping_kind<Border>;
 
+template <class Image, memory_space Space>
+concept may_fuse_stencils = only_byte_stencils<Image> && sampler_count<Image> <= 3 && can_fuse<Image, Space>;
+
 /// Two or three such steps in a row are faster fused than one by one, if each is 3×3 or 5×5.
 template <class Image>
 bool has_small_stencils([[maybe_unused]] const Image& image) {
@@ -26,6 +29,7 @@ bool has_small_stencils([[maybe_unused]] const Image& image) {
   }
 }
 
+/// Only a call's last launch writes its destination, so that is untouched if any launch is refused.
 template <memory_space Space, class Runner>
 struct splitter {
   Runner runner;
@@ -34,45 +38,43 @@ struct splitter {
 
   template <class Source, class Destinations>
   void write(const Source& source, const Destinations& destinations) {
-    write_stages(source, destinations.count(), false, [&](const auto& last, auto launch) {
+    write_stages(source, destinations.count(), false, [&](const auto& last) {
       // Every stage has been written by now, so only the last launch can read what the call writes.
-      if (check_overlap(last, destinations)) return launch(destinations);
+      if (check_overlap(last, destinations)) return launch(last, destinations);
       const auto aside = allocate(source, destinations.count(), true);
-      launch(aside.destination);
-      if (result) result = write_directly(aside.source(), destinations, runner);
+      launch(last, aside.destination);
+      launch(aside.source(), destinations);
     });
   }
 
  private:
-  /// Writes the stages under `source` at one `end` of the stack, and calls `finish(last, launch)`. `last` is the chain
-  /// that reads them, and `launch(destinations)` writes that.
+  template <class Chain, class Destinations>
+  void launch([[maybe_unused]] const Chain& chain, [[maybe_unused]] const Destinations& destinations) {
+    if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
+      if (result) try_fused<small_stencil_chooser>(chain, destinations, runner, result);  // Their smallest tile fits.
+    } else if constexpr (Runner::plans) {
+      if (result) result = write_directly(chain, destinations, runner);
+    }
+  }
+
+  /// Writes the stages under `source` at one `end` of the stack, and calls `finish(last)` with the chain that reads
+  /// them. That chain is one launch.
   template <class Source, class Finish>
   void write_stages(const Source& source, int images, bool end, Finish finish) {
-    const auto finish_directly = [&](const auto& last) {
-      finish(last, [&](const auto& destinations) {
-        if (result) result = write_directly(last, destinations, runner);
-      });
-    };
     if constexpr (may_go_whole<Source>) {
-      if (goes_whole(source)) return finish_directly(source);
+      if (goes_whole(source)) return finish(source);
+    } else if constexpr (may_fuse_stencils<Source, Space>) {
+      if (has_small_stencils(source)) return finish(source);
     }
-    if constexpr (only_byte_stencils<Source> && sampler_count<Source> <= 3 && can_fuse<Source, Space>) {
-      // The smallest tile of these always fits.
-      const auto fuse = [&](const auto& destinations) {
-        if (result) try_fused<small_stencil_chooser>(source, destinations, runner, result);
-      };
-      if (has_small_stencils(source)) return finish(source, fuse);
+    if constexpr (may_be_wide<Source>) {
+      // No step follows the stencil, so its second pass can be the last launch.
+      if (is_wide(source) && is_rectangle(source.stencil)) return write_stages(source.in_passes(), images, end, finish);
     }
     const std::size_t before = stack.used[end];
     if (!is_wide(core_of(source))) {
-      finish_directly(staged(source, images, end));
+      finish(staged(source, images, end));
     } else if constexpr (may_be_wide<core_t<Source>>) {
-      const core_t<Source>& core = core_of(source);
-      if (std::is_same_v<Source, core_t<Source>> && is_rectangle(core.stencil)) {
-        if constexpr (std::is_same_v<Source, core_t<Source>>) finish_directly(staged(core.in_passes(), images, end));
-      } else {
-        finish_directly(staged(with_core(source, write_wide(core, images, end)), images, end));
-      }
+      finish(staged(with_core(source, write_wide(core_of(source), images, end)), images, end));
     }
     stack.used[end] = before;
   }
@@ -89,13 +91,12 @@ struct splitter {
       bool is_first = true;
       core.stencil.each_rectangle([&](rect part) {
         const std::size_t held = stack.used[end];
+        const auto passes = stored_core.in_passes(part);
         if (std::exchange(is_first, false)) {
-          write_stages(stored_core.in_passes(part), images, end,
-                       [&](const auto&, auto launch) { launch(merged.destination); });
+          write_stages(passes, images, end, [&](const auto& last) { launch(last, merged.destination); });
         } else {
-          const auto both = combined{merged.source(), write_stage(stored_core.in_passes(part), images, end),
-                                     merge_rectangles<decltype(Core::stencil)>{}};
-          if (result) result = write_directly(both, merged.destination, runner);
+          const merge_rectangles<decltype(Core::stencil)> merge{};
+          launch(combined{merged.source(), write_stage(passes, images, end), merge}, merged.destination);
         }
         stack.used[end] = held;
       });
@@ -128,9 +129,9 @@ struct splitter {
     // In a list, an image whose result is empty has not been checked for steps that read an empty image.
     if (sizes_vary<Stage> && result) result = check_alone(stage, "source", images);
     scratch_images<Stage, Space> written;
-    write_stages(stage, needs_index<Stage> ? images : 1, !end, [&](const auto&, auto launch) {
+    write_stages(stage, needs_index<Stage> ? images : 1, !end, [&](const auto& last) {
       written = allocate(stage, images, end);
-      launch(written.destination);
+      launch(last, written.destination);
     });
     return written.source();
   }
@@ -153,7 +154,7 @@ status check_scratch(const Source& source, const Destinations& destinations, con
 template <class Source, class Destinations>
 status write_with(workspace& work, const Source& source, const Destinations& destinations) {
   constexpr memory_space space = image_in<Destinations>::space;
-  splitter<space, rehearsal> trial{};
+  splitter<space, sizing> trial{};
   trial.write(source, destinations);
   if (!trial.result) return trial.result;
   void* scratch = nullptr;
