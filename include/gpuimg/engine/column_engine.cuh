@@ -14,26 +14,14 @@ struct column_engine {
   using output = finished_tile<Source, Destination>;
   static constexpr engine_traits traits{
       .name = "column", .threads = pass::threads, .registers = 128, .sizes_storage = true};
-  static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(typename output::storage));
 
   /// Whether the smallest tile fits with the most taps.
   static constexpr bool fits = sizeof(cell_run<typename pass::cell, pixel_t<input_type>, 1>) <= 16 ||
                                (decltype(Source::line)::is_weighted && sizeof(pixel_t<input_type>) <= 16);
 
-  /// The pool holds the results, the row that each tap reads, and the pass's scratch.
-  struct storage {
-    typename output::storage sink;
-    alignas(32) unsigned char pool[pool_bytes];
-  };
-
-  struct plan {
-    extent size;
-    int rows_at;
-    int scratch_at;
-    int storage_bytes;
-
-    GPUIMG_HOST_DEVICE extent tile() const { return size; }
-  };
+  /// It keeps the number of the row that each tap reads.
+  using storage = pass_storage<typename output::storage>;
+  using plan = pass_plan;
 
   static plan make_plan(const Source& source, int) {
     const int longest = tuning::column::longest(decltype(Source::line)::is_weighted, source.line.taps);
@@ -43,7 +31,7 @@ struct column_engine {
       const int rows_at = size.height * output::pitch_for(size.width);
       const int scratch_at = rows_at + round_up(size.width + source.line.taps, 4) * int(sizeof(int));
       const int end = scratch_at + pass{source.line, size.height / pass::length, size.width}.scratch_bytes();
-      if (end <= pool_bytes) return {size, rows_at, scratch_at, int(sizeof(storage)) - pool_bytes + end};
+      if (end <= storage::pool_bytes) return {size, rows_at, scratch_at, storage::bytes_for(end)};
       const bool is_narrow = size.height * sizeof(pixel_t<input_type>) <= 32 && size.width > 128;
       if (is_narrow || size.height <= max_of(pass::length, 2)) {
         size.width = round_up(size.width / 2, 16);
@@ -59,7 +47,7 @@ struct column_engine {
     tile = output::trimmed(block, destination, tile, {16, max_of(pass::length, 2)});
     const input_type& input = source.source;
     const int top = tile.x - source.line.before;
-    int* const rows = reinterpret_cast<int*>(shared.pool + planned.rows_at);
+    int* const rows = reinterpret_cast<int*>(shared.pool + planned.kept_at);
     block.phase([&](unsigned thread) {
       for (int i = int(thread); i < tile.width + source.line.taps - 1; i += pass::threads)
         rows[i] = row_shown(input, top + i);

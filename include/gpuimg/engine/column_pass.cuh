@@ -103,6 +103,28 @@ struct column_pass {
   }
 };
 
+/// The shared memory of an engine made of such passes. Its pool holds the results first, then what the engine keeps
+/// between its phases, and last a pass's scratch.
+template <class SinkStorage>
+struct pass_storage {
+  static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(SinkStorage));
+
+  SinkStorage sink;
+  alignas(32) unsigned char pool[pool_bytes];
+
+  /// What a launch asks for, to use the first `used` bytes of the pool.
+  static constexpr int bytes_for(int used) { return int(sizeof(pass_storage)) - pool_bytes + used; }
+};
+
+struct pass_plan {
+  extent size;
+  int kept_at;  ///< In the pool.
+  int scratch_at;
+  int storage_bytes;
+
+  GPUIMG_HOST_DEVICE extent tile() const { return size; }
+};
+
 /// Calls `work(read)`, where `read(y)` is the run at (x, y) of an image, for any of `rows`, which lie inside it. There
 /// is no branch in `read`, so that many loads can be in flight.
 template <int N, class Image, class Work>

@@ -130,7 +130,7 @@ struct separable_band {
   template <class Input>
   GPUIMG_DETAIL_INLINE void stage(const Input& input, int pitch, interval segment, unsigned thread) const {
     constexpr int at_once = shape::lanes / shape::warps;
-    // A warp's lanes lie along the rows in memory, which under a transposition are the band's columns.
+    // A warp's lanes lie along the rows in memory, which are the band's columns if the source swaps its axes.
     const bool is_turned = swaps(input);
     const int row = int(is_turned ? thread % shape::warps : thread / shape::lanes) * at_once;
     const int y = rows.first + row;

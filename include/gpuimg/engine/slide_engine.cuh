@@ -22,23 +22,11 @@ struct slide_engine {
                                         .registers = sizeof(typename pass::cells) <= 8 ? 64 : 128,
                                         .sizes_storage = true,
                                         .is_long = true};
-  static constexpr int pool_bytes = tuning::slide::shared_bytes - int(sizeof(typename output::storage));
   static constexpr int length = pass::length;
 
-  /// The pool holds the results, the columns between the passes, and the passes' scratch.
-  struct storage {
-    typename output::storage sink;
-    alignas(32) unsigned char pool[pool_bytes];
-  };
-
-  struct plan {
-    extent size;
-    int columns_at;
-    int scratch_at;
-    int storage_bytes;
-
-    GPUIMG_HOST_DEVICE extent tile() const { return size; }
-  };
+  /// It keeps the columns between the passes.
+  using storage = pass_storage<typename output::storage>;
+  using plan = pass_plan;
 
   static plan make_plan(const Source& source, int) {
     const extent sides = core_of(source).stencil.sides;
@@ -48,7 +36,7 @@ struct slide_engine {
       const int scratch_at = columns_at + runs * length * output::pitch_for(size.height);
       const int end = scratch_at + max_of(pass{{{sides.height}}, runs, size.height}.scratch_bytes(),
                                           pass{{{sides.width}}, size.height / length, size.width}.scratch_bytes());
-      if (end <= pool_bytes) return {size, columns_at, scratch_at, int(sizeof(storage)) - pool_bytes + end};
+      if (end <= storage::pool_bytes) return {size, columns_at, scratch_at, storage::bytes_for(end)};
       if (size.height > pass::block_rows && (size.height > 32 || size.width <= 2 * sides.width)) {
         size.height -= pass::block_rows;
       } else {
@@ -90,7 +78,7 @@ struct slide_engine {
       with_column_reader<length>(input, area.x + column, {inside(0), inside(count - 1) + 1},
                                  [&](auto read) { work([&](int i) { return read(inside(i)); }); });
     };
-    unsigned char* const columns = shared.pool + planned.columns_at;
+    unsigned char* const columns = shared.pool + planned.kept_at;
     const int pitch = output::pitch_for(planned.size.height);
     pass{down, divide_up(area.width, length), area.height}.run(
         block, shared.pool + planned.scratch_at, open, [&]<class Run>(int column, int row, const Run& made) {
@@ -104,7 +92,7 @@ struct slide_engine {
                                                  const line& across, bool merges) {
     const int column_pitch = output::pitch_for(planned.size.height);
     const auto open = [&](int y, int x, int, auto work) {
-      const unsigned char* const first = shared.pool + planned.columns_at + y * int(sizeof(core_pixel));
+      const unsigned char* const first = shared.pool + planned.kept_at + y * int(sizeof(core_pixel));
       work([&](int i) {
         return load_whole<pixel_run<core_pixel, length>>(first + clamp(area.x + x + i, 0, held - 1) * column_pitch);
       });

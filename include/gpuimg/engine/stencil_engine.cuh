@@ -95,7 +95,7 @@ struct stencil_engine {
     unsigned char* const to = lines[0] + lane * length * sum_bytes;
     if constexpr (is_loadable<input_type>) {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
-      // Rows past a crop's or a pad's edge may well lie in memory, but they belong to the border.
+      // Rows that an earlier step has cut off may well lie in memory, but they belong to the border.
       const bool rows_inside = read.y >= 0 && read.y + read.height <= size.height;
       if constexpr (in_shared_memory<source_t<input_type>> && Side > 0) {
         // A stage starts where its first reader does, unless the image's edge cuts it short.

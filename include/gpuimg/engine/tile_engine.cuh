@@ -1,4 +1,4 @@
-// The Tile engine: steps that read their source in any direction, such as transposing and rotating.
+// The Tile engine: steps that read their source in any direction, and not only along its rows.
 #pragma once
 
 #include <gpuimg/engine/outside.cuh>

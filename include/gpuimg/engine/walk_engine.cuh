@@ -9,7 +9,7 @@ namespace gpuimg::detail {
 
 /// A thread filters its columns across, straight from memory, and keeps the sums in registers.
 ///
-/// A `Growing` resize is bound by arithmetic, so a thread makes many rows and filters each source row only once. A
+/// A `Growing` filter is bound by arithmetic, so a thread makes many rows and filters each source row only once. A
 /// shrinking one is bound by memory latency, so a thread makes few rows. With two taps it then reuses no source row,
 /// and has all the loads for a destination row in flight together.
 template <class Source, class Destination, int Taps, bool Growing>

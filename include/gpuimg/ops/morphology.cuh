@@ -1,8 +1,7 @@
 // Erosion and dilation, and what is made of the two.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/ops/blend.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -23,13 +22,11 @@ struct subtract_pixels : no_parameters {
   template <class P>
   GPUIMG_DETAIL_INLINE P operator()(const P& first, const P& second) const {
     using channel = channel_t<P>;
-    const auto a = detail::unpack(first);
-    const auto b = detail::unpack(second);
-    return make_pixel<P>([&](int c) {
+    return mix_channels(first, second, [](channel a, channel b) {
       if constexpr (std::is_unsigned_v<channel>) {
-        return channel(a[c] - min_of(a[c], b[c]));
+        return channel(a - min_of(a, b));
       } else {
-        return saturate<channel>(add(to_real<real_t<channel>>(a[c]), -to_real<real_t<channel>>(b[c])));
+        return saturate<channel>(add(to_real<real_t<channel>>(a), -to_real<real_t<channel>>(b)));
       }
     });
   }
