@@ -1,4 +1,4 @@
-// Tiles that lie wholly outside a chain's core, as on a letterbox's bars, where an engine would filter in vain.
+// Tiles that lie wholly outside a chain's core, as on a wide margin, where an engine would filter in vain.
 #pragma once
 
 #include <gpuimg/engine/tuning.cuh>
