@@ -2,7 +2,8 @@
 //
 // Every triple in every layout would take hours to compile. So each (step, core) is tried once with a step after it,
 // chosen so that each (core, step) also comes up once, and the four layouts share the work. With GPUIMG_ALL_CHAINS each
-// takes it all. A third of the chains run with a workspace, and the others as one kernel.
+// takes it all. A third of the chains run with a workspace, and the rest as one kernel. Each of the `others` is tried
+// once in either way.
 #pragma once
 
 #include <array>
@@ -56,47 +57,55 @@ struct batched {
   }
 };
 
-inline constexpr auto all_steps = std::tuple_cat(run_steps, cores);
-inline constexpr int step_count = std::tuple_size_v<decltype(all_steps)>;
+inline constexpr auto all_steps = std::tuple_cat(run_steps, cores, others);
 inline constexpr int core_count = std::tuple_size_v<decltype(cores)>;
-inline constexpr int first_core = step_count - core_count;
+inline constexpr int other_count = std::tuple_size_v<decltype(others)>;
+inline constexpr int first_core = std::tuple_size_v<decltype(run_steps)>;
+inline constexpr int first_other = first_core + core_count;
 
-/// Step `Index` for a source of `size`. One seed gives one step.
+#ifdef GPUIMG_ALL_CHAINS
+inline constexpr bool all_chains = true;
+#else
+inline constexpr bool all_chains = false;
+#endif
+
+struct trial {
+  unsigned seed;
+  bool has_workspace;
+  gi::extent sizes[4];  ///< Of the source, and after each step.
+};
+
+/// Step `Index`, at `place` in the chain. One trial gives one step there.
 template <int Index, gi::memory_space Space>
-auto step_for(gi::extent size, gi::basic_view<const uchar4, Space> spare, unsigned seed, int first_image = 0) {
-  setting<Space> given{size, spare, dice(seed), first_image};
+auto step_for(const trial& at, int place, gi::basic_view<const uchar4, Space> spare, int first_image = 0) {
+  setting<Space> given{at.sizes[place], spare, dice(at.seed + place), at.has_workspace, first_image};
   return std::get<Index>(all_steps)(given);
 }
 
 using rgb_image = gi::host_image<uchar3>;
-using lone_step = rgb_image (*)(const rgb_image&, gi::host_view<const uchar4> spare, unsigned seed, int image);
+using lone_step = rgb_image (*)(const rgb_image&, const trial&, int place, gi::host_view<const uchar4> spare,
+                                int image);
 
 template <int Index>
-rgb_image run_alone(const rgb_image& source, gi::host_view<const uchar4> spare, unsigned seed, int image) {
-  const auto chain = source | step_for<Index>(source.size(), spare, seed, image);
+rgb_image run_alone(const rgb_image& source, const trial& at, int place, gi::host_view<const uchar4> spare, int image) {
+  const auto chain = source | step_for<Index>(at, place, spare, image);
   rgb_image result(chain.size());
-  gi::copy(chain, result).check();
+  gi::copy(chain, result, gi::workspace()).check();
   return result;
 }
 
 /// A step by itself. It is compiled once, in chain_test.cu.
 lone_step alone(int index);
 
-struct trial {
-  unsigned seed;
-  gi::extent sizes[4];  ///< Of the source, and after each step.
-};
-
 using fused_run = picture<std::uint8_t> (*)(const trial&, const picture<std::uint8_t>& source,
                                             const picture<uchar4>& spare);
 
-template <class Layout, int Before, int Core, int After>
+template <class Layout, bool HasWorkspace, int First, int Second, int Third>
 picture<std::uint8_t> run_fused(const trial& at, const picture<std::uint8_t>& source, const picture<uchar4>& spare) {
-  const auto write = [&](auto in, auto others, auto out) {
-    const auto chain = Layout::of(in, at.sizes[0]) | step_for<Before>(at.sizes[0], others, at.seed) |
-                       step_for<Core>(at.sizes[1], others, at.seed + 1) |
-                       step_for<After>(at.sizes[2], others, at.seed + 2);
-    if constexpr ((Before + 2 * Core + Layout::number) % 3 == 0) {
+  const auto write = [&](auto in, auto memory, auto out) {
+    const auto chain = Layout::of(in, at.sizes[0]) | step_for<First>(at, 0, memory) | step_for<Second>(at, 1, memory) |
+                       step_for<Third>(at, 2, memory);
+    if constexpr (HasWorkspace) {
       return copy_with_workspace(chain, Layout::of(out, at.sizes[3]));
     } else {
       return gi::copy(chain, Layout::of(out, at.sizes[3]));
@@ -116,14 +125,15 @@ auto image_at(const Images& images, [[maybe_unused]] int index) {
 
 /// The source is noise, so whatever a crop or a pad cuts off differs from what it keeps.
 template <class Layout>
-void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
+void require_chain(std::array<int, 3> steps, bool has_workspace, fused_run fused, unsigned seed) {
   static const auto all_spare = spare_picture();
   const gi::host_view<const uchar4> spare(reinterpret_cast<const uchar4*>(all_spare.bytes.data()), spare_size);
-  CAPTURE(steps[0], steps[1], steps[2], seed);
+  CAPTURE(steps[0], steps[1], steps[2], has_workspace, seed);
   dice roll(seed);
   // A core under another may be worked out anew for each tap, so most of those chains get small images.
   const bool nests = std::ranges::count_if(steps, [](int index) { return index > first_core; }) > 1 && seed % 4 > 0;
   trial at{seed * 3,
+           has_workspace,
            {nests ? gi::extent{roll.from(5, 30), roll.from(5, 14)} : gi::extent{roll.from(5, 320), roll.from(5, 50)}}};
   const auto source = noise<std::uint8_t>(Layout::bytes(at.sizes[0]), seed);
   const auto sources = Layout::of(gi::host_view<const std::uint8_t>(source.bytes.data(), source.size), at.sizes[0]);
@@ -133,7 +143,7 @@ void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
     rgb_image image(at.sizes[0]);
     gi::copy(image_at(sources, index), image).check();
     for (int k = 0; k < 3; ++k) {
-      image = alone(steps[k])(image, spare, at.seed + k, index);
+      image = alone(steps[k])(image, at, k, spare, index);
       at.sizes[k + 1] = image.size();
     }
     results.push_back(std::move(image));
@@ -149,31 +159,39 @@ void require_chain(std::array<int, 3> steps, fused_run fused, unsigned seed) {
   require_same(fused(at, source, part_of(all_spare, {0, 0, needed.width, needed.height})), expected);
 }
 
+template <class Layout, bool HasWorkspace, int... Step>
+void require_in_rounds(unsigned number) {
+  for (unsigned round = 0; round < 8; ++round)
+    require_chain<Layout>({Step...}, HasWorkspace, run_fused<Layout, HasWorkspace, Step...>, 8 * number + round);
+}
+
 template <class Layout, int Pair>
 void require_pair_if_ours() {
-  constexpr int before = Pair % step_count;
-  constexpr int core = Pair / step_count;
-#ifdef GPUIMG_ALL_CHAINS
-  constexpr bool ours = true;
-  constexpr int shift = core + 4 * Layout::number;
-#else
-  constexpr bool ours = (before + core) % 4 == Layout::number;
-  constexpr int shift = core;
-#endif
-  if constexpr (ours) {
-    constexpr int after = (before + shift + 1) % step_count;
-    for (unsigned round = 0; round < 8; ++round) {
-      require_chain<Layout>({before, first_core + core, after}, run_fused<Layout, before, first_core + core, after>,
-                            8 * Pair + round);
-    }
+  constexpr int before = Pair % first_other;
+  constexpr int core = Pair / first_other;
+  if constexpr (all_chains || (before + core) % 4 == Layout::number) {
+    constexpr int after = (before + core + 1 + (all_chains ? 4 * Layout::number : 0)) % first_other;
+    constexpr bool has_workspace = (before + 2 * (first_core + core) + Layout::number) % 3 == 0;
+    require_in_rounds<Layout, has_workspace, before, first_core + core, after>(Pair);
+  }
+}
+
+/// An even `Turn` goes between a core and a run step with a workspace, and an odd one between run steps as one kernel.
+template <class Layout, int Turn>
+void require_other_if_ours() {
+  if constexpr (all_chains || (Turn + Turn / 4) % 4 == Layout::number) {
+    constexpr bool has_workspace = Turn % 2 == 0;
+    constexpr int before = has_workspace ? first_core + (Turn + 1) % core_count : Turn % first_core;
+    require_in_rounds<Layout, has_workspace, before, first_other + Turn / 2, (Turn + 3) % first_core>(1000 + Turn);
   }
 }
 
 template <class Layout>
 void require_chains_equal_their_steps() {
-  []<int... Pair>(std::integer_sequence<int, Pair...>) {
+  []<int... Pair, int... Turn>(std::integer_sequence<int, Pair...>, std::integer_sequence<int, Turn...>) {
     (require_pair_if_ours<Layout, Pair>(), ...);
-  }(std::make_integer_sequence<int, step_count * core_count>{});
+    (require_other_if_ours<Layout, Turn>(), ...);
+  }(std::make_integer_sequence<int, first_other * core_count>{}, std::make_integer_sequence<int, 2 * other_count>{});
 }
 
 }  // namespace chains

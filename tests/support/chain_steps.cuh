@@ -15,7 +15,8 @@ struct setting {
   gi::extent size;
   gi::basic_view<const uchar4, Space> spare;
   dice roll;
-  int first_image;  ///< Where the source stands in its batch, when it is run by itself.
+  bool has_workspace;  ///< Whether the whole chain is run with one.
+  int first_image;     ///< Where the source stands in its batch, when it is run by itself.
 
   /// From half to one and a half times the source's.
   gi::extent other_size() {
@@ -25,9 +26,11 @@ struct setting {
     return {roll.from(-size.width / 4, size.width / 4), roll.from(-size.height / 4, size.height / 4)};
   }
   gi::extent taps() {
-    constexpr gi::extent for_each_form[] = {{3, 3}, {3, 3}, {5, 5}, {7, 3}, {15, 3}};
-    return for_each_form[roll.from(0, 4)];
+    // The last two are too wide for one kernel.
+    constexpr gi::extent for_each_form[] = {{3, 3}, {3, 3}, {5, 5}, {7, 3}, {15, 3}, {301, 3}, {3, 301}};
+    return for_each_form[roll.from(0, has_workspace ? 6 : 4)];
   }
+  gi::shape shape() { return roll.from(0, 2) > 0 ? gi::shape::rectangle : gi::shape(roll.from(1, 2)); }
   gi::affine matrix() {
     return {roll.between(0.7, 1.3), roll.between(-0.4, 0.4), roll.between(-4, 4), roll.between(-0.4, 0.4), 1, 2};
   }
@@ -111,8 +114,19 @@ inline constexpr std::tuple cores{
     [](auto& s) { return views::warp(s.other_size(), s.matrix()); },
     [](auto& s) { return views::remap(s.other_size(), lean{}); },
     [](auto& s) { return views::gaussian_blur(s.taps()); },
-    [](auto& s) { return views::dilate(s.taps(), s.roll.from(0, 3) > 0 ? gi::shape::rectangle : gi::shape::ellipse); },
+    [](auto& s) { return views::dilate(s.taps(), s.shape()); },
     [](auto&) { return views::window<3, 3>(mix_corners{}); },
+};
+
+/// Steps that are made of several cores, or that differ from one above only in their arithmetic. They are tried in
+/// fewer chains.
+inline constexpr std::tuple others{
+    [](auto& s) { return views::box_blur(s.taps()); },
+    [](auto& s) { return views::opening(s.taps(), s.shape()); },
+    [](auto& s) { return views::closing(s.taps(), s.shape()); },
+    [](auto& s) { return views::morphological_gradient(s.taps(), s.shape()); },
+    [](auto& s) { return views::top_hat(s.taps(), s.shape()); },
+    [](auto& s) { return views::black_hat(s.taps(), s.shape()); },
 };
 
 }  // namespace chains

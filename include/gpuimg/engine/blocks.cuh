@@ -89,15 +89,17 @@ struct team : thread_group<Threads, BlockThreads> {
   }
 };
 
-/// The shared memory whose size a launch sets. A host has a stand-in only where it emulates the GPU.
+/// What stands in for `dynamic_shared_memory` while a host emulates a launch.
+inline thread_local unsigned char* emulated_shared_memory = nullptr;
+
+/// The shared memory whose size a launch sets.
 template <class = void>
 GPUIMG_DETAIL_INLINE unsigned char* dynamic_shared_memory() {
 #ifdef __CUDA_ARCH__
   extern __shared__ __align__(128) unsigned char gpuimg_dynamic_shared[];
   return gpuimg_dynamic_shared;
 #else
-  alignas(128) static thread_local unsigned char stand_in[emulates_gpu ? tuning::usual_chip.shared_bytes : 1];
-  return stand_in;
+  return emulated_shared_memory;
 #endif
 }
 

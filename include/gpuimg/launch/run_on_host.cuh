@@ -4,6 +4,7 @@
 #include <gpuimg/engine/blocks.cuh>
 #include <gpuimg/engine/traits.cuh>
 #include <gpuimg/launch/tile_grid.cuh>
+#include <gpuimg/memory/image.cuh>
 
 namespace gpuimg::detail {
 
@@ -38,9 +39,9 @@ void make_tile_on_host(const job<Engine, Source>& work, typename Engine::storage
   }
 }
 
-template <class Engine, class Source, class Destinations>
-void run_on_host(job<Engine, Source> work, const Destinations& destinations, const tile_grid& grid) {
-  typename Engine::storage shared{};
+template <class Engine, class Source, class Destinations, class Storage>
+void make_tiles_on_host(job<Engine, Source>& work, const Destinations& destinations, const tile_grid& grid,
+                        Storage storage_for_tile) {
   const extent tile = work.plan.tile();
   fill_tables(work.source, 0, 1);
   int current = -1;
@@ -50,11 +51,25 @@ void run_on_host(job<Engine, Source> work, const Destinations& destinations, con
       if (at.area.width == 0) continue;
       if (at.index != current) work.select(at.index);
       current = at.index;
-      // What an engine reads there before writing it must not matter, so it is NaN.
-      if constexpr (emulates_gpu && Engine::traits.sizes_storage)
-        std::memset(dynamic_shared_memory(), 0xff, std::size_t(work.plan.storage_bytes));
-      make_tile_on_host(work, shared, destinations[at.index], at.area);
+      make_tile_on_host(work, *storage_for_tile(), destinations[at.index], at.area);
     }
+  }
+}
+
+template <class Engine, class Source, class Destinations>
+void run_on_host(job<Engine, Source> work, const Destinations& destinations, const tile_grid& grid) {
+  using storage = typename Engine::storage;
+  if constexpr (emulates_gpu && Engine::traits.sizes_storage) {
+    // Just the bytes that a launch gets, so that ASan finds a plan that asks for too few.
+    const int bytes = storage_bytes_of<Engine>(work.plan);
+    owner<unsigned char, host_allocator> memory({bytes, 1});
+    emulated_shared_memory = memory.data();
+    // What an engine reads there before writing it must not matter, so it is NaN.
+    make_tiles_on_host(work, destinations, grid,
+                       [&] { return static_cast<storage*>(std::memset(memory.data(), 0xff, std::size_t(bytes))); });
+  } else {
+    storage shared{};
+    make_tiles_on_host(work, destinations, grid, [&] { return &shared; });
   }
 }
 
