@@ -4,6 +4,7 @@
 #include <gpuimg/core/pixel_run.cuh>
 #include <gpuimg/core/tensor_cores.cuh>
 #include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/memory/word_access.cuh>
 
 namespace gpuimg::detail {
 
