@@ -26,35 +26,18 @@ struct band_engine {
 
   static constexpr int threads = shape::threads;
   static constexpr int count = channel_count<core_pixel>;
-  using products = band_products<count>;
+  using products = band_products<count, widest_in_one_kernel<core_pixel>, typename output::storage>;
+  using storage = typename products::storage;
   static constexpr int rows = products::rows;
   static constexpr int width = products::width;
   static constexpr int load_length = count == 3 ? 8 : 16 / count;
-  static constexpr int widest = widest_in_one_kernel<core_pixel>;
-
-  /// An odd number of vectors, so that eight rows lie in different banks.
-  GPUIMG_HOST_DEVICE static constexpr int staged_pitch(int taps) {
-    return threads + 32 * products::steps_for(taps, count) - vector_bytes;
-  }
-
-  GPUIMG_HOST_DEVICE static constexpr int pool_bytes(extent sides) {
-    return rows * staged_pitch(sides.width) + (products::steps_for(sides.height, 1) - 1) * products::kept_band_bytes;
-  }
-
-  struct storage {
-    word across[products::table_words(widest, count)];
-    word down[products::table_words(widest, 1)];
-    alignas(vector_bytes) unsigned char results[rows * products::result_pitch];
-    typename output::storage sink;
-    alignas(32) unsigned char pool[pool_bytes({widest, widest})];  ///< The staged band, and then the ring.
-  };
 
   struct plan : tile_plan<width, 0> {
     int storage_bytes;
   };
 
   static int storage_bytes(const Source& source) {
-    return int(sizeof(storage) - sizeof(storage::pool)) + pool_bytes(core_of(source).stencil.sides);
+    return int(sizeof(storage) - sizeof(storage::pool)) + products::pool_bytes(core_of(source).stencil.sides);
   }
 
   static bool can_run(const Source& source) {
@@ -100,7 +83,7 @@ struct band_engine {
     const rect read = core.reach(area);
     const bool is_upside_down = core_area(source, {tile.x, tile.y, 1, 1}).y != area.y;
     const int earlier_bands = products::steps_for(core.stencil.sides.height, 1) - 1;
-    const int pitch = staged_pitch(core.stencil.sides.width);
+    const int pitch = products::staged_pitch(core.stencil.sides.width);
     const int bytes = tile.width * count;
     unsigned char* const kept = shared.pool + rows * pitch;
     typename Block::template per_thread<typename products::part_sums[2]> newest;
@@ -112,13 +95,12 @@ struct band_engine {
       block.warp_phase([&](unsigned thread) {
         if (int(thread / 32 * 32) >= bytes) return;
         with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
-          products::filter_across(cores, newest[lane], shared.across, shared.pool, pitch,
+          products::filter_across(cores, newest[lane], shared, pitch,
                                   products::steps_for(core.stencil.sides.width, count), lane);
         });
         if (top < 0) return;
         with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
-          products::filter_down(cores, shared.results, shared.down, core.stencil, {kept, oldest, earlier_bands},
-                                newest[lane], lane);
+          products::filter_down(cores, shared, core.stencil, {kept, oldest, earlier_bands}, newest[lane], lane);
         });
       });
       block.phase([&](unsigned thread) {

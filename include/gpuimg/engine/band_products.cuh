@@ -22,7 +22,7 @@ namespace gpuimg::detail {
 ///            2·member and 2·member + 1 of both halves, which are the four bytes from 4·member on.
 ///
 /// A sum across has 16 bits, so it goes into the product down twice: as its low byte and as its high byte.
-template <int Count>
+template <int Count, int MostTaps, class SinkStorage>
 struct band_products {
   static constexpr int threads = tuning::band::threads;
   static constexpr int rows = 32;
@@ -52,6 +52,23 @@ struct band_products {
     return zero_weights + 32 * steps_for(taps, stride);
   }
 
+  /// An odd number of vectors, so that eight rows lie in different banks.
+  GPUIMG_HOST_DEVICE static constexpr int staged_pitch(int taps) {
+    return threads + 32 * steps_for(taps, Count) - vector_bytes;
+  }
+
+  GPUIMG_HOST_DEVICE static constexpr int pool_bytes(extent sides) {
+    return rows * staged_pitch(sides.width) + (steps_for(sides.height, 1) - 1) * kept_band_bytes;
+  }
+
+  struct storage {
+    word across[table_words(MostTaps, Count)];
+    word down[table_words(MostTaps, 1)];
+    alignas(vector_bytes) unsigned char results[rows * result_pitch];
+    SinkStorage sink;
+    alignas(32) unsigned char pool[pool_bytes({MostTaps, MostTaps})];  ///< The staged band, and then the ring.
+  };
+
   /// Each line of a banded matrix is the line before it, shifted. So a table whose word `i` holds four weights from `i`
   /// on serves for all lines. Across, those weigh four neighbouring bytes. Down, they weigh two pairs of rows that are
   /// eight apart, as a word of `part_sums` holds them.
@@ -70,15 +87,15 @@ struct band_products {
     }
   }
 
-  /// Sums the staged `band` across, in `steps` of 32 bytes.
+  /// Sums the staged band across, in `steps` of 32 bytes.
   template <class Cores>
-  GPUIMG_DETAIL_INLINE static void filter_across(Cores& cores, part_sums (&made)[2], const word* table,
-                                                 const unsigned char* band, int pitch, int steps, unsigned thread) {
+  GPUIMG_DETAIL_INLINE static void filter_across(Cores& cores, part_sums (&made)[2], const storage& shared, int pitch,
+                                                 int steps, unsigned thread) {
     const int group = int(thread % 32 / 4);
     const int member = int(thread % 4);
     // A result that lies n bytes further on finds its weights n words earlier.
-    const word* weights = table + zero_weights + 4 * member - byte_of(group);
-    const unsigned char* bytes = band + thread / 32 * 32;
+    const word* weights = shared.across + zero_weights + 4 * member - byte_of(group);
+    const unsigned char* bytes = shared.pool + thread / 32 * 32;
     word sums[2][4][4] = {};  // By part, and by eight rows.
     word before[] = {weights[-16], weights[-18]};
     const auto add_step = [&] {
@@ -126,11 +143,10 @@ struct band_products {
     }
   }
 
-  /// Sums the `earlier` bands and the `newest` down, and writes 32 rows of means to `results`.
+  /// Sums the `earlier` bands and the `newest` down, and writes 32 rows of means to the results.
   template <class Cores, class Stencil>
-  GPUIMG_DETAIL_INLINE static void filter_down(Cores& cores, unsigned char* results, const word* table,
-                                               const Stencil& stencil, ring earlier, const part_sums (&newest)[2],
-                                               unsigned thread) {
+  GPUIMG_DETAIL_INLINE static void filter_down(Cores& cores, storage& shared, const Stencil& stencil, ring earlier,
+                                               const part_sums (&newest)[2], unsigned thread) {
     const int group = int(thread % 32 / 4);
     const int member = int(thread % 4);
     GPUIMG_DETAIL_UNROLL
@@ -139,7 +155,7 @@ struct band_products {
       const auto add_band = [&](const part_sums& band, int step) {
         GPUIMG_DETAIL_UNROLL
         for (int lower = 0; lower < 2; ++lower) {
-          const word* const own = table + zero_weights + 32 * step + 2 * member - group - 16 * lower;
+          const word* const own = shared.down + zero_weights + 32 * step + 2 * member - group - 16 * lower;
           const word matrix[] = {own[0], own[-8], own[16], own[8]};
           GPUIMG_DETAIL_UNROLL
           for (int n = 0; n < 4; ++n) {
@@ -171,8 +187,9 @@ struct band_products {
           const auto total = [&](int i) { return planes[0][i] + (planes[1][i] << 8); };
           return stencil.finish({total(eight % 2 * 2), total(eight % 2 * 2 + 1)}).halves;
         };
-        store_aligned<4>(results + (8 * eight + group) * result_pitch + thread / 32 * 32 + 16 * part + 4 * member,
-                         pixel_run<word, 1>{permute_bytes(two_means(0), two_means(1), byte_order(0, 2, 4, 6))});
+        store_aligned<4>(
+            shared.results + (8 * eight + group) * result_pitch + thread / 32 * 32 + 16 * part + 4 * member,
+            pixel_run<word, 1>{permute_bytes(two_means(0), two_means(1), byte_order(0, 2, 4, 6))});
       }
     }
   }
