@@ -31,6 +31,8 @@ void add_wide_resize_cases(case_list& cases) {
   cases.add_resize<uchar3>("lanczos4_rgb8_up", fhd, uhd, gi::filter::lanczos4);
   cases.add_resize<uchar3>("photo_to_224_bicubic", photo, {224, 224}, gi::filter::pillow_bicubic);
   cases.add_resize<float>("pillow_f32_down", uhd, hd, gi::filter::pillow_bicubic);
+  cases.add_resize<float>("pillow_f32_half", uhd, fhd, gi::filter::pillow_bilinear);
+  cases.add_resize<float>("pillow_f32_up", fhd, uhd, gi::filter::pillow_bicubic);
   add_planar<float3, float>(cases, "pillow_planar_f32_down", hd, gi::filter::pillow_bicubic);
   add_planar<uchar3, std::uint8_t>(cases, "pillow_planar8_down", hd, gi::filter::pillow_bicubic);
   add_planar<uchar3, std::uint8_t>(cases, "linear_planar8_down", qhd, gi::filter::linear);

@@ -1,3 +1,4 @@
+#include "support/fusion.cuh"
 #include "support/resize_reference.cuh"
 
 namespace {
@@ -26,6 +27,18 @@ TEMPLATE_TEST_CASE("area is the mean over the covered area, growing or shrinking
   // Small ratios have 11-bit weights.
   require_filter<TestType>(gi::filter::area, 20, 0.49,
                            [](const numbers& source, gi::extent size) { return filtered(source, size, area_taps); });
+}
+
+TEST_CASE("Floats have the same bits where a Pillow filter runs as one of four taps") {
+  auto source = noise<float3>({70, 38});
+  source.set(9, 9, {NAN, INFINITY, -0.0F});
+  // NaN has no fixed bits, so results are compared as whole numbers, where it is 0.
+  const auto finite_part = gi::views::cast<int3>(1 << 30);
+  for (const gi::extent size : {gi::extent{35, 19}, {47, 38}, {151, 90}}) {
+    require_fused_equals_steps(source, gi::views::resize(size, gi::filter::pillow_bilinear) | finite_part);
+    require_fused_equals_steps(source,
+                               gi::views::resize({2 * size.width, 38}, gi::filter::pillow_bicubic) | finite_part);
+  }
 }
 
 TEST_CASE("Halving with area rounds a half up, as OpenCV does") {

@@ -74,6 +74,19 @@ template <class P, class Axis>
 using pillow_resampler =
     wide_resampler<P, Axis, std::conditional_t<has_byte_channels<P>, std::uint8_t, real_t<channel_t<P>>>>;
 
+/// The normalised weights of a filter that is short enough, in a window inside the source if that is four long.
+template <class Axis>
+GPUIMG_DETAIL_INLINE tap_window<channels<double, 4>> four_taps_at(const Axis& axis, int index) {
+  using weights = channels<double, 4>;
+  const interval taps = axis.tap_range(index);
+  const int first = min_of(taps.first, max_of(axis.source_length - 4, 0));
+  const auto raw = make_pixel<weights>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
+  double sum = add(add(add(raw[0], raw[1]), raw[2]), raw[3]);
+  if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4, 4));
+  const weight_total total = weight_total::of(sum);
+  return {first, make_pixel<weights>([&](int k) { return total.share_of(raw[k]); })};
+}
+
 /// Sums of bytes are exact, so they may be taken in any order, and by the faster engine for short filters.
 template <class P, class Axis>
 struct pillow_byte_resampler : pillow_resampler<P, Axis> {
@@ -119,15 +132,66 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
 
  private:
   GPUIMG_DETAIL_INLINE static tap_window<row_weights> window_at(const Axis& axis, int index) {
-    const interval taps = axis.tap_range(index);
-    const int first = min_of(taps.first, max_of(axis.source_length - 4, 0));
-    const auto raw =
-        make_pixel<channels<double, 4>>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
-    double sum = add(add(add(raw[0], raw[1]), raw[2]), raw[3]);
-    if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4, 4));
-    const weight_total total = weight_total::of(sum);
-    return {first,
-            make_pixel<row_weights>([&](int k) { return quad_sum<std::uint8_t>::quantise(total.share_of(raw[k])); })};
+    const auto exact = four_taps_at(axis, index);
+    return {exact.first,
+            make_pixel<row_weights>([&](int k) { return quad_sum<std::uint8_t>::quantise(exact.weights[k]); })};
+  }
+};
+
+/// A sum of floats must keep the wide filter's order, which is quad by quad. Four taps lie in at most two quads.
+template <class P, class Axis>
+struct pillow_float_resampler : pillow_resampler<P, Axis> {
+  static constexpr bool has_four_taps = true;
+  using sum_type = channels<float, channel_count<P>>;
+  /// A tap has its weight as `x` in the first quad, and as `y` in the second. The other is zero.
+  using row_weights = channels<float2, 4>;
+  using column_weights = row_weights;
+
+  /// Just short of 2, rounding could add a fifth tap with a trace of weight.
+  bool fits_four_taps() const {
+    const auto fits = [](const Axis& axis) {
+      return axis.reach <= 1.99 || (axis.reach == 2 && axis.filter.curve != pillow_curve::box);
+    };
+    return fits(this->horizontal) && fits(this->vertical);
+  }
+
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(this->vertical, y); }
+  GPUIMG_DETAIL_INLINE tap_window<row_weights> column(int x) const { return window_at(this->horizontal, x); }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 4>& run, const row_weights& weights) {
+    return as_run(
+        make_pixel<sum_type>([&](int c) { return dot(weights, [&](int k) { return detail::unpack(run[k])[c]; }); }));
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[4],
+                                                   const row_weights& weights) {
+    return saturated_run<P, N>([&](int i, int c) { return dot(weights, [&](int k) { return rows[k].value(i, c); }); });
+  }
+
+ private:
+  /// What `quad_sum` gives for two quads.
+  template <class Value>
+  GPUIMG_DETAIL_INLINE static float dot(const row_weights& weights, Value value) {
+    float2 parts{};
+    GPUIMG_DETAIL_UNROLL
+    for (int k = 0; k < 4; ++k)
+      parts = {add_weighted<float>(parts.x, value(k), weights[k].x),
+               add_weighted<float>(parts.y, value(k), weights[k].y)};
+    const float sum = add(parts.x, parts.y);
+    return quad_sum<float>{sum, add(add(parts.x, -sum), parts.y)}.total();
+  }
+
+  GPUIMG_DETAIL_INLINE static tap_window<row_weights> window_at(const Axis& axis, int index) {
+    const auto exact = four_taps_at(axis, index);
+    quad_sum<float>::weights four;
+    row_weights weights;
+    GPUIMG_DETAIL_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      quad_sum<float>::set_weight(four, k, exact.weights[k]);
+      weights[k] = exact.first % 4 + k < 4 ? float2{four[k], 0} : float2{0, four[k]};
+    }
+    return {exact.first, weights};
   }
 };
 
@@ -136,8 +200,11 @@ template <class P, class Filter, class Axis>
 GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
   const pillow_resampler<P, pillow_axis<Filter, Axis>> any{{filter, horizontal}, {filter, vertical}};
   // Lanczos's curve has six taps at the least.
-  if constexpr (has_byte_channels<P> && !std::is_same_v<Filter, pillow_filter<pillow_curve::lanczos>>) {
+  constexpr bool may_be_short = !std::is_same_v<Filter, pillow_filter<pillow_curve::lanczos>>;
+  if constexpr (may_be_short && has_byte_channels<P>) {
     return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
+  } else if constexpr (may_be_short && std::is_same_v<channel_t<P>, float> && channel_count<P> <= 4) {
+    return pillow_float_resampler<P, pillow_axis<Filter, Axis>>{any};
   } else {
     return any;
   }
