@@ -5,7 +5,7 @@ target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
 # NPP is optional. CMAKE_PREFIX_PATH can name a copy outside the toolkit.
 find_path(NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES targets/x86_64-linux/include)
 if(NPP_INCLUDE_DIR)
-  foreach(part ig idei icc ial if im c)
+  foreach(part ig idei icc ial if im ist itc c)
     find_library(NPP_${part} NAMES npp${part}_static npp${part} HINTS "${NPP_INCLUDE_DIR}/../lib" "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
     target_link_libraries(gpuimg_bench PRIVATE "${NPP_${part}}")
   endforeach()

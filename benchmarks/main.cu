@@ -14,12 +14,13 @@ namespace {
 /// Times gpuimg, and throws unless what the timed calls wrote equals the host backend's result.
 double time_and_check(stopwatch& watch, const workload& work) {
   constexpr std::uint8_t marker = 0xa5;
-  const buffers device = watch.first_buffers(work.floats);
+  watch.load(work);
+  const buffers device = watch.first_buffers();
   std::vector<std::uint8_t> input(work.input_bytes());
   std::vector<std::uint8_t> expected(work.destination.end(), marker);
   std::vector<std::uint8_t> got(expected.size());
   must(cudaMemsetAsync(device.out, marker, got.size(), device.stream));
-  const double microseconds = watch.time(work.on_device, input.size(), got.size(), work.floats);
+  const double microseconds = watch.time(work.on_device, input.size(), got.size());
   must(cudaMemcpy(input.data(), device.in, input.size(), cudaMemcpyDeviceToHost));
   must(cudaMemcpy(got.data(), device.out, got.size(), cudaMemcpyDeviceToHost));
   work.on_host({input.data(), expected.data(), nullptr});
@@ -52,8 +53,7 @@ times run(bool as_tsv, const std::vector<std::string>& words) {
     const double ours = measured[work.name] = time_and_check(watch, work);
     const double floor = watch.floor(work.bytes_read, work.bytes_written);
     const call peer = npp_call(work);
-    report(as_tsv, work.name, ours, floor,
-           peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.floats) : 0);
+    report(as_tsv, work.name, ours, floor, peer ? watch.time(peer, work.input_bytes(), work.destination.end()) : 0);
     if (work.times_host) {
       const double on_host = measured[work.name + "_host"] = watch.host_time(work.on_device);
       report(as_tsv, work.name + "_host", on_host, 0, peer ? watch.host_time(peer) : 0);

@@ -1,6 +1,7 @@
 // The cases, as calls of NPP.
 #include <npp.h>
 
+#include <gpuimg/memory/image.cuh>
 #include <map>
 #include <stdexcept>
 
@@ -64,6 +65,97 @@ npp_function gauss(NppiMaskSize size) {
   return [=](const arguments& a) {
     return nppiFilterGaussBorder_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size, size,
                                             NPP_BORDER_REPLICATE, a.context);
+  };
+}
+
+/// Device memory that is more than any case needs. It is never freed.
+Npp8u* scratch() {
+  static const auto& memory = *new gi::image<Npp8u>({1 << 20, 512});
+  return const_cast<Npp8u*>(memory.data());
+}
+
+template <class Channel, class... Rest>
+npp_function median(NppStatus (*function)(const Channel*, Rest...), int side) {
+  return [=](const arguments& a) {
+    return function(reinterpret_cast<const Channel*>(a.in), a.in_pitch, a.in_size, {0, 0},
+                    reinterpret_cast<Channel*>(a.out), a.out_pitch, a.out_size, {side, side}, {side / 2, side / 2},
+                    scratch(), NPP_BORDER_REPLICATE, a.context);
+  };
+}
+
+NppStatus label(const arguments& a) {
+  return nppiLabelMarkersUF_8u32u_C1R_Ctx(const_cast<Npp8u*>(a.in), a.in_pitch, reinterpret_cast<Npp32u*>(a.out),
+                                          a.out_pitch, a.in_size, nppiNormInf, scratch(), a.context);
+}
+
+std::map<std::string, npp_function> analysis_functions() {
+  return {
+      {"median3_gray8", median(nppiFilterMedianBorder_8u_C1R_Ctx, 3)},
+      {"median3_rgb8", median(nppiFilterMedianBorder_8u_C3R_Ctx, 3)},
+      {"median5_gray8", median(nppiFilterMedianBorder_8u_C1R_Ctx, 5)},
+      {"median5_gray16", median(nppiFilterMedianBorder_16u_C1R_Ctx, 5)},
+      {"sobel_gray8",
+       [](const arguments& a) {
+         auto* const across = reinterpret_cast<Npp16s*>(a.out);
+         return nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(
+             a.in, a.in_pitch, a.in_size, {0, 0}, across, a.out_pitch, across + a.out_size.width, a.out_pitch, nullptr,
+             0, nullptr, 0, a.out_size, NPP_MASK_SIZE_3_X_3, nppiNormL1, NPP_BORDER_REPLICATE, a.context);
+       }},
+      {"filter5x5_rgb8",
+       [](const arguments& a) {
+         static const auto& taps = *new gi::image<float>({25, 1});
+         [[maybe_unused]] static const cudaError_t once =
+             cudaMemcpy(const_cast<float*>(taps.data()), taps_5x5, sizeof taps_5x5, cudaMemcpyHostToDevice);
+         return nppiFilterBorder32f_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size,
+                                               taps.data(), {5, 5}, {2, 2}, NPP_BORDER_REPLICATE, a.context);
+       }},
+      {"bilateral5_rgb8",
+       [](const arguments& a) {
+         return nppiFilterBilateralGaussBorder_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch,
+                                                          a.out_size, 2, 1, 2500, 9, NPP_BORDER_REPLICATE, a.context);
+       }},
+      {"adaptive31_gray8",
+       [](const arguments& a) {
+         return nppiFilterThresholdAdaptiveBoxBorder_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch,
+                                                                a.out_size, {31, 31}, 5, 255, 0, NPP_BORDER_REPLICATE,
+                                                                a.context);
+       }},
+      {"histogram_gray8",
+       [](const arguments& a) {
+         return nppiHistogramEven_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, reinterpret_cast<Npp32s*>(a.out), 257, 0, 256,
+                                             scratch(), a.context);
+       }},
+      {"mean_stddev_gray8",
+       [](const arguments& a) {
+         auto* const results = reinterpret_cast<Npp64f*>(a.out);
+         return nppiMean_StdDev_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, scratch(), results, results + 1, a.context);
+       }},
+      {"min_max_loc_f32",
+       [](const arguments& a) {
+         auto* const values = reinterpret_cast<Npp32f*>(a.out);
+         auto* const places = reinterpret_cast<NppiPoint*>(values + 2);
+         return nppiMinMaxIndx_32f_C1R_Ctx(reinterpret_cast<const Npp32f*>(a.in), a.in_pitch, a.in_size, values,
+                                           values + 1, places, places + 1, scratch(), a.context);
+       }},
+      {"integral_gray8",
+       [](const arguments& a) {
+         return nppiIntegral_8u32s_C1R_Ctx(a.in, a.in_pitch, reinterpret_cast<Npp32s*>(a.out), a.out_pitch, a.in_size,
+                                           0, a.context);
+       }},
+      {"label_blobs", label},
+      {"label_noise", label},
+      {"canny_blobs",
+       [](const arguments& a) {
+         return nppiFilterCannyBorder_8u_C1R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size,
+                                                 NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 100, 200, nppiNormL1,
+                                                 NPP_BORDER_REPLICATE, scratch(), a.context);
+       }},
+      {"distance_blobs",
+       [](const arguments& a) {
+         return nppiDistanceTransformPBA_8u32f_C1R_Ctx(const_cast<Npp8u*>(a.in), a.in_pitch, 0, 0, nullptr, 0, nullptr,
+                                                       0, nullptr, 0, reinterpret_cast<Npp32f*>(a.out), a.out_pitch,
+                                                       a.in_size, scratch(), a.context);
+       }},
   };
 }
 
@@ -138,6 +230,7 @@ std::map<std::string, npp_function> functions() {
     all["rotate_rgb8" + suffix] = rotate(nppiRotate_8u_C3R_Ctx, degrees);
     all["rotate_rgba8" + suffix] = rotate(nppiRotate_8u_C4R_Ctx, degrees);
   }
+  all.merge(analysis_functions());
   return all;
 }
 

@@ -52,18 +52,29 @@ class stopwatch {
     must(cudaStreamSynchronize(stream_));
   }
 
-  buffers first_buffers(bool floats) {
-    return {reinterpret_cast<const std::uint8_t*>(inputs_[floats].data()),
-            reinterpret_cast<std::uint8_t*>(output_.data()), stream_};
+  /// Picks the input for what is timed next.
+  void load(const workload& work) {
+    input_ = reinterpret_cast<std::uint8_t*>(inputs_[work.pattern != nullptr ? 2 : int(work.floats)].data());
+    if (work.pattern == nullptr) return;
+    std::vector<std::uint8_t> drawn(stride_for(work.input_bytes()));
+    for (int y = 0; y < work.source.size.height; ++y) {
+      for (int x = 0; x < work.source.size.width; ++x)
+        drawn[work.source.offset + y * work.source.pitch + x] = work.pattern(x, y);
+    }
+    must(cudaMemcpy(input_, drawn.data(), drawn.size(), cudaMemcpyHostToDevice));
+    for (std::size_t at = drawn.size(); at + drawn.size() <= arena_bytes; at += drawn.size())
+      must(cudaMemcpyAsync(input_ + at, input_, drawn.size(), cudaMemcpyDeviceToDevice, stream_));
   }
 
+  buffers first_buffers() { return {input_, reinterpret_cast<std::uint8_t*>(output_.data()), stream_}; }
+
   /// Microseconds a call: the median of nine replays of a graph that passes once over 400 MB of buffers.
-  double time(const call& work, std::size_t in_bytes, std::size_t out_bytes, bool floats) {
-    in_bytes = gi::detail::round_up<std::size_t>(in_bytes, 4096);
-    out_bytes = gi::detail::round_up<std::size_t>(out_bytes, 4096);
+  double time(const call& work, std::size_t in_bytes, std::size_t out_bytes) {
+    in_bytes = stride_for(in_bytes);
+    out_bytes = stride_for(out_bytes);
     const std::size_t calls = std::min(std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4),
                                        arena_bytes / std::max(in_bytes, out_bytes));
-    const buffers first = first_buffers(floats);
+    const buffers first = first_buffers();
     const auto one_pass = [&] {
       for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});
     };
@@ -96,7 +107,7 @@ class stopwatch {
     std::array<double, 9> rounds{};
     for (double& elapsed : rounds) {
       const auto start = std::chrono::steady_clock::now();
-      for (int i = 0; i < calls; ++i) work(first_buffers(false));
+      for (int i = 0; i < calls; ++i) work(first_buffers());
       elapsed = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
       must(cudaStreamSynchronize(stream_));
     }
@@ -104,8 +115,9 @@ class stopwatch {
     return rounds[rounds.size() / 2] / calls;
   }
 
-  /// The best of 1, 2, 4 and 8 accesses a thread.
+  /// The best of 1, 2, 4 and 8 accesses a thread, on random bytes.
   double floor(std::size_t bytes_read, std::size_t bytes_written) {
+    std::uint8_t* const loaded = std::exchange(input_, reinterpret_cast<std::uint8_t*>(inputs_[0].data()));
     const auto reads = unsigned(bytes_read / sizeof(uint4));
     const auto writes = unsigned(bytes_written / sizeof(uint4));
     const auto with = [&](auto kernel, unsigned each) {
@@ -114,17 +126,24 @@ class stopwatch {
         kernel<<<blocks, 256, 0, at.stream>>>(reinterpret_cast<const uint4*>(at.in), reads,
                                               reinterpret_cast<uint4*>(at.out), writes);
       };
-      return time(move, bytes_read, bytes_written, false);
+      return time(move, bytes_read, bytes_written);
     };
-    return std::min({with(move_only<1>, 1), with(move_only<2>, 2), with(move_only<4>, 4), with(move_only<8>, 8)});
+    const double best =
+        std::min({with(move_only<1>, 1), with(move_only<2>, 2), with(move_only<4>, 4), with(move_only<8>, 8)});
+    input_ = loaded;
+    return best;
   }
 
  private:
   static constexpr gi::extent arena{1 << 18, 1024};
   static constexpr std::size_t arena_bytes = std::size_t(arena.width) * arena.height * sizeof(std::uint32_t);
 
-  std::array<gi::image<std::uint32_t>, 2> inputs_{gi::image<std::uint32_t>(arena), gi::image<std::uint32_t>(arena)};
-  gi::image<std::uint32_t> output_{arena};
+  static std::size_t stride_for(std::size_t bytes) { return gi::detail::round_up<std::size_t>(bytes, 4096); }
+
+  using words = gi::image<std::uint32_t>;
+  std::array<words, 3> inputs_{words(arena), words(arena), words(arena)};  ///< Random bytes, random floats, a pattern.
+  std::uint8_t* input_ = nullptr;
+  words output_{arena};
   cudaStream_t stream_ = nullptr;
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;

@@ -15,6 +15,11 @@ namespace gi = gpuimg;
 /// The perspective of a 4K page that leans back.
 inline constexpr gi::homography keystone(1, 0.2, 0, 0, 1.25, 0, 0, 0.0001, 1);
 
+/// The taps of `filter5x5_rgb8`, row by row. They are not separable.
+inline constexpr float taps_5x5[25] = {0.01F,  -0.02F, 0.05F, 0.03F,  0.01F, 0.02F, 0.07F, 0.1F,  -0.04F,
+                                       0.03F,  0.05F,  0.11F, 0.2F,   0.09F, 0.04F, 0.02F, 0.06F, 0.08F,
+                                       -0.03F, 0.02F,  0.01F, -0.01F, 0.04F, 0.05F, 0.01F};
+
 /// 256 boxes in a 1080p frame, with sides from 32 to 640.
 std::vector<gi::rect> mixed_boxes();
 
@@ -44,7 +49,8 @@ struct workload {
   std::size_t bytes_read = 0;  ///< What the floor reads.
   std::size_t bytes_written = 0;
   bool floats = false;
-  bool times_host = false;  ///< Whether what a call costs the host is wanted too.
+  std::uint8_t (*pattern)(int x, int y) = nullptr;  ///< If set, it gives the source's pixels, in the place of noise.
+  bool times_host = false;                          ///< Whether what a call costs the host is wanted too.
   call on_device;
   call on_host;
 

@@ -26,6 +26,9 @@ std::vector<bench::workload> bench::workloads() {
     add_video_cases(cases);
     add_batch_cases(cases);
     add_range_cases(cases);
+    add_filter_cases(cases);
+    add_measure_cases(cases);
+    add_region_cases(cases);
     if (odd) continue;
     add_wide_filter_cases(cases);
     add_wide_resize_cases(cases);

@@ -1,6 +1,5 @@
 // Holds the host backend to the OpenCV that is installed. The other tests hold the GPU to the host.
-#include <opencv2/imgproc.hpp>
-
+#include "support/opencv.cuh"
 #include "support/resize_reference.cuh"
 #include "support/splitting.cuh"
 
@@ -12,14 +11,6 @@ constexpr double linear_slack = 0;
 #else
 constexpr double linear_slack = 4;
 #endif
-
-cv::Mat mat_of(const raw_picture& image, int type) {
-  return {image.size.height, image.size.width, type, const_cast<std::uint8_t*>(image.bytes.data())};
-}
-
-double distance(const raw_picture& ours, const cv::Mat& theirs) {
-  return cv::norm(mat_of(ours, theirs.type()), theirs, cv::NORM_INF);
-}
 
 cv::Mat converted(const raw_picture& source, int type, cv::ColorConversionCodes code) {
   cv::Mat result;

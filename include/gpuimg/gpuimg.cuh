@@ -1,6 +1,18 @@
-// All of gpuimg but interop/, whose headers each need another library.
+// All of gpuimg but interop/ and algorithms/points.cuh, whose headers each need another library.
 #pragma once
 
+#include <gpuimg/algorithms/canny.cuh>
+#include <gpuimg/algorithms/clahe.cuh>
+#include <gpuimg/algorithms/distance.cuh>
+#include <gpuimg/algorithms/equalize.cuh>
+#include <gpuimg/algorithms/histogram.cuh>
+#include <gpuimg/algorithms/integral.cuh>
+#include <gpuimg/algorithms/label.cuh>
+#include <gpuimg/algorithms/min_max.cuh>
+#include <gpuimg/algorithms/otsu.cuh>
+#include <gpuimg/algorithms/reduce.cuh>
+#include <gpuimg/algorithms/stretch.cuh>
+#include <gpuimg/algorithms/sums.cuh>
 #include <gpuimg/launch/describe.cuh>
 #include <gpuimg/memory/batch_view.cuh>
 #include <gpuimg/memory/image.cuh>
@@ -8,6 +20,8 @@
 #include <gpuimg/memory/texture.cuh>
 #include <gpuimg/memory/view_list.cuh>
 #include <gpuimg/memory/yuv_view.cuh>
+#include <gpuimg/ops/adaptive_threshold.cuh>
+#include <gpuimg/ops/bilateral.cuh>
 #include <gpuimg/ops/blend.cuh>
 #include <gpuimg/ops/blur.cuh>
 #include <gpuimg/ops/boundary.cuh>
@@ -18,18 +32,25 @@
 #include <gpuimg/ops/colour_space.cuh>
 #include <gpuimg/ops/convert.cuh>
 #include <gpuimg/ops/crop.cuh>
+#include <gpuimg/ops/derivatives.cuh>
 #include <gpuimg/ops/fill.cuh>
+#include <gpuimg/ops/filter_2d.cuh>
 #include <gpuimg/ops/fit.cuh>
 #include <gpuimg/ops/flip.cuh>
 #include <gpuimg/ops/gamma.cuh>
 #include <gpuimg/ops/generate.cuh>
+#include <gpuimg/ops/gradients.cuh>
+#include <gpuimg/ops/in_range.cuh>
 #include <gpuimg/ops/lookup.cuh>
+#include <gpuimg/ops/masked.cuh>
+#include <gpuimg/ops/median.cuh>
 #include <gpuimg/ops/morphology.cuh>
 #include <gpuimg/ops/normalize.cuh>
 #include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/over.cuh>
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/premultiply.cuh>
+#include <gpuimg/ops/pyramid.cuh>
 #include <gpuimg/ops/quantize.cuh>
 #include <gpuimg/ops/remap.cuh>
 #include <gpuimg/ops/resize.cuh>
@@ -39,5 +60,6 @@
 #include <gpuimg/ops/threshold.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>
+#include <gpuimg/ops/unsharp_mask.cuh>
 #include <gpuimg/ops/warp.cuh>
 #include <gpuimg/ops/window.cuh>

@@ -3,6 +3,11 @@
 
 #include "testing.cuh"
 
+inline gi::workspace& device_workspace() {
+  static auto& work = *new gi::workspace(cudaStreamPerThread);  // It would outlive CUDA, so it is never freed.
+  return work;
+}
+
 /// `gi::copy` with a workspace. On the host that is exactly as large as `scratch_bytes` says, misaligned, and full of
 /// NaN. On the GPU it has grown by the time that `run` captures the call.
 template <class Source, class Destination>
@@ -12,8 +17,19 @@ gi::status copy_with_workspace(const Source& source, const Destination& destinat
     std::vector<std::uint8_t> bytes(gi::scratch_bytes(source, destination) + 1, 0xff);
     return gi::copy(source, destination, gi::workspace(bytes.data() + 1, bytes.size() - 1));
   } else {
-    static auto& work = *new gi::workspace(cudaStreamPerThread);  // It would outlive CUDA, so it is never freed.
-    return gi::copy(source, destination, work);
+    return gi::copy(source, destination, device_workspace());
+  }
+}
+
+/// The same for `call(workspace)`, where `image` says which memory it works on.
+template <class Image, class Call>
+gi::status with_workspace(const Image&, Call call) {
+  if constexpr (Image::space == gi::memory_space::host) {
+    std::vector<std::uint8_t> bytes(gi::scratch_bytes(call) + 1, 0xff);
+    gi::workspace work(bytes.data() + 1, bytes.size() - 1);
+    return call(work);
+  } else {
+    return call(device_workspace());
   }
 }
 

@@ -48,8 +48,7 @@ struct mask_pieces {
   GPUIMG_DETAIL_INLINE void write(const point_list& list, std::size_t index, std::int64_t piece, word set) const {
     if (set == 0) return;
     const point at = corner(piece);
-    for (; set != 0 && index < list.capacity; set &= set - 1)
-      list.points[index++] = {at.x + count_bits(~set & (set - 1)), at.y};
+    for (; set != 0 && index < list.capacity; set &= set - 1) list.points[index++] = {at.x + lowest_bit(set), at.y};
   }
 };
 

@@ -99,6 +99,15 @@ GPUIMG_DETAIL_INLINE Real multiply_add(Real a, Real b, Real c) {
   }
 }
 
+/// Rounded correctly, even under nvcc's --use_fast_math.
+template <class Real>
+GPUIMG_DETAIL_INLINE Real square_root(Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return __fsqrt_rn(value);
+#endif
+  return opaque(std::sqrt(opaque(value)));
+}
+
 /// By Horner's rule, from the coefficient of the highest power down.
 template <class Real, class... Number>
 GPUIMG_DETAIL_INLINE Real polynomial(Real x, std::type_identity_t<Real> highest, Number... lower) {
@@ -145,6 +154,8 @@ GPUIMG_DETAIL_INLINE bool is_within(Real value, std::type_identity_t<Real> limit
 
 GPUIMG_DETAIL_INLINE double not_a_number() { return __builtin_bit_cast(double, opaque(0x7ff8000000000000ULL)); }
 
+GPUIMG_DETAIL_INLINE double infinity() { return __builtin_bit_cast(double, opaque(std::uint64_t{infinity_bits})); }
+
 GPUIMG_DETAIL_INLINE int multiply(int a, int b) { return a * b; }
 GPUIMG_DETAIL_INLINE int add(int a, int b) { return a + b; }
 
@@ -184,6 +195,12 @@ GPUIMG_DETAIL_INLINE Real to_real(Channel value) {
   }
 }
 
+/// Whether a channel is NaN.
+template <class Channel>
+GPUIMG_DETAIL_INLINE bool is_missing(Channel value) {
+  return !std::is_integral_v<Channel> && is_nan(to_real<real_t<Channel>>(value));
+}
+
 /// The nearest integer, ties to even, for a value below 2^22 in size. Adding 1.5·2^23 rounds and leaves it in the
 /// low bits, which on the GPU is four times as fast as a conversion.
 GPUIMG_DETAIL_INLINE int round_to_int(float value) {
@@ -207,6 +224,9 @@ GPUIMG_DETAIL_INLINE Channel saturate(Real value) {
   } else if constexpr (sizeof(Channel) <= 2 && std::is_unsigned_v<Channel> && std::is_same_v<Real, float>) {
     const float positive = value > 0 ? value : 0.0F;
     return Channel(round_to_int(positive < float(largest<Channel>) ? positive : float(largest<Channel>)));
+  } else if constexpr (sizeof(Channel) <= 2 && std::is_same_v<Real, float>) {
+    const float inside = std::fmin(std::fmax(value, float(smallest<Channel>)), float(largest<Channel>));
+    return Channel(is_nan(value) ? 0 : round_to_int(inside));
   } else {
     if (value >= Real(largest<Channel>)) return largest<Channel>;
     if (value <= Real(smallest<Channel>)) return smallest<Channel>;

@@ -167,6 +167,23 @@ GPUIMG_DETAIL_INLINE int count_bits(word bits) {
 #endif
 }
 
+/// The places of the lowest and the highest bit that is set. One must be.
+GPUIMG_DETAIL_INLINE int lowest_bit(word bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(int(bits)) - 1;
+#else
+  return std::countr_zero(bits);
+#endif
+}
+
+GPUIMG_DETAIL_INLINE int highest_bit(word bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(int(bits));
+#else
+  return 31 - std::countl_zero(bits);
+#endif
+}
+
 /// a·b + c in one instruction, which the compiler does not find by itself.
 GPUIMG_DETAIL_INLINE std::uint64_t multiply_add_wide(int a, int b, std::uint64_t c) {
 #ifdef __CUDA_ARCH__

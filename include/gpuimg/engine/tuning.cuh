@@ -1,9 +1,10 @@
-// The shapes of the engines' work, measured on an H100. No number here changes a result.
+// The shapes of the engines' work, measured on an H100. Only those of `measure` can change a result.
 //
 // In every shape, `lanes` of a block's `threads` share a row, and each makes `runs` runs of `length` pixels in it.
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
+#include <gpuimg/sample/window_access.cuh>
 
 namespace gpuimg::detail::tuning {
 
@@ -95,18 +96,44 @@ struct user : defaults {
   static constexpr int rows = 2;  ///< That a thread makes.
 };
 
-/// `Area` is how many pixels the window has. The user's function is inlined once for each pixel of a run, so a large
-/// window gets short runs.
-template <int InputBytes, int WidestBytes, int Area>
+/// `Area` is how many pixels the window has, or 0 if the compiler does not know. The work is inlined once for each
+/// pixel of a run, so a large window gets short runs.
+constexpr int longest_window_run(window_work work, int pixel_bytes, int area) {
+  if (work == window_work::unknown) return area <= 9 ? 8 : area <= 25 ? 4 : 1;
+  if (work == window_work::sums) return area == 0 ? 4 : 8;
+  if (work == window_work::curves) return area == 0 ? 1 : 4;
+  return area == 0 ? 1 : area <= 9 ? 16 : area <= 25 && pixel_bytes <= 2 ? 8 : 4;
+}
+
+template <window_work Work, int InputBytes, int WidestBytes, int Area>
 struct window : defaults {
-  static constexpr int longest = min_of(Area <= 9    ? 8
-                                        : Area <= 25 ? 4
-                                                     : 1,
-                                        run<max_of(InputBytes, WidestBytes)>::length);
+  static constexpr int longest =
+      min_of(longest_window_run(Work, InputBytes, Area), run<max_of(InputBytes, WidestBytes)>::length);
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
+  static constexpr int lanes = length == 16 ? 16 : 32;
   static constexpr int threads = 128;
-  static constexpr int height = WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
+  static constexpr int height = length == 16 ? 24 : WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
+  static constexpr int registers = 0;
 };
+
+struct rank : defaults {
+  static constexpr int threads = 64;  ///< One for each column of a tile.
+  static constexpr int lanes = 16;
+  static constexpr int length = 4;
+  static constexpr int height = 32;
+};
+
+/// A tile has about 32 KB. Its shape sets the order in which floats are summed.
+template <int PixelBytes>
+struct measure {
+  static constexpr int threads = 256;
+  static constexpr int lanes = 16;
+  static constexpr int length = run<PixelBytes>::length;
+  static constexpr int rows = clamp(int(std::bit_floor(128U / (length * PixelBytes))), 1, 8);  ///< That a thread reads.
+};
+
+/// How many tiles a measure needs to fill the GPU.
+inline constexpr int least_fused_measures = emulates_gpu ? 2 : 128;
 
 /// Whether there are enough pixels to fill the GPU with threads that each make several rows. Under test, small images
 /// reach both answers.

@@ -5,6 +5,7 @@
 #include <gpuimg/engine/choice.cuh>
 #include <gpuimg/engine/column_engine.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
+#include <gpuimg/engine/rank_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/slide_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
@@ -89,6 +90,28 @@ struct small_stencil_chooser {
   }
 };
 
+/// The unrolled form for the window's sides, or else the one that takes any.
+template <class Destination, int... Side, class Source>
+auto choose_for_window(const Source& source, int images) {
+  using core = core_t<Source>;
+  constexpr window_traits window = core::window;
+  constexpr int found = sizeof...(Side);
+  if constexpr (window.unrolled[0] == 0) {
+    using only = window_engine<Source, Destination, window.largest.width, window.largest.height>;
+    return plan_form<Destination, only>(source, images);
+  } else if constexpr (window.unrolled[found] > 0) {
+    return choose_for_window<Destination, Side..., window.unrolled[found]>(source, images);
+  } else {
+    constexpr bool ranks_bytes =
+        window.work == window_work::sorts && has_byte_channels<pixel_t<core>> && channel_count<pixel_t<core>> <= 4;
+    using any_sides =
+        std::conditional_t<ranks_bytes, rank_engine<Source, Destination>, window_engine<Source, Destination, 0, 0>>;
+    int form = 0;
+    while (form < found && core_of(source).sides() != extent{window.unrolled[form], window.unrolled[form]}) ++form;
+    return plan_form<Destination, window_engine<Source, Destination, Side, Side>..., any_sides>(source, images, form);
+  }
+}
+
 template <class Destination, int Taps, class Source>
 auto choose_for_short_filter(const Source& source, int images) {
   using growing = short_engine<Source, Destination, Taps, true>;
@@ -128,7 +151,7 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (reads_as<core, reading::by_tile>) {
     return plan_form<Destination, tile_engine<Source, Destination>>(source, images);
   } else if constexpr (reads_as<core, reading::by_window>) {
-    return plan_form<Destination, window_engine<Source, Destination>>(source, images);
+    return choose_for_window<Destination>(source, images);
   } else if constexpr (reads_as<core, reading::by_stencil>) {
     return choose_for_stencil<Destination>(source, images);
   } else if constexpr (reads_as<core, reading::by_columns>) {

@@ -113,6 +113,9 @@ status copy(const Source& source, Destination&& destination, Stream&& stream = n
     }
   };
   const auto cross = [&](const auto& from, const auto& to) {
+    if constexpr (detail::is_workspace<Stream>) {
+      if (detail::workspace_access::only_counts(stream, 0)) return status();
+    }
     return detail::transfer(from, to, detail::stream_of(stream));
   };
   return detail::check_and_write<detail::is_workspace<Stream>>(detail::as_source(source),

@@ -74,4 +74,14 @@ std::size_t scratch_bytes(const Source& source, Destination&& destination) {
   return outcome.result ? outcome.scratch_bytes : 0;
 }
 
+/// How many bytes a workspace needs for all that `calls(workspace)` does with it, measures and whole-image calls too.
+/// The calls that are given that workspace check their arguments, and do no work.
+template <class Calls>
+std::size_t scratch_bytes(Calls calls) {
+  std::size_t most = 0;
+  workspace counting = detail::workspace_access::counting_into(most);
+  static_cast<void>(calls(counting));
+  return most;
+}
+
 }  // namespace gpuimg

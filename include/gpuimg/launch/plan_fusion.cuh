@@ -73,24 +73,50 @@ struct fusion_estimate {
   }
 };
 
+/// The shared memory that the teams of a fused kernel take for their engines.
+template <class Engine, class Source>
+int team_bytes_of(job<Engine, Source>& work) {
+  fusion_estimate probe{0};
+  probe.add(work.source, work.plan.engine, {1, 1});
+  return probe.team_bytes;
+}
+
+/// Lays out shared memory for one size of tile.
+template <class Engine, class Source>
+fusion_estimate lay_out(job<Engine, Source>& work, extent tile, int team_bytes) {
+  fusion_estimate estimate{team_bytes};
+  estimate.add(work.source, work.plan.engine, tile);
+  work.plan.size = tile;
+  work.plan.storage_bytes = int(estimate.bytes);
+  return estimate;
+}
+
+/// How many blocks of a fused kernel a multiprocessor holds.
+template <class Engine, class Source>
+int blocks_held(const job<Engine, Source>& work, const fusion_estimate& estimate, tuning::chip chip) {
+  constexpr int block_bytes =
+      tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
+  return int(min_of<std::int64_t>(chip.shared_bytes / (estimate.bytes + block_bytes),
+                                  65536 / tuning::fused::threads / Engine::traits.registers));
+}
+
+/// Plans for a tile of a given size. Returns false if it does not fit.
+template <class Engine, class Source>
+bool plan_fusion_at(job<Engine, Source>& work, extent tile, tuning::chip chip) {
+  return blocks_held(work, lay_out(work, tile, team_bytes_of(work)), chip) > 0;
+}
+
 /// Picks the tile that makes all the images soonest, and lays out shared memory for it. A large tile spends less on
 /// its halos, and a small one lets more blocks share a multiprocessor. Returns false if no tile fits.
 template <class Engine, class Source>
 bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
   using shape = tuning::fused;
-  constexpr int block_bytes =
-      tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
   const extent size = work.source.size();
-  fusion_estimate probe{0};
-  probe.add(work.source, work.plan.engine, {1, 1});
+  const int team_bytes = team_bytes_of(work);
 
   const auto time_with = [&](extent tile) {
-    fusion_estimate estimate{probe.team_bytes};
-    estimate.add(work.source, work.plan.engine, tile);
-    const auto blocks = int(min_of<std::int64_t>(chip.shared_bytes / (estimate.bytes + block_bytes),
-                                                 65536 / shape::threads / Engine::traits.registers));
-    work.plan.size = tile;
-    work.plan.storage_bytes = int(estimate.bytes);
+    const fusion_estimate estimate = lay_out(work, tile, team_bytes);
+    const int blocks = blocks_held(work, estimate, chip);
     if (blocks == 0) return shape::never;
     const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height) * images;
     return shape::time(estimate.work, tiles / chip.multiprocessors, blocks);

@@ -1,8 +1,7 @@
 // Writes a chain with a workspace: a launch for each stage, unless one launch for several is faster.
 #pragma once
 
-#include <gpuimg/launch/one_launch.cuh>
-#include <gpuimg/launch/scratch.cuh>
+#include <gpuimg/launch/passes.cuh>
 #include <gpuimg/memory/workspace.cuh>
 #include <gpuimg/step/per_pixel.cuh>
 
@@ -32,12 +31,16 @@ bool has_small_stencils([[maybe_unused]] const Image& image) {
 /// Only a call's last launch writes its destination, so that is untouched if any launch is refused.
 template <memory_space Space, class Runner>
 struct splitter {
+  static constexpr memory_space space = Space;
+  static constexpr bool plans = Runner::plans;
+
   Runner runner;
   scratch_stack stack{};
   status result{};  ///< The first failure. Nothing is launched after it.
 
   template <class Source, class Destinations>
-  void write(const Source& source, const Destinations& destinations) {
+  void write(const Source& chain, const Destinations& destinations) {
+    const auto source = after_surveys(chain, destinations.count());
     write_stages(source, destinations.count(), false, [&](const auto& last) {
       // Every stage has been written by now, so only the last launch can read what the call writes.
       if (check_overlap(last, destinations)) return launch(last, destinations);
@@ -47,7 +50,24 @@ struct splitter {
     });
   }
 
- private:
+  /// Runs the surveys of a chain, from the innermost out, and returns the chain that reads what they found.
+  template <class Image>
+  auto after_surveys(const Image& image, [[maybe_unused]] int images) {
+    if constexpr (!facts_of<Image>.surveys || user_step<Image>) {
+      return image;
+    } else if constexpr (!Image::traits.surveys) {
+      if constexpr (picks_images<Image>) images = image.source_count();
+      return with_each_input(image, [&](const auto& input, auto) { return after_surveys(input, images); });
+    } else {
+      const auto source = stored_if_sampling(after_surveys(image.source, images), images);
+      const int count = needs_index<Image> ? images : 1;
+      passes<splitter> over_source{*this, largest_size(source, count), count};
+      if (result) result = check_pixel_count("source", over_source.size);
+      if (sizes_vary<Image> && result) result = check_alone(source, "source", count);
+      return image.method.survey(over_source, source);
+    }
+  }
+
   template <class Chain, class Destinations>
   void launch([[maybe_unused]] const Chain& chain, [[maybe_unused]] const Destinations& destinations) {
     if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
@@ -77,6 +97,24 @@ struct splitter {
       finish(staged(with_core(source, write_wide(core_of(source), images, end)), images, end));
     }
     stack.used[end] = before;
+  }
+
+  template <class Image>
+  scratch_images<Image, Space> allocate(const Image& image, int images, bool end) {
+    scratch_images<Image, Space> room;
+    if (result) result = room.allocate(image, images, stack, end, runner);
+    return room;
+  }
+
+ private:
+  /// So that a survey and the steps after it share the work. A list is the exception, as below.
+  template <class Image>
+  auto stored_if_sampling(const Image& image, [[maybe_unused]] int images) {
+    if constexpr (sampler_count<Image> > 0 && !size_varies<Image>) {
+      return write_stage(image, images, false);
+    } else {
+      return image;
+    }
   }
 
   /// Writes a wide stencil to scratch, and returns what reads it. A shape takes two passes for each of its rectangles.
@@ -135,13 +173,6 @@ struct splitter {
     });
     return written.source();
   }
-
-  template <class Image>
-  scratch_images<Image, Space> allocate(const Image& image, int images, bool end) {
-    scratch_images<Image, Space> room;
-    if (result) result = room.allocate(image, images, stack, end, runner);
-    return room;
-  }
 };
 
 /// Refuses scratch that a call also reads or writes as an image.
@@ -151,21 +182,29 @@ status check_scratch(const Source& source, const Destinations& destinations, con
   return check_not_read(source, "source", "workspace", scratch, bytes, destinations.count());
 }
 
+/// Calls `plan(splitter)` twice: to count the scratch bytes, and then to launch. In between, `check(scratch, bytes)`
+/// may refuse the memory.
+template <memory_space Space, class Plan, class Check>
+status run_in(workspace& work, Plan plan, Check check) {
+  splitter<Space, sizing> trial{};
+  plan(trial);
+  const std::size_t bytes = trial.stack.bytes_needed();
+  if (!trial.result || workspace_access::only_counts(work, bytes)) return trial.result;
+  void* scratch = nullptr;
+  if (bytes > 0) {
+    if (status result = workspace_access::take(work, bytes, Space, scratch); !result) return result;
+    if (status result = check(scratch, bytes); !result) return result;
+  }
+  splitter<Space, performance> real{{work.stream()}, {scratch, bytes}};
+  plan(real);
+  return real.result;
+}
+
 template <class Source, class Destinations>
 status write_with(workspace& work, const Source& source, const Destinations& destinations) {
-  constexpr memory_space space = image_in<Destinations>::space;
-  splitter<space, sizing> trial{};
-  trial.write(source, destinations);
-  if (!trial.result) return trial.result;
-  void* scratch = nullptr;
-  const std::size_t bytes = trial.stack.bytes_needed();
-  if (bytes > 0) {
-    if (status result = workspace_access::take(work, bytes, space, scratch); !result) return result;
-    if (status result = check_scratch(source, destinations, scratch, bytes); !result) return result;
-  }
-  splitter<space, performance> real{{work.stream()}, {scratch, bytes}};
-  real.write(source, destinations);
-  return real.result;
+  return run_in<image_in<Destinations>::space>(
+      work, [&](auto& split) { split.write(source, destinations); },
+      [&](const void* scratch, std::size_t bytes) { return check_scratch(source, destinations, scratch, bytes); });
 }
 
 }  // namespace gpuimg::detail

@@ -137,6 +137,7 @@ class workspace {
   bool is_fixed_ = false;
   void* fixed_ = nullptr;
   std::size_t fixed_size_ = 0;
+  std::size_t* most_needed_ = nullptr;  ///< If set, calls only raise this to their need, and do no work.
   detail::growing_block<detail::device_allocator> on_device_;
   detail::growing_block<detail::host_allocator> on_host_;
 };
@@ -144,6 +145,18 @@ class workspace {
 namespace detail {
 
 struct workspace_access {
+  static workspace counting_into(std::size_t& most_needed) {
+    workspace work;
+    work.most_needed_ = &most_needed;
+    return work;
+  }
+
+  /// Whether `work` is such a one. If so, it takes note of `bytes`.
+  static bool only_counts(workspace& work, std::size_t bytes) {
+    if (work.most_needed_ != nullptr) *work.most_needed_ = max_of(*work.most_needed_, bytes);
+    return work.most_needed_ != nullptr;
+  }
+
   /// Points `scratch` at `bytes` for work that is about to be enqueued.
   static status take(workspace& work, std::size_t bytes, memory_space space, void*& scratch) {
     if (status result = work.reserve(bytes, space); !result) return result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/launch/copy.cuh>
+#include <gpuimg/sample/neighbourhood.cuh>
 #include <gpuimg/step/user_function.cuh>
 
 namespace gpuimg {
@@ -12,6 +13,7 @@ template <readable_image Source, class Function, int Width, int Height>
 struct windowed {
   static constexpr step_traits traits{.reads = reading::by_window, .calls_user = true, .knows_reach = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
+  static constexpr window_traits window{window_work::unknown, {Width, Height}};
   using neighbourhood_type = neighbourhood<pixel_t<Source>, Width, Height>;
   using pixel_type = user_result_t<Function, neighbourhood_type>;
   static_assert(!std::is_same_v<pixel_type, no_result>,
@@ -23,15 +25,21 @@ struct windowed {
 
   static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_HOST_DEVICE static rect reach(rect area) { return with_halo(area, {Width, Height}); }
+  GPUIMG_HOST_DEVICE static extent sides() { return {Width, Height}; }
+  GPUIMG_HOST_DEVICE static rect reach(rect area) { return with_halo(area, sides()); }
 
   template <class Other>
   windowed<Other, Function, Width, Height> with_inputs(const Other& other) const {
     return {other, function};
   }
 
+  template <int N, class At>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> apply(const At& at) const {
+    return make_run<pixel_type, N>([&](int i) { return call({at.centre() + i * sizeof(pixel_t<Source>), at.pitch}); });
+  }
+
   template <bool OnDevice = on_device>
-  GPUIMG_DETAIL_INLINE pixel_type apply(const neighbourhood_type& at) const {
+  GPUIMG_DETAIL_INLINE pixel_type call(const neighbourhood_type& at) const {
     return call_user<pixel_type, OnDevice>(function, at);
   }
 
@@ -44,7 +52,7 @@ struct windowed {
       const pixel_t<Source> value = source(x + i % Width - Width / 2, y + i / Width - Height / 2);
       memcpy(gathered[i / Width][i % Width], &value, bytes);
     }
-    return apply<OnDevice>(
+    return call<OnDevice>(
         {reinterpret_cast<unsigned char*>(gathered) + (Height / 2 * Width + Width / 2) * bytes, Width * bytes});
   }
 };

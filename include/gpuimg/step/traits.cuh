@@ -35,7 +35,8 @@ enum class reading {
   by_stencil,
   /// The member `line` filters each column, which then becomes a row. See sample/line_filter.cuh.
   by_columns,
-  /// `apply(neighbourhood)` makes each pixel from the rectangle round it, whose type is `neighbourhood_type`.
+  /// `apply<N>(at)` makes a run from the rectangles of `sides()` round it. The constant `window` says more. See
+  /// sample/window_access.cuh.
   by_window,
   /// From places that cannot be told beforehand, though mostly near those of the neighbouring pixels.
   scattered,
@@ -68,6 +69,7 @@ struct step_traits {
   bool sets_size = false;       ///< Its size is a parameter, and so is the same for every image of a batch.
   bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
   bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
+  bool surveys = false;         ///< It must first see its whole source. See survey.cuh.
   const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 

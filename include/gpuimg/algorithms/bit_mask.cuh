@@ -1,0 +1,76 @@
+// A mask in scratch memory, at one bit a pixel.
+#pragma once
+
+#include <gpuimg/launch/whole_image.cuh>
+#include <gpuimg/step/mask_bits.cuh>
+
+namespace gpuimg::detail {
+
+/// Each row is whole words, and a word's lowest bit is its first pixel. Bits past an image's edges are zero.
+struct bit_masks {
+  extent size;  ///< In words and rows.
+  image_arrays<word> words;
+
+  template <class Passes>
+  explicit bit_masks(Passes& all)
+      : size{divide_up(all.size.width, 32), all.size.height},
+        words(all.template arrays<word>(std::size_t(size.width) * unsigned(size.height))) {}
+
+  GPUIMG_DETAIL_INLINE int index_of(int column, int y) const { return y * size.width + column; }
+
+  /// Zero outside.
+  GPUIMG_DETAIL_INLINE word at(int image, int column, int y) const {
+    return contains(size, column, y) ? words[image][index_of(column, y)] : 0;
+  }
+
+  /// As a reader for `read_out`.
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<std::uint8_t, N> run(int image, int x, int y) const {
+    return bytes_of_bits<N>(words[image][index_of(x >> 5, y)] >> (x & 31));
+  }
+};
+
+/// Sets a bit for each pixel that is not zero or, with `Zeros`, for each that is.
+template <bool Zeros>
+struct pack_pass : pass_defaults {
+  static constexpr const char* name = "pack";
+  static constexpr int lanes = 16;
+  static constexpr int length = 16;
+
+  bit_masks masks;
+
+  GPUIMG_HOST_DEVICE static extent tile() { return {lanes * length, threads / lanes}; }
+
+  template <class Block, class Mask>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, const Mask& mask, int image, rect tile) const {
+    block.warp_phase([&](unsigned thread) {
+      const int x = tile.x + int(thread % lanes) * length;
+      const int y = tile.y + int(thread / lanes);
+      if (!contains(masks.size, x / 32, y)) return;
+      word bits = set_bits<length>(mask, x, y);
+      if (Zeros && y < mask.size().height) bits ^= ~(~0U << clamp(mask.size().width - x, 0, length));
+      reinterpret_cast<chunk<2>*>(masks.words[image] +
+                                  masks.index_of(x / 32, y))[x / length % 2] = {std::uint16_t(bits)};
+    });
+  }
+};
+
+template <bool Zeros, class Passes, class Mask>
+bit_masks packed(Passes& all, const Mask& mask) {
+  const bit_masks masks(all);
+  all.read(mask, [&](const auto& chain) { all.run(pack_pass<Zeros>{{}, masks}, all.size, chain); });
+  return masks;
+}
+
+/// A pass with a thread for each word.
+struct word_pass : pass_defaults {
+  static constexpr int across = 8;
+  static constexpr int down = threads / across;
+
+  GPUIMG_HOST_DEVICE static extent tile() { return {across, down}; }
+  GPUIMG_DETAIL_INLINE static point place_of(unsigned thread, rect tile) {
+    return {tile.x + int(thread % across), tile.y + int(thread / across)};
+  }
+};
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,233 @@
+// Canny's edge detector.
+#pragma once
+
+#include <gpuimg/algorithms/connect.cuh>
+#include <gpuimg/engine/halo_tile.cuh>
+#include <gpuimg/ops/gradients.cuh>
+
+namespace gpuimg {
+
+/// How the length of a gradient is taken.
+enum class gradient_norm {
+  l1,  ///< |x| + |y|
+  l2,
+};
+
+namespace detail {
+
+/// Finds the *ridges*: the pixels whose gradient is longer than `low`, and than their neighbours' along it. Those past
+/// `high` are *strong*. Few pixels pass the first test, so a block lists them and then shares them out evenly.
+template <class Input>
+struct ridge_pass : pass_defaults {
+  static constexpr const char* name = "ridges";
+  using pixel = pixel_t<Input>;
+  static constexpr int length = 8;
+  static constexpr int width = 32 * word_pass::across;
+  static constexpr int height = word_pass::down;
+  static constexpr extent sides{5, 5};
+  using staged_tile = halo_tile<Input, extent{width, height}, extent{5, 5}, threads>;
+
+  /// A colour tile leaves room to list only some of its rows at a time.
+  static constexpr int rows_at_once = sizeof(pixel) == 1 ? height : threads / 32;
+
+  struct storage {
+    staged_tile staged;
+    std::uint16_t steep[width * rows_at_once];
+    int steep_counts[height / rows_at_once];
+    word ridges[threads];
+    word strong[threads];
+  };
+
+  bit_masks ridges;
+  bit_masks strong;
+  int low;
+  int high;
+  bool squares;
+
+  GPUIMG_HOST_DEVICE static extent tile() { return {width, height}; }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Input& input, int image, rect tile) const {
+    const bool is_inside = touches(input.size(), tile);  // In a list it may not be.
+    block.phase([&](unsigned thread) {
+      shared.ridges[thread] = shared.strong[thread] = 0;
+      if (thread < height / rows_at_once) shared.steep_counts[thread] = 0;
+      if (!is_inside) return;
+      staged_tile::prefetch(input, tile, sides, thread);
+      shared.staged.stage(input, tile, sides, thread);
+    });
+    for (int top = 0; is_inside && top < height; top += rows_at_once) {
+      int& count = shared.steep_counts[top / rows_at_once];
+      block.phase([&](unsigned thread) {
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int y = int(thread / 32); y < rows_at_once; y += threads / 32)
+          list_steep(shared, count, {int(thread % 32) * length, top + y});
+      });
+      block.phase([&](unsigned thread) {
+        for (int i = int(thread); i < count; i += threads) try_ridge(shared, shared.steep[i], tile, input.size());
+      });
+    }
+    block.warp_phase([&](unsigned thread) {
+      const auto [column, y] = word_pass::place_of(thread, {tile.x / 32, tile.y, 0, 0});
+      if (!contains(ridges.size, column, y)) return;
+      ridges.words[image][ridges.index_of(column, y)] = shared.ridges[thread];
+      strong.words[image][strong.index_of(column, y)] = shared.strong[thread];
+    });
+  }
+
+ private:
+  struct gradient {
+    int x;
+    int y;
+    int length;
+  };
+
+  /// Of the first channel in which it is longest.
+  template <class At>
+  GPUIMG_DETAIL_INLINE static gradient longest_at(const At& at, int x, bool squared) {
+    gradient longest{};
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < channel_count<pixel>; ++c) {
+      const auto own = gradient_at(at, x, c);
+      const int size = squared ? own[0] * own[0] + own[1] * own[1] : std::abs(own[0]) + std::abs(own[1]);
+      if (c == 0 || size > longest.length) longest = {own[0], own[1], size};
+    }
+    return longest;
+  }
+
+  GPUIMG_DETAIL_INLINE void list_steep(storage& shared, int& count, point at) const {
+    const held_window<pixel, 3, 3, length> window(shared.staged.at(at.x, at.y), staged_tile::pitch);
+    const auto steep_bits = [&](bool squared) {
+      word bits = 0;
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i < length; ++i) bits |= longest_at(window, i, squared).length > low ? 1U << i : 0;
+      return bits;
+    };
+    word bits = squares ? steep_bits(true) : steep_bits(false);
+    if (bits == 0) return;
+    for (int next = atomic_add(count, count_bits(bits)); bits != 0; bits &= bits - 1)
+      shared.steep[next++] = std::uint16_t(at.y * width + at.x + lowest_bit(bits));
+  }
+
+  /// OpenCV's test, with its fixed-point tangent of 22.5° and its way with ties.
+  GPUIMG_DETAIL_INLINE void try_ridge(storage& shared, unsigned place, rect tile, extent size) const {
+    const auto near = [&](int dx, int dy) {
+      const point at{int(place % width) + dx, int(place / width) + dy};
+      const staged_window<pixel, 3, 3> window{shared.staged.at(at.x, at.y), staged_tile::pitch};
+      return pick(contains(size, tile.x + at.x, tile.y + at.y), longest_at(window, 0, squares), gradient{});
+    };
+    const gradient own = near(0, 0);
+    const int rise = std::abs(own.y) << 15;
+    const int shallow = std::abs(own.x) * 13573;
+    const int dy = int(rise >= shallow);
+    const int dx = dy == 0 ? 1 : rise > shallow + (std::abs(own.x) << 16) ? 0 : (own.x ^ own.y) < 0 ? -1 : 1;
+    if (own.length <= near(-dx, -dy).length || own.length < near(dx, dy).length + int(dx * dy != 0)) return;
+    atomic_or(shared.ridges[place / 32], 1U << place % 32);
+    if (own.length > high) atomic_or(shared.strong[place / 32], 1U << place % 32);
+  }
+};
+
+/// A region of ridges is an edge if any of them is strong. One pass flags the roots of the strong spans, and the next
+/// keeps the spans whose root has a flag.
+struct hysteresis_pass : word_pass {
+  region_forests regions;
+  bit_masks flags;
+
+  /// The word of `flags` and the bit in it that stand for the region of `node`.
+  GPUIMG_DETAIL_INLINE word& flag_of(int image, int node, word& bit) const {
+    const auto root = unsigned(regions[image].root_of(node));
+    bit = 1U << root % spans_in_word;
+    return flags.words[image][root / spans_in_word];
+  }
+};
+
+struct flag_strong_regions : hysteresis_pass {
+  static constexpr const char* name = "strong";
+
+  bit_masks strong;
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
+    block.warp_phase([&](unsigned thread) {
+      const point place = place_of(thread, tile);
+      const word own = strong.at(image, place.x, place.y);
+      regions.each_node(image, place, [&](int node, word bits) {
+        if ((bits & own) == 0) return;
+        word bit = 0;
+        if (word& flag = flag_of(image, node, bit); (atomic_load(flag) & bit) == 0) atomic_or(flag, bit);
+      });
+    });
+  }
+};
+
+struct keep_strong_regions : hysteresis_pass {
+  static constexpr const char* name = "edges";
+
+  bit_masks edges;
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
+    block.warp_phase([&](unsigned thread) {
+      const point place = place_of(thread, tile);
+      word kept_bits = 0;
+      regions.each_node(image, place, [&](int node, word bits) {
+        word bit = 0;
+        if (const word flag = flag_of(image, node, bit); (flag & bit) != 0) kept_bits |= bits;
+      });
+      if (contains(edges.size, place.x, place.y)) edges.words[image][edges.index_of(place.x, place.y)] = kept_bits;
+    });
+  }
+};
+
+template <class Passes, class Source>
+bit_masks find_edges(Passes& all, const Source& source, double low, double high, gradient_norm norm) {
+  const bool squares = norm == gradient_norm::l2;
+  const auto level = [&](double given) {
+    const double near = clamp(given, -1.0, 32767.0);
+    return int(std::floor(squares && near > 0 ? near * near : near));
+  };
+  const bit_masks ridges(all);
+  const bit_masks strong(all);
+  const bit_masks flags(all);
+  all.clear(flags.words);
+  all.read(source, [&](const auto& chain) {
+    auto input = with_border(chain, border::replicate);
+    all.run(
+        ridge_pass<decltype(input)>{{}, ridges, strong, level(min_of(low, high)), level(max_of(low, high)), squares},
+        all.size, input);
+  });
+  const hysteresis_pass both{{}, connected(all, ridges, neighbours::eight), flags};
+  all.run(flag_strong_regions{both, strong}, ridges.size);
+  all.run(keep_strong_regions{both, strong}, ridges.size);
+  return strong;
+}
+
+}  // namespace detail
+
+/// Writes 255 on the edges of an image of up to four 8-bit channels, and else 0, as `cv::Canny` with an aperture of 3.
+/// An edge's gradient is above the lower threshold all along, and somewhere above the higher. Refuses thresholds that
+/// are not finite.
+template <class Source, class Destination, detail::is_workspace Workspace>
+status canny(const Source& source, Destination&& destination, double low, double high, gradient_norm norm,
+             Workspace&& work) {
+  using from = detail::pixel_of<const Source>;
+  static_assert(detail::has_byte_channels<from> && sizeof(from) <= 4 &&
+                    std::is_same_v<detail::pixel_of<Destination>, std::uint8_t>,
+                "gpuimg: canny takes up to four 8-bit channels, and writes std::uint8_t; convert first");
+  if (status result = detail::check_finite("canny low", low); !result) return result;
+  if (status result = detail::check_finite("canny high", high); !result) return result;
+  if (norm != gradient_norm::l1 && norm != gradient_norm::l2)
+    return detail::failure(status_code::bad_value, "canny norm is %d; it must be l1 or l2", int(norm));
+  return detail::run_algorithm(work, detail::as_source(source), destination, {},
+                               [&](auto& all, const auto& chain, const auto& destinations) {
+                                 detail::write_out(all, detail::find_edges(all, chain, low, high, norm), destinations);
+                               });
+}
+
+/// The same with OpenCV's default, `gradient_norm::l1`.
+template <class Source, class Destination, detail::is_workspace Workspace>
+status canny(const Source& source, Destination&& destination, double low, double high, Workspace&& work) {
+  return gpuimg::canny(source, destination, low, high, gradient_norm::l1, work);
+}
+
+}  // namespace gpuimg

@@ -1,0 +1,234 @@
+// Counting values into bins.
+#pragma once
+
+#include <gpuimg/algorithms/reduce.cuh>
+#include <gpuimg/core/atomics.cuh>
+
+namespace gpuimg {
+
+/// `count` bins of equal width, from `low` up to, and not including, `high`.
+struct bins {
+  int count;
+  double low;
+  double high;
+};
+
+namespace detail {
+
+inline constexpr int max_bins = 1 << 24;
+
+template <class Channel>
+concept level_channel = one_of<Channel, std::uint8_t, std::uint16_t>;
+
+/// How many values a channel can have.
+template <class Channel>
+inline constexpr int level_count = 1 << 8 * min_of<int>(sizeof(Channel), 2);
+
+/// A bin for each value.
+template <class Channel>
+struct each_level {
+  static_assert(level_channel<Channel>,
+                "gpuimg: this needs unsigned channels of 8 or 16 bits. For others, convert first, or give a histogram "
+                "its bins");
+
+  GPUIMG_HOST_DEVICE static constexpr int count() { return level_count<Channel>; }
+  GPUIMG_DETAIL_INLINE static int bin_of(Channel value) { return value; }
+};
+
+/// OpenCV's arithmetic. A `float` would put values near an edge in the wrong bin.
+template <class Channel>
+struct even_bins {
+  bins given;
+  double scale = given.count / (given.high - given.low);
+  double shift = multiply(-scale, given.low);
+
+  GPUIMG_HOST_DEVICE int count() const { return given.count; }
+
+  /// -1 for a value outside the range.
+  GPUIMG_DETAIL_INLINE int bin_of(Channel channel) const {
+    const auto value = to_real<double>(channel);
+    if (!is_between(value, given.low, given.high) || value == given.high) return -1;
+    return clamp(int(add(multiply(value, scale), shift)), 0, given.count - 1);
+  }
+};
+
+inline status check_bins(const bins& given) {
+  if (given.count < 1 || given.count > max_bins)
+    return failure(status_code::bad_size, "histogram has %d bins; it must have from 1 to %d", given.count, max_bins);
+  const double width = given.high - given.low;
+  if (is_between(width, 1e-300, 1e300) && width >= 1e-9 * std::abs(given.low)) return {};
+  return failure(
+      status_code::bad_value,
+      "histogram range is from %g to %g; both must be finite, and high above low by a billionth of it or more",
+      given.low, given.high);
+}
+
+/// A block counts its tile in shared memory, and adds that to the image's counts. It keeps up to a copy of the counters
+/// for each lane, so that lanes do not meet in a bank, and a flat image takes no longer than noise. Bytes are counted
+/// by value, and put in bins only at the end.
+template <class P, class Bins>
+struct count_pass : measuring_pass<P> {
+  static constexpr const char* name = "count";
+  static constexpr int threads = measuring_pass<P>::threads;
+  static constexpr int colours = channel_count<P>;
+  static constexpr int room = 8192;
+  static constexpr bool by_value = has_byte_channels<P> && 256 * colours <= room;
+  using counter_vector = chunk<vector_bytes>;
+
+  struct storage {
+    alignas(vector_bytes) word counters[room];
+  };
+
+  Bins binning;
+  image_arrays<word> counts;
+
+  template <class Block, class Source>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Source& source, int image, rect tile) const {
+    const int slots = by_value ? 256 : binning.count();
+    if (slots > room / colours)
+      return block.warp_phase([&](unsigned thread) { count_directly(source, tile, thread, counts[image]); });
+    int copies = 32;
+    while (copies * slots * colours > room) copies /= 2;
+    block.phase([&](unsigned thread) {
+      for (unsigned i = thread; i < room / 4; i += threads) reinterpret_cast<counter_vector*>(shared.counters)[i] = {};
+    });
+    block.phase([&](unsigned thread) {
+      word* const own = shared.counters + (thread & (copies - 1));
+      this->each_pixel(source, tile, thread, [&](const P& value, int, int) {
+        GPUIMG_DETAIL_UNROLL
+        for (int c = 0; c < colours; ++c) {
+          if (const int slot = slot_of(detail::unpack(value)[c]); slot >= 0)
+            atomic_add(own[(c * slots + slot) * copies], 1);
+        }
+      });
+    });
+    block.warp_phase([&](unsigned thread) {
+      for (int i = int(thread); i < slots * colours; i += threads) {
+        word total = 0;
+        for (int copy = 0; copy < copies; ++copy) total += shared.counters[i * copies + ((i + copy) & (copies - 1))];
+        const int bin = bin_at(i % slots);
+        if (total > 0 && bin >= 0) atomic_add(counts[image][i / slots * binning.count() + bin], total);
+      }
+    });
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE int slot_of(channel_t<P> value) const {
+    if constexpr (by_value) {
+      return value;
+    } else {
+      return binning.bin_of(value);
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE int bin_at(int slot) const {
+    if constexpr (by_value) {
+      return binning.bin_of(std::uint8_t(slot));
+    } else {
+      return slot;
+    }
+  }
+
+  /// For more bins than shared memory holds. A stretch of one bin is added at once, or a flat image would queue up.
+  template <class Source>
+  GPUIMG_DETAIL_INLINE void count_directly(const Source& source, rect tile, unsigned thread, word* all) const {
+    channels<int, colours> last{};
+    channels<word, colours> pending{};
+    const auto flush = [&](int c) {
+      if (pending[c] > 0 && last[c] >= 0) atomic_add(all[std::size_t(c) * binning.count() + last[c]], pending[c]);
+      pending[c] = 0;
+    };
+    this->each_pixel(source, tile, thread, [&](const P& value, int, int) {
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < colours; ++c) {
+        const int bin = binning.bin_of(detail::unpack(value)[c]);
+        if (bin != last[c]) flush(c);
+        last[c] = bin;
+        ++pending[c];
+      }
+    });
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < colours; ++c) flush(c);
+  }
+};
+
+template <class Passes, class Source, class Bins>
+void count_into(Passes& all, const Source& source, const Bins& binning, image_arrays<word> counts) {
+  all.clear(counts);
+  all.measure(count_pass<measured_t<Source>, Bins>{{}, binning, counts}, source);
+}
+
+/// Counts each value of each channel, in scratch.
+template <class Passes, class Source>
+image_arrays<word> count_levels(Passes& all, const Source& source) {
+  using P = measured_t<Source>;
+  const auto counts = all.template arrays<word>(std::size_t{level_count<channel_t<P>>} * channel_count<P>);
+  count_into(all, source, each_level<channel_t<P>>{}, counts);
+  return counts;
+}
+
+/// A pass in which a block takes the counts of one channel of one image, and a thread a stretch of its levels.
+template <class Channel>
+struct level_pass {
+  static constexpr int threads = 256;
+  static constexpr int levels = level_count<Channel>;
+
+  image_arrays<word> counts;
+
+  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
+
+  /// Calls `visit(level, count)` for a thread's levels, from the lowest up.
+  template <class Visit>
+  GPUIMG_DETAIL_INLINE void each_count(int image, int channel, unsigned thread, Visit visit) const {
+    constexpr int stretch = levels / threads;
+    const word* const own = counts[image] + channel * levels;
+    for (int i = 0; i < stretch; ++i) visit(int(thread) * stretch + i, own[int(thread) * stretch + i]);
+  }
+};
+
+template <class Image, class Bins>
+status histogram_into(workspace& work, const Image& image, word* counts, const Bins& binning) {
+  const std::size_t count = std::size_t(binning.count()) * channel_count<measured_of<Image>>;
+  return run_measure(work, image, {{"counts", counts, count}},
+                     [&](auto& all, const auto& source) { count_into(all, source, binning, {counts, count}); });
+}
+
+template <class Image, class Bins>
+host_image<word> histogram_and_wait(cudaStream_t stream, const Image& image, const Bins& binning) {
+  return waited_for<word, Image>(
+      {binning.count(), channel_count<measured_of<Image>>}, stream,
+      [&](word* counts, workspace work) { return histogram_into(work, image, counts, binning); });
+}
+
+template <class Image>
+using measured_channel = channel_t<measured_of<Image>>;
+
+}  // namespace detail
+
+/// How many values fall in each bin, as `cv::calcHist`. `counts` has the bins of each channel of each image, one after
+/// the other. NaN and values outside the range do not count. Refuses more than 2^24 bins, and an empty range.
+template <class Source, detail::is_workspace Workspace>
+status histogram(const Source& source, std::uint32_t* counts, bins range, Workspace&& work) {
+  if (status result = detail::check_bins(range); !result) return result;
+  return detail::histogram_into(work, source, counts, detail::even_bins<detail::measured_channel<Source>>{range});
+}
+
+/// The same with a bin for each value: 256 for bytes, and 65,536 for `uint16_t`.
+template <class Source, detail::is_workspace Workspace>
+status histogram(const Source& source, std::uint32_t* counts, Workspace&& work) {
+  return detail::histogram_into(work, source, counts, detail::each_level<detail::measured_channel<Source>>{});
+}
+
+/// The forms that wait give an image with a row of bins for each channel.
+template <class Source>
+host_image<std::uint32_t> histogram(const Source& source, bins range, cudaStream_t stream = nullptr) {
+  detail::check_bins(range).check();
+  return detail::histogram_and_wait(stream, source, detail::even_bins<detail::measured_channel<Source>>{range});
+}
+
+template <class Source>
+host_image<std::uint32_t> histogram(const Source& source, cudaStream_t stream = nullptr) {
+  return detail::histogram_and_wait(stream, source, detail::each_level<detail::measured_channel<Source>>{});
+}
+
+}  // namespace gpuimg

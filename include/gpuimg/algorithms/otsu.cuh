@@ -1,0 +1,93 @@
+// Otsu's threshold.
+#pragma once
+
+#include <gpuimg/algorithms/histogram.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+template <class Channel>
+struct otsu_pass : level_pass<Channel> {
+  static constexpr const char* name = "otsu";
+  using level_pass<Channel>::threads;
+
+  /// Of the values up to some level.
+  struct mass {
+    std::int64_t count;
+    std::int64_t sum;
+
+    GPUIMG_DETAIL_INLINE mass operator+(mass other) const { return {count + other.count, sum + other.sum}; }
+  };
+
+  struct cut {
+    double variance;  ///< Between the two classes, times a constant.
+    int level;
+  };
+
+  struct storage {
+    block_scan<mass, threads> masses;
+    block_scan<cut, threads> cuts;
+  };
+
+  image_arrays<Channel> results;
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
+    const auto better = [](cut earlier, cut later) { return pick(later.variance > earlier.variance, later, earlier); };
+    typename block_scan<mass, threads>::per_thread below;
+    typename block_scan<cut, threads>::per_thread best;
+    block.warp_phase([&](unsigned thread) {
+      mass own{};
+      this->each_count(image, tile.x, thread, [&](int level, word count) { own = own + mass_of(level, count); });
+      below[thread] = own;
+    });
+    shared.masses.scan(block, below, plus{});
+    block.warp_phase([&](unsigned thread) {
+      const mass all = shared.masses.total(plus{});
+      best[thread] = {0, 0};
+      this->each_count(image, tile.x, thread, [&](int level, word count) {
+        below[thread] = below[thread] + mass_of(level, count);
+        best[thread] = better(best[thread], {variance_between(below[thread], all), level});
+      });
+    });
+    shared.cuts.scan_warps(block, best, better);
+    block.warp_phase([&](unsigned thread) {
+      if (thread == 0) results[image][tile.x] = Channel(shared.cuts.total(better).level);
+    });
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE static mass mass_of(int level, word count) { return {count, std::int64_t{count} * level}; }
+
+  GPUIMG_DETAIL_INLINE static double variance_between(mass low, mass all) {
+    const mass high{all.count - low.count, all.sum - low.sum};
+    if (low.count == 0 || high.count == 0) return 0;
+    const double gap = add(divide(double(high.sum), double(high.count)), -divide(double(low.sum), double(low.count)));
+    return multiply(double(low.count * high.count), multiply(gap, gap));
+  }
+};
+
+template <class Image>
+using levels_of = per_channel<measured_channel<Image>, measured_of<Image>>;
+
+}  // namespace detail
+
+/// For each channel of 8 or 16 bits, the level that best parts its values in two, as `cv::THRESH_OTSU`: those above it,
+/// and the rest. Of levels that do equally well it is the lowest. With fewer than two different values it is 0.
+template <class Source, detail::is_workspace Workspace>
+status otsu_level(const Source& source, detail::levels_of<Source>* results, Workspace&& work) {
+  using channel = detail::measured_channel<Source>;
+  constexpr int count = detail::channel_count<detail::measured_of<Source>>;
+  return detail::run_measure(work, source, {{"results", results}}, [&](auto& all, const auto& chain) {
+    const auto counts = detail::count_levels(all, chain);
+    all.run(detail::otsu_pass<channel>{{counts}, {reinterpret_cast<channel*>(results), count}}, {count, 1});
+  });
+}
+
+template <class Source>
+auto otsu_level(const Source& source, cudaStream_t stream = nullptr) {
+  const auto call = [&](auto* results, workspace work) { return gpuimg::otsu_level(source, results, work); };
+  return detail::waited_for<detail::levels_of<Source>, Source>({1, 1}, stream, call)(0, 0);
+}
+
+}  // namespace gpuimg

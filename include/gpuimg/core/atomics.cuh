@@ -1,0 +1,60 @@
+// Relaxed atomic operations. The host runs a block's threads one after another, so its twins are plain.
+#pragma once
+
+#include <gpuimg/core/geometry.cuh>
+
+namespace gpuimg::detail {
+
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_add(T& target, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&target, value);
+#else
+  return std::exchange(target, target + value);
+#endif
+}
+
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_min(T& target, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  return atomicMin(&target, value);
+#else
+  return std::exchange(target, min_of(target, value));
+#endif
+}
+
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_max(T& target, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax(&target, value);
+#else
+  return std::exchange(target, max_of(target, value));
+#endif
+}
+
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_or(T& target, std::type_identity_t<T> bits) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(&target, bits);
+#else
+  return std::exchange(target, target | bits);
+#endif
+}
+
+/// Sets `target` to `value` if it is `expected`, and returns what it was.
+template <class T>
+GPUIMG_DETAIL_INLINE T compare_and_swap(T& target, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&target, expected, value);
+#else
+  return std::exchange(target, target == expected ? value : target);
+#endif
+}
+
+/// Reads past L1, and so sees what other blocks have written.
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_load(const T& target) {
+  return static_cast<const volatile T&>(target);
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,128 @@
+// A blur that keeps edges.
+#pragma once
+
+#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/step/filtered.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// 2 to an `exponent` from -125 to 0, within 3e-7 of itself, and with the same bits on the GPU and the host. The series
+/// is a least-squares fit.
+GPUIMG_DETAIL_INLINE float two_to_the(float exponent) {
+  const float shifted = add(exponent, 0x1.8p23F);  // The nearest whole number is now in the low bits.
+  const float rest = add(exponent, -add(shifted, -0x1.8p23F));
+  const float part = polynomial(rest, 0.00132186749F, 0.00967170258F, 0.05550893F, 0.240222379F, 0.693146856F, 1.0F);
+  const word bits = from_bytes<word>(&part) + (from_bytes<word>(&shifted) << 23);
+  return from_bytes<float>(&bits);
+}
+
+template <class P>
+struct bilateral_filter {
+  using output = P;
+  using channel = channel_t<P>;
+  using real = real_t<channel>;
+  using reals = channels<real, channel_count<P>>;
+  static constexpr int longest = 31;
+  static constexpr window_traits window{window_work::curves, {longest, longest}, {5}};
+
+  int diameter;
+  double sigma_colour;
+  double sigma_space;
+  extent sides = square_for(diameter > 0 ? diameter / 2 : std::rint(1.5 * sigma_space));
+  float colour_falloff = falloff_for(sigma_colour);
+  float space_falloff = falloff_for(sigma_space);
+
+  template <int N, class At>
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> apply(const At& at) const {
+    const int radius = sides_of(at, sides).width / 2;
+    return make_run<P, N>([&](int i) {
+      const reals own = reals_at<real>(at, i, 0);
+      reals sums{};
+      real total = 1;
+      GPUIMG_DETAIL_UNROLL
+      for (int dy = -radius; dy <= radius; ++dy) {
+        GPUIMG_DETAIL_UNROLL
+        for (int dx = -radius; dx <= radius; ++dx) {
+          const int away = dx * dx + dy * dy;
+          if (away > 0 && away <= radius * radius) add_tap(own, reals_at<real>(at, i + dx, dy), away, sums, total);
+        }
+      }
+      const real share = inverse_of(total);
+      return make_pixel<P>([&](int c) { return saturate<channel>(multiply_add(sums[c], share, own[c])); });
+    });
+  }
+
+  status check() const {
+    for (const auto& [name, sigma] : {std::pair{"sigma_colour", sigma_colour}, {"sigma_space", sigma_space}}) {
+      if (!is_between(sigma, 1e-15, 1e15))
+        return failure(status_code::bad_value, "bilateral_blur %s is %g; it must be from 1e-15 to 1e15", name, sigma);
+    }
+    if (diameter >= 0 && sides.width <= longest) return {};
+    return failure(status_code::bad_size,
+                   "bilateral_blur diameter is %d; it must be from 1 to %d, or 0 with a sigma_space of at most 10",
+                   diameter, longest);
+  }
+
+ private:
+  static extent square_for(double radius) {
+    const int side = 2 * (is_finite(radius) ? int(clamp(radius, 1.0, 1e6)) : 1) + 1;
+    return {side, side};
+  }
+
+  /// What the square of a distance is multiplied by, to give a Gaussian's exponent to base 2.
+  static float falloff_for(double sigma) {
+    return is_between(sigma, 1e-15, 1e15) ? float(-0.7213475204444817 / (sigma * sigma)) : 0;
+  }
+
+  GPUIMG_DETAIL_INLINE static real inverse_of(real total) {
+    if constexpr (std::is_same_v<real, float>) {
+      return reciprocal(total);
+    } else {
+      return divide(1.0, total);
+    }
+  }
+
+  /// It sums differences from the pixel's own value, so a flat area stays exactly as it is.
+  GPUIMG_DETAIL_INLINE void add_tap(const reals& own, const reals& other, int away, reals& sums, real& total) const {
+    const auto steps = make_pixel<reals>([&](int c) { return add(other[c], -own[c]); });
+    real distance = std::abs(steps[0]);
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 1; c < channel_count<P>; ++c) distance = add(distance, std::abs(steps[c]));
+    if (!std::is_integral_v<channel> && !is_within(distance, real(0x1p63))) return;
+    const float squared = multiply(float(distance), float(distance));
+    const float exponent = multiply_add(squared, colour_falloff, multiply(float(away), space_falloff));
+    const real weight = two_to_the(std::fmax(exponent, -125.0F));
+    sums = make_pixel<reals>([&](int c) { return multiply_add(steps[c], weight, sums[c]); });
+    total = add(total, weight);
+  }
+};
+
+}  // namespace detail
+
+namespace views {
+
+/// The mean over a disc, in which a neighbour counts less the further it is in space and in colour, as
+/// `cv::bilateralFilter`. The distance in colour is the sum over all channels, in the pixels' own numbers. A `diameter`
+/// of 0 follows from `sigma_space`. NaN and infinities stay, and do not spread. Refuses a diameter past 31, and a sigma
+/// that is not positive.
+template <class Border = detail::mirror_border>
+auto bilateral_blur(int diameter, double sigma_colour, double sigma_space, Border outside = {}) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    return detail::filtered{detail::with_border(source, outside),
+                            detail::bilateral_filter<pixel_t<Source>>{diameter, sigma_colour, sigma_space}};
+  }};
+}
+
+}  // namespace views
+
+/// Writes what its view gives. In place it needs a workspace.
+template <class Source, class Destination, class Border = detail::mirror_border,
+          detail::stream_like Stream = cudaStream_t>
+status bilateral_blur(const Source& source, Destination&& destination, int diameter, double sigma_colour,
+                      double sigma_space, Border outside = {}, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::bilateral_blur(diameter, sigma_colour, sigma_space, outside), destination,
+                      stream);
+}
+
+}  // namespace gpuimg
