@@ -33,8 +33,8 @@ TEMPLATE_TEST_CASE("filter_2d sums each pixel's neighbours times their taps", ""
 }
 
 TEST_CASE("A tap of zero does not spread NaN") {
-  const auto got = picture<float>::of({1, NAN, 3}) >> views::filter_2d({{1, 0, 1}}, gi::border::replicate);
-  REQUIRE(got(1, 0) == 4);
+  const auto got = picture<float>::of({1, NAN, 3}) >> views::filter_2d<int>({{1, 0, 1}}, gi::border::replicate);
+  require_same(got, picture<int>::of({0, 4, 0}));
 }
 
 TEST_CASE("Derivatives of bytes are signed, and have the textbook's taps") {

@@ -7,26 +7,38 @@
 namespace gpuimg::detail {
 
 /// Each row is whole words, and a word's lowest bit is its first pixel. Bits past an image's edges are zero.
-struct bit_masks {
+struct bit_mask {
   extent size;  ///< In words and rows.
+  word* words;
+
+  GPUIMG_DETAIL_INLINE int index_of(point place) const { return place.y * size.width + place.x; }
+
+  /// Outside, a word reads as zero and is not written.
+  GPUIMG_DETAIL_INLINE word at(point place) const {
+    return contains(size, place.x, place.y) ? words[index_of(place)] : 0;
+  }
+  GPUIMG_DETAIL_INLINE void set(point place, word bits) const {
+    if (contains(size, place.x, place.y)) words[index_of(place)] = bits;
+  }
+};
+
+/// One for each image of a batch.
+struct bit_masks {
+  extent size;
   image_arrays<word> words;
 
   template <class Passes>
-  explicit bit_masks(Passes& all)
-      : size{divide_up(all.size.width, 32), all.size.height},
-        words(all.template arrays<word>(std::size_t(size.width) * unsigned(size.height))) {}
-
-  GPUIMG_DETAIL_INLINE int index_of(int column, int y) const { return y * size.width + column; }
-
-  /// Zero outside.
-  GPUIMG_DETAIL_INLINE word at(int image, int column, int y) const {
-    return contains(size, column, y) ? words[image][index_of(column, y)] : 0;
+  static bit_masks from(Passes& all) {
+    const extent size{divide_up(all.size.width, 32), all.size.height};
+    return {size, all.template arrays<word>(std::size_t(size.width) * unsigned(size.height))};
   }
+
+  GPUIMG_DETAIL_INLINE bit_mask operator[](int image) const { return {size, words[image]}; }
 
   /// As a reader for `read_out`.
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<std::uint8_t, N> run(int image, int x, int y) const {
-    return bytes_of_bits<N>(words[image][index_of(x >> 5, y)] >> (x & 31));
+    return bytes_of_bits<N>((*this)[image].at({x >> 5, y}) >> (x & 31));
   }
 };
 
@@ -50,14 +62,14 @@ struct pack_pass : pass_defaults {
       word bits = set_bits<length>(mask, x, y);
       if (Zeros && y < mask.size().height) bits ^= ~(~0U << clamp(mask.size().width - x, 0, length));
       reinterpret_cast<chunk<2>*>(masks.words[image] +
-                                  masks.index_of(x / 32, y))[x / length % 2] = {std::uint16_t(bits)};
+                                  masks[image].index_of({x / 32, y}))[x / length % 2] = {std::uint16_t(bits)};
     });
   }
 };
 
 template <bool Zeros, class Passes, class Mask>
 bit_masks packed(Passes& all, const Mask& mask) {
-  const bit_masks masks(all);
+  const auto masks = bit_masks::from(all);
   all.read(mask, [&](const auto& chain) { all.run(pack_pass<Zeros>{{}, masks}, all.size, chain); });
   return masks;
 }

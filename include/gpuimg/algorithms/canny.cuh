@@ -68,10 +68,9 @@ struct ridge_pass : pass_defaults {
       });
     }
     block.warp_phase([&](unsigned thread) {
-      const auto [column, y] = word_pass::place_of(thread, {tile.x / 32, tile.y, 0, 0});
-      if (!contains(ridges.size, column, y)) return;
-      ridges.words[image][ridges.index_of(column, y)] = shared.ridges[thread];
-      strong.words[image][strong.index_of(column, y)] = shared.strong[thread];
+      const point place = word_pass::place_of(thread, {tile.x / 32, tile.y, 0, 0});
+      ridges[image].set(place, shared.ridges[thread]);
+      strong[image].set(place, shared.strong[thread]);
     });
   }
 
@@ -127,54 +126,27 @@ struct ridge_pass : pass_defaults {
   }
 };
 
-/// A region of ridges is an edge if any of them is strong. One pass flags the roots of the strong spans, and the next
-/// keeps the spans whose root has a flag.
-struct hysteresis_pass : word_pass {
-  region_forests regions;
-  bit_masks flags;
-
-  /// The word of `flags` and the bit in it that stand for the region of `node`.
-  GPUIMG_DETAIL_INLINE word& flag_of(int image, int node, word& bit) const {
-    const auto root = unsigned(regions[image].root_of(node));
-    bit = 1U << root % spans_in_word;
-    return flags.words[image][root / spans_in_word];
-  }
-};
-
-struct flag_strong_regions : hysteresis_pass {
-  static constexpr const char* name = "strong";
-
-  bit_masks strong;
-
-  template <class Block>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
-    block.warp_phase([&](unsigned thread) {
-      const point place = place_of(thread, tile);
-      const word own = strong.at(image, place.x, place.y);
-      regions.each_node(image, place, [&](int node, word bits) {
-        if ((bits & own) == 0) return;
-        word bit = 0;
-        if (word& flag = flag_of(image, node, bit); (atomic_load(flag) & bit) == 0) atomic_or(flag, bit);
-      });
-    });
-  }
-};
-
-struct keep_strong_regions : hysteresis_pass {
+/// A region of ridges is an edge if any of them is strong, which is what its weight counts.
+struct keep_strong_regions : word_pass {
   static constexpr const char* name = "edges";
+  using storage = tile_spans<bool>;
 
+  batch_regions all;
   bit_masks edges;
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
-    block.warp_phase([&](unsigned thread) {
-      const point place = place_of(thread, tile);
-      word kept_bits = 0;
-      regions.each_node(image, place, [&](int node, word bits) {
-        word bit = 0;
-        if (const word flag = flag_of(image, node, bit); (flag & bit) != 0) kept_bits |= bits;
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& is_edge, no_source, int image, rect tile) const {
+    const image_regions regions = all[image];
+    block.phase([&](unsigned thread) {
+      regions.each_head(thread, tile, [&](int number, int head) {
+        is_edge[number] = regions.weights[head] > 0 || regions.weights[regions.trees.root_of(head)] > 0;
       });
-      if (contains(edges.size, place.x, place.y)) edges.words[image][edges.index_of(place.x, place.y)] = kept_bits;
+    });
+    block.warp_phase([&](unsigned thread) {
+      word kept_bits = 0;
+      regions.each_span_at(place_of(thread, tile),
+                           [&](int, word bits, int head) { kept_bits |= is_edge[head] ? bits : 0; });
+      edges[image].set(place_of(thread, tile), kept_bits);
     });
   }
 };
@@ -186,19 +158,15 @@ bit_masks find_edges(Passes& all, const Source& source, double low, double high,
     const double near = clamp(given, -1.0, 32767.0);
     return int(std::floor(squares && near > 0 ? near * near : near));
   };
-  const bit_masks ridges(all);
-  const bit_masks strong(all);
-  const bit_masks flags(all);
-  all.clear(flags.words);
+  const auto ridges = bit_masks::from(all);
+  const auto strong = bit_masks::from(all);
   all.read(source, [&](const auto& chain) {
     auto input = with_border(chain, border::replicate);
     all.run(
         ridge_pass<decltype(input)>{{}, ridges, strong, level(min_of(low, high)), level(max_of(low, high)), squares},
         all.size, input);
   });
-  const hysteresis_pass both{{}, connected(all, ridges, neighbours::eight), flags};
-  all.run(flag_strong_regions{both, strong}, ridges.size);
-  all.run(keep_strong_regions{both, strong}, ridges.size);
+  all.run(keep_strong_regions{{}, connected(all, ridges, neighbours::eight, strong, 1), strong}, ridges.size);
   return strong;
 }
 

@@ -50,7 +50,8 @@ struct turn_to_columns : band_pass {
       const int x = tile.x + int(thread);
       word column = 0;
       GPUIMG_DETAIL_UNROLL
-      for (int row = 0; row < 32; ++row) column |= (zeros.at(image, x >> 5, 32 * tile.y + row) >> (x & 31) & 1) << row;
+      for (int row = 0; row < 32; ++row)
+        column |= (zeros[image].at({x >> 5, 32 * tile.y + row}) >> (x & 31) & 1) << row;
       if (x < size.width) words[image][tile.y * size.width + x] = column;
     });
   }

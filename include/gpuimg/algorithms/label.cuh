@@ -12,45 +12,32 @@ namespace detail {
 struct numbering {
   static constexpr int stretch = pass_defaults::threads;  ///< How many words one block counts the roots of.
 
-  region_forests regions;
-  int least_area;
-  image_arrays<int> numbers;  ///< For each node. First a root has its region's area there, and then each its label.
-  image_arrays<word> roots;   ///< For each word: a bit for each span that is a root, and above those how many come
-                              ///< before it in its stretch.
-  image_arrays<int> before;   ///< For each stretch: first how many roots it has, and then how many come before it.
+  batch_regions all;
+  image_arrays<word> roots;  ///< For each word: a bit for each span that is a root and is kept, and above those how
+                             ///< many come before it in its stretch.
+  image_arrays<int> before;  ///< For each stretch: first how many roots it has, and then how many come before it.
 
   /// 0 for a region that is dropped.
-  GPUIMG_DETAIL_INLINE int label_of(int image, int node) const {
-    const auto root = unsigned(regions[image].root_of(node));
-    const word own = roots[image][root / spans_in_word];
+  GPUIMG_DETAIL_INLINE int label_of(int image, int root) const {
+    const unsigned index = unsigned(root) / spans_in_word;
+    const word own = roots[image][index];
     const word bit = 1U << root % spans_in_word;
     if ((own & bit) == 0) return 0;
-    return before[image][root / spans_in_word / stretch] + int(own >> spans_in_word) + count_bits(own & (bit - 1)) + 1;
+    return before[image][index / stretch] + int(own >> spans_in_word) + count_bits(own & (bit - 1)) + 1;
   }
+
+  /// Each span's label. The weights have been used by then.
+  GPUIMG_DETAIL_INLINE span_values<int> labels(int image) const { return all[image].weights; }
 
   /// As a reader for `read_out`.
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<std::int32_t, N> run(int image, int x, int y) const {
-    const word bits = regions.masks.at(image, x >> 5, y);
-    const int* const labels = numbers[image] + regions.first_node({x >> 5, y});
+    const word bits = all[image].mask.at({x >> 5, y});
+    const span_values<int> own = labels(image);
+    const int* const first = &own[all[image].first_span({x >> 5, y})];
     return make_run<std::int32_t, N>([&](int i) {
       const int bit = (x & 31) + i;
-      return (bits >> bit & 1) != 0 ? labels[span_at(bits, bit)] : 0;
-    });
-  }
-};
-
-/// Adds up areas only as far as `least_area`, so that the words of a large region do not queue up at its root.
-struct weigh_regions : word_pass, numbering {
-  static constexpr const char* name = "areas";
-
-  template <class Block>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
-    block.warp_phase([&](unsigned thread) {
-      regions.each_node(image, place_of(thread, tile), [&](int node, word bits) {
-        int& area = numbers[image][regions[image].root_of(node)];
-        if (atomic_load(area) < least_area) atomic_add(area, count_bits(bits));
-      });
+      return (bits >> bit & 1) != 0 ? first[unsigned(span_at(bits, bit)) * own.words] : 0;
     });
   }
 };
@@ -60,6 +47,8 @@ struct count_roots : numbering {
   static constexpr int threads = stretch;
   using storage = block_scan<int, threads>;
 
+  int least_area;
+
   GPUIMG_HOST_DEVICE static extent tile() { return {stretch, 1}; }
 
   template <class Block>
@@ -68,12 +57,11 @@ struct count_roots : numbering {
     storage::per_thread earlier;
     block.warp_phase([&](unsigned thread) {
       const unsigned index = unsigned(tile.x) + thread;
-      found[thread] = 0;
-      each_span(index < roots.count ? regions.masks.words[image][index] : 0, [&](int span, word) {
-        const int node = int(index) * spans_in_word + span;
-        if (regions[image].parent_of(node) == node && (least_area <= 1 || numbers[image][node] >= least_area))
-          found[thread] |= 1U << span;
-      });
+      found[thread] = index < roots.count ? all.words[image][index].roots : 0;
+      for (word rest = least_area > 1 ? found[thread] : 0; rest != 0; rest &= rest - 1) {
+        if (all[image].weights[int(index) * spans_in_word + lowest_bit(rest)] < least_area)
+          found[thread] ^= rest & -rest;
+      }
       earlier[thread] = count_bits(found[thread]);
     });
     shared.scan(block, earlier, plus{});
@@ -120,51 +108,56 @@ struct count_regions : numbering {
 
 struct number_spans : word_pass, numbering {
   static constexpr const char* name = "number";
-  using storage = tile_totals;
+
+  struct storage {
+    tile_spans<int> labels;  ///< Of the heads.
+    tile_totals totals;
+  };
 
   image_arrays<whole_totals> totals;
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
+    const image_regions regions = all[image];
     const point corner{32 * tile.x, tile.y};
-    block.phase([&](unsigned thread) { shared.clear(thread); });
+    block.phase([&](unsigned thread) {
+      shared.totals.clear(thread);
+      regions.each_head(thread, tile, [&](int number, int head) {
+        shared.labels[number] = label_of(image, regions.trees.root_of(head));
+      });
+    });
     block.phase([&](unsigned thread) {
       const point place = place_of(thread, tile);
       // Neighbouring spans mostly belong to one region, and are then measured together.
       int label = 0;
       word pending = 0;
       const auto measure = [&] {
-        if (unsigned(label - 1) < totals.count) shared.add(label, pending, place, corner, totals[image]);
+        if (unsigned(label - 1) < totals.count) shared.totals.add(label, pending, place, corner, totals[image]);
         pending = 0;
       };
-      regions.each_node(image, place, [&](int node, word bits) {
-        const int own = numbers[image][node] = label_of(image, node);
-        if (own != label) measure();
-        label = own;
+      regions.each_span_at(place, [&](int span, word bits, int head) {
+        if (shared.labels[head] != label) measure();
+        labels(image)[span] = label = shared.labels[head];
         pending |= bits;
       });
       measure();
     });
-    block.warp_phase([&](unsigned thread) { shared.flush(thread, corner, totals[image]); });
+    block.warp_phase([&](unsigned thread) { shared.totals.flush(thread, corner, totals[image]); });
   }
 };
 
-template <class Passes>
-numbering numbered(Passes& all, const region_forests& regions, int least_area, const region_table& table) {
-  const extent size = regions.masks.size;
-  const std::size_t words = regions.masks.words.count;
-  const numbering shared{regions, least_area, all.template arrays<int>(regions.parents.count),
+template <class Passes, class Mask>
+numbering find_labels(Passes& all, const Mask& mask, neighbours touching, int least_area, const region_table& table) {
+  const bit_masks masks = packed<false>(all, mask);
+  const std::size_t words = masks.words.count;
+  const numbering shared{connected(all, masks, touching, masks, least_area > 1 ? least_area : 0),
                          all.template arrays<word>(words),
                          all.template arrays<int>(divide_up<std::size_t>(words, numbering::stretch))};
   const auto totals = all.template arrays<whole_totals>(unsigned(table.capacity));
-  if (least_area > 1) {
-    all.clear(shared.numbers);
-    all.run(weigh_regions{{}, shared}, size);
-  }
   all.clear(totals);
-  all.run(count_roots{shared}, {int(words), 1});
+  all.run(count_roots{shared, least_area}, {int(words), 1});
   all.run(count_regions{shared, table.count}, {1, 1});
-  all.run(number_spans{{}, shared, totals}, size);
+  all.run(number_spans{{}, shared, totals}, masks.size);
   all.run(fill_table{{}, totals, table}, {table.capacity, 1});
   return shared;
 }
@@ -183,16 +176,15 @@ status label(const Mask& mask, Labels&& labels, region_table table, neighbours t
     return detail::failure(status_code::bad_size, "region table capacity is %d; it must be from 0 to 2^30",
                            table.capacity);
   const auto entries = [&](const void* array) { return array == nullptr ? 0 : std::size_t(table.capacity); };
-  return detail::run_algorithm(
-      work, detail::as_source(mask), labels,
-      {{"region table count", table.count},
-       {"region table boxes", table.boxes, entries(table.boxes)},
-       {"region table areas", table.areas, entries(table.areas)},
-       {"region table centroids", table.centroids, entries(table.centroids)}},
-      [&](auto& all, const auto& chain, const auto& destinations) {
-        const auto regions = detail::connected(all, detail::packed<false>(all, chain), touching);
-        detail::write_out(all, detail::numbered(all, regions, least_area, table), destinations);
-      });
+  return detail::run_algorithm(work, detail::as_source(mask), labels,
+                               {{"region table count", table.count},
+                                {"region table boxes", table.boxes, entries(table.boxes)},
+                                {"region table areas", table.areas, entries(table.areas)},
+                                {"region table centroids", table.centroids, entries(table.centroids)}},
+                               [&](auto& all, const auto& chain, const auto& destinations) {
+                                 detail::write_out(all, detail::find_labels(all, chain, touching, least_area, table),
+                                                   destinations);
+                               });
 }
 
 /// The same with every region kept.

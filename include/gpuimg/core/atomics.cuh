@@ -41,6 +41,15 @@ GPUIMG_DETAIL_INLINE T atomic_or(T& target, std::type_identity_t<T> bits) {
 #endif
 }
 
+template <class T>
+GPUIMG_DETAIL_INLINE T atomic_and(T& target, std::type_identity_t<T> bits) {
+#ifdef __CUDA_ARCH__
+  return atomicAnd(&target, bits);
+#else
+  return std::exchange(target, target & bits);
+#endif
+}
+
 /// Sets `target` to `value` if it is `expected`, and returns what it was.
 template <class T>
 GPUIMG_DETAIL_INLINE T compare_and_swap(T& target, std::type_identity_t<T> expected, std::type_identity_t<T> value) {

@@ -15,6 +15,10 @@ class halo_tile {
   /// On each side of a row. It holds the halo, and keeps the tile's own columns aligned.
   static constexpr int margin_bytes = round_up(Largest.width / 2 * pixel_bytes, alignment);
 
+  static constexpr int length = tuning::run<pixel_bytes>::length;
+  static constexpr int across = Size.width / length;
+  static constexpr int loads_in_flight = is_plain<source_t<Input>> ? tuning::halo_loads : 1;
+
  public:
   static constexpr int pitch = 2 * margin_bytes + Size.width * pixel_bytes;
 
@@ -30,7 +34,7 @@ class halo_tile {
 
   /// One thread's share.
   GPUIMG_DETAIL_INLINE void stage(const Input& input, rect area, extent sides, unsigned thread) {
-    stage_columns(input, area, sides, int(thread));
+    stage_columns(input, area, sides, thread);
     stage_halo_columns(input, area, sides, int(thread));
   }
 
@@ -38,25 +42,45 @@ class halo_tile {
   GPUIMG_DETAIL_INLINE static int rows_for(extent sides) { return Size.height + sides.height - 1; }
 
   /// The tile's own columns, in runs, from the top of the halo to its bottom.
-  GPUIMG_DETAIL_INLINE void stage_columns(const Input& input, rect area, extent sides, int thread) {
-    constexpr int length = tuning::run<pixel_bytes>::length;
-    constexpr int across = Size.width / length;
+  GPUIMG_DETAIL_INLINE void stage_columns(const Input& input, rect area, extent sides, unsigned thread) {
+    const rect read{area.x, area.y - sides.height / 2, Size.width, rows_for(sides)};
+    if constexpr (is_loadable<Input>) {
+      if (can_load_chain<length, vector_bytes>(input, read))
+        return stage_runs<loads_in_flight>(read, sides, thread,
+                                           [&](int x, int y) { return load_chain<length, vector_bytes>(input, x, y); });
+    }
+    stage_runs<1>(read, sides, thread, [&](int x, int y) { return read_or_gather<length>(input, x, y); });
+  }
+
+  template <int Loads, class Read>
+  GPUIMG_DETAIL_INLINE void stage_runs(rect read, extent sides, unsigned thread, Read read_run_at) {
+    const unsigned count = across * unsigned(read.height);
     GPUIMG_DETAIL_NO_UNROLL
-    for (int i = thread; i < across * rows_for(sides); i += Threads) {
-      const point to{i % across * length, i / across - sides.height / 2};
-      store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y),
-                                                         read_or_gather<length>(input, area.x + to.x, area.y + to.y));
+    for (unsigned first = thread; first < count; first += Loads * Threads) {
+      const auto place = [&](int n) {
+        return point{int((first + n * Threads) % across) * length, int((first + n * Threads) / across)};
+      };
+      pixel_run<pixel, length> runs[Loads];
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) {
+        if (n == 0 || first + n * Threads < count) runs[n] = read_run_at(read.x + place(n).x, read.y + place(n).y);
+      }
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) {
+        if (n == 0 || first + n * Threads < count)
+          store_aligned<natural_width(length * pixel_bytes)>(at(place(n).x, place(n).y - sides.height / 2), runs[n]);
+      }
     }
   }
 
   /// The few columns to the left and right, a pixel at a time.
   GPUIMG_DETAIL_INLINE void stage_halo_columns(const Input& input, rect area, extent sides, int thread) {
-    const int across = sides.width - 1;
+    const int columns = sides.width - 1;
     const int left = sides.width / 2;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int i = Threads - 1 - thread; i < across * rows_for(sides); i += Threads) {
-      const int column = i % max_of(across, 1);
-      const point to{column - left + (column < left ? 0 : Size.width), i / max_of(across, 1) - sides.height / 2};
+    for (int i = Threads - 1 - thread; i < columns * rows_for(sides); i += Threads) {
+      const int column = i % max_of(columns, 1);
+      const point to{column - left + (column < left ? 0 : Size.width), i / max_of(columns, 1) - sides.height / 2};
       store_aligned<natural_width(pixel_bytes)>(at(to.x, to.y), gather_run<1>(input, area.x + to.x, area.y + to.y));
     }
   }

@@ -8,8 +8,8 @@ namespace gpuimg::detail {
 
 /// A channel at a time, a thread walks down one column with a histogram of its window. A step removes one row and adds
 /// one, so the time grows with the side and not the area. The core's filter says which values it `counts`, and what a
-/// window with `none` gives.
-template <class Source, class Destination>
+/// window with `none` gives. A word of the histogram has `PerWord` counts: 4 where they fit a byte, and else 2.
+template <class Source, class Destination, int PerWord>
 struct rank_engine {
   using core_type = core_t<Source>;
   using pixel = pixel_t<core_type>;
@@ -17,14 +17,14 @@ struct rank_engine {
   using sink = tile_sink<Destination, shape>;
   static constexpr int threads = shape::threads;
   static constexpr int height = shape::height;
-  static constexpr int pitch = threads + core_type::window.largest.width - 1;
+  static constexpr int longest = PerWord == 4 ? 15 : core_type::window.largest.width;
   static constexpr engine_traits traits{.name = "rank", .threads = threads, .sizes_storage = true, .is_long = true};
 
   struct storage {
-    word counts[128][threads];  ///< Two to a word, and each lane in a bank of its own.
+    word counts[256 / PerWord][threads];  ///< Each lane has a bank of its own.
     channels_of<pixel> results[height][threads];
     typename sink::storage output;
-    std::uint8_t staged[height + core_type::window.largest.height - 1][pitch];
+    std::uint8_t staged[height + longest - 1][threads + longest - 1];
   };
 
   struct plan : tile_plan<threads, height> {
@@ -54,53 +54,72 @@ struct rank_engine {
  private:
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const source_t<core_type>& input, rect area, int channel,
                                          int thread) {
+    constexpr int loads = 8;  // In flight.
+    GPUIMG_DETAIL_NO_UNROLL
     for (int x = thread; x < area.width; x += threads) {
-      for (int y = 0; y < area.height; ++y) {
-        const auto values = detail::unpack(input(area.x + x, area.y + y));
-        std::uint8_t own = 0;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int top = 0; top < area.height; top += loads) {
+        const auto row = [&](int n) { return min_of(top + n, area.height - 1); };
+        const auto loaded = make_pixel<channels<word, loads>>(
+            [&](int n) { return as_run(detail::unpack(input(area.x + x, area.y + row(n)))).words[0]; });
         GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < channel_count<pixel>; ++c) own = pick(c == channel, values[c], own);
-        shared.staged[y][x] = own;
+        for (int n = 0; n < loads; ++n) shared.staged[row(n)][x] = std::uint8_t(loaded[n] >> 8 * channel);
       }
     }
   }
 
   /// One thread's window.
   struct histogram {
+    static constexpr int field_bits = 32 / PerWord;
+    static constexpr word ones = PerWord == 4 ? 0x01010101 : 0x00010001;
+
     storage& shared;
     int thread;
-    word level = 0;  ///< The last result, which the next is seldom far from.
-    int below = 0;   ///< How many values are less than that.
+    word at = 0;    ///< The word that held the last result, which the next is seldom far from.
+    int below = 0;  ///< How many values lie in the words before that.
     int total = 0;
 
     /// An atomic addition does not wait for the old count, as a load and a store would.
     template <int Change>
     GPUIMG_DETAIL_INLINE void change_row(const core_type& core, int y) {
-      const int side = core.sides().width;
-      for (int x = 0; x < side; ++x) {
-        const word value = shared.staged[y][thread + x];
-        if (!core.filter.counts(std::uint8_t(value))) continue;
-        atomic_add(shared.counts[value / 2][thread], word(Change) << value % 2 * 16);
-        below += value < level ? Change : 0;
+      const auto take = [&](word value) {
+        if (!core.filter.counts(std::uint8_t(value))) return;
+        atomic_add(shared.counts[value / PerWord][thread], word(Change) << value % PerWord * field_bits);
+        below += value / PerWord < at ? Change : 0;
         total += Change;
+      };
+      const std::uint8_t* next = shared.staged[y] + thread;
+      const std::uint8_t* const end = next + core.sides().width;
+      // The compiler would not move a load past an atomic operation by itself.
+      GPUIMG_DETAIL_NO_UNROLL
+      for (; end - next >= 4; next += 4) {
+        const word four[] = {next[0], next[1], next[2], next[3]};
+        GPUIMG_DETAIL_UNROLL
+        for (const word value : four) take(value);
       }
+      GPUIMG_DETAIL_NO_UNROLL
+      for (; next != end; ++next) take(*next);
     }
 
-    GPUIMG_DETAIL_INLINE int count_of(word value) const {
-      return int(shared.counts[value / 2][thread] >> value % 2 * 16 & 0xffff);
-    }
+    /// The sum of the counts in a word.
+    GPUIMG_DETAIL_INLINE static int sum_of(word counts) { return int(counts * ones >> (32 - field_bits)); }
 
     GPUIMG_DETAIL_INLINE std::uint8_t middle() {
       const int rank = (total - 1) / 2;
-      while (below > rank) below -= count_of(--level);
-      while (below + count_of(level) <= rank) below += count_of(level++);
+      while (below > rank) below -= sum_of(shared.counts[--at][thread]);
+      while (below + sum_of(shared.counts[at][thread]) <= rank) below += sum_of(shared.counts[at++][thread]);
+      const word running = shared.counts[at][thread] * ones;  // Each count plus those before it.
+      word level = at * PerWord;
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i + 1 < PerWord; ++i)
+        level += int(running >> i * field_bits & ~(~0U << field_bits)) <= rank - below ? 1 : 0;
       return std::uint8_t(level);
     }
   };
 
   GPUIMG_DETAIL_INLINE static void walk_down(storage& shared, const core_type& core, int channel, int thread) {
     const int side = core.sides().height;
-    for (auto& pair : shared.counts) pair[thread] = 0;
+    for (auto& counts : shared.counts) counts[thread] = 0;
     histogram window{shared, thread};
     GPUIMG_DETAIL_NO_UNROLL
     for (int y = 1 - side; y < height; ++y) {

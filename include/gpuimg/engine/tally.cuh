@@ -53,19 +53,30 @@ struct measuring_pass {
  private:
   template <int Count, class Source>
   GPUIMG_DETAIL_INLINE static auto read_rows(const Source& source, int x, int top) {
-    channels<pixel_run<pixel_t<Source>, length>, Count> runs;
+    channels<pixel_run<pixel_t<Source>, length>, Count> runs{};
     if constexpr (Count == 1) {
       runs[0] = read_run<length>(source, x, top);
     } else {
       // A row past the last is read as the last, which spares a branch between the loads.
       const auto row = [&](int r) { return min_of(top + r * rows_at_once, source.size().height - 1); };
-      if (source.size().height == 0) return decltype(runs){};
-      if (can_load_chain<length, vector_bytes>(source, {x, row(0), length, row(Count - 1) - row(0) + 1})) {
+      if (source.size().height == 0) return runs;
+      const auto can_load = [&](int r, int last) {
+        return can_load_chain<length, vector_bytes>(source, {x, row(r), length, row(last) - row(r) + 1});
+      };
+      if (can_load(0, Count - 1)) {
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < Count; ++r) runs[r] = load_chain<length, vector_bytes>(source, x, row(r));
       } else {
+        // A call waits for the loads before it, so the few rows that need one come last.
         GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < Count; ++r) runs[r] = read_rarely(source, x, row(r));
+        for (int r = 0; r < Count; ++r) {
+          if (can_load(r, r)) runs[r] = load_chain<length, vector_bytes>(source, x, row(r));
+        }
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < Count; ++r) {
+          if (!can_load(r, r) && top + r * rows_at_once < source.size().height)
+            runs[r] = read_rarely(source, x, row(r));
+        }
       }
     }
     return runs;

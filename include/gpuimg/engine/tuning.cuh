@@ -102,7 +102,7 @@ constexpr int longest_window_run(window_work work, int pixel_bytes, int area) {
   if (work == window_work::unknown) return area <= 9 ? 8 : area <= 25 ? 4 : 1;
   if (work == window_work::sums) return area == 0 ? 4 : 8;
   if (work == window_work::curves) return area == 0 ? 1 : 4;
-  return area == 0 ? 1 : area <= 9 ? 16 : area <= 25 && pixel_bytes <= 2 ? 8 : 4;
+  return area == 0 ? 1 : area <= 9 || (area <= 25 && pixel_bytes <= 2) ? 16 : area <= 25 || pixel_bytes > 1 ? 4 : 8;
 }
 
 template <window_work Work, int InputBytes, int WidestBytes, int Area>
@@ -112,9 +112,11 @@ struct window : defaults {
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
   static constexpr int lanes = length == 16 ? 16 : 32;
   static constexpr int threads = 128;
-  static constexpr int height = length == 16 ? 24 : WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
-  static constexpr int registers = 0;
+  static constexpr int height = length == 16 ? 16 : WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
 };
+
+/// How many loads a thread has in flight as it stages a tile for a window.
+inline constexpr int halo_loads = 2;
 
 struct rank : defaults {
   static constexpr int threads = 64;  ///< One for each column of a tile.
@@ -179,12 +181,19 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
+/// Pillow's weights take long to work out, and two sets of them take more registers.
+constexpr walk_shape walk_shape_for_pillow_floats(int pixel_bytes, bool growing) {
+  if (pixel_bytes > 4) return {1, 1, 12, 0, 0};
+  return growing ? walk_shape{4, 1, 16, 96, 0} : walk_shape{2, 1, 6, 64, 0};
+}
+
 /// What else a walk does.
 struct walk_chain {
   bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
   bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
+  bool pillow_floats;
 };
 
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
@@ -192,8 +201,9 @@ struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
-      to_planes ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
-                : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
+      to_planes             ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      : Chain.pillow_floats ? walk_shape_for_pillow_floats(PixelBytes, Growing)
+                            : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
   static constexpr int runs = chosen.runs;

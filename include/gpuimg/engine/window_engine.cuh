@@ -18,12 +18,11 @@ struct window_engine {
   using shape = tuning::window<core_type::window.work, sizeof(input_pixel), widest_pixel<Source>, Width * Height>;
   using sink = tile_sink<Destination, shape>;
   using plan = tile_plan<sink::width, shape::height>;
-  static constexpr engine_traits traits{
-      .name = "window",
-      .threads = shape::threads,
-      .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers,
-      .prepares = true,
-      .is_long = core_type::window.work != window_work::unknown};
+  static constexpr engine_traits traits{.name = "window",
+                                        .threads = shape::threads,
+                                        .registers = is_loadable<input_type> ? 0 : tuning::nested_registers,
+                                        .prepares = true,
+                                        .is_long = core_type::window.work != window_work::unknown};
 
   static constexpr extent largest = Width > 0 ? extent{Width, Height} : core_type::window.largest;
   using staged_tile = halo_tile<input_type, plan{}.tile(), largest, shape::threads>;

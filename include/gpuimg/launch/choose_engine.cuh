@@ -102,13 +102,18 @@ auto choose_for_window(const Source& source, int images) {
   } else if constexpr (window.unrolled[found] > 0) {
     return choose_for_window<Destination, Side..., window.unrolled[found]>(source, images);
   } else {
-    constexpr bool ranks_bytes =
-        window.work == window_work::sorts && has_byte_channels<pixel_t<core>> && channel_count<pixel_t<core>> <= 4;
-    using any_sides =
-        std::conditional_t<ranks_bytes, rank_engine<Source, Destination>, window_engine<Source, Destination, 0, 0>>;
+    const extent sides = core_of(source).sides();
     int form = 0;
-    while (form < found && core_of(source).sides() != extent{window.unrolled[form], window.unrolled[form]}) ++form;
-    return plan_form<Destination, window_engine<Source, Destination, Side, Side>..., any_sides>(source, images, form);
+    while (form < found && sides != extent{window.unrolled[form], window.unrolled[form]}) ++form;
+    if constexpr (window.work == window_work::sorts && has_byte_channels<pixel_t<core>> &&
+                  channel_count<pixel_t<core>> <= 4) {
+      using small = rank_engine<Source, Destination, 4>;
+      return plan_form<Destination, window_engine<Source, Destination, Side, Side>..., small,
+                       rank_engine<Source, Destination, 2>>(source, images, form + int(sides.width > small::longest));
+    } else {
+      return plan_form<Destination, window_engine<Source, Destination, Side, Side>...,
+                       window_engine<Source, Destination, 0, 0>>(source, images, form);
+    }
   }
 }
 

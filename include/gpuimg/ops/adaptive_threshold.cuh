@@ -32,6 +32,17 @@ struct above_mean {
     });
   }
 
+  /// Two values share a word. Each half's top bit is set just where its value is above the level.
+  GPUIMG_DETAIL_INLINE word on_words(word own, word mean) const {
+    const word bias = word(0x7fff + clamp(margin, -256, 256)) * 0x00010001;
+    const auto compared = [&](word selector) {
+      return permute_bytes(own, 0, selector) + bias - permute_bytes(mean, 0, selector);
+    };
+    const word top_bits =
+        permute_bytes(compared(byte_order(0, 4, 1, 4)), compared(byte_order(2, 4, 3, 4)), byte_order(1, 3, 5, 7));
+    return (top_bits >> 7 & 0x01010101) * 255;
+  }
+
   status check() const {
     if (side >= 3 && side <= max_neighbourhood && side % 2 == 1)
       return check_finite("adaptive_threshold offset", offset);
@@ -39,6 +50,9 @@ struct above_mean {
                    max_neighbourhood);
   }
 };
+
+template <class P>
+inline constexpr bool has_word_form<above_mean<P>> = has_byte_channels<P> && array_of_channels<P>;
 
 template <class Source>
 auto local_mean(const Source& source, extent sides, even_weights) {

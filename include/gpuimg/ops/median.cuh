@@ -26,6 +26,7 @@ struct median_filter {
   extent sides;
   double given_gap = 0;
   channel gap = saturate<channel>(given_gap);
+  word one = 1;  ///< See `medians_of_nine`.
 
   GPUIMG_DETAIL_INLINE channel none() const { return gap; }
   GPUIMG_DETAIL_INLINE bool counts([[maybe_unused]] channel value) const {
@@ -44,7 +45,8 @@ struct median_filter {
     constexpr int count = channel_count<P>;
     if constexpr (At::width == 0) {
       return as_run(make_pixel<P>([&](int c) { return bisect(at, c); }));
-    } else if constexpr (!HasGaps && holds_channels<At> && one_of<channel, std::uint8_t, std::uint16_t> && N % 2 == 0) {
+    } else if constexpr (!HasGaps && holds_channels<At> && one_of<channel, std::uint8_t, std::uint16_t> && N % 2 == 0 &&
+                         N * sizeof(P) % 8 == 0) {
       return apply_in_pairs<N>(at);
     } else {
       channels<key, N> middles[count];
@@ -84,14 +86,28 @@ struct median_filter {
         return key_pair{permute_bytes(at.word_of(dx, dy, c), at.word_of(dx + half, dy, c),
                                       byte_order(low, low + last, high, high + last))};
       };
-      middles[c] = network<At::width, half>(pair_at, [](int, int) { return true; });
+      if constexpr (At::width == 3) {
+        middles[c] = medians_of_nine<half>(pair_at, one);
+      } else {
+        middles[c] = network<At::width, half>(pair_at, [](int, int) { return true; });
+      }
     }
-    const auto value = [&](int i, int c) { return word(middles[c][i % half]) >> i / half * 16; };
-    if constexpr (has_byte_channels<P>) {
-      return bytes_from<0, P, N>(value);
-    } else {
-      return make_run<P, N>([&](int i) { return make_pixel<P>([&](int c) { return channel(value(i, c)); }); });
+    const auto pair = [&](int index) { return word(middles[index % channel_count<P>][index / channel_count<P>]); };
+    constexpr int words = half * sizeof(P) / 4;  // Of each half of the run.
+    pixel_run<P, N> run;
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < words; ++w) {
+      // Each has half a word of both halves.
+      word front = pair(2 * w);
+      word back = pair(2 * w + 1);
+      if constexpr (has_byte_channels<P>) {
+        front = permute_bytes(pair(4 * w), pair(4 * w + 1), byte_order(0, 4, 2, 6));
+        back = permute_bytes(pair(4 * w + 2), pair(4 * w + 3), byte_order(0, 4, 2, 6));
+      }
+      run.words[w] = permute_bytes(front, back, byte_order(0, 1, 4, 5));
+      run.words[words + w] = permute_bytes(front, back, byte_order(2, 3, 6, 7));
     }
+    return run;
   }
 
   /// The medians of `N` neighbouring windows. Each column is sorted once. Two neighbours share all columns but one,

@@ -76,6 +76,33 @@ GPUIMG_DETAIL_INLINE Key key_at_rank(const channels<Key, A>& a, const channels<K
   return least;
 }
 
+/// The medians of `N` neighbouring 3×3 windows, with the three-way minimum and maximum that sm_90 has. Of sorted
+/// columns, it is the middle of the largest low, the middle middle and the least high.
+///
+/// The middle of three is their sum less the other two. Those additions go to the multiplier, which would else be idle
+/// while the comparisons fill the integer unit. For that the compiler must not know that `one` is 1.
+template <int N, class KeyAt>
+GPUIMG_DETAIL_INLINE channels<key_pair, N> medians_of_nine(KeyAt key_at, word one) {
+  const auto in_order = [&](key_pair a, key_pair b, key_pair c) {
+    const key_pair low = extreme_key<false>(extreme_key<false>(a, b), c);
+    const key_pair high = extreme_key<true>(extreme_key<true>(a, b), c);
+    const word sum = word(a) * one + (word(b) * one + word(c));
+    return channels<key_pair, 3>{low, key_pair{word(low) * -one + (word(high) * -one + sum)}, high};
+  };
+  channels<key_pair, 3> columns[N + 2];
+  GPUIMG_DETAIL_UNROLL
+  for (int x = 0; x < N + 2; ++x) columns[x] = in_order(key_at(x - 1, -1), key_at(x - 1, 0), key_at(x - 1, 1));
+  channels<key_pair, N> middles;
+  GPUIMG_DETAIL_UNROLL
+  for (int x = 0; x < N; ++x) {
+    const auto across = [&](int rank) {
+      return in_order(columns[x][rank], columns[x + 1][rank], columns[x + 2][rank]);
+    };
+    middles[x] = in_order(across(0)[2], across(1)[1], across(2)[0])[1];
+  }
+  return middles;
+}
+
 /// Channel values as unsigned keys of the same width and order. NaN is the largest.
 template <class Channel>
 struct ordering {

@@ -10,6 +10,10 @@ namespace gpuimg::detail {
 template <class Operation>
 inline constexpr bool is_costly_operation = false;
 
+/// Whether an operation of two pixels also has `on_words(a, b)`, which does the same to four bytes at once.
+template <class Operation>
+inline constexpr bool has_word_form = false;
+
 template <readable_image Source, class Operation>
 struct mapped {
   static constexpr step_traits traits{.reads = reading::per_pixel, .is_costly = is_costly_operation<Operation>};
@@ -63,7 +67,14 @@ struct combined {
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
     const auto others = read_run<N>(second, x, y);
-    return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
+    if constexpr (packs_bytes && has_word_form<Operation>) {
+      pixel_run<pixel_type, N> made;
+      GPUIMG_DETAIL_UNROLL
+      for (int w = 0; w < made.word_count; ++w) made.words[w] = operation.on_words(run.words[w], others.words[w]);
+      return made;
+    } else {
+      return make_run<pixel_type, N>([&](int i) { return operation(run[i], others[i]); });
+    }
   }
 
   template <class Other, class OtherSecond>
@@ -108,8 +119,12 @@ struct swapped {
   GPUIMG_DETAIL_INLINE auto operator()(const A& a, const B& b) const {
     return operation(b, a);
   }
+  GPUIMG_DETAIL_INLINE word on_words(word a, word b) const { return operation.on_words(b, a); }
   status check() const { return operation.check(); }
 };
+
+template <class Operation>
+inline constexpr bool has_word_form<swapped<Operation>> = has_word_form<Operation>;
 
 /// `operation` of two images. Only a step's `source` picks the engine, so that is the one that samples, if one does.
 template <class First, class Second, class Operation>
