@@ -19,7 +19,7 @@ target_include_directories(gpuimg_files PUBLIC .)
 target_include_directories(gpuimg_files SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
 target_link_libraries(gpuimg_files PUBLIC gpuimg::gpuimg)
 
-foreach(example demo detect_and_classify logo outline zone_plate)
+foreach(example count_objects demo detect_and_classify gallery logo outline zone_plate)
   add_executable(gpuimg_${example} ${example}.cu)
   target_link_libraries(gpuimg_${example} PRIVATE gpuimg_files)
 endforeach()

@@ -122,3 +122,24 @@ gi::status from_nvdec(const std::uint8_t* surface, std::size_t pitch, gi::extent
   const gi::yuv_view<const gi::nv12> frame({{surface, pitch}, {chroma, pitch}}, size, gi::yuv_space::bt709_limited);
   return gi::copy(frame, rgb);
 }
+
+void cleaning_up(gi::image_view<const std::uint16_t> depth, gi::image_view<std::uint8_t> shown, gi::workspace& work) {
+  const auto filled = depth | gi::views::median_blur(5, gi::no_data{0});
+  gi::copy(filled | gi::views::stretch<std::uint8_t>(), shown, work).check();
+}
+
+void measuring(gi::image_view<const float> heat, gi::image_view<const std::uint8_t> part,
+               gi::batch_view<gi::image_view<const uchar3>> frames, gi::channels<gi::moments, 3>* results,
+               gi::workspace& work) {
+  const gi::extremes<float> found = gi::min_max(heat | gi::views::masked(part));  // Waits, and returns the value.
+  std::printf("%g at (%d, %d)\n", found.max, found.max_at.x, found.max_at.y);
+
+  gi::mean_deviation(frames, results, work).check();  // One result for each frame, in device memory. Does not wait.
+}
+
+void cutting_out_regions(gi::image_view<const std::uint8_t> mask, gi::image_view<std::int32_t> labels, int* count,
+                         gi::box* boxes, gi::batch_view<gi::image_view<std::uint8_t>> crops, gi::workspace& work) {
+  const gi::region_table table{count, crops.count(), boxes};
+  gi::label(mask, labels, table, gi::neighbours::eight, 50, work).check();  // Drops regions of under 50 pixels.
+  gi::copy(mask | gi::views::crop_resize(crops.size(), gi::slots{boxes, crops.count(), count}), crops, work).check();
+}

@@ -60,6 +60,8 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::pad(colour, colour, {1, 1}, 114);
 #elif defined(FILTER_AS_BORDER)
   return gi::pad(colour, colour, {1, 1}, gi::filter::linear);
+#elif defined(SURVEY_WITHOUT_WORKSPACE)
+  return gi::copy(colour | gi::views::equalize(), colour);
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

@@ -6,7 +6,7 @@ namespace views = gi::views;
 chains::lone_step chains::alone(int index) {
   return [&]<int... Index>(std::integer_sequence<int, Index...>) {
     return std::array{run_alone<Index>...}[index];
-  }(std::make_integer_sequence<int, first_other + other_count>{});
+  }(std::make_integer_sequence<int, first_survey + survey_count>{});
 }
 
 TEST_CASE("A neighbourhood does not see what a crop or a pad before it has cut off") {

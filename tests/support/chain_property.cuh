@@ -3,7 +3,7 @@
 // Every triple in every layout would take hours to compile. So each (step, core) is tried once with a step after it,
 // chosen so that each (core, step) also comes up once, and the four layouts share the work. With GPUIMG_ALL_CHAINS each
 // takes it all. A third of the chains run with a workspace, and the rest as one kernel. Each of the `others` is tried
-// once in either way.
+// once in either way, and each of the `surveys` once between two cores.
 #pragma once
 
 #include <array>
@@ -57,11 +57,13 @@ struct batched {
   }
 };
 
-inline constexpr auto all_steps = std::tuple_cat(run_steps, cores, others);
+inline constexpr auto all_steps = std::tuple_cat(run_steps, cores, others, surveys);
 inline constexpr int core_count = std::tuple_size_v<decltype(cores)>;
 inline constexpr int other_count = std::tuple_size_v<decltype(others)>;
 inline constexpr int first_core = std::tuple_size_v<decltype(run_steps)>;
 inline constexpr int first_other = first_core + core_count;
+inline constexpr int first_survey = first_other + other_count;
+inline constexpr int survey_count = std::tuple_size_v<decltype(surveys)>;
 
 #ifdef GPUIMG_ALL_CHAINS
 inline constexpr bool all_chains = true;
@@ -186,12 +188,22 @@ void require_other_if_ours() {
   }
 }
 
+template <class Layout, int Survey>
+void require_survey_if_ours() {
+  if constexpr (all_chains || (Survey + 1) % 4 == Layout::number)
+    require_in_rounds<Layout, true, first_core + 4 - Survey, first_survey + Survey, first_core + 1 + 4 * Survey>(
+        2000 + Survey);
+}
+
 template <class Layout>
 void require_chains_equal_their_steps() {
-  []<int... Pair, int... Turn>(std::integer_sequence<int, Pair...>, std::integer_sequence<int, Turn...>) {
+  []<int... Pair, int... Turn, int... Survey>(std::integer_sequence<int, Pair...>, std::integer_sequence<int, Turn...>,
+                                              std::integer_sequence<int, Survey...>) {
     (require_pair_if_ours<Layout, Pair>(), ...);
     (require_other_if_ours<Layout, Turn>(), ...);
-  }(std::make_integer_sequence<int, first_other * core_count>{}, std::make_integer_sequence<int, 2 * other_count>{});
+    (require_survey_if_ours<Layout, Survey>(), ...);
+  }(std::make_integer_sequence<int, first_other * core_count>{}, std::make_integer_sequence<int, 2 * other_count>{},
+    std::make_integer_sequence<int, survey_count>{});
 }
 
 }  // namespace chains

@@ -127,6 +127,79 @@ inline constexpr std::tuple others{
     [](auto& s) { return views::morphological_gradient(s.taps(), s.shape()); },
     [](auto& s) { return views::top_hat(s.taps(), s.shape()); },
     [](auto& s) { return views::black_hat(s.taps(), s.shape()); },
+    [](auto& s) { return views::median_blur(2 * s.roll.from(1, 4) + 1); },
+    [](auto& s) {
+      return views::filter_2d(s.roll.from(0, 1) ? gi::filter_grid{{0.5, 0.7}, {-0.2, 0}}
+                                                : gi::filter_grid{{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}});
+    },
+    [](auto& s) { return views::laplacian(2 * s.roll.from(0, 3) + 1) | views::cast<uchar3>(0.1, 128); },
+    [](auto& s) { return views::bilateral_blur(s.roll.from(3, 7), 200, 2); },
+    [](auto& s) { return views::adaptive_threshold(s.taps().width, 3); },
+    [](auto& s) { return views::unsharp_mask(s.roll.between(0.4, 3)); },
+    [](auto&) { return views::pyramid_down() | views::pyramid_up(); },
+    [](auto&) {
+      return views::in_range(30, 230) | views::gradients() | views::gradient_angle() | views::cast<std::uint8_t>(0.7) |
+             views::convert<uchar3>();
+    },
+};
+
+/// Steps that need a workspace.
+inline constexpr std::tuple surveys{
+    [](auto&) { return views::equalize(); },
+    [](auto& s) { return views::clahe(2, {s.roll.from(1, 4), 2}); },
+    [](auto&) { return views::cast<uchar3>(0.4, 30) | views::stretch(); },
+};
+
+struct added {
+  GPUIMG_HOST_DEVICE float operator()(float a, float b) const { return a + b; }
+};
+
+/// `out` as the address of any result, or as an image of `P`.
+template <class Out>
+struct room {
+  Out out;
+
+  template <class Result>
+  operator Result*() const {
+    return reinterpret_cast<Result*>(out.data());
+  }
+  template <class P>
+  gi::basic_view<P, Out::space> image(gi::extent size) const {
+    return {reinterpret_cast<P*>(&out(0, 1)), size, out.pitch()};
+  }
+};
+
+template <class Out>
+room(Out) -> room<Out>;
+
+inline auto as_mask() { return views::in_range(20, 235); }
+
+/// What can end a chain in the place of `copy`. Each writes to `out`, which is larger than `in`.
+inline constexpr std::tuple endings{
+    [](auto in, auto out, auto& work) { return gi::count_nonzero(in, room{out}, work); },
+    [](auto in, auto out, auto& work) { return gi::histogram(in, room{out}, work); },
+    [](auto in, auto out, auto& work) { return gi::sum(in | views::convert<float>(), room{out}, work); },
+    [](auto in, auto out, auto& work) { return gi::otsu_level(in, room{out}, work); },
+    [](auto in, auto out, auto& work) { return gi::min_max(in | views::convert<float>(), room{out}, work); },
+    [](auto in, auto out, auto& work) {
+      return gi::mean_deviation(in | views::masked(views::constant(in.size(), 1)), room{out}, work);
+    },
+    [](auto in, auto out, auto& work) {
+      return gi::reduce(in | views::convert<float>(), static_cast<float*>(room{out}), 0, added{}, work);
+    },
+    [](auto in, auto out, auto& work) {
+      return gi::label(in | as_mask(), room{out}.template image<int>(in.size()), {room{out}}, gi::neighbours::four,
+                       work);
+    },
+    [](auto in, auto out, auto& work) {
+      return gi::canny(in, room{out}.template image<std::uint8_t>(in.size()), 50, 150, work);
+    },
+    [](auto in, auto out, auto& work) {
+      return gi::distance_transform(in | as_mask(), room{out}.template image<float>(in.size()), work);
+    },
+    [](auto in, auto out, auto& work) {
+      return gi::integral(in | as_mask(), out.subview({0, 0, in.size().width + 1, in.size().height + 1}), work);
+    },
 };
 
 }  // namespace chains
