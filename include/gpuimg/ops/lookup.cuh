@@ -40,7 +40,8 @@ struct looked_up {
     const auto entry_for = [&](int c) -> entry {
       const auto index = detail::unpack(value)[c];
       using wide = std::conditional_t<sizeof index <= 4, word, std::uint64_t>;
-      return table(index > 0 ? int(min_of(wide(index), wide(table.size().width - 1))) : 0, 0);
+      // Not `index > 0 ? … : 0`, for which ptxas 13.0 lets sm_90 read an offset before it has been set to zero.
+      return table(int(min_of(wide(max_of(index, decltype(index){0})), wide(table.size().width - 1))), 0);
     };
     if constexpr (channel_count<index_pixel> == 1 && std::is_same_v<entry, To>) {
       return entry_for(0);
