@@ -175,7 +175,7 @@ TEST_CASE("A measure of a chain equals that of its result, which is not stored i
   double total = 0;
   REQUIRE(gi::scratch_bytes([&](gi::workspace& work) {
             return gi::sum(large | views::gaussian_blur({5, 5}), &total, work);
-          }) < 20000);
+          }) < 48000);
 }
 
 TEST_CASE("reduce joins the initial value once, and all the pixels") {

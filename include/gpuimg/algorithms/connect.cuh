@@ -40,19 +40,16 @@ struct span_values {
   }
 };
 
-/// The same for a tile, whose words are numbered as its threads.
-template <class T>
-struct tile_spans {
-  T values[spans_in_word * word_pass::threads];
+/// Within a tile, words are numbered as its threads and lie this far apart. The spare one avoids bank conflicts.
+inline constexpr int span_stride = spans_in_word + 1;
 
-  GPUIMG_DETAIL_INLINE span_values<T> all() { return {values, word_pass::threads}; }
-  GPUIMG_DETAIL_INLINE T& operator[](int span) { return all()[span]; }
-};
+template <class T>
+using tile_spans = channels<T, span_stride * word_pass::threads>;
 
 /// Trees that many threads search and join at once.
 template <bool InSharedMemory>
 struct forest {
-  span_values<int> parents;
+  std::conditional_t<InSharedMemory, int*, span_values<int>> parents;
 
   /// Points each span on the way at its grandparent, which keeps paths short.
   GPUIMG_DETAIL_INLINE int root_of(int span) const {
@@ -100,7 +97,7 @@ struct image_regions {
   /// The span that has `number` in the tile of the word at `place`.
   GPUIMG_DETAIL_INLINE int from_tile(int number, point place) const {
     const rect tile{place.x & -word_pass::across, place.y & -word_pass::down, 0, 0};
-    return first_span(word_pass::place_of(unsigned(number) / spans_in_word, tile)) + number % spans_in_word;
+    return first_span(word_pass::place_of(unsigned(number) / span_stride, tile)) + int(unsigned(number) % span_stride);
   }
 
   /// Calls `visit(number in the tile, span)` for each head in a thread's word.
@@ -109,7 +106,7 @@ struct image_regions {
     const point place = word_pass::place_of(thread, tile);
     if (!contains(mask.size, place.x, place.y)) return;
     for (word heads = words[mask.index_of(place)].heads; heads != 0; heads &= heads - 1)
-      visit(int(thread) * spans_in_word + lowest_bit(heads), first_span(place) + lowest_bit(heads));
+      visit(int(thread) * span_stride + lowest_bit(heads), first_span(place) + lowest_bit(heads));
   }
 
   /// Calls `visit(span, its bits, its head's number in the tile)` for each span of a word.
@@ -149,7 +146,7 @@ struct find_pieces : word_pass {
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
     const image_regions regions = all[image];
-    const forest<true> trees{shared.parents.all()};
+    const forest<true> trees{shared.parents.values};
     typename Block::template per_thread<own_word> own;
     // Most contacts need no atomic operation: a span just points at the first that it touches above.
     block.phase([&](unsigned thread) {
@@ -157,15 +154,11 @@ struct find_pieces : word_pass {
       own[thread].link_upwards(shared, has_corners);
     });
     block.phase([&](unsigned thread) {
-      own[thread].each_number([&](int span) {
-        int top = span;
-        while (shared.links[top] != top) top = shared.links[top];
-        shared.parents[span] = top;
-      });
+      own[thread].each_number([&](int span) { shared.parents[span] = top_of(shared.links, span); });
     });
     block.phase([&](unsigned thread) { own[thread].join_the_rest(trees, has_corners); });
     block.phase([&](unsigned thread) {
-      own[thread].each_number([&](int span) { shared.links[span] = std::uint16_t(trees.root_of(span)); });
+      own[thread].each_number([&](int span) { shared.links[span] = std::uint16_t(top_of(shared.parents, span)); });
     });
     if (weighs) {
       // From here on `parents` holds the weights.
@@ -176,6 +169,13 @@ struct find_pieces : word_pass {
   }
 
  private:
+  template <class T>
+  GPUIMG_DETAIL_INLINE static int top_of(const tile_spans<T>& parents, int span) {
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int parent = parents[span]; parent != span; parent = parents[span]) span = parent;
+    return span;
+  }
+
   /// A thread's word. Words of other tiles count as zero.
   struct own_word {
     int first;  ///< The number of its first span in the tile.
@@ -195,7 +195,7 @@ struct find_pieces : word_pass {
                    ? mask.at({tile.x + inner.x + dx, tile.y + inner.y + dy})
                    : 0;
       };
-      first = int(thread) * spans_in_word;
+      first = int(thread) * span_stride;
       bits = near(0, 0);
       above = near(0, -1);
       left = near(-1, 0);
@@ -213,7 +213,7 @@ struct find_pieces : word_pass {
 
     /// The number of the span at `bit` of a word that lies at an offset.
     GPUIMG_DETAIL_INLINE int number_of(word other, int bit, int dx, int dy) const {
-      return first + (dy * across + dx) * spans_in_word + span_at(other, bit);
+      return first + (dy * across + dx) * span_stride + span_at(other, bit);
     }
 
     GPUIMG_DETAIL_INLINE void link_upwards(storage& shared, bool corners) {

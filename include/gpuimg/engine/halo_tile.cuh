@@ -17,7 +17,6 @@ class halo_tile {
 
   static constexpr int length = tuning::run<pixel_bytes>::length;
   static constexpr int across = Size.width / length;
-  static constexpr int loads_in_flight = is_plain<source_t<Input>> ? tuning::halo_loads : 1;
 
  public:
   static constexpr int pitch = 2 * margin_bytes + Size.width * pixel_bytes;
@@ -46,30 +45,19 @@ class halo_tile {
     const rect read{area.x, area.y - sides.height / 2, Size.width, rows_for(sides)};
     if constexpr (is_loadable<Input>) {
       if (can_load_chain<length, vector_bytes>(input, read))
-        return stage_runs<loads_in_flight>(read, sides, thread,
-                                           [&](int x, int y) { return load_chain<length, vector_bytes>(input, x, y); });
+        return stage_runs(read, sides, thread,
+                          [&](int x, int y) { return load_chain<length, vector_bytes>(input, x, y); });
     }
-    stage_runs<1>(read, sides, thread, [&](int x, int y) { return read_or_gather<length>(input, x, y); });
+    stage_runs(read, sides, thread, [&](int x, int y) { return read_or_gather<length>(input, x, y); });
   }
 
-  template <int Loads, class Read>
+  template <class Read>
   GPUIMG_DETAIL_INLINE void stage_runs(rect read, extent sides, unsigned thread, Read read_run_at) {
-    const unsigned count = across * unsigned(read.height);
     GPUIMG_DETAIL_NO_UNROLL
-    for (unsigned first = thread; first < count; first += Loads * Threads) {
-      const auto place = [&](int n) {
-        return point{int((first + n * Threads) % across) * length, int((first + n * Threads) / across)};
-      };
-      pixel_run<pixel, length> runs[Loads];
-      GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Loads; ++n) {
-        if (n == 0 || first + n * Threads < count) runs[n] = read_run_at(read.x + place(n).x, read.y + place(n).y);
-      }
-      GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Loads; ++n) {
-        if (n == 0 || first + n * Threads < count)
-          store_aligned<natural_width(length * pixel_bytes)>(at(place(n).x, place(n).y - sides.height / 2), runs[n]);
-      }
+    for (unsigned i = thread; i < across * unsigned(read.height); i += Threads) {
+      const point to{int(i % across) * length, int(i / across)};
+      store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y - sides.height / 2),
+                                                         read_run_at(read.x + to.x, read.y + to.y));
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include <gpuimg/engine/blocks.cuh>
 #include <gpuimg/engine/choice.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 
 namespace gpuimg::detail {
 
@@ -47,13 +48,16 @@ struct batch_traits<pass_areas<Space>> {
 
 template <class Pass>
 struct pass_engine {
-  static constexpr engine_traits traits{.name = Pass::name, .threads = Pass::threads, .prepares = true};
+  static constexpr engine_traits traits{
+      .name = Pass::name, .threads = Pass::threads, .prepares = true, .early_blocks = tuning::early_pass_blocks};
   using storage = typename Pass::storage;
   using plan = Pass;
 
-  /// There is nothing to prepare, but a pass is short, so the next one gains by starting early.
   template <class Block, class Source>
-  GPUIMG_DETAIL_INLINE static void prepare(Block, storage&, const Source&, rect, const Pass&) {}
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const Pass&) {
+    if (!block.is_early) return;
+    block.warp_phase([&](unsigned thread) { prefetch_chain<Pass::threads, 4, 128>(source, tile, thread); });
+  }
 
   template <class Block, class Source, memory_space Space>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source, pass_area<Space> where,

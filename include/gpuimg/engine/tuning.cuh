@@ -115,9 +115,6 @@ struct window : defaults {
   static constexpr int height = length == 16 ? 16 : WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
 };
 
-/// How many loads a thread has in flight as it stages a tile for a window.
-inline constexpr int halo_loads = 2;
-
 struct rank : defaults {
   static constexpr int threads = 64;  ///< One for each column of a tile.
   static constexpr int lanes = 16;
@@ -125,17 +122,20 @@ struct rank : defaults {
   static constexpr int height = 32;
 };
 
-/// A tile has about 32 KB. Its shape sets the order in which floats are summed.
+/// A tile has about 16 KB. Its shape sets the order in which floats are summed.
 template <int PixelBytes>
 struct measure {
   static constexpr int threads = 256;
   static constexpr int lanes = 16;
   static constexpr int length = run<PixelBytes>::length;
-  static constexpr int rows = clamp(int(std::bit_floor(128U / (length * PixelBytes))), 1, 8);  ///< That a thread reads.
+  static constexpr int rows = clamp(int(std::bit_floor(64U / (length * PixelBytes))), 1, 8);  ///< That a thread reads.
 };
 
+/// How many of the first blocks of a pass prefetch their tile, while the kernel before ends.
+inline constexpr int early_pass_blocks = 512;
+
 /// How many tiles a measure needs to fill the GPU.
-inline constexpr int least_fused_measures = emulates_gpu ? 2 : 128;
+inline constexpr int least_fused_measures = emulates_gpu ? 2 : 256;
 
 /// Whether there are enough pixels to fill the GPU with threads that each make several rows. Under test, small images
 /// reach both answers.
@@ -193,6 +193,7 @@ struct walk_chain {
   bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
+  bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
   bool pillow_floats;
 };
 
@@ -208,7 +209,8 @@ struct walk : defaults {
   static constexpr int threads = 128;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
-  static constexpr int rows = short_walk && Chain.varies ? 2 * chosen.rows : chosen.rows;
+  static constexpr int rows =
+      short_walk && (Chain.varies || (Chain.batched && PixelBytes == 1)) ? 2 * chosen.rows : chosen.rows;
   static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
   static constexpr int lines_ahead = chosen.lines_ahead;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.

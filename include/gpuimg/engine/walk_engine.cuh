@@ -26,6 +26,7 @@ struct walk_engine {
       .decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
       .varies = sizes_vary<Source>,
       .heavy = !inlines || !is_loadable<input_type, true>,
+      .batched = is_batch<Source>,
       .pillow_floats = keeps_quads<resampler_type, pixel_t<core_type>>};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
