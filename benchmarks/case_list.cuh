@@ -134,6 +134,7 @@ class case_list {
 void add_pixel_cases(case_list& cases);
 void add_resize_cases(case_list& cases);
 void add_batch_cases(case_list& cases);
+void add_training_cases(case_list& cases);
 void add_video_cases(case_list& cases);
 void add_range_cases(case_list& cases);
 void add_warp_cases(case_list& cases);

@@ -55,7 +55,10 @@ times run(bool as_tsv, const std::vector<std::string>& words) {
     const call peer = npp_call(work);
     report(as_tsv, work.name, ours, floor, peer ? watch.time(peer, work.input_bytes(), work.destination.end()) : 0);
     if (work.times_host) {
-      const double on_host = measured[work.name + "_host"] = watch.host_time(work.on_device);
+      const double on_host = measured[work.name + "_host"] = watch.host_time([&](buffers at) {
+        if (work.before_host_call) work.before_host_call(at);
+        work.on_device(at);
+      });
       report(as_tsv, work.name + "_host", on_host, 0, peer ? watch.host_time(peer) : 0);
     }
   }

@@ -106,8 +106,10 @@ std::map<std::string, npp_function> analysis_functions() {
          static const auto& taps = *new gi::image<float>({25, 1});
          [[maybe_unused]] static const cudaError_t once =
              cudaMemcpy(const_cast<float*>(taps.data()), taps_5x5, sizeof taps_5x5, cudaMemcpyHostToDevice);
-         return nppiFilterBorder32f_8u_C3R_Ctx(a.in, a.in_pitch, a.in_size, {0, 0}, a.out, a.out_pitch, a.out_size,
-                                               taps.data(), {5, 5}, {2, 2}, NPP_BORDER_REPLICATE, a.context);
+         // The form with a border fails here, so this leaves out two pixels all round.
+         return nppiFilter32f_8u_C3R_Ctx(a.in + 2 * (a.in_pitch + sizeof(uchar3)), a.in_pitch, a.out, a.out_pitch,
+                                         {a.out_size.width - 4, a.out_size.height - 4}, taps.data(), {5, 5}, {2, 2},
+                                         a.context);
        }},
       {"bilateral5_rgb8",
        [](const arguments& a) {

@@ -51,6 +51,7 @@ struct workload {
   bool floats = false;
   std::uint8_t (*pattern)(int x, int y) = nullptr;  ///< If set, it gives the source's pixels, in the place of noise.
   bool times_host = false;                          ///< Whether what a call costs the host is wanted too.
+  call before_host_call;                            ///< If set, it counts as a part of that cost.
   call on_device;
   call on_host;
 

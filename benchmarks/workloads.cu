@@ -30,6 +30,7 @@ std::vector<bench::workload> bench::workloads() {
     add_measure_cases(cases);
     add_region_cases(cases);
     if (odd) continue;
+    add_training_cases(cases);
     add_wide_filter_cases(cases);
     add_wide_resize_cases(cases);
     add_resize_chains(cases);

@@ -3,6 +3,7 @@
 
 #include <gpuimg/algorithms/canny.cuh>
 #include <gpuimg/algorithms/clahe.cuh>
+#include <gpuimg/algorithms/contrast.cuh>
 #include <gpuimg/algorithms/distance.cuh>
 #include <gpuimg/algorithms/equalize.cuh>
 #include <gpuimg/algorithms/histogram.cuh>
@@ -21,6 +22,7 @@
 #include <gpuimg/memory/view_list.cuh>
 #include <gpuimg/memory/yuv_view.cuh>
 #include <gpuimg/ops/adaptive_threshold.cuh>
+#include <gpuimg/ops/adjust.cuh>
 #include <gpuimg/ops/bilateral.cuh>
 #include <gpuimg/ops/blend.cuh>
 #include <gpuimg/ops/blur.cuh>
@@ -33,6 +35,7 @@
 #include <gpuimg/ops/convert.cuh>
 #include <gpuimg/ops/crop.cuh>
 #include <gpuimg/ops/derivatives.cuh>
+#include <gpuimg/ops/erase.cuh>
 #include <gpuimg/ops/fill.cuh>
 #include <gpuimg/ops/filter_2d.cuh>
 #include <gpuimg/ops/fit.cuh>
@@ -40,11 +43,13 @@
 #include <gpuimg/ops/gamma.cuh>
 #include <gpuimg/ops/generate.cuh>
 #include <gpuimg/ops/gradients.cuh>
+#include <gpuimg/ops/hue.cuh>
 #include <gpuimg/ops/in_range.cuh>
 #include <gpuimg/ops/lookup.cuh>
 #include <gpuimg/ops/masked.cuh>
 #include <gpuimg/ops/median.cuh>
 #include <gpuimg/ops/morphology.cuh>
+#include <gpuimg/ops/noise.cuh>
 #include <gpuimg/ops/normalize.cuh>
 #include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/over.cuh>
@@ -56,10 +61,14 @@
 #include <gpuimg/ops/resize.cuh>
 #include <gpuimg/ops/resize_plan.cuh>
 #include <gpuimg/ops/rotate.cuh>
+#include <gpuimg/ops/sharpness.cuh>
 #include <gpuimg/ops/slots.cuh>
 #include <gpuimg/ops/threshold.cuh>
+#include <gpuimg/ops/tones.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>
+#include <gpuimg/ops/unletterbox.cuh>
 #include <gpuimg/ops/unsharp_mask.cuh>
+#include <gpuimg/ops/varying_blur.cuh>
 #include <gpuimg/ops/warp.cuh>
 #include <gpuimg/ops/window.cuh>

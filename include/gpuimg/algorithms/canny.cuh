@@ -110,17 +110,17 @@ struct ridge_pass : pass_defaults {
 
   /// OpenCV's test, with its fixed-point tangent of 22.5° and its way with ties.
   GPUIMG_DETAIL_INLINE void try_ridge(storage& shared, unsigned place, rect tile, extent size) const {
-    const auto near = [&](int dx, int dy) {
+    const auto neighbour = [&](int dx, int dy) {
       const point at{int(place % width) + dx, int(place / width) + dy};
       const staged_window<pixel, 3, 3> window{shared.staged.at(at.x, at.y), staged_tile::pitch};
       return pick(contains(size, tile.x + at.x, tile.y + at.y), longest_at(window, 0, squares), gradient{});
     };
-    const gradient own = near(0, 0);
+    const gradient own = neighbour(0, 0);
     const int rise = std::abs(own.y) << 15;
     const int shallow = std::abs(own.x) * 13573;
     const int dy = int(rise >= shallow);
     const int dx = dy == 0 ? 1 : rise > shallow + (std::abs(own.x) << 16) ? 0 : (own.x ^ own.y) < 0 ? -1 : 1;
-    if (own.length <= near(-dx, -dy).length || own.length < near(dx, dy).length + int(dx * dy != 0)) return;
+    if (own.length <= neighbour(-dx, -dy).length || own.length < neighbour(dx, dy).length + int(dx * dy != 0)) return;
     atomic_or(shared.ridges[place / 32], 1U << place % 32);
     if (own.length > high) atomic_or(shared.strong[place / 32], 1U << place % 32);
   }
@@ -155,8 +155,8 @@ template <class Passes, class Source>
 bit_masks find_edges(Passes& all, const Source& source, double low, double high, gradient_norm norm) {
   const bool squares = norm == gradient_norm::l2;
   const auto level = [&](double given) {
-    const double near = clamp(given, -1.0, 32767.0);
-    return int(std::floor(squares && near > 0 ? near * near : near));
+    const double bounded = clamp(given, -1.0, 32767.0);
+    return int(std::floor(squares && bounded > 0 ? bounded * bounded : bounded));
   };
   const auto ridges = bit_masks::from(all);
   const auto strong = bit_masks::from(all);

@@ -190,17 +190,17 @@ struct find_pieces : word_pass {
 
     GPUIMG_DETAIL_INLINE own_word(const bit_mask& mask, rect tile, unsigned thread) {
       const point inner = place_of(thread, {});
-      const auto near = [&](int dx, int dy) {
+      const auto word_at = [&](int dx, int dy) {
         return contains(word_pass::tile(), inner.x + dx, inner.y + dy)
                    ? mask.at({tile.x + inner.x + dx, tile.y + inner.y + dy})
                    : 0;
       };
       first = int(thread) * span_stride;
-      bits = near(0, 0);
-      above = near(0, -1);
-      left = near(-1, 0);
-      above_left = near(-1, -1);
-      above_right = near(1, -1);
+      bits = word_at(0, 0);
+      above = word_at(0, -1);
+      left = word_at(-1, 0);
+      above_left = word_at(-1, -1);
+      above_right = word_at(1, -1);
       unlinked = 0;
     }
 
@@ -294,14 +294,14 @@ struct join_pieces : word_pass {
         const auto bit = [&](point at) { return regions.mask.at({at.x >> 5, at.y}) >> (at.x & 31) & 1; };
         return bit(pixel(-1, side)) | bit(pixel(0, side)) << 1 | bit(pixel(1, side)) << 2;
       };
-      const word near = three(0);
-      const word far = three(-1);
-      if ((near & 2) == 0) return;
+      const word inside = three(0);
+      const word beyond = three(-1);
+      if ((inside & 2) == 0) return;
       // Contacts that the neighbours along the edge imply are left out.
-      const bool follows = index > 0 && (near & far & 1) != 0;
-      for (word touched = (far & 2) != 0 ? (follows ? 0 : 2)
-                          : has_corners  ? far & ~near
-                                         : 0;
+      const bool follows = index > 0 && (inside & beyond & 1) != 0;
+      for (word touched = (beyond & 2) != 0 ? (follows ? 0 : 2)
+                          : has_corners     ? beyond & ~inside
+                                            : 0;
            touched != 0; touched &= touched - 1)
         join(regions, pixel(0, 0), pixel(lowest_bit(touched) - 1, -1));
     });

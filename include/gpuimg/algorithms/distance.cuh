@@ -29,9 +29,10 @@ struct zero_columns {
     const int index = y / 32 * size.width + x;
     const word up = words[image][index] << (31 - y % 32);
     const word down = words[image][index] >> y % 32;
-    const gap far = gaps[image][index];
-    return min_of(min_of(up != 0 ? 31 - highest_bit(up) : y - far.above, down != 0 ? lowest_bit(down) : far.below - y),
-                  int{endless_height});
+    const gap beyond = gaps[image][index];
+    return min_of(
+        min_of(up != 0 ? 31 - highest_bit(up) : y - beyond.above, down != 0 ? lowest_bit(down) : beyond.below - y),
+        int{endless_height});
   }
 };
 

@@ -1,4 +1,4 @@
-// Spreading an image's values evenly over their range.
+// Spreading an image's values over their range, by a table that is made from its histogram.
 #pragma once
 
 #include <gpuimg/algorithms/histogram.cuh>
@@ -7,63 +7,91 @@
 namespace gpuimg {
 namespace detail {
 
-/// The pixel whose colour `c` is `change(value, c)`, and whose alpha is kept.
-template <class P, class Change>
-GPUIMG_DETAIL_INLINE P with_colours(const P& value, Change change) {
-  const auto own = detail::unpack(value);
-  return make_pixel<P>([&](int c) { return c < colour_count<P> ? change(own[c], c) : own[c]; });
-}
-
-/// Makes the table of one channel. The lowest value that occurs becomes 0.
-template <class Channel>
-struct equalize_pass : level_pass<Channel> {
-  static constexpr const char* name = "equalize";
-
-  struct mass {
+/// What some levels of a histogram hold.
+struct level_mass {
+  struct filled {
+    int level;
     word count;
-    word lowest;  ///< The count of the first level that has any.
-
-    GPUIMG_DETAIL_INLINE mass operator+(mass later) const {
-      return {count + later.count, count > 0 ? lowest : later.lowest};
-    }
   };
-  using storage = block_scan<mass, level_pass<Channel>::threads>;
+
+  word count;
+  filled lowest;
+  filled highest;
+
+  GPUIMG_DETAIL_INLINE level_mass operator+(const level_mass& later) const {
+    return {count + later.count, pick(count > 0, lowest, later.lowest), pick(later.count > 0, later.highest, highest)};
+  }
+};
+
+// A rule gives what a level becomes, in an image that has more than one. `below` counts the pixels of lower levels.
+
+/// The lowest value that occurs becomes 0.
+struct opencv_equalization {
+  template <class Channel>
+  GPUIMG_DETAIL_INLINE static Channel of(int, word count, word below, const level_mass& all) {
+    const float scale = divide(float(largest<Channel>), float(all.count - all.lowest.count));
+    return saturate<Channel>(multiply(float(int(below + count - all.lowest.count)), scale));
+  }
+};
+
+/// Each new level takes a whole number of pixels, so a small image stays as it is.
+struct pillow_equalization {
+  template <class Channel>
+  GPUIMG_DETAIL_INLINE static Channel of(int level, word, word below, const level_mass& all) {
+    const word step = (all.count - all.highest.count) / largest<Channel>;
+    return Channel(step == 0 ? word(level) : min_of<word>((below + step / 2) / step, largest<Channel>));
+  }
+};
+
+struct full_range {
+  template <class Channel>
+  GPUIMG_DETAIL_INLINE static Channel of(int level, word, word, const level_mass& all) {
+    const double scale = divide(full_scale<Channel>(), double(all.highest.level - all.lowest.level));
+    return saturate<Channel>(std::floor(weigh(double(level), scale, double(-all.lowest.level), scale)));
+  }
+};
+
+/// Makes the table of one channel.
+template <class Channel, class Rule, class Flag>
+struct table_pass : level_pass<Channel> {
+  static constexpr const char* name = "table";
+  using storage = block_scan<level_mass, level_pass<Channel>::threads>;
 
   image_arrays<Channel> tables;
+  Flag flag;
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
-    typename storage::per_thread below;
+    typename storage::per_thread lower;
     block.warp_phase([&](unsigned thread) {
-      below[thread] = {};
-      this->each_count(image, tile.x, thread,
-                       [&](int, word count) { below[thread] = below[thread] + mass{count, count}; });
-    });
-    shared.scan(block, below, plus{});
-    block.warp_phase([&](unsigned thread) {
-      const mass all = shared.total(plus{});
-      const bool is_flat = all.count == all.lowest;
-      const float scale = divide(float(largest<Channel>), float(is_flat ? 1 : all.count - all.lowest));
-      int above_lowest = int(below[thread].count) - int(all.lowest);
+      lower[thread] = {};
       this->each_count(image, tile.x, thread, [&](int level, word count) {
-        above_lowest += int(count);
+        lower[thread] = lower[thread] + level_mass{count, {level, count}, {level, count}};
+      });
+    });
+    shared.scan(block, lower, plus{});
+    block.warp_phase([&](unsigned thread) {
+      const level_mass all = shared.total(plus{});
+      const bool stays = all.count == all.lowest.count || !flag.of_image(image);
+      word below = lower[thread].count;
+      this->each_count(image, tile.x, thread, [&](int level, word count) {
         tables[image][tile.x * this->levels + level] =
-            is_flat ? Channel(level) : saturate<Channel>(multiply(float(above_lowest), scale));
+            stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all);
+        below += count;
       });
     });
   }
 };
 
-template <class P>
-struct equalizing : no_parameters {
-  using output = P;
+template <class P, class Rule>
+struct relevelling : flagged_operation<P> {
   using channel = channel_t<P>;
 
-  template <class Passes, class Source>
-  auto survey(Passes& all, const Source& source) const {
+  template <class Passes, class Source, class Flag>
+  auto survey(Passes& all, const Source& source, const Flag& flag) const {
     const auto tables = all.template arrays<channel>(std::size_t{level_count<channel>} * colour_count<P>);
-    all.run(equalize_pass<channel>{{count_levels(all, source)}, tables}, {colour_count<P>, 1});
-    return with_findings(source, tables.all, tables.count, *this);
+    all.run(table_pass<channel, Rule, Flag>{{count_levels(all, source)}, tables, flag}, {colour_count<P>, 1});
+    return with_findings<needs_index<Flag>>(source, tables.all, tables.count, *this);
   }
 
   GPUIMG_HOST_DEVICE static void fit(extent) {}
@@ -74,23 +102,58 @@ struct equalizing : no_parameters {
   }
 };
 
+template <class Rule>
+struct by_rule {
+  template <class P>
+  using method = relevelling<P, Rule>;
+};
+
+template <class Rule, class Flags>
+auto relevel(Flags flags) {
+  return survey_by<by_rule<Rule>::template method>(held_as<bool>(flags));
+}
+
 }  // namespace detail
+
+// These take channels of 8 or 16 bits, treat each colour by itself, keep alpha, and need a workspace. They change every
+// image, or those whose `per_image` flag is not zero.
 
 namespace views {
 
-/// Each colour of 8 or 16 bits through its own cumulative histogram, as `cv::equalizeHist`. Alpha is kept. It needs a
-/// workspace.
-inline auto equalize() {
-  return detail::adaptor{
-      []<class Source>(Source source) { return detail::surveying{source, detail::equalizing<pixel_t<Source>>{}}; }};
+/// Each colour through its own cumulative histogram, as `cv::equalizeHist`.
+template <detail::flag_or_each Flags = bool>
+auto equalize(Flags flags = true) {
+  return detail::relevel<detail::opencv_equalization>(flags);
+}
+
+/// The same as Pillow's `ImageOps.equalize` and torchvision do it.
+template <detail::flag_or_each Flags = bool>
+auto pillow_equalize(Flags flags = true) {
+  return detail::relevel<detail::pillow_equalization>(flags);
+}
+
+/// Each colour's least value brought to 0 and its largest to full scale, as `ImageOps.autocontrast` and torchvision.
+template <detail::flag_or_each Flags = bool>
+auto autocontrast(Flags flags = true) {
+  return detail::relevel<detail::full_range>(flags);
 }
 
 }  // namespace views
 
-/// Writes what its view gives. It works in place.
+/// These three write what their views give. They work in place.
 template <class Source, class Destination, detail::is_workspace Workspace>
 status equalize(const Source& source, Destination&& destination, Workspace&& work) {
   return gpuimg::copy(source | views::equalize(), destination, work);
+}
+
+template <class Source, class Destination, detail::is_workspace Workspace>
+status pillow_equalize(const Source& source, Destination&& destination, Workspace&& work) {
+  return gpuimg::copy(source | views::pillow_equalize(), destination, work);
+}
+
+template <class Source, class Destination, detail::is_workspace Workspace>
+status autocontrast(const Source& source, Destination&& destination, Workspace&& work) {
+  return gpuimg::copy(source | views::autocontrast(), destination, work);
 }
 
 }  // namespace gpuimg

@@ -66,10 +66,10 @@ inline status check_bins(const bins& given) {
 /// A block counts its tile in shared memory, and adds that to the image's counts. It keeps up to a copy of the counters
 /// for each lane, so that lanes do not meet in a bank, and a flat image takes no longer than noise. Bytes are counted
 /// by value, and put in bins only at the end.
-template <class P, class Bins>
-struct count_pass : measuring_pass<P> {
+template <class P, class Bins, int Threads>
+struct count_pass : measuring_pass<P, Threads> {
   static constexpr const char* name = "count";
-  static constexpr int threads = measuring_pass<P>::threads;
+  static constexpr int threads = Threads;
   static constexpr int colours = channel_count<P>;
   static constexpr int room = 8192;
   static constexpr bool by_value = has_byte_channels<P> && 256 * colours <= room;
@@ -84,11 +84,11 @@ struct count_pass : measuring_pass<P> {
 
   template <class Block, class Source>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Source& source, int image, rect tile) const {
-    const int slots = by_value ? 256 : binning.count();
-    if (slots > room / colours)
+    const int slot_count = by_value ? 256 : binning.count();
+    if (slot_count > room / colours)
       return block.warp_phase([&](unsigned thread) { count_directly(source, tile, thread, counts[image]); });
     int copies = 32;
-    while (copies * slots * colours > room) copies /= 2;
+    while (copies * slot_count * colours > room) copies /= 2;
     block.phase([&](unsigned thread) {
       for (unsigned i = thread; i < room / 4; i += threads) reinterpret_cast<counter_vector*>(shared.counters)[i] = {};
     });
@@ -98,16 +98,16 @@ struct count_pass : measuring_pass<P> {
         GPUIMG_DETAIL_UNROLL
         for (int c = 0; c < colours; ++c) {
           if (const int slot = slot_of(detail::unpack(value)[c]); slot >= 0)
-            atomic_add(own[(c * slots + slot) * copies], 1);
+            atomic_add(own[(c * slot_count + slot) * copies], 1);
         }
       });
     });
     block.warp_phase([&](unsigned thread) {
-      for (int i = int(thread); i < slots * colours; i += threads) {
+      for (int i = int(thread); i < slot_count * colours; i += threads) {
         word total = 0;
         for (int copy = 0; copy < copies; ++copy) total += shared.counters[i * copies + ((i + copy) & (copies - 1))];
-        const int bin = bin_at(i % slots);
-        if (total > 0 && bin >= 0) atomic_add(counts[image][i / slots * binning.count() + bin], total);
+        const int bin = bin_at(i % slot_count);
+        if (total > 0 && bin >= 0) atomic_add(counts[image][i / slot_count * binning.count() + bin], total);
       }
     });
   }
@@ -155,7 +155,8 @@ struct count_pass : measuring_pass<P> {
 template <class Passes, class Source, class Bins>
 void count_into(Passes& all, const Source& source, const Bins& binning, image_arrays<word> counts) {
   all.clear(counts);
-  all.measure(count_pass<measured_t<Source>, Bins>{{}, binning, counts}, source);
+  constexpr int threads = sampler_count<Source> > 0 ? tuning::fused::threads : tuning::counting_threads;
+  all.measure(count_pass<measured_t<Source>, Bins, threads>{{}, binning, counts}, source);
 }
 
 /// Counts each value of each channel, in scratch.

@@ -68,6 +68,27 @@ struct affine {
     return affine(unit.x, unit.y, 0, -unit.y, unit.x, 0).about(centre);
   }
 
+  /// Takes `from` onto `to`, edge to edge: what resizing a box does.
+  GPUIMG_HOST_DEVICE static affine between(box from, box to) {
+    return translate(to.left - 0.5, to.top - 0.5) *
+           scale((double(to.right) - to.left) / (double(from.right) - from.left),
+                 (double(to.bottom) - to.top) / (double(from.bottom) - from.top)) *
+           translate(0.5 - from.left, 0.5 - from.top);
+  }
+
+  /// The smallest upright box round where `area` goes. It is not clipped.
+  template <std::same_as<box> Box>
+  GPUIMG_HOST_DEVICE box operator()(Box area) const {
+    const position centre = (*this)({(area.left - 1.0 + area.right) / 2, (area.top - 1.0 + area.bottom) / 2});
+    const auto half = [&](int r) {
+      return detail::weigh(std::abs(rows[r][0]), double(area.right) - area.left, std::abs(rows[r][1]),
+                           double(area.bottom) - area.top) /
+             2;
+    };
+    return {float(centre.x + 0.5 - half(0)), float(centre.y + 0.5 - half(1)), float(centre.x + 0.5 + half(0)),
+            float(centre.y + 0.5 + half(1))};
+  }
+
   GPUIMG_HOST_DEVICE position operator()(position at) const {
     return {detail::weigh(rows[0][0], at.x, rows[0][1], at.y) + rows[0][2],
             detail::weigh(rows[1][0], at.x, rows[1][1], at.y) + rows[1][2]};

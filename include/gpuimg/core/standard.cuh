@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstdarg>
 #include <cstddef>
 #include <cstdint>

@@ -19,7 +19,7 @@ struct band_engine {
   using output = finished_tile<Source, Destination>;
   static constexpr engine_traits traits{.name = "band",
                                         .threads = shape::threads,
-                                        .registers = shape::registers,
+                                        .registers = shape::registers(channel_count<core_pixel>),
                                         .prepares = true,
                                         .sizes_storage = true,
                                         .is_long = true};
@@ -52,7 +52,7 @@ struct band_engine {
     const tuning::chip chip = current_chip<Source>();
     const int at_once =
         chip.multiprocessors * clamp(chip.shared_bytes / (storage_bytes(source) + tuning::reserved_bytes), 1,
-                                     tuning::blocks_for(shape::registers, threads));
+                                     tuning::blocks_for(traits.registers, threads));
     const extent size = source.size();
     const int in_a_column =
         max_of(int(at_once / (double(divide_up(size.width, width)) * images)), divide_up(size.height, shape::tallest));

@@ -42,22 +42,11 @@ class halo_tile {
 
   /// The tile's own columns, in runs, from the top of the halo to its bottom.
   GPUIMG_DETAIL_INLINE void stage_columns(const Input& input, rect area, extent sides, unsigned thread) {
-    const rect read{area.x, area.y - sides.height / 2, Size.width, rows_for(sides)};
-    if constexpr (is_loadable<Input>) {
-      if (can_load_chain<length, vector_bytes>(input, read))
-        return stage_runs(read, sides, thread,
-                          [&](int x, int y) { return load_chain<length, vector_bytes>(input, x, y); });
-    }
-    stage_runs(read, sides, thread, [&](int x, int y) { return read_or_gather<length>(input, x, y); });
-  }
-
-  template <class Read>
-  GPUIMG_DETAIL_INLINE void stage_runs(rect read, extent sides, unsigned thread, Read read_run_at) {
     GPUIMG_DETAIL_NO_UNROLL
-    for (unsigned i = thread; i < across * unsigned(read.height); i += Threads) {
-      const point to{int(i % across) * length, int(i / across)};
-      store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y - sides.height / 2),
-                                                         read_run_at(read.x + to.x, read.y + to.y));
+    for (unsigned i = thread; i < across * unsigned(rows_for(sides)); i += Threads) {
+      const point to{int(i % across) * length, int(i / across) - sides.height / 2};
+      store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y),
+                                                         read_or_gather<length>(input, area.x + to.x, area.y + to.y));
     }
   }
 

@@ -18,10 +18,10 @@
 namespace gpuimg::detail {
 
 /// What the passes that measure pixels of `P` share.
-template <class P>
+template <class P, int Threads = tuning::measure<sizeof(P)>::threads>
 struct measuring_pass {
   using shape = tuning::measure<sizeof(P)>;
-  static constexpr int threads = shape::threads;
+  static constexpr int threads = Threads;
   static constexpr int length = shape::length;
   static constexpr int rows_at_once = threads / shape::lanes;
 
@@ -77,6 +77,7 @@ struct measuring_pass {
       return {};
     }
   }
+
   template <int Count, class Source>
   GPUIMG_DETAIL_INLINE static auto read_rows(const Source& source, int x, int top) {
     channels<pixel_run<pixel_t<Source>, length>, Count> runs{};

@@ -131,6 +131,9 @@ struct measure {
   static constexpr int rows = clamp(int(std::bit_floor(64U / (length * PixelBytes))), 1, 8);  ///< That a thread reads.
 };
 
+/// Each block of a histogram adds to the same few counters in memory, so there should be few blocks.
+inline constexpr int counting_threads = 512;
+
 /// How many of the first blocks of a pass prefetch their tile, while the kernel before ends.
 inline constexpr int early_pass_blocks = 512;
 
@@ -238,6 +241,21 @@ struct separable : defaults {
   }
 };
 
+/// It shares its kernel with the Separable engine, and so its shape.
+struct byte_walk : separable {
+  static constexpr int most_quads = 3;
+  static constexpr int most_registers = 64;
+  static constexpr int most_rows = threads - lanes;  ///< Each row and column has a thread to work out its weights.
+  static constexpr int enough_walks = emulates_gpu ? 4 : 1500;
+
+  /// Tall tiles spend less on their start, if there are enough of them to fill the GPU.
+  static constexpr int rows_for(extent size, int images) {
+    const int wanted = int(min_of(enough_walks / (double(divide_up(size.width, lanes)) * images), 1e6)) + 1;
+    const int in_a_column = max_of(wanted, divide_up(size.height, most_rows));
+    return max_of(round_up(divide_up(size.height, in_a_column), 2 * warps), 32);
+  }
+};
+
 /// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word. A `Fused` stencil is
 /// bound by arithmetic and not by memory.
 template <int SumBytes, bool Paired, int Side, bool Fused>
@@ -265,7 +283,7 @@ struct finished : defaults {
 
 struct band {
   static constexpr int threads = 256;
-  static constexpr int registers = 80;
+  static constexpr int registers(int channels) { return channels == 1 ? 64 : 80; }
   static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
   static constexpr int tallest = 512;
 };

@@ -1,41 +1,58 @@
 // Wide filters over a batch whose images differ in ratio, where no one plan or form suits all.
 #pragma once
 
+#include <gpuimg/engine/byte_walk.cuh>
 #include <gpuimg/engine/separable_engine.cuh>
 #include <gpuimg/engine/short_filter.cuh>
 
 namespace gpuimg::detail {
 
-/// Each block plans for its own image, and then runs the Separable engine on the tiles that start in its area.
+/// Each block plans for its own image. With few taps it walks its area, and else it runs the Separable engine on the
+/// tiles that start there.
 template <class Source, class Destination>
 struct varying_engine {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
+  using walk = byte_walk<Source, Destination>;
   using sink = typename whole::sink;
-  static constexpr engine_traits traits{.name = "varying",
-                                        .threads = segmented::traits.threads,
-                                        .registers = segmented::traits.registers,
-                                        .replans = true};
+  static constexpr bool may_walk = can_walk_bytes<core_t<Source>>;
+  static constexpr engine_traits traits{
+      .name = "varying",
+      .threads = segmented::traits.threads,
+      .registers = may_walk ? tuning::byte_walk::most_registers : segmented::traits.registers,
+      .replans = true};
 
   union storage {
     typename whole::storage of_whole;
     typename segmented::storage of_segments;
+    typename walk::storage of_walk;
   };
 
-  struct plan : tile_plan<sink::width, tuning::separable::tallest> {
-    segmented_plan own;
+  struct plan : tile_plan<sink::width, 0> {
+    int quads = 0;  ///< Of a walk.
+    segmented_plan own{};
   };
 
-  static plan make_plan(const Source&, int) { return {}; }
+  static plan make_plan(const Source& source, int images) {
+    return {{may_walk && !size_varies<Source> ? tuning::byte_walk::rows_for(source.size(), images)
+                                              : tuning::separable::tallest}};
+  }
 
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
+    if constexpr (may_walk) {
+      planned.quads = walk::quads_for(source);
+      if (planned.quads <= tuning::byte_walk::most_quads) return;
+    }
     planned.own = segmented::make_plan(source, tuning::separable::enough_tiles);
   }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect area, const plan& planned) {
-    if constexpr (sometimes_short<typename whole::resampler_type>) {
+    if constexpr (may_walk) {
+      if (planned.quads <= tuning::byte_walk::most_quads)
+        return walk::make_tile(block, shared.of_walk, source, destination, area, planned.quads);
+    } else if constexpr (sometimes_short<typename whole::resampler_type>) {
       if (core_of(source).resampler.most_taps() <= 4) {
         return write_runs<sink>(block, shared.of_whole.output, destination, area,
                                 [&](int x, int y) { return read_run<1>(source, x, y); });

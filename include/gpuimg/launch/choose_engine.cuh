@@ -48,7 +48,8 @@ auto choose_stencil_form(const Source& source, int images, bool is_large) {
   using core = core_t<Source>;
   using any_sides = stencil_engine<Source, Destination, 0>;
   // Only bytes gain from unrolled loops. Wider values wait on memory whatever the loops cost.
-  if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>>) {
+  constexpr bool keeps_sides = core::traits.updates != updating::with_values;
+  if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>> && keeps_sides) {
     const extent sides = core_of(source).stencil.sides;
     const int form = is_large ? 3 : sides == extent{3, 3} ? 1 : sides == extent{5, 5} ? 2 : 0;
     return plan_form<Destination, any_sides, stencil_engine<Source, Destination, 3>,
@@ -107,9 +108,10 @@ auto choose_for_window(const Source& source, int images) {
     while (form < found && sides != extent{window.unrolled[form], window.unrolled[form]}) ++form;
     if constexpr (window.work == window_work::sorts && has_byte_channels<pixel_t<core>> &&
                   channel_count<pixel_t<core>> <= 4) {
-      using small = rank_engine<Source, Destination, 4>;
-      return plan_form<Destination, window_engine<Source, Destination, Side, Side>..., small,
-                       rank_engine<Source, Destination, 2>>(source, images, form + int(sides.width > small::longest));
+      using for_short_sides = rank_engine<Source, Destination, 4>;
+      return plan_form<Destination, window_engine<Source, Destination, Side, Side>..., for_short_sides,
+                       rank_engine<Source, Destination, 2>>(source, images,
+                                                            form + int(sides.width > for_short_sides::longest));
     } else {
       return plan_form<Destination, window_engine<Source, Destination, Side, Side>...,
                        window_engine<Source, Destination, 0, 0>>(source, images, form);

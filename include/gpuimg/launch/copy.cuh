@@ -2,25 +2,11 @@
 #pragma once
 
 #include <gpuimg/launch/split.cuh>
+#include <gpuimg/launch/transfer.cuh>
 #include <gpuimg/step/pipe.cuh>
 
 namespace gpuimg {
 namespace detail {
-
-template <memory_view Source, memory_view Destination>
-status transfer(const Source& source, const Destination& destination, cudaStream_t stream) {
-  constexpr bool upload = Destination::space == memory_space::device;
-  for (int p = 0; p < plane_count<Source>; ++p) {
-    const auto from = plane_of(source, p);
-    const auto to = plane_of(destination, p);
-    // The driver works out the direction, which for managed memory is neither.
-    const cudaError_t error =
-        cudaMemcpy2DAsync(to.data(), to.pitch(), from.data(), from.pitch(), layout_of(to).row_bytes(),
-                          std::size_t(to.size().height), cudaMemcpyDefault, stream);
-    if (error != cudaSuccess) return from_cuda(error, upload ? "the upload" : "the download");
-  }
-  return {};
-}
 
 template <class Destination>
 auto as_destinations(Destination& destination) {
@@ -32,14 +18,16 @@ auto as_destinations(Destination& destination) {
   }
 }
 
-/// Checks a call, and then has `write(source, destinations)` make it, or `cross(source, destination)` if it goes from
+/// Checks a call, and then has `write(source, destinations)` make it, or `cross(source, destinations)` if it goes from
 /// one memory space to the other. `Splits` says that it has a workspace.
 template <bool Splits, class Source, class Destinations, class Write, class Cross>
 status check_and_write(const Source& source, const Destinations& destinations, [[maybe_unused]] Write write,
                        [[maybe_unused]] Cross cross) {
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
-  constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination>;
+  constexpr bool crosses = is_transfer<Source, Destination>;
+  constexpr bool is_writable =
+      writable_memory<Destination> || writable_yuv<Destination> || (crosses && !memory_view<Destination>);
   constexpr bool takes_batch = !one || !is_batch<Source>;
   constexpr bool same_pixels = std::is_same_v<pixel_t<Source>, pixel_t<Destination>>;
   // A step whose pixel is `no_result` has already said what is wrong with the user's function.
@@ -56,7 +44,6 @@ status check_and_write(const Source& source, const Destinations& destinations, [
     return {};
   } else {
     constexpr auto other_space = other_than(Destination::space);
-    constexpr bool is_transfer = one && memory_view<Source> && plane_count<Source> == plane_count<Destination>;
     if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
     if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
     if constexpr (sampler_count<Source> > 0) {
@@ -67,13 +54,14 @@ status check_and_write(const Source& source, const Destinations& destinations, [
     }
     if constexpr (!reads_from<Source, other_space>) {
       return write(with_tables<tuning::table_bytes>(source), destinations);
-    } else if constexpr (is_transfer) {
-      return cross(source, destinations[0]);
+    } else if constexpr (crosses) {
+      if (status result = check_transfer(source, destinations); !result) return result;
+      return cross(source, destinations);
     } else {
-      static_assert(
-          is_transfer,
-          "gpuimg: this call mixes host and device memory. Only a plain copy between two images of one layout "
-          "crosses over: upload or download with copy first, an image or a plane at a time");
+      static_assert(crosses,
+                    "gpuimg: this call mixes host and device memory. Only a plain copy between images, batches or "
+                    "frames of one layout "
+                    "crosses over: upload or download with copy first");
       return {};
     }
   }

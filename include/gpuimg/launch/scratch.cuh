@@ -62,29 +62,23 @@ struct list_part {
     int first_patch;
   };
 
-  basic_view<P, Space>* views;
-  patch* patches;
+  list_entry<basic_view<P, Space>>* listed;
   P* pixels;
   int first = 0;
   int count = 0;
   entry entries[capacity] = {};
 
-  /// One of `threads` shares of writing an image's view and patches.
-  GPUIMG_HOST_DEVICE void write(int index, int thread, int threads) const {
+  GPUIMG_HOST_DEVICE void write(int index) const {
     const entry& own = entries[index];
-    if (thread == 0)
-      views[first + index] = {moved(pixels, own.place * scratch_stack::alignment), own.size,
-                              scratch_pitch<P>(own.size)};
-    const int across = divide_up(own.size.width, patch::width);
-    for (int i = thread; i < patches_in(own.size); i += threads)
-      patches[own.first_patch + i] = {first + index, {i % across * patch::width, i / across * patch::height}};
+    listed[first + index] = {
+        {moved(pixels, own.place * scratch_stack::alignment), own.size, scratch_pitch<P>(own.size)}, own.first_patch};
   }
 };
 
 #ifdef __CUDACC__
 template <class Part>
 __global__ void list_kernel(const __grid_constant__ Part part) {
-  part.write(int(blockIdx.x), int(threadIdx.x), int(blockDim.x));
+  part.write(int(threadIdx.x));
 }
 #endif
 
@@ -93,10 +87,10 @@ status write_part([[maybe_unused]] const list_part<P, Space>& part, [[maybe_unus
   if constexpr (!Runner::runs) {
     runner.count("list");
   } else if constexpr (Space == memory_space::host) {
-    for (int index = 0; index < part.count; ++index) part.write(index, 0, 1);
+    for (int index = 0; index < part.count; ++index) part.write(index);
   } else {
 #ifdef __CUDACC__
-    const cudaLaunchConfig_t config{unsigned(part.count), 128, 0, runner.stream, nullptr, 0};
+    const cudaLaunchConfig_t config{1, unsigned(part.count), 0, runner.stream, nullptr, 0};
     return from_cuda(cudaLaunchKernelEx(&config, list_kernel<list_part<P, Space>>, part), "launching the kernel");
 #endif
   }
@@ -161,9 +155,9 @@ struct scratch_images {
       return failure(status_code::bad_size,
                      "a step of source has more than 2^37 pixels or 2^40 bytes in all its images");
 
-    list_part<pixel, Space> part{stack.push<view>(end, count), stack.push<patch>(end, double(patches)),
+    list_part<pixel, Space> part{stack.push<list_entry<view>>(end, count),
                                  reinterpret_cast<pixel*>(stack.push<unsigned char>(end, units * stack.alignment))};
-    destination = {{part.views, part.views}, {part.patches, part.patches}, nullptr, 0, count, int(patches)};
+    destination = {{part.listed, part.listed}, nullptr, 0, count, int(patches)};
     typename decltype(part)::entry next{};
     return check_each<true>(image, count, [&](const Image& one, int index) {
       if (index == 0) first = {part.pixels, one.size(), scratch_pitch<pixel>(one.size())};

@@ -64,7 +64,7 @@ struct splitter {
       passes<splitter> over_source{*this, largest_size(source, count), count};
       if (result) result = check_pixel_count("source", over_source.size);
       if (sizes_vary<Image> && result) result = check_alone(source, "source", count);
-      return image.method.survey(over_source, source);
+      return image.survey(over_source, source);
     }
   }
 

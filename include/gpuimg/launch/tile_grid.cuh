@@ -38,7 +38,11 @@ struct tile_grid {
                                          unsigned line) const {
     const auto [width, height] = tile;
     if constexpr (batch_traits<Destinations>::varies) {
-      const auto [index, corner] = destinations.patches[line];
+      const int index = destinations.image_of_patch(int(line));
+      const word own = line - word(destinations.entries[index].first_patch);
+      const auto patches_across = word(divide_up(destinations[index].size().width, patch::width));
+      const word down = small_quotient(own, patches_across);
+      const point corner{int(own - down * patches_across) * patch::width, int(down) * patch::height};
       const int in_a_row = divide_up(patch::width, width);
       const int x = round_up(corner.x, width) + int(column) % in_a_row * width;
       const int y = round_up(corner.y, height) + int(column) / in_a_row * height;

@@ -11,9 +11,6 @@ namespace detail {
 struct patch {
   static constexpr int width = 256;
   static constexpr int height = 32;
-
-  int index;
-  point corner;
 };
 
 GPUIMG_HOST_DEVICE inline std::int64_t patches_in(extent size) {
@@ -21,7 +18,14 @@ GPUIMG_HOST_DEVICE inline std::int64_t patches_in(extent size) {
   return std::int64_t{divide_up(size.width, patch::width)} * divide_up(size.height, patch::height);
 }
 
-/// A list keeps its planes in the order of their addresses, as the implicit tree that `each_meeting` searches.
+template <class View>
+struct list_entry {
+  View view;
+  int first_patch;  ///< How many the images before it have.
+};
+
+/// A list keeps its planes as the implicit tree that `each_meeting` searches. That is quick if they are in the order of
+/// their addresses, and only a destination is searched.
 struct listed_plane {
   batch_plane own;
   byte_bounds subtree;
@@ -45,15 +49,23 @@ struct mirrored_array {
 /// What a chain or a launch holds of a `view_list`.
 template <class View>
 struct list_view {
-  mirrored_array<View> views;
-  mirrored_array<patch> patches;
+  mirrored_array<list_entry<View>> entries;
   const listed_plane* planes;
   int plane_count;
   int images;
   int patch_count;
 
   GPUIMG_HOST_DEVICE int count() const { return images; }
-  GPUIMG_HOST_DEVICE View operator[](int index) const { return images > 0 ? views[index] : View(); }
+  GPUIMG_HOST_DEVICE View operator[](int index) const { return images > 0 ? entries[index].view : View(); }
+
+  GPUIMG_DETAIL_INLINE int image_of_patch(int number) const {
+    int index = 0;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int left = images; left > 1; left -= left / 2) {
+      if (entries[index + left / 2].first_patch <= number) index += left / 2;
+    }
+    return index;
+  }
 };
 
 template <class View>
@@ -87,73 +99,97 @@ class view_list {
   /// For device views it allocates and uploads in the order of `stream`, which must outlive the list. Throws
   /// `gpuimg::error` for a bad count, or if there is not enough memory. The views are checked where they are used.
   view_list(const View* views, int count, cudaStream_t stream = nullptr) {
-    detail::check_count("view list", count).check();
-    if (views == nullptr && count > 0)
-      detail::failure(status_code::null_pointer, "view list pointer is null, but its count is %d", count).check();
-    std::int64_t patch_count = 0;
-    for (int i = 0; i < count; ++i) patch_count += detail::patches_in(views[i].size());
-    if (patch_count > max_side)
-      detail::failure(status_code::bad_size, "view list has more than 2^37 pixels, counting whole patches of 256x32")
-          .check();
-
-    views_ = host_image<View>({1, count});
-
-    patches_ = host_image<detail::patch>({1, int(patch_count)});
-    detail::patch* next = patches_.data();
-    for (int i = 0; i < count; ++i) {
-      views_(0, i) = views[i];
-      const extent size = detail::patches_in(views[i].size()) > 0 ? views[i].size() : extent{};
-      for (int y = 0; y < size.height; y += detail::patch::height) {
-        for (int x = 0; x < size.width; x += detail::patch::width) *next++ = {i, {x, y}};
-      }
-    }
-    if (count == 0) return;
-    index_planes();
-    if constexpr (View::space == memory_space::device) {
-      device_views_ = uploaded(views_, stream);
-      device_patches_ = uploaded(patches_, stream);
-    }
+    check(views, count).check();
+    *this = with_capacity(count, stream);
+    assign(views, count, stream).check();
   }
 
-  int count() const { return views_.size().height; }
+  /// An empty list with room for `capacity` views. It allocates and throws as the constructor does.
+  static view_list with_capacity(int capacity, cudaStream_t stream = nullptr) {
+    detail::check_count("view list", capacity).check();
+    view_list list;
+    if (capacity == 0) return list;
+    list.entries_ = host_image<entry>({1, capacity});
+    list.planes_ = host_image<detail::listed_plane>({planes_an_image(), capacity});
+    // Long rows, which have no padding between them, make one array.
+    constexpr int row = 128;
+    if constexpr (View::space == memory_space::device)
+      list.on_device_ = image<entry>({row, detail::divide_up(capacity, row)}, stream);
+    return list;
+  }
+
+  /// Replaces the views, and allocates nothing. It uploads them in the order of `stream`, so work that is already
+  /// queued there keeps the old ones. Chains that were built before must be built again. Refuses more than
+  /// `capacity()`.
+  status assign(const View* views, int count, cudaStream_t stream = nullptr) {
+    if (status result = check(views, count); !result) return result;
+    if (count > capacity())
+      return detail::failure(status_code::bad_size, "view list count is %d, but its capacity is %d", count, capacity());
+    count_ = count;
+    patch_count_ = 0;
+    for (int i = 0; i < count; ++i) {
+      entries_(0, i) = {views[i], patch_count_};
+      patch_count_ += int(detail::patches_in(views[i].size()));
+      static_cast<void>(detail::each_plane_of(views[i], i, [&](const detail::batch_plane& plane) {
+        return planes_(plane.plane, i).own = plane, status();
+      }));
+    }
+    if constexpr (detail::writable_memory<View> || !detail::memory_view<View>) sort_planes();
+    bound_subtree(0, plane_count());
+    if (View::space == memory_space::host || count == 0) return {};
+    return detail::from_cuda(cudaMemcpyAsync(on_device_.data(), entries_.data(), sizeof(entry) * unsigned(count),
+                                             cudaMemcpyHostToDevice, stream),
+                             "uploading a view list");
+  }
+
+  int count() const { return detail::min_of(count_, capacity()); }
+  int capacity() const { return entries_.size().height; }
 
   /// The view at `index`, unchecked.
-  const View& operator[](int index) const { return views_(0, index); }
+  const View& operator[](int index) const { return entries_(0, index).view; }
 
  private:
+  using entry = detail::list_entry<View>;
+
   template <class Image>
   friend auto detail::as_view(Image&&);
 
   detail::list_view<View> view() const {
-    return {{views_.data(), device_views_.data()},
-            {patches_.data(), device_patches_.data()},
-            planes_.data(),
-            plane_count(),
-            count(),
-            patches_.size().height};
+    return {{entries_.data(), on_device_.data()}, planes_.data(), plane_count(), count(), patch_count_};
   }
 
-  int plane_count() const { return planes_.size().width * planes_.size().height; }
+  static status check(const View* views, int count) {
+    if (status result = detail::check_count("view list", count); !result) return result;
+    if (views == nullptr && count > 0)
+      return detail::failure(status_code::null_pointer, "view list pointer is null, but its count is %d", count);
+    std::int64_t patches = 0;
+    for (int i = 0; i < count; ++i) patches += detail::patches_in(views[i].size());
+    if (patches <= max_side) return {};
+    return detail::failure(status_code::bad_size,
+                           "view list has more than 2^37 pixels, counting whole patches of 256x32");
+  }
 
-  void index_planes() {
-    int planes_an_image = 0;
-    detail::each_plane_of(views_(0, 0), 0, [&](const detail::batch_plane&) {
-      return ++planes_an_image, status();
-    }).check();
-    planes_ = host_image<detail::listed_plane>({planes_an_image, count()});
-    for (int i = 0; i < count(); ++i) {
-      detail::each_plane_of(views_(0, i), i, [&](const detail::batch_plane& plane) {
-        return planes_(plane.plane, i).own = plane, status();
-      }).check();
+  static int planes_an_image() {
+    int count = 0;
+    detail::each_plane_of(View(), 0, [&](const detail::batch_plane&) { return ++count, status(); }).check();
+    return count;
+  }
+
+  int plane_count() const { return planes_.size().width * count(); }
+
+  /// Shell's sort, because `qsort` allocates and <algorithm> is slow to compile.
+  void sort_planes() {
+    detail::listed_plane* const all = planes_.data();
+    for (int gap = plane_count(); gap > 1;) {
+      gap = gap < 5 ? 1 : gap / 3;
+      for (int i = gap, count = plane_count(); i < count; ++i) {
+        const detail::batch_plane own = all[i].own;
+        int to = i;
+        for (; to >= gap && all[to - gap].own.bytes.address > own.bytes.address; to -= gap)
+          all[to].own = all[to - gap].own;
+        if (to != i) all[to].own = own;
+      }
     }
-    std::qsort(planes_.data(), std::size_t(plane_count()), sizeof(detail::listed_plane),
-               [](const void* a, const void* b) {
-                 const auto address = [](const void* at) {
-                   return static_cast<const detail::listed_plane*>(at)->own.bytes.address;
-                 };
-                 return int(address(a) > address(b)) - int(address(a) < address(b));
-               });
-    bound_subtree(0, plane_count());
   }
 
   detail::byte_bounds bound_subtree(int first, int end) {
@@ -165,24 +201,11 @@ class view_list {
                               .joined_with(bound_subtree(middle + 1, end));
   }
 
-  template <class T>
-  static image<T> uploaded(const host_image<T>& column, cudaStream_t stream) {
-    // Long rows, which have no padding between them, make one array.
-    constexpr int row = 128;
-    const int count = column.size().height;
-    image<T> array({row, detail::divide_up(count, row)}, stream);
-    detail::from_cuda(
-        cudaMemcpyAsync(array.data(), column.data(), sizeof(T) * unsigned(count), cudaMemcpyHostToDevice, stream),
-        "uploading a view list")
-        .check();
-    return array;
-  }
-
-  host_image<View> views_;
+  host_image<entry> entries_;
   host_image<detail::listed_plane> planes_;
-  host_image<detail::patch> patches_;
-  image<View> device_views_;
-  image<detail::patch> device_patches_;
+  image<entry> on_device_;
+  int count_ = 0;
+  int patch_count_ = 0;
 };
 
 template <class View>

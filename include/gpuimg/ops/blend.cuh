@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/ops/convert.cuh>
+#include <gpuimg/step/adjusted.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -35,6 +36,21 @@ struct blend_by_share : blend_names {
   }
 
   status check() const { return check_finite("blend t", second_share); }
+};
+
+template <class P>
+struct blending {
+  using output = P;
+  using real = real_t<channel_t<P>>;
+
+  template <class Pair, int N, class Number>
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<Pair, N>& run, site, Number given) const {
+    // The first share is rounded once, as it is from a `double`.
+    using wide = real_t<real, std::conditional_t<std::is_integral_v<Number>, real, Number>>;
+    const wide t = is_finite(real(given)) ? wide(given) : 0;
+    const blend_by_share<real> mix{{}, real(add(wide(1), -t)), real(t)};
+    return each_of(run, [&](const Pair& pair) { return mix(pair.first, pair.second); });
+  }
 };
 
 template <class Names>
@@ -128,6 +144,16 @@ auto blend(Other&& other, double t) {
   return views::step(mix, std::forward<Other>(other));
 }
 
+/// The same with a `t` for each image, as MixUp has. One that is not finite counts as 0.
+template <class Other, detail::number_or_each Number>
+auto blend(Other&& other, per_image<Number> t) {
+  const auto mix = [t]<class Source>(Source source, auto second) {
+    return detail::adjust(detail::combine(source, second, detail::pair_up<detail::blend_names>{}),
+                          detail::blending<pixel_t<Source>>{}, detail::held_as<Number>(t));
+  };
+  return views::step(mix, std::forward<Other>(other));
+}
+
 /// The same with each pixel's `t` from a mask of one channel, whose full scale counts as 1.
 template <class Other, detail::any_image Mask>
 auto blend(Other&& other, Mask&& mask) {
@@ -149,9 +175,9 @@ status blend(const First& a, const Second& b, Destination&& destination, double 
   return gpuimg::copy(a | views::blend(b, t), destination, stream);
 }
 
-/// The same through a mask, or by a `mode`.
+/// The same with a `per_image` `t`, through a mask, or by a `mode`.
 template <class First, class Second, class Destination, class How, detail::stream_like Stream = cudaStream_t>
-  requires(detail::any_image<How> || std::is_base_of_v<detail::blend_names, How>)
+  requires(detail::any_image<How> || detail::instance_of<How, per_image> || std::is_base_of_v<detail::blend_names, How>)
 status blend(const First& a, const Second& b, Destination&& destination, const How& how, Stream&& stream = nullptr) {
   return gpuimg::copy(a | views::blend(b, how), destination, stream);
 }

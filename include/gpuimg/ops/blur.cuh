@@ -28,6 +28,26 @@ class filter_taps {
 
 namespace detail {
 
+/// Rounds symmetric weights to 256ths as OpenCV does, where each passes its error inwards. It calls `take(away, units)`
+/// for all but the middle one, from the outermost in.
+GPUIMG_DETAIL_ANY_SPACE
+template <class Weight, class Take>
+GPUIMG_HOST_DEVICE void round_to_256ths(int radius, Weight weight, Take take) {
+  double error = 0;
+  for (int away = radius, left = 128; away > 0; --away) {
+    const double wanted = multiply_add(weight(away), 256.0, error);
+    error = add(wanted, -std::rint(wanted));
+    const int units = clamp(int(std::rint(wanted)), 0, left);
+    left -= units;
+    take(away, units);
+  }
+}
+
+inline status check_odd_taps(const char* name, extent size, int most = max_neighbourhood) {
+  if (status result = check_taps(name, size, most); !result || size.width * size.height % 2 == 1) return result;
+  return failure(status_code::bad_size, "%s size is %dx%d; each side must be odd", name, size.width, size.height);
+}
+
 /// The weights of `cv::getGaussianKernel`, for a `count` that is odd.
 class gaussian_weights {
  public:
@@ -52,16 +72,12 @@ class gaussian_weights {
     return {weights, kept};
   }
 
-  /// The weights in 256ths, as OpenCV rounds them: each passes its error inwards.
   byte_weights in_256ths() const {
     byte_weights whole{};
-    double error = 0;
-    for (int away = count_ / 2, left = byte_weights::count; away > 0; --away) {
-      const double wanted = (*this)(away) * 256 + error;
-      error = wanted - std::rint(wanted);
-      for (int unit = int(std::rint(wanted)); unit > 0 && left > 0; --unit)
-        whole.distances[--left] = std::uint16_t(away);
-    }
+    int left = byte_weights::count;
+    round_to_256ths(count_ / 2, *this, [&](int away, int units) {
+      for (; units > 0; --units) whole.distances[--left] = std::uint16_t(away);
+    });
     return whole;
   }
 
@@ -127,12 +143,9 @@ struct gaussian_stencil : mean_stencil<P, true> {
   GPUIMG_HOST_DEVICE auto across_line() const { return line<P>(this->sides.width, this->horizontal, curves[0]); }
 
   status check() const {
-    const extent size = this->sides;
     if (!(sigma >= 0 && is_finite(sigma)))
       return failure(status_code::bad_value, "gaussian_blur sigma is %g; it must be finite and not negative", sigma);
-    if (status result = check_taps(name, size); !result || size.width * size.height % 2 == 1) return result;
-    return failure(status_code::bad_size, "gaussian_blur size is %dx%d; each side must be odd", size.width,
-                   size.height);
+    return check_odd_taps(name, this->sides);
   }
 
  private:

@@ -24,45 +24,116 @@ struct placement {
     const auto y = [&](float edge) { return (edge - float(area.y)) * float(source.height) / float(area.height); };
     return {x(at.left), y(at.top), x(at.right), y(at.bottom)};
   }
+
+  /// Takes places and boxes from the source to the destination.
+  GPUIMG_HOST_DEVICE affine matrix() const {
+    return affine::between({0, 0, float(source.width), float(source.height)},
+                           {float(area.x), float(area.y), float(area.x + area.width), float(area.y + area.height)});
+  }
 };
 
-/// As large as fits, and centred. An odd pixel of padding goes right or below.
-GPUIMG_HOST_DEVICE inline placement letterbox_placement(extent from, extent to) {
-  const auto side = [](int length) { return detail::clamp(length, 1, max_side); };
-  const double ratio =
-      detail::min_of(double(side(to.width)) / side(from.width), double(side(to.height)) / side(from.height));
-  const int width = side(int(std::rint(side(from.width) * ratio)));
-  const int height = side(int(std::rint(side(from.height) * ratio)));
-  return {from, {(side(to.width) - width) / 2, (side(to.height) - height) / 2, width, height}};
+/// The settings of Ultralytics' `LetterBox`.
+struct letterbox_options {
+  bool grows = true;    ///< Its `scaleup`: whether a small image is enlarged.
+  bool centred = true;  ///< Its `center`. If not, the image lies at the top left.
+  int stride = 0;       ///< Its `auto`, if not 0: the canvas loses whole multiples of this from its padding.
+};
+
+/// The settings of Hugging Face's Pillow processors.
+struct centre_crop_options {
+  int longest = 0;           ///< A cap on the long side, if not 0.
+  bool rounds_down = false;  ///< Where a spare pixel is odd, torchvision rounds the offset to even and they round down.
+  bool centred = true;       ///< If not, the image lies at the top left, as DETR pads it.
+};
+
+namespace detail {
+
+GPUIMG_HOST_DEVICE inline int as_side(int length) { return clamp(length, 1, max_side); }
+
+GPUIMG_HOST_DEVICE inline extent letterboxed_size(extent from, extent to, bool grows) {
+  const double fitting =
+      min_of(double(as_side(to.width)) / as_side(from.width), double(as_side(to.height)) / as_side(from.height));
+  const auto scaled = [ratio = grows ? fitting : min_of(fitting, 1.0)](int length) {
+    return as_side(int(std::rint(as_side(length) * ratio)));
+  };
+  return {scaled(from.width), scaled(from.height)};
 }
 
-/// With its short side at `side`, its long one rounded down, and centred as torchvision's `CenterCrop` does.
-GPUIMG_HOST_DEVICE inline placement centre_crop_placement(extent from, extent to, int side) {
-  const auto scaled = [&](int length) {
-    const std::int64_t exact = std::int64_t{side} * length / detail::max_of(detail::min_of(from.width, from.height), 1);
-    return int(detail::clamp<std::int64_t>(exact, 1, 2 * max_side));
+}  // namespace detail
+
+/// The size of a letterbox's canvas, which without a `stride` is `to`.
+GPUIMG_HOST_DEVICE inline extent letterbox_size(extent from, extent to, letterbox_options options) {
+  if (options.stride <= 0 || to.width != detail::as_side(to.width) || to.height != detail::as_side(to.height))
+    return to;
+  const extent size = detail::letterboxed_size(from, to, options.grows);
+  return {size.width + (to.width - size.width) % options.stride,
+          size.height + (to.height - size.height) % options.stride};
+}
+
+/// As large as fits, and centred. An odd pixel of padding goes right or below.
+GPUIMG_HOST_DEVICE inline placement letterbox_placement(extent from, extent to, letterbox_options options = {}) {
+  const extent size = detail::letterboxed_size(from, to, options.grows);
+  const extent canvas = letterbox_size(from, to, options);
+  const auto offset = [&](int length, int room) { return options.centred ? (detail::as_side(room) - length) / 2 : 0; };
+  return {from, {offset(size.width, canvas.width), offset(size.height, canvas.height), size.width, size.height}};
+}
+
+/// With its short side at `side` and its long one rounded down. If that would pass `longest`, both are smaller, as
+/// Hugging Face's `shortest_edge` and `longest_edge` have it.
+GPUIMG_HOST_DEVICE inline extent short_side_size(extent from, int side, int longest = 0) {
+  const double shorter = detail::max_of(detail::min_of(from.width, from.height), 1);
+  const double longer = detail::max_of(detail::max_of(from.width, from.height), 1);
+  const bool is_capped = longest > 0 && detail::multiply(detail::divide(longer, shorter), double(side)) > longest;
+  const double exact = is_capped ? detail::divide(detail::multiply(double(longest), shorter), longer) : side;
+  const double made = std::rint(exact);
+  const auto bounded = [](double length) { return int(detail::clamp(length, 1.0, 2.0 * max_side)); };
+  const int other = bounded(made == shorter ? longer : detail::divide(detail::multiply(exact, longer), shorter));
+  return from.width < from.height ? extent{bounded(made), other} : extent{other, bounded(made)};
+}
+
+/// At its `short_side_size`, and centred as torchvision's `CenterCrop` does.
+GPUIMG_HOST_DEVICE inline placement centre_crop_placement(extent from, extent to, int side,
+                                                          centre_crop_options options = {}) {
+  const auto offset = [&](int length, int room) {
+    const int spare = options.centred ? length - detail::clamp(room, 0, max_side) : 0;
+    return options.rounds_down ? -(spare >> 1) : spare < 0 ? -spare / 2 : -int(std::rint(spare / 2.0));
   };
-  const auto offset = [](int length, int room) {
-    const int spare = length - detail::clamp(room, 0, max_side);
-    return spare < 0 ? -spare / 2 : -int(std::rint(spare / 2.0));
-  };
-  const extent size{scaled(from.width), scaled(from.height)};
+  const extent size = short_side_size(from, side, options.longest);
   return {from, {offset(size.width, to.width), offset(size.height, to.height), size.width, size.height}};
 }
 
 namespace detail {
 
 struct letterbox_rule {
-  GPUIMG_HOST_DEVICE static placement place(extent from, extent to) { return letterbox_placement(from, to); }
-  static status check(extent to) { return check_size("letterbox", to); }
+  extent wanted;
+  letterbox_options options;
+
+  GPUIMG_HOST_DEVICE placement place(extent from) const { return letterbox_placement(from, wanted, options); }
+  extent canvas(extent from) const { return letterbox_size(from, wanted, options); }
+
+  status check(extent from, extent to) const {
+    if (options.stride < 0)
+      return failure(status_code::bad_value, "letterbox stride is %d; it must not be negative", options.stride);
+    if (const extent own = canvas(from); own != to) {
+      return failure(status_code::size_mismatch, "letterbox with a stride makes this image %dx%d, but the first %dx%d",
+                     own.width, own.height, to.width, to.height);
+    }
+    return check_size("letterbox", to);
+  }
 };
 
 struct centre_crop_rule {
+  extent wanted;
   int side;
+  centre_crop_options options;
 
-  GPUIMG_HOST_DEVICE placement place(extent from, extent to) const { return centre_crop_placement(from, to, side); }
+  GPUIMG_HOST_DEVICE placement place(extent from) const { return centre_crop_placement(from, wanted, side, options); }
+  extent canvas(extent) const { return wanted; }
 
-  status check(extent to) const {
+  status check(extent, extent to) const {
+    if (options.longest < 0)
+      return failure(status_code::bad_value, "resize_centre_crop longest is %d; it must not be negative",
+                     options.longest);
     if (side >= 1) return check_size("centre crop", to);
     return failure(status_code::bad_value, "resize_centre_crop side is %d; it must be at least 1", side);
   }
@@ -77,7 +148,7 @@ struct fitted : placed<Resized> {
   Rule rule;
 
   GPUIMG_HOST_DEVICE void update(selection which) {
-    const rect area = rule.place(this->source.source.size(), this->canvas).area;
+    const rect area = rule.place(this->source.source.size()).area;
     this->corner = {area.x, area.y};
     this->source.target = size_of(area);
     this->source.update(which);
@@ -88,14 +159,15 @@ struct fitted : placed<Resized> {
     return {placed<Resized>::with_inputs(other), rule};
   }
 
-  status check() const { return rule.check(this->canvas); }
+  status check() const { return rule.check(this->source.source.size(), this->canvas); }
 };
 
 template <class Rule, class Fill, class Filter>
-auto fit_by(Rule rule, extent size, Fill fill, Filter filter) {
+auto fit_by(Rule rule, Fill fill, Filter filter) {
   return adaptor{[=]<class Source>(Source source) {
     auto scaled = source | views::resize({}, filter);
-    fitted<decltype(scaled), Rule> step{{scaled, size, {}, as_pixel<pixel_t<Source>>(fill)}, rule};
+    fitted<decltype(scaled), Rule> step{{scaled, rule.canvas(source.size()), {}, as_pixel<pixel_t<Source>>(fill)},
+                                        rule};
     step.update({});
     return step;
   }};
@@ -106,17 +178,17 @@ auto fit_by(Rule rule, extent size, Fill fill, Filter filter) {
 namespace views {
 
 /// The image resized to `letterbox_placement` on a canvas of `size` that is otherwise `fill`: a pixel, or one number
-/// for all channels.
+/// for all channels. With a `stride` the canvas is `letterbox_size`, which the images of a list must agree on.
 template <class Fill = detail::zero_pixel, class Filter = detail::linear_filter>
-auto letterbox(extent size, Fill fill = {}, Filter filter = {}) {
-  return detail::fit_by(detail::letterbox_rule{}, size, fill, filter);
+auto letterbox(extent size, Fill fill = {}, Filter filter = {}, letterbox_options options = {}) {
+  return detail::fit_by(detail::letterbox_rule{size, options}, fill, filter);
 }
 
 /// The image resized so that its short side is `side`, and the middle `size` of that, as torchvision's `Resize(side)`
 /// and `CenterCrop`. What the image does not cover is zero. Refuses a side below 1.
 template <class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>>
-auto resize_centre_crop(extent size, int side, Filter filter = {}) {
-  return detail::fit_by(detail::centre_crop_rule{side}, size, detail::zero_pixel{}, filter);
+auto resize_centre_crop(extent size, int side, Filter filter = {}, centre_crop_options options = {}) {
+  return detail::fit_by(detail::centre_crop_rule{size, side, options}, detail::zero_pixel{}, filter);
 }
 
 }  // namespace views

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/ops/convert.cuh>
+#include <gpuimg/step/adjusted.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -45,6 +46,24 @@ struct normalize_pixel {
   }
 };
 
+template <class P>
+struct normalizing {
+  using output = P;
+  using one = normalize_pixel<P>;
+
+  template <int N, class Mean, class Deviation>
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, const Mean& mean,
+                                                  const Deviation& deviation) const {
+    one by{one::for_each_channel(mean), one::for_each_channel(deviation)};
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < channel_count<P>; ++c) {
+      if (!is_finite(by.mean[c])) by.mean[c] = 0;
+      if (!is_finite(by.deviation[c]) || by.deviation[c] == 0) by.deviation[c] = 1;
+    }
+    return each_of(run, by);
+  }
+};
+
 /// A pixel with the channels of `P`, in their order, as floats.
 template <class P>
 struct widened_pixel {
@@ -68,6 +87,15 @@ auto normalize(Mean mean, Deviation deviation) {
   return detail::adaptor{[=]<class Source>(Source source) {
     using operation = detail::normalize_pixel<pixel_t<Source>>;
     return detail::mapped{source, operation{operation::for_each_channel(mean), operation::for_each_channel(deviation)}};
+  }};
+}
+
+/// The same with values for each image. A mean that is not finite counts as 0, and such a deviation, or 0, as 1.
+template <class Mean, class Deviation>
+auto normalize(per_image<Mean> means, per_image<Deviation> deviations) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    return detail::adjust(source, detail::normalizing<pixel_t<Source>>{}, detail::held_as<Mean>(means),
+                          detail::held_as<Deviation>(deviations));
   }};
 }
 

@@ -1,6 +1,7 @@
 // The eight ways to lay an image down: quarter turns and mirrors.
 #pragma once
 
+#include <gpuimg/core/matrix.cuh>
 #include <gpuimg/ops/flip.cuh>
 #include <gpuimg/ops/transpose.cuh>
 
@@ -22,6 +23,16 @@ GPUIMG_HOST_DEVICE constexpr extent oriented_size(extent size, orientation turn)
 }
 
 namespace detail {
+
+/// After the transposition, if any, each half of the eight flips nothing, x, both and y.
+GPUIMG_HOST_DEVICE constexpr axis flips_of(orientation turn) {
+  const unsigned quarter = (unsigned(turn) - 1) % 4;
+  return axis(quarter ^ quarter >> 1);
+}
+
+GPUIMG_HOST_DEVICE constexpr bool is_orientation(orientation turn) {
+  return turn >= orientation::identity && turn <= orientation::rotate_90;
+}
 
 /// A transposition that is made only if `swaps`.
 template <readable_image Source>
@@ -59,19 +70,51 @@ struct oriented : flipped<maybe_transposed<Source>> {
       : flipped<maybe_transposed<Source>>{{{input}, wanted >= orientation::transpose}, flips_of(wanted)},
         turn(wanted) {}
 
-  /// After the transposition, if any, each half of the eight flips nothing, x, both and y.
-  static axis flips_of(orientation wanted) {
-    constexpr axis flips[] = {axis{}, axis::x, axis::both, axis::y};
-    return flips[(unsigned(wanted) - 1) % 4];
-  }
-
   status check() const {
-    if (turn >= orientation::identity && turn <= orientation::rotate_90) return {};
+    if (is_orientation(turn)) return {};
     return failure(status_code::bad_value, "orientation is %d; it must be from 1 to 8", int(turn));
   }
 };
 
+/// Each image turned its own way, within its own size.
+template <readable_image Source, class Turn>
+struct each_oriented {
+  static constexpr step_traits traits{.reads = reading::scattered};
+
+  Source source;
+  image_value<Turn> turn;
+  using inputs = gpuimg::inputs<&each_oriented::source, &each_oriented::turn>;
+
+  GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
+
+  GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const {
+    const auto [width, height] = size();
+    const bool is_possible = turn() >= Turn(1) && turn() <= Turn(width == height ? 8 : 4);
+    const orientation own = is_possible ? orientation(turn()) : orientation::identity;
+    if ((int(flips_of(own)) & int(axis::x)) != 0) x = width - 1 - x;
+    if ((int(flips_of(own)) & int(axis::y)) != 0) y = height - 1 - y;
+    const bool swaps = own >= orientation::transpose;
+    return source(swaps ? y : x, swaps ? x : y);
+  }
+
+  template <class Other>
+  each_oriented<Other, Turn> with_inputs(const Other& other, const image_value<Turn>&) const {
+    return {other, turn};
+  }
+
+  static status check() { return {}; }
+};
+
 }  // namespace detail
+
+/// Where `orient` takes the places of an image of `size`. For a number that is not from 1 to 8, it is the identity.
+GPUIMG_HOST_DEVICE inline affine orientation_matrix(extent size, orientation turn) {
+  if (!detail::is_orientation(turn)) return {};
+  const extent to = oriented_size(size, turn);
+  const auto sign = [&](axis one) { return (int(detail::flips_of(turn)) & int(one)) != 0 ? -1.0 : 1.0; };
+  return affine::scale(sign(axis::x), sign(axis::y), {(to.width - 1) / 2.0, (to.height - 1) / 2.0}) *
+         (turn >= orientation::transpose ? affine(0, 1, 0, 1, 0, 0) : affine());
+}
 
 namespace views {
 
@@ -80,12 +123,27 @@ inline auto orient(orientation turn) {
   return detail::adaptor{[=]<class Source>(Source source) { return detail::oriented<Source>(source, turn); }};
 }
 
+/// The same with an `orientation`, or its number, for each image. Sizes cannot change, so the four that swap the sides
+/// leave an image that is not square as it is. So does a number that is not from 1 to 8.
+template <class Turn>
+auto orient(per_image<Turn> turns) {
+  static_assert(std::is_same_v<Turn, orientation> || std::is_integral_v<Turn>,
+                "gpuimg: orient needs values of gpuimg::orientation or of an integer type");
+  return detail::adaptor{
+      [=]<class Source>(Source source) { return detail::each_oriented<Source, Turn>{source, {turns.values}}; }};
+}
+
 }  // namespace views
 
 /// Turns or mirrors `source` into a destination of `oriented_size`. In place it needs a workspace.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status orient(const Source& source, Destination&& destination, orientation turn, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::orient(turn), destination, stream);
+}
+
+template <class Source, class Destination, class Turn, detail::stream_like Stream = cudaStream_t>
+status orient(const Source& source, Destination&& destination, per_image<Turn> turns, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::orient(turns), destination, stream);
 }
 
 }  // namespace gpuimg

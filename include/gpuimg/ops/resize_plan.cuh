@@ -16,6 +16,7 @@ struct tabled_axis {
 
   GPUIMG_DETAIL_INLINE interval tap_range(int index) const { return axis.tap_range(index); }
   GPUIMG_DETAIL_INLINE double weight(int index, int, int tap) const { return table(tap, index); }
+  GPUIMG_HOST_DEVICE int most_taps() const { return axis.most_taps(); }
   GPUIMG_HOST_DEVICE int span(int count) const { return axis.span(count); }
 };
 

@@ -28,6 +28,11 @@ slots(Item*, int, Rest...) -> slots<std::remove_const_t<Item>>;
 template <class Item>
 using slot_list = slots<Item>;
 
+/// Boxes whose edges `crop_resize` does not round: `gi::fractional{boxes}`.
+struct fractional {
+  slots<box> boxes;
+};
+
 namespace detail {
 
 /// The rectangle of a frame that a slot's box names.
@@ -41,18 +46,33 @@ struct slot_cut : padded<Bordered> {
   }
 };
 
+/// A bound on a box's size bounds the time that a wide filter takes.
+GPUIMG_DETAIL_INLINE float longest_box_side(extent frame) {
+  return float(min_of(4 * max_of(frame.width, frame.height), max_side));
+}
+
 /// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
 template <class Resized>
 GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
-  const extent frame = step.source.source.size();
-  // A bound on the size bounds the time that a wide filter takes.
-  const auto longest = float(min_of(4 * max_of(frame.width, frame.height), max_side));
+  const float longest = longest_box_side(step.source.source.size());
   const auto fits = [&](float first, float end) {
     return is_within(first, float(2 * max_side)) && is_between(rintf(end) - rintf(first), 1, longest);
   };
   if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
   const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
   step.source.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
+  step.update({});
+  return true;
+}
+
+/// The same for a resize from a box, whose edges stay as they are.
+template <class Source, class Filter>
+GPUIMG_DETAIL_INLINE bool take_item(resized<Source, Filter, box>& step, box wanted) {
+  const auto fits = [&](float first, float end) {
+    return is_box_side(first, end) && add(end, -first) <= longest_box_side(step.source.size());
+  };
+  if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
+  step.part = wanted;
   step.update({});
   return true;
 }
@@ -122,6 +142,11 @@ struct slotted : placed<Step> {
   }
 };
 
+/// The engine is chosen for a box that shrinks, as most do.
+inline extent usual_box_for(extent size) {
+  return {2 * clamp(size.width, 1, max_side / 2), 2 * clamp(size.height, 1, max_side / 2)};
+}
+
 /// Stands for a constant border's own value, or zero beside another border.
 struct border_fill {};
 
@@ -147,10 +172,19 @@ template <class Filter = detail::linear_filter, class Border = detail::zero_bord
 auto crop_resize(extent size, slots<box> boxes, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=](auto source) {
     auto bordered = detail::with_border(source, outside);
-    // The engine is chosen for a box that shrinks, as most do.
-    const auto doubled = [](int length) { return 2 * detail::clamp(length, 1, max_side / 2); };
-    const detail::slot_cut<decltype(bordered)> cut{{{bordered, {0, 0, doubled(size.width), doubled(size.height)}}, {}}};
+    const detail::slot_cut<decltype(bordered)> cut{{{bordered, detail::whole(detail::usual_box_for(size))}, {}}};
     return detail::in_slots(cut | resize(size, filter), boxes, outside, fill);
+  }};
+}
+
+/// The same where each image is `resize(size, filter, box)`: the edges are kept, and the filter sees past them. Outside
+/// the frame its edge repeats.
+template <std::same_as<fractional> Boxes, class Filter = detail::linear_filter, class Fill = detail::zero_pixel>
+auto crop_resize(extent size, Boxes exact, Filter filter = {}, Fill fill = {}) {
+  return detail::adaptor{[=](auto source) {
+    const extent usual = detail::usual_box_for(size);
+    return detail::in_slots(source | resize(size, filter, {0, 0, float(usual.width), float(usual.height)}), exact.boxes,
+                            border::replicate, fill);
   }};
 }
 
@@ -173,6 +207,13 @@ template <class Source, class Destination, class Filter = detail::linear_filter,
 status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
                    Border outside = {}, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
+}
+
+template <class Source, class Destination, std::same_as<fractional> Boxes, class Filter = detail::linear_filter,
+          detail::stream_like Stream = cudaStream_t>
+status crop_resize(const Source& source, Destination&& destination, Boxes exact, Filter filter = {},
+                   Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::crop_resize(destination.size(), exact, filter), destination, stream);
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.

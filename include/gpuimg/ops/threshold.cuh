@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/step/adjusted.cuh>
 
 namespace gpuimg {
 
@@ -17,7 +17,7 @@ enum class threshold_rule {
 
 namespace detail {
 
-template <class From, class To>
+template <class From, class To, class Level = double>
 struct threshold_pixel {
   static_assert(channel_count<From> == channel_count<To>,
                 "gpuimg: threshold keeps the channel count; use convert to change it");
@@ -25,11 +25,15 @@ struct threshold_pixel {
   using real = real_t<channel_t<From>>;
   using enum threshold_rule;
 
-  double given;
+  Level given;
   threshold_rule rule;
   real level = real(std::is_integral_v<channel_t<From>> ? std::floor(given) : given);
-  channel high = saturate<channel>(rule == binary ? full_scale<channel>() : rule == truncate ? double(level) : 0);
-  channel low = saturate<channel>(rule == binary_inverted ? full_scale<channel>() : 0);
+  channel high = rule == truncate ? saturate<channel>(level) : full_if(rule == binary);
+  channel low = full_if(rule == binary_inverted);
+
+  GPUIMG_DETAIL_INLINE static channel full_if(bool is_on) {
+    return pick(is_on, saturate<channel>(full_scale<channel>()), saturate<channel>(0.0));
+  }
 
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
     const auto from = detail::unpack(value);
@@ -50,6 +54,20 @@ struct threshold_pixel {
   }
 };
 
+template <class From, class To>
+struct thresholding {
+  using output = To;
+  using real = real_t<channel_t<From>>;
+
+  template <int N, class Number>
+  GPUIMG_DETAIL_INLINE pixel_run<To, N> operator()(const pixel_run<From, N>& run, site, threshold_rule rule,
+                                                   Number level) const {
+    return each_of(run, threshold_pixel<From, To, real>{real(level), rule});
+  }
+
+  static status check(threshold_rule rule) { return threshold_pixel<From, To>{0, rule}.check(); }
+};
+
 }  // namespace detail
 
 namespace views {
@@ -64,6 +82,16 @@ auto threshold(double level, threshold_rule rule = threshold_rule::binary) {
   }};
 }
 
+/// The same with a level for each image, such as `otsu_level` writes. No value is above one that is NaN.
+template <class P = void, detail::number_or_each Number>
+auto threshold(per_image<Number> levels, threshold_rule rule = threshold_rule::binary) {
+  return detail::adaptor{[=]<class Source>(Source source) {
+    using from = pixel_t<Source>;
+    return detail::adjust(source, detail::thresholding<from, detail::unless_void<P, from>>{},
+                          detail::held_as<threshold_rule>(rule), detail::held_as<Number>(levels));
+  }};
+}
+
 }  // namespace views
 
 /// Thresholds `source` into the pixel type of `destination`. It works in place.
@@ -71,6 +99,12 @@ template <class Source, class Destination, detail::stream_like Stream = cudaStre
 status threshold(const Source& source, Destination&& destination, double level,
                  threshold_rule rule = threshold_rule::binary, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::threshold<detail::pixel_of<Destination>>(level, rule), destination, stream);
+}
+
+template <class Source, class Destination, class Number, detail::stream_like Stream = cudaStream_t>
+status threshold(const Source& source, Destination&& destination, per_image<Number> levels,
+                 threshold_rule rule = threshold_rule::binary, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::threshold<detail::pixel_of<Destination>>(levels, rule), destination, stream);
 }
 
 }  // namespace gpuimg

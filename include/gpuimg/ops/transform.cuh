@@ -14,9 +14,6 @@ struct transform_names {
   static constexpr const char* second_name = "transform's second image";
 };
 
-/// Stands where a transform may have a value for each image.
-struct no_value {};
-
 template <class Function, class P, class Value>
 struct transform_result : result_of_call<Function, P, pixel_t<Value>> {};
 

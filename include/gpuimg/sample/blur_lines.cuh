@@ -95,7 +95,8 @@ struct bell_curve {
     const double octaves = std::rint(divide(exponent, log_2));
     const double rest = multiply_add(-octaves, log_2, exponent);
     double series = 1;
-    for (int term = 13; term > 0; --term) series = multiply_add(divide(rest, double(term)), series, 1.0);
+    GPUIMG_DETAIL_UNROLL
+    for (int term = 13; term > 0; --term) series = multiply_add(multiply(rest, 1.0 / term), series, 1.0);
     return std::ldexp(multiply(series, scale), int(octaves));
   }
 };

@@ -92,6 +92,31 @@ struct quad_sum<std::uint8_t> {
   GPUIMG_DETAIL_INLINE float total() const { return multiply(float(fixed_point()), 0x1p-22F); }
 };
 
+/// Four of those weights as their upper 16 bits and their lower 8, whose sums take one instruction fewer to join.
+struct split_weights {
+  word upper[2];
+  word lower;
+
+  template <class Exact>
+  GPUIMG_DETAIL_INLINE static split_weights of(Exact exact) {
+    const auto whole = make_pixel<channels<int, 4>>([&](int k) { return quad_sum<std::uint8_t>::quantise(exact(k)); });
+    return {{weight_pair(whole[0] >> 8, whole[1] >> 8), weight_pair(whole[2] >> 8, whole[3] >> 8)},
+            bytes_from<0, std::uint8_t, 4>([&](int k, int) { return word(whole[k]); }).words[0]};
+  }
+};
+
+struct split_sum {
+  int upper = 1 << 13;
+  word lower = 0;
+
+  GPUIMG_DETAIL_INLINE void add(word bytes, const split_weights& by) {
+    upper = dot_pair<1>(by.upper[1], bytes, dot_pair<0>(by.upper[0], bytes, upper));
+    lower = dot_four<false>(by.lower, bytes, lower);
+  }
+
+  GPUIMG_DETAIL_INLINE int rounded() const { return clamp((upper * 256 + int(lower)) >> 22, 0, 255); }
+};
+
 /// A sum as a value of `To`.
 template <class To, class Value>
 GPUIMG_DETAIL_INLINE To finish_sum(const quad_sum<Value>& sum) {

@@ -64,6 +64,11 @@ struct pillow_axis {
     return pillow_weight(filter.curve, multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
   }
 
+  /// Rounding can add one more at the very end of a curve, where only a box has weight.
+  GPUIMG_HOST_DEVICE int most_taps() const {
+    return int(std::ceil(2 * reach + (filter.curve == pillow_curve::box ? 0.02 : 0)));
+  }
+
   GPUIMG_HOST_DEVICE int span(int count) const {
     return int(min_of((count - 1) * step + 2 * reach + 1.001, double(source_length)));
   }
@@ -95,11 +100,7 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
   using row_weights = channels<int, 4>;
   using column_weights = channels<word, 4>;  ///< Two pairs of the upper 16 bits, and two of the lower 8.
 
-  /// Rounding can add a fifth tap at the very end of a curve, where only a box has weight.
-  bool fits_four_taps() const {
-    const double reach = max_of(this->horizontal.reach, this->vertical.reach);
-    return reach <= (this->horizontal.filter.curve == pillow_curve::box ? 1.99 : 2);
-  }
+  bool fits_four_taps() const { return max_of(this->horizontal.most_taps(), this->vertical.most_taps()) <= 4; }
 
   GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(this->vertical, y); }
 

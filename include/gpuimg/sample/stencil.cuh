@@ -65,15 +65,15 @@ struct byte_mean_stencil {
   word mean_bytes;  ///< Which bytes of two sums, or of the upper words of their products with that, hold the means.
 
   /// Call it once the weights are set.
-  void prepare() {
+  GPUIMG_HOST_DEVICE void prepare() {
     // A weight must fit a byte, and the reciprocal a word.
     if (sides.height == 1) vertical[0] = 1;
     if (sides.width == 1) horizontal[0] = PowerOfTwo ? 1 : 2;
     const auto sum_of = [](int taps, word first) { return taps == 1 ? first : PowerOfTwo ? 256 : word(taps); };
     const word sum = sum_of(sides.width, horizontal[0]) * sum_of(sides.height, vertical[0]);
-    const int byte = PowerOfTwo ? std::countr_zero(sum) / 8 : int(sum >= 4096);
+    const int byte = PowerOfTwo ? lowest_bit(sum) / 8 : int(sum >= 4096);
     half = sum / 2;
-    reciprocal = word(((std::uint64_t{1} << (32 + 8 * byte)) - 1) / sum + 1);
+    if constexpr (!PowerOfTwo) reciprocal = word(((std::uint64_t{1} << (32 + 8 * byte)) - 1) / sum + 1);
     mean_bytes = byte_order(byte, 3, 4 + byte, 7);
   }
 

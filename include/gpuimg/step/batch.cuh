@@ -48,6 +48,9 @@ GPUIMG_DETAIL_INLINE void select_image([[maybe_unused]] Image& image, [[maybe_un
   } else if constexpr (needs_index<Image>) {
     each_input(image, [&](auto& input, int) { select_image(input, which); });
     if constexpr (updates == updating::with_sizes && sizes_vary<Image>) image.update(which);
+    if constexpr (updates == updating::with_values) {
+      if (!which.only_sizes) image.update(which);
+    }
   }
 }
 

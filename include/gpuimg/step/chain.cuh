@@ -47,12 +47,17 @@ inline constexpr bool may_miss_core = false;
 template <run_step Image>
 inline constexpr bool may_miss_core<Image> = Image::traits.has_background || may_miss_core<source_t<Image>>;
 
+template <class... Input>
+GPUIMG_HOST_DEVICE constexpr int count_images(type_list<Input...>) {
+  return (0 + ... + int(!traits_of_step<Input>.is_parameter));
+}
+
 /// Whether the run steps down to the core are all inlined, and index no array of their own.
 template <class Image>
 inline constexpr bool is_plain = true;
 template <run_step Image>
 inline constexpr bool is_plain<Image> =
-    inputs_of<Image>::count == 1 && !Image::traits.calls_user && is_plain<source_t<Image>>;
+    count_images(inputs_of<Image>{}) == 1 && !Image::traits.calls_user && is_plain<source_t<Image>>;
 
 /// The size of the largest pixel that a run is held in, from the core on.
 template <class Image, class... Input>

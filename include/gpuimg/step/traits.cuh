@@ -47,10 +47,14 @@ enum class updating {
   never,
   /// After its inputs, if sizes can change. The step redoes what it had worked out from them.
   with_sizes,
+  /// After its inputs, once `per_image` values can be read. The step redoes what it had worked out from them.
+  with_values,
   /// Always. The step stands for one of `count()` images, and itself turns its source to one of `source_count()`.
   picks_image,
   /// Always. The step stands for one of an array of values, which is as long as the batch.
   picks_value,
+  /// Always. The step notes the image's number.
+  counts,
 };
 
 struct step_traits {
@@ -70,6 +74,7 @@ struct step_traits {
   bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
   bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
   bool surveys = false;         ///< It must first see its whole source. See survey.cuh.
+  bool is_parameter = false;    ///< It is no image, but holds a value for a step. See per_image.cuh.
   const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 

@@ -1,0 +1,164 @@
+// A walk for wide filters that round to bytes between their passes, and have only a few taps.
+#pragma once
+
+#include <gpuimg/engine/outside.cuh>
+#include <gpuimg/engine/prefetch.cuh>
+#include <gpuimg/sample/wide_resampler.cuh>
+
+namespace gpuimg::detail {
+
+template <class Core, class Resampler = typename Core::resampler_type>
+concept can_walk_bytes =
+    has_byte_channels<typename Resampler::middle_pixel> && Resampler::count <= 4 && is_loadable<source_t<Core>, true>;
+
+/// A thread has one column, and walks down it. It filters each source row across, straight from memory, and shifts the
+/// result into words that hold the last few rows of each channel. A row of the result is a dot product with those. So
+/// one loop serves every ratio, and nothing passes between threads.
+template <class Source, class Destination>
+class byte_walk {
+  using core_type = core_t<Source>;
+  using input_type = source_t<core_type>;
+  using core_pixel = pixel_t<core_type>;
+  using shape = tuning::byte_walk;
+  using sink = tile_sink<Destination, shape>;
+  static constexpr int count = channel_count<core_pixel>;
+
+  /// Four weights, and the place in the source where all of a row's or a column's end.
+  struct alignas(vector_bytes) entry {
+    split_weights weights;
+    int end;
+  };
+
+ public:
+  struct storage {
+    entry lines[shape::most_quads][shape::threads];  ///< The tile's columns, and then its rows.
+    int starts[shape::threads];
+    typename sink::storage output;
+  };
+
+  /// How many quads hold any pixel's taps.
+  GPUIMG_HOST_DEVICE static int quads_for(const Source& source) {
+    const auto& resampler = core_of(source).resampler;
+    return divide_up(max_of(resampler.horizontal.most_taps(), resampler.vertical.most_taps()), 4);
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, int quads) {
+    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
+    // Under a flip the walk goes up the source. It then numbers row y as ~y, so that the numbers still rise.
+    const int upwards = core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
+    block.phase([&](unsigned thread) {
+      prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)), thread);
+      if (int(thread) < shape::lanes + tile.height) find_weights(shared, source, tile, quads, upwards, int(thread));
+    });
+    static_assert(shape::most_quads == 3);
+    if (quads == 1) return walk<1>(block, shared, source, destination, tile, upwards);
+    if (quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
+    walk<3>(block, shared, source, destination, tile, upwards);
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int quads,
+                                                int upwards, int line) {
+    const core_type& core = core_of(source);
+    const bool is_column = line < shape::lanes;
+    const rect at =
+        core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - shape::lanes), 1, 1});
+    const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
+    const int index = is_column ? clamp(at.x, 0, core.size().width - 1) : clamp(at.y, 0, core.size().height - 1);
+    const wide_window<std::remove_cvref_t<decltype(axis)>> window{axis, index};
+
+    // Spare weights are zero. A column has them where the source has pixels, and a row where it has already been.
+    const interval taps{window.taps.first, min_of(window.taps.end, window.taps.first + 4 * quads)};
+    const int mirror = is_column ? 0 : upwards;
+    const int end = is_column     ? max_of(min_of(taps.first + 4 * quads, core.source.size().width), 4 * quads)
+                    : mirror == 0 ? taps.end
+                                  : -taps.first;
+    shared.starts[line] = mirror == 0 ? taps.first : -taps.end;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int q = 0; q < quads; ++q) {
+      const int first = end - 4 * (quads - q);
+      shared.lines[q][line] = {split_weights::of([&](int k) { return window.weight((first + k) ^ mirror); }), end};
+    }
+  }
+
+  template <int Quads>
+  using byte_lines = channels<quad<std::uint8_t, count>, Quads>;
+
+  template <int Quads>
+  GPUIMG_DETAIL_INLINE static int filtered(const byte_lines<Quads>& values, int c, const entry (&by)[Quads]) {
+    split_sum sum;
+    GPUIMG_DETAIL_UNROLL
+    for (int q = 0; q < Quads; ++q) sum.add(values[q].words[c], by[q].weights);
+    return sum.rounded();
+  }
+
+  template <int Quads>
+  struct walker {
+    entry column[Quads];
+    byte_lines<Quads> last_rows;
+    int next;
+    bool can_load;
+
+    GPUIMG_DETAIL_INLINE int left() const { return column[0].end - 4 * Quads; }
+
+    GPUIMG_DETAIL_INLINE void take_row(const pixel_run<core_pixel, 4 * Quads>& run) {
+      byte_lines<Quads> values;
+      GPUIMG_DETAIL_UNROLL
+      for (int q = 0; q < Quads; ++q)
+        values[q] = to_quad(from_bytes<pixel_run<core_pixel, 4>>(run.words + q * sizeof(core_pixel)));
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < count * Quads; ++n) {
+        const int c = n / Quads;
+        const int q = n % Quads;
+        const word later = q + 1 < Quads ? last_rows[(q + 1) % Quads].words[c] : word(filtered(values, c, column));
+        last_rows[q].words[c] = permute_bytes(last_rows[q].words[c], later, byte_order(1, 2, 3, 4));
+      }
+    }
+  };
+
+  template <int N>
+  GPUIMG_DETAIL_OUTLINE static pixel_run<core_pixel, N> read_carefully(const input_type& input, int x, int y) {
+    return can_load_chain<N, 4>(input, {x, y, N, 1}) ? load_chain<N, 4>(input, x, y) : gather_run<N>(input, x, y);
+  }
+
+  template <int Quads, class Block>
+  GPUIMG_DETAIL_INLINE static void walk(Block block, storage& shared, const Source& source,
+                                        const Destination& destination, rect tile, int upwards) {
+    // A copy stays in registers, where the block's own chain would be read from shared memory for each row.
+    const std::conditional_t<is_plain<Source> && is_plain<input_type>, Source, const Source&> chain = source;
+    const input_type& input = core_of(chain).source;
+    const int rows = divide_up(tile.height, sink::rows_at_once);
+
+    typename Block::template per_thread<walker<Quads>> walkers;
+    block.warp_phase([&](unsigned thread) {
+      walker<Quads>& self = walkers[thread] = {};
+      GPUIMG_DETAIL_UNROLL
+      for (int q = 0; q < Quads; ++q) self.column[q] = shared.lines[q][thread % shape::lanes];
+      const int first_line = shape::lanes + int(thread / shape::lanes) * rows;
+      self.next = shared.starts[first_line];
+      const int end = shared.lines[0][first_line + rows - 1].end;
+      const rect read{self.left(), upwards == 0 ? self.next : -end, 4 * Quads, end - self.next};
+      self.can_load = can_load_chain<4 * Quads, 4>(input, read);
+    });
+
+    sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
+      walker<Quads>& self = walkers[thread];
+      entry row[Quads];
+      const int line = shape::lanes + y - tile.y;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (const int end = shared.lines[0][line].end; self.next < end; ++self.next) {
+        const int from = self.next ^ upwards;
+        self.take_row(self.can_load ? load_chain<4 * Quads, 4>(input, self.left(), from)
+                                    : read_carefully<4 * Quads>(core_of(source).source, self.left(), from));
+      }
+      GPUIMG_DETAIL_UNROLL
+      for (int q = 0; q < Quads; ++q) row[q] = shared.lines[q][line];
+      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(filtered(self.last_rows, c, row)); });
+      return sink::share_at(x, [&](int, int) { return finish_steps(chain, as_run(made), x, y); });
+    });
+  }
+};
+
+}  // namespace gpuimg::detail

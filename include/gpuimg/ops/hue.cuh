@@ -1,0 +1,128 @@
+// Turning the hue, as torchvision does for Pillow images.
+#pragma once
+
+#include <gpuimg/ops/convert.cuh>
+#include <gpuimg/step/adjusted.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// 255 times a `share` from 0 to 1, rounded down. A rounded product could be the next whole number.
+GPUIMG_DETAIL_INLINE int whole_255ths(float share) {
+  const int nearest = round_to_int(multiply(share, 255.0F));
+  return nearest - int(multiply_add(share, 255.0F, -float(nearest)) < 0);
+}
+
+/// A share of the colour wheel.
+struct hue_turn {
+  float given;
+  int steps = 0;  ///< For a hue of 8 bits.
+
+  GPUIMG_DETAIL_INLINE hue_turn(float share) : given(share) {
+    if (is_sound()) steps = share < 0 ? -whole_255ths(-share) : whole_255ths(share);
+  }
+  GPUIMG_DETAIL_INLINE hue_turn(double share) : given(float(share)) {
+    if (is_sound()) steps = int(multiply(share, 255.0));
+  }
+  template <std::integral Number>
+  GPUIMG_DETAIL_INLINE hue_turn(Number share) : hue_turn(float(share)) {}
+
+  GPUIMG_DETAIL_INLINE bool is_sound() const { return is_within(given, 0.5F); }
+};
+
+/// A colour's largest and least values, and its hue from -1 to 5.
+template <class Number, class Real>
+struct wheel_place {
+  Number high;
+  Number low;
+  Real sixths;
+
+  GPUIMG_DETAIL_INLINE wheel_place(Number red, Number green, Number blue)
+      : high(max_of(max_of(red, green), blue)), low(min_of(min_of(red, green), blue)) {
+    // The colours that come before and after the largest on the wheel.
+    const Number before = red == high ? blue : green == high ? red : green;
+    const Number after = red == high ? green : green == high ? blue : red;
+    const Real middle = red == high ? 0 : green == high ? 2 : 4;
+    const Real share = divide(Real(add(high, -max_of(before, after))), high > low ? Real(add(high, -low)) : 1);
+    sixths = high == low ? 0 : before == low ? add(middle + 1, -share) : add(middle - 1, share);
+  }
+};
+
+/// There and back through Pillow's HSV of three bytes. Its rounding in float decides hues that lie on a step.
+GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std::uint8_t, 3>& rgb, hue_turn by) {
+  const wheel_place<int, float> at(rgb[0], rgb[1], rgb[2]);
+  const int hue = whole_255ths(add(divide(at.sixths, 6.0F), at.sixths < 0 ? 1.0F : 0.0F));
+  const word saturation = small_quotient(255 * word(at.high - at.low), word(max_of(at.high, 1)));
+
+  const word place = 6 * (word(hue + by.steps) & 0xff);
+  const word sector = place / 255;
+  const word along = sector % 2 == 0 ? 255 - place % 255 : place % 255;
+  const auto high = word(at.high);
+  const word low = (high * (255 - saturation) + 127) / 255;
+  const word middle = (high * (255 * 255 - saturation * along) + 255 * 255 / 2) / (255 * 255);
+  // Every second sector, the three values move on by one colour. In between, the middle one is on the other side.
+  const word values = sector % 2 == 0 ? high | middle << 8 | low << 16 : middle | high << 8 | low << 16;
+  const word picked = permute_bytes(values, 0, 0x210210U >> 4 * (3 - sector / 2) & 0xfff);
+  return from_bytes<channels<std::uint8_t, 3>>(&picked);
+}
+
+template <class Channel>
+GPUIMG_DETAIL_INLINE channels<Channel, 3> turned_colour(const channels<Channel, 3>& rgb, hue_turn by) {
+  using real = real_t<Channel>;
+  const wheel_place<real, real> at(to_real<real>(rgb[0]), to_real<real>(rgb[1]), to_real<real>(rgb[2]));
+  const real sixths = multiply_add(real(by.given), real(6), at.sixths);
+  return make_pixel<channels<Channel, 3>>([&](int c) {
+    // A colour is at its largest within a sixth of its own place, and at its least from two sixths away.
+    const real ahead = add(sixths, real(-2 * c));
+    const real away = std::abs(multiply_add(std::rint(divide(ahead, real(6))), real(-6), ahead));
+    return saturate<Channel>(
+        multiply_add(clamp(add(away, real(-1)), real(0), real(1)), add(at.low, -at.high), at.high));
+  });
+}
+
+template <class P>
+struct turning_hue {
+  static_assert(has_colours<P>, "gpuimg: this adjustment needs grey or colour pixels, with or without alpha");
+  using output = P;
+  using parameter = hue_turn;
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, hue_turn by) const {
+    if (colour_count<P> == 1 || !by.is_sound()) return run;
+    return each_of(run, [&](const P& value) {
+      const auto rgb =
+          make_pixel<channels<channel_t<P>, 3>>([&](int c) { return detail::unpack(value)[colour_index<P>(c)]; });
+      return with_colours(value,
+                          [made = turned_colour(rgb, by)](channel_t<P>, int c) { return made[colour_index<P>(c)]; });
+    });
+  }
+
+  static status check(hue_turn by) {
+    if (by.is_sound()) return {};
+    return failure(status_code::bad_value, "adjust_hue turn is %g; it must be from -0.5 to 0.5", by.given);
+  }
+};
+
+template <class P>
+inline constexpr bool is_costly_operation<turning_hue<P>> = true;
+
+}  // namespace detail
+
+namespace views {
+
+/// The hue turned by a share of the wheel, from -0.5 to 0.5. Any other `per_image` value leaves its image as it is. At
+/// 8 bits it equals torchvision's on Pillow images, where even a turn of 0 rounds the colours. Alpha is kept.
+template <detail::number_or_each Turn>
+auto adjust_hue(Turn turn) {
+  return detail::adjust_by<detail::turning_hue>(turn);
+}
+
+}  // namespace views
+
+/// Writes what its view gives. It works in place.
+template <class Source, class Destination, detail::number_or_each Turn, detail::stream_like Stream = cudaStream_t>
+status adjust_hue(const Source& source, Destination&& destination, Turn turn, Stream&& stream = nullptr) {
+  return gpuimg::copy(source | views::adjust_hue(turn), destination, stream);
+}
+
+}  // namespace gpuimg
