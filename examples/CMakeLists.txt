@@ -24,6 +24,9 @@ foreach(example count_objects demo detect_and_classify gallery logo outline zone
   target_link_libraries(gpuimg_${example} PRIVATE gpuimg_files)
 endforeach()
 
+add_library(gpuimg_augment SHARED augment.cu)
+target_link_libraries(gpuimg_augment PRIVATE gpuimg::gpuimg)
+
 add_library(gpuimg_snippets OBJECT snippets.cu own_steps.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)
 

@@ -191,8 +191,8 @@ void require_other_if_ours() {
 template <class Layout, int Survey>
 void require_survey_if_ours() {
   if constexpr (all_chains || (Survey + 1) % 4 == Layout::number)
-    require_in_rounds<Layout, true, first_core + 4 - Survey, first_survey + Survey, first_core + 1 + 4 * Survey>(
-        2000 + Survey);
+    require_in_rounds<Layout, true, first_core + 4 - Survey, first_survey + Survey,
+                      first_core + (1 + 4 * Survey) % core_count>(2000 + Survey);
 }
 
 template <class Layout>

@@ -52,11 +52,14 @@ struct setting {
 /// `setting::spare` is no smaller than any image of a chain.
 inline constexpr gi::extent spare_size{1100, 1100};
 
-/// Noise, but for the first bytes, which as flags are set for one image of a batch and clear for the other.
+/// Noise, but for the first bytes, which as flags are set for one image of a batch and clear for the other, and two
+/// that are orientations.
 inline picture<uchar4> spare_picture() {
   auto spare = noise<uchar4>(spare_size);
   spare.bytes[0] = spare.bytes[2] = 0;
   spare.bytes[1] = 1;
+  spare.bytes[8] = 2;
+  spare.bytes[9] = 3;
   return spare;
 }
 
@@ -141,6 +144,20 @@ inline constexpr std::tuple others{
       return views::in_range(30, 230) | views::gradients() | views::gradient_angle() | views::cast<std::uint8_t>(0.7) |
              views::convert<uchar3>();
     },
+    [](auto& s) {
+      return views::adjust_sharpness(1.8) | views::adjust_brightness(0.9) | views::adjust_saturation(1.2) |
+             views::adjust_hue(0.1) | views::solarize(s.values(4)) | views::posterize(6) | views::invert(s.flags()) |
+             views::greyscale(s.flags());
+    },
+    [](auto& s) {
+      return views::gaussian_blur({2 * s.roll.from(1, 8) + 1, 5}, s.flags()) |
+             views::erase(s.roll.part_of(s.size), s.second()) | views::blend(s.flat(), s.flags()) |
+             views::gaussian_noise(0.1, s.values(4)) | views::threshold(s.values(4), gi::threshold_rule::to_zero);
+    },
+    [](auto& s) {
+      return views::orient(s.values(8)) |
+             views::unletterbox(gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64});
+    },
 };
 
 /// Steps that need a workspace.
@@ -148,6 +165,8 @@ inline constexpr std::tuple surveys{
     [](auto&) { return views::equalize(); },
     [](auto& s) { return views::clahe(2, {s.roll.from(1, 4), 2}); },
     [](auto&) { return views::cast<uchar3>(0.4, 30) | views::stretch(); },
+    [](auto& s) { return views::colour_jitter({1.2F, 0.7F, 1.3F, 0.1F}) | views::autocontrast(s.flags()); },
+    [](auto& s) { return views::adjust_contrast(s.flags()) | views::pillow_equalize(); },
 };
 
 struct added {

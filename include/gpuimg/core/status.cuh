@@ -32,6 +32,11 @@ inline status from_cuda(cudaError_t error, const char* action);
 /// The outcome of a call: true on success. It holds its own message and allocates nothing.
 class [[nodiscard]] status {
  public:
+  /// Success. Clearing the message would take most of the time that checking a list does.
+  constexpr status() noexcept {  // NOLINT(modernize-use-equals-default)
+    for (int i = 0; i < (std::is_constant_evaluated() ? int(sizeof message_) : 1); ++i) message_[i] = 0;
+  }
+
   explicit operator bool() const noexcept { return code_ == status_code::success; }
   status_code code() const noexcept { return code_; }
   /// What CUDA reported, or `cudaSuccess` if CUDA was not at fault.
@@ -47,7 +52,7 @@ class [[nodiscard]] status {
 
   status_code code_ = status_code::success;
   cudaError_t cuda_error_ = cudaSuccess;
-  char message_[216] = {};
+  char message_[216];
 };
 
 /// What `status::check()` and the owners' constructors throw.

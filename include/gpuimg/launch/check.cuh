@@ -39,8 +39,13 @@ status check_counts(const Image& image, const char* name, int count, const char*
     if constexpr (instance_of<Image, batched>) {
       if (status result = batch_traits<decltype(image.batch)>::check(image.batch, name); !result) return result;
     }
-    if (status result = check_count(name, image.count()); !result || image.count() == count) return result;
-    return failure(status_code::size_mismatch, "%s has %d images, but %s has %d", name, image.count(), other, count);
+    if (status result = check_count(name, image.count()); !result) return result;
+    if (image.count() != count)
+      return failure(status_code::size_mismatch, "%s has %d images, but %s has %d", name, image.count(), other, count);
+    if constexpr (Image::traits.reads_arrays) {
+      if (count > 0) return image.check_sources();
+    }
+    return {};
   }
 }
 

@@ -15,7 +15,10 @@ status check_inputs(const Step& step, const char* name, Check check) {
   each_input(step, [&](const auto& input, int position) {
     const char* const given = position < 2 ? traits.names[position] : nullptr;
     const char* const others[] = {name, "second source", "third source", "a later source"};
-    if (result) result = check(input, given != nullptr ? given : others[min_of(position, 3)], position);
+    if (!result) return;
+    // A status is long, so only a failure is copied.
+    if (const status own = check(input, given != nullptr ? given : others[min_of(position, 3)], position); !own)
+      result = own;
   });
   return result;
 }

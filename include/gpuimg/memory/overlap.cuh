@@ -50,6 +50,7 @@ struct byte_bounds {
 
   byte_bounds joined_with(const byte_bounds& other) const {
     if (first >= end || other.first >= other.end) return first >= end ? other : *this;
+    if (width >= pitch || other.width >= other.pitch) return {min_of(first, other.first), max_of(end, other.end)};
     const std::size_t common = common_pitch(other);
     // Columns wrap round, so the two can be spanned from either one.
     const std::size_t from_this = max_of(width, columns_to(other, common) + other.width);

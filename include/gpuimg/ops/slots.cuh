@@ -135,6 +135,11 @@ struct slotted : placed<Step> {
       return failure(status_code::null_pointer, "slots pointer is null, but their capacity is %d", list.capacity);
     if (misaligned(list.items) || misaligned(list.count) || misaligned(list.frames))
       return failure(status_code::misaligned, "a pointer of the slots is not a multiple of its type's alignment");
+    return {};
+  }
+
+  /// Any slot may name any frame, so all frames are checked, once for all slots.
+  status check_sources() const {
     const int wanted = list.frames == nullptr ? list.capacity : frame_count;
     if (status result = check_counts(this->source, "source", wanted, "the list of slots"); !result) return result;
     return check_each<sizes_vary<Step>>(this->source, frame_count,

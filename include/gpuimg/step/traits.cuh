@@ -66,7 +66,7 @@ struct step_traits {
   bool has_background = false;  ///< What lies outside its source is the pixel `background`.
   bool takes_any_size = false;  ///< It may be combined with an image of any size, which the result then has.
   bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
-  bool reads_arrays = false;    ///< `arrays()` lists memory that it reads and that is no image.
+  bool reads_arrays = false;    ///< It picks its source's images by `arrays()`, and has `check_sources()`.
   bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
   bool knows_reach = false;     ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
   bool may_swap = false;        ///< It is its source, transposed if the member `swaps` says so.

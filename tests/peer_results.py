@@ -1,0 +1,85 @@
+"""Prints tests/support/peer_results.inc: checksums of what torchvision, transformers and Ultralytics give."""
+
+import numpy as np
+import PIL
+import torch
+import torchvision
+import transformers
+import ultralytics
+from PIL import Image
+from torchvision.transforms import functional as tv
+from ultralytics.data.augment import LetterBox
+
+
+def noise(width, height, channels=3):
+    """The pixels of `noise` in tests/support/picture.cuh."""
+    words = np.random.RandomState(1).randint(0, 1 << 32, width * height * channels, dtype=np.uint32)
+    return words.astype(np.uint8).reshape(height, width, channels)
+
+
+def show(name, result):
+    total = 0
+    for byte in np.ascontiguousarray(result).tobytes():
+        total = (total * 31 + byte + 1) % (1 << 32)
+    print(f'{{"{name}", 0x{total:08x}}},')
+
+
+def adjustments():
+    photo = Image.fromarray(noise(131, 67))
+    dull = Image.fromarray(noise(131, 67) // 3 + np.uint8([20, 40, 90]))
+    for factor in (0.3, 1.7):
+        show(f"brightness {factor}", tv.adjust_brightness(photo, factor))
+        show(f"contrast {factor}", tv.adjust_contrast(dull, factor))
+        show(f"saturation {factor}", tv.adjust_saturation(photo, factor))
+        show(f"sharpness {factor}", tv.adjust_sharpness(photo, factor))
+    for turn in (-0.37, 0.0, 0.2):
+        show(f"hue {turn:g}", tv.adjust_hue(photo, turn))
+    show("greyscale", tv.rgb_to_grayscale(photo, 3))
+    show("invert", tv.invert(photo))
+    show("posterize", tv.posterize(photo, 3))
+    show("solarize", tv.solarize(photo, 100))
+    show("autocontrast", tv.autocontrast(dull))
+    show("equalize", tv.equalize(dull))
+    show("equalize small", tv.equalize(Image.fromarray(noise(9, 7))))
+    show("erase", tv.erase(tv.pil_to_tensor(photo), 50, 100, 30, 40, 9).permute(1, 2, 0))
+
+
+def augmentation():
+    """Each image is a part of one, and has its own draws. tests/ops/augment_test.cu has the same."""
+    source = Image.fromarray(noise(260, 150))
+    steps = [tv.adjust_brightness, tv.adjust_contrast, tv.adjust_saturation, tv.adjust_hue]
+    draws = [
+        ((0, 0, 70, 50), (3, 4, 20, 17), 0, (0.75, 1.25, 0.5, 0.125), (0, 1, 2, 3)),
+        ((70, 0, 260, 90), (10, 0, 150, 90), 1, (1.375, 0.625, 1.25, -0.0625), (3, 2, 0, 1)),
+        ((0, 50, 260, 150), (0, 5, 250, 40), 1, (1.125, 1.5, 0.875, 0.25), (1, 3, 0, 2)),
+    ]
+    batch = []
+    for part, (left, top, width, height), flips, factors, order in draws:
+        image = tv.resized_crop(source.crop(part), top, left, height, width, [24, 40])
+        image = tv.hflip(image) if flips else image
+        for index in order:
+            image = steps[index](image, factors[index])
+        batch.append(tv.normalize(tv.to_tensor(image), [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]).half())
+    show("augmentation", torch.stack(batch))
+
+
+def recipes():
+    statistics = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225], "return_tensors": "np"}
+    for width, height in ((131, 67), (50, 83), (21, 20)):
+        photo, name = noise(width, height), f"{width}x{height}"
+        clip = transformers.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size={"height": 35, "width": 31})
+        show(f"clip {name}", clip(Image.fromarray(photo), **statistics).pixel_values)
+        sides = {"size": {"shortest_edge": 32, "longest_edge": 50}, "pad_size": {"height": 50, "width": 50}}
+        detr = transformers.DetrImageProcessorPil(do_rescale=False, do_normalize=False, **sides)
+        pixels = detr(Image.fromarray(photo), return_tensors="np").pixel_values
+        show(f"detr {name}", pixels[0].transpose(1, 2, 0).astype(np.uint8))
+        show(f"auto {name}", LetterBox((64, 96), auto=True, stride=16)(image=photo))
+        show(f"no scaleup {name}", LetterBox((64, 96), scaleup=False)(image=photo))
+        show(f"top left {name}", LetterBox((64, 96), center=False)(image=photo))
+
+
+versions = ", ".join(f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, torchvision, transformers, ultralytics))
+print(f"// Printed by tests/peer_results.py, with {versions}.")
+adjustments()
+augmentation()
+recipes()
