@@ -66,7 +66,7 @@ TEST_CASE("Floats are adjusted without rounding, in their own order of colours, 
     require_near(
         got, [&](int x, int y, int c) { return c == 3 ? from(x, y, c) : std::clamp(colour(x, y, c), 0.0, 1.0); }, 2e-6);
   };
-  const auto jittered = [&](gi::jitter by) { return split(source, views::colour_jitter(by)); };
+  const auto jittered = [&](gi::jitter by) { return ::split(source, views::colour_jitter(by)); };
   require_colours(jittered({.brightness = 1.5}), [&](int x, int y, int c) { return 1.5 * from(x, y, c); });
   require_colours(jittered({.contrast = 1.5}),
                   [&](int x, int y, int c) { return std::lerp(mean, from(x, y, c), 1.5); });

@@ -13,7 +13,10 @@ concept can_walk_bytes =
 
 /// A thread has one column, and walks down it. It filters each source row across, straight from memory, and shifts the
 /// result into words that hold the last few rows of each channel. A row of the result is a dot product with those. So
-/// one loop serves every ratio, and nothing passes between threads.
+/// one loop serves growing and shrinking, and nothing passes between threads.
+///
+/// Where those words would be too many, each pixel filters its own rows across. That does each row a few times over,
+/// but has no barrier, so one large image among small ones does not hold the launch up.
 template <class Source, class Destination>
 class byte_walk {
   using core_type = core_t<Source>;
@@ -31,38 +34,47 @@ class byte_walk {
 
  public:
   struct storage {
-    entry lines[shape::most_quads][shape::threads];  ///< The tile's columns, and then its rows.
-    int starts[shape::threads];
+    entry lines[shape::most_quads][shape::lanes + shape::most_rows];  ///< The tile's columns, and then its rows.
+    int starts[shape::lanes + shape::most_rows];
     typename sink::storage output;
   };
 
-  /// How many quads hold any pixel's taps.
-  GPUIMG_HOST_DEVICE static int quads_for(const Source& source) {
+  /// How many quads hold any pixel's taps, across and down. They are 0 where the Separable engine is faster.
+  GPUIMG_HOST_DEVICE static extent quads_for(const Source& source) {
     const auto& resampler = core_of(source).resampler;
-    return divide_up(max_of(resampler.horizontal.most_taps(), resampler.vertical.most_taps()), 4);
+    const extent quads{divide_up(resampler.horizontal.most_taps(), 4), divide_up(resampler.vertical.most_taps(), 4)};
+    const int most = max_of(quads.width, quads.height);
+    if (most <= shape::held_quads) return {most, most};
+    const bool overlaps_little = 4 * resampler.vertical.span(3) >= 7 * resampler.vertical.span(1);
+    return most <= (overlaps_little ? shape::most_quads : shape::most_quads / 2) ? quads : extent{};
   }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
-                                             const Destination& destination, rect tile, int quads) {
+                                             const Destination& destination, rect tile, extent quads) {
     if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
+    const bool holds_rows = max_of(quads.width, quads.height) <= shape::held_quads;
     // Under a flip the walk goes up the source. It then numbers row y as ~y, so that the numbers still rise.
-    const int upwards = core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
+    const int upwards = holds_rows && core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
     block.phase([&](unsigned thread) {
-      prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)), thread);
+      if (holds_rows)
+        prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)),
+                                          thread);
       if (int(thread) < shape::lanes + tile.height) find_weights(shared, source, tile, quads, upwards, int(thread));
     });
-    static_assert(shape::most_quads == 3);
-    if (quads == 1) return walk<1>(block, shared, source, destination, tile, upwards);
-    if (quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
+    if (!holds_rows) return make_each_pixel(block, shared, source, destination, tile, quads);
+    static_assert(shape::held_quads == 3);
+    if (quads.width == 1) return walk<1>(block, shared, source, destination, tile, upwards);
+    if (quads.width == 2) return walk<2>(block, shared, source, destination, tile, upwards);
     walk<3>(block, shared, source, destination, tile, upwards);
   }
 
  private:
-  GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int quads,
+  GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, extent all_quads,
                                                 int upwards, int line) {
     const core_type& core = core_of(source);
     const bool is_column = line < shape::lanes;
+    const int quads = is_column ? all_quads.width : all_quads.height;
     const rect at =
         core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - shape::lanes), 1, 1});
     const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
@@ -121,6 +133,50 @@ class byte_walk {
   template <int N>
   GPUIMG_DETAIL_OUTLINE static pixel_run<core_pixel, N> read_carefully(const input_type& input, int x, int y) {
     return can_load_chain<N, 4>(input, {x, y, N, 1}) ? load_chain<N, 4>(input, x, y) : gather_run<N>(input, x, y);
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_each_pixel(Block block, storage& shared, const Source& source,
+                                                   const Destination& destination, rect tile, extent quads) {
+    const input_type& input = core_of(source).source;
+    sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
+      const int column = int(thread % shape::lanes);
+      const int line = shape::lanes + y - tile.y;
+      const int left = shared.lines[0][column].end - 4 * quads.width;
+      const int top = shared.lines[0][line].end - 4 * quads.height;
+      const bool can_load = can_load_chain<4, 4>(input, {left, top, 4 * quads.width, 4 * quads.height});
+      split_sum down[count];
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int j = 0; j < quads.height; ++j) {
+        split_sum across[4][count];
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int i = 0; i < quads.width; ++i) {
+          const auto add_rows = [&, by = shared.lines[i][column].weights](auto read) {
+            GPUIMG_DETAIL_UNROLL
+            for (int r = 0; r < 4; ++r) add_quad(across[r], to_quad(read(left + 4 * i, top + 4 * j + r)), by);
+          };
+          if (can_load) {
+            add_rows([&](int from, int row) { return load_chain<4, 4>(input, from, row); });
+          } else {
+            add_rows([&](int from, int row) { return read_carefully<4>(input, from, row); });
+          }
+        }
+        quad<std::uint8_t, count> rows;
+        GPUIMG_DETAIL_UNROLL
+        for (int c = 0; c < count; ++c)
+          rows.words[c] =
+              bytes_from<0, std::uint8_t, 4>([&](int r, int) { return word(across[r][c].rounded()); }).words[0];
+        add_quad(down, rows, shared.lines[j][line].weights);
+      }
+      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(down[c].rounded()); });
+      return sink::share_at(x, [&](int, int) { return finish_steps(source, as_run(made), x, y); });
+    });
+  }
+
+  GPUIMG_DETAIL_INLINE static void add_quad(split_sum (&sums)[count], const quad<std::uint8_t, count>& values,
+                                            const split_weights& by) {
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < count; ++c) sums[c].add(values.words[c], by);
   }
 
   template <int Quads, class Block>

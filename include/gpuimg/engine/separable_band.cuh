@@ -126,41 +126,58 @@ struct separable_band {
     }
   }
 
+  static constexpr int at_once = shape::lanes / shape::warps;
+
   /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
   template <class Input>
   GPUIMG_DETAIL_INLINE void stage(const Input& input, int pitch, interval segment, unsigned thread) const {
-    constexpr int at_once = shape::lanes / shape::warps;
-    // A warp's lanes lie along the rows in memory, which are the band's columns if the source swaps its axes.
-    const bool is_turned = swaps(input);
-    const int row = int(is_turned ? thread % shape::warps : thread / shape::lanes) * at_once;
-    const int y = rows.first + row;
-    if (y >= rows.end) return;
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int q = segment.first + int(is_turned ? thread / shape::warps : thread % shape::lanes); q < segment.end;
-         q += shape::lanes) {
-      const auto put = [&](int r, const source_quad& values) {
-        store_aligned<natural_width(source_quad::bytes)>(
-            line_of(row + r, pitch) + (q - segment.first) * source_quad::bytes, values);
-      };
-      if constexpr (loads_squares<Input>) {
-        if (load_square<at_once>(input, 4 * q, y, [&](int r, const auto& run) { put(r, to_quad(run)); })) continue;
-      } else if constexpr (is_loadable<Input>) {
-        if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
-          constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
-          GPUIMG_DETAIL_NO_UNROLL
-          for (int first = 0; first < at_once; first += in_flight) {
-            source_quad quads[in_flight];
-            GPUIMG_DETAIL_UNROLL
-            for (int r = 0; r < in_flight; ++r) quads[r] = load_quad(input, 4 * q, y + first + r);
-            GPUIMG_DETAIL_UNROLL
-            for (int r = 0; r < in_flight; ++r) put(first + r, quads[r]);
-          }
-          continue;
-        }
-      }
+    if constexpr (is_loadable<Input> && !memory_view<core_t<Input>> && !in_shared_memory<core_t<Input>>) {
+      // Decoding a pixel takes long, so no lane may idle where a row does not fill a warp.
+      const auto quads = word(segment.end - segment.first);
       GPUIMG_DETAIL_NO_UNROLL
-      for (int r = 0; r < at_once; ++r) put(r, to_quad(gather_run<4>(input, 4 * q, y + r)));
+      for (word item = thread; item < quads * word(rows.end - rows.first) / at_once; item += shape::threads) {
+        const word group = small_quotient(item, quads);
+        stage_square(input, pitch, segment.first, int(item - group * quads), int(group) * at_once);
+      }
+    } else {
+      // A warp's lanes lie along the rows in memory, which are the band's columns if the source swaps its axes.
+      const bool is_turned = swaps(input);
+      const int row = int(is_turned ? thread % shape::warps : thread / shape::lanes) * at_once;
+      if (rows.first + row >= rows.end) return;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int q = int(is_turned ? thread / shape::warps : thread % shape::lanes); q < segment.end - segment.first;
+           q += shape::lanes)
+        stage_square(input, pitch, segment.first, q, row);
     }
+  }
+
+  /// Quad `place` of a segment that starts at quad `first_quad`, in a few rows of the band.
+  template <class Input>
+  GPUIMG_DETAIL_INLINE void stage_square(const Input& input, int pitch, int first_quad, int place, int row) const {
+    const int q = first_quad + place;
+    const int y = rows.first + row;
+    const auto put = [&](int r, const source_quad& values) {
+      store_aligned<natural_width(source_quad::bytes)>(line_of(row + r, pitch) + place * source_quad::bytes, values);
+    };
+    if constexpr (loads_squares<Input>) {
+      if (load_square<at_once>(input, 4 * q, y, [&](int r, const auto& run) { put(r, to_quad(run)); })) return;
+    } else if constexpr (is_loadable<Input>) {
+      if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
+        constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int first = 0; first < at_once; first += in_flight) {
+          source_quad quads[in_flight];
+          const int top = (y + first) & -in_flight;  // Seeing that it is even, the compiler shares chroma between rows.
+          GPUIMG_DETAIL_UNROLL
+          for (int r = 0; r < in_flight; ++r) quads[r] = load_quad(input, 4 * q, top | r);
+          GPUIMG_DETAIL_UNROLL
+          for (int r = 0; r < in_flight; ++r) put(first + r, quads[r]);
+        }
+        return;
+      }
+    }
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int r = 0; r < at_once; ++r) put(r, to_quad(gather_run<4>(input, 4 * q, y + r)));
   }
 };
 

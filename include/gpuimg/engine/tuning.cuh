@@ -243,10 +243,11 @@ struct separable : defaults {
 
 /// It shares its kernel with the Separable engine, and so its shape.
 struct byte_walk : separable {
-  static constexpr int most_quads = 3;
+  static constexpr int held_quads = 3;  ///< Of the last rows, in a thread's registers.
+  static constexpr int most_quads = 14;
   static constexpr int most_registers = 64;
-  static constexpr int most_rows = threads - lanes;  ///< Each row and column has a thread to work out its weights.
-  static constexpr int enough_walks = emulates_gpu ? 4 : 1500;
+  static constexpr int most_rows = 112;
+  static constexpr int enough_walks = emulates_gpu ? 4 : 3000;
 
   /// Tall tiles spend less on their start, if there are enough of them to fill the GPU.
   static constexpr int rows_for(extent size, int images) {

@@ -56,7 +56,7 @@ status check_each(Image image, int count, Check check) {
     return count == 0 ? status() : check(image, 0);
   } else {
     for (int index = 0; index < count; ++index) {
-      select_image(image, {index, true});
+      select_image(image, selection::to_check(index));
       if (const status result = check(image, index); !result)
         return failure(result.code(), "image %d: %s", index, result.message());
     }
@@ -67,7 +67,7 @@ status check_each(Image image, int count, Check check) {
 /// Checks `count` images of a chain that has no destination.
 template <class Image>
 status check_alone(const Image& image, const char* name, int count) {
-  return check_each<sizes_vary<Image>>(
+  return check_each<sizes_vary_on_host<Image>>(
       image, count, [&](const Image& one, int) { return check_chain(one, name, !is_empty(one.size())); });
 }
 
@@ -107,17 +107,20 @@ status check_copy(const Source& source, const Destinations& destinations) {
   if constexpr (is_batch<Source>) {
     if (status result = check_counts(source, "source", destinations.count(), "destination"); !result) return result;
   }
+  extent size{};
   const auto check_one = [&](const Source& chain, int index) {
-    const extent size = destinations[index].size();
-    if (status result = stored<image_in<Destinations>>::check(destinations[index], "destination"); !result)
-      return result;
+    if (traits::varies || index == 0) {
+      size = destinations[index].size();
+      if (status result = stored<image_in<Destinations>>::check(destinations[index], "destination"); !result)
+        return result;
+    }
     if (status result = check_chain(chain, "source", !is_empty(size));
         !result || is_empty(size) || chain.size() == size)
       return result;
     return failure(status_code::size_mismatch, "destination is %dx%d, but what is to be written to it is %dx%d",
                    size.width, size.height, chain.size().width, chain.size().height);
   };
-  constexpr bool may_differ = sizes_vary<Source> || traits::varies;
+  constexpr bool may_differ = sizes_vary_on_host<Source> || traits::varies;
   if (status result = check_each<may_differ>(source, destinations.count(), check_one); !result) return result;
   if (destinations.count() == 0 || (!traits::varies && is_empty(destinations[0].size()))) return {};
   // Images at a stride lie to their neighbours as the first does.

@@ -125,8 +125,10 @@ auto choose_for_short_filter(const Source& source, int images) {
   if constexpr (written_by_rows<Destination>) {
     return plan_form<Destination, growing>(source, images);
   } else {
+    // Where ratios vary, the growing form loses less on the images that shrink than it gains on the others.
+    const double step = core_of(source).resampler.vertical.step / (sizes_vary<Source> && Taps > 1 ? 2 : 1);
     return plan_form<Destination, short_engine<Source, Destination, Taps, false>, growing>(
-        source, images, tuning::is_growing(Taps, core_of(source).resampler.vertical.step, source.size(), images));
+        source, images, tuning::is_growing(Taps, step, source.size(), images));
   }
 }
 

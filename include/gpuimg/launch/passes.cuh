@@ -19,7 +19,7 @@ extent largest_size(Image image, [[maybe_unused]] int count) {
   extent largest = image.size();
   if constexpr (size_varies<Image>) {
     for (int index = 1; index < count; ++index) {
-      select_image(image, {index, true});
+      select_image(image, selection::to_check(index));
       largest = {max_of(largest.width, image.size().width), max_of(largest.height, image.size().height)};
     }
   }

@@ -89,7 +89,7 @@ template <class Source, class Destinations>
 status check_transfer([[maybe_unused]] Source source, [[maybe_unused]] const Destinations& destinations) {
   if constexpr (!memory_view<image_in<Destinations>>) {
     for (int index = 0; index < destinations.count(); ++index) {
-      select_image(source, {index, true});
+      select_image(source, selection::to_check(index));
       const yuv_space from = current_view(source).colour_space();
       if (const yuv_space to = destinations[index].colour_space(); from != to)
         return failure(status_code::bad_format,
@@ -104,7 +104,7 @@ template <class Source, class Destinations>
 status transfer(Source source, const Destinations& destinations, cudaStream_t stream) {
   plane_copier copier(stream, image_in<Destinations>::space == memory_space::device ? "the upload" : "the download");
   for (int index = 0; index < destinations.count(); ++index) {
-    select_image(source, {index, true});
+    select_image(source, selection::to_check(index));
     const status result = each_plane_of(destinations[index], index, [&](const batch_plane& to) {
       return each_plane_of(current_view(source), index, [&](const batch_plane& from) {
         return from.plane == to.plane ? copier.add(from.bytes, to.bytes) : status();

@@ -24,8 +24,7 @@ struct list_entry {
   int first_patch;  ///< How many the images before it have.
 };
 
-/// A list keeps its planes as the implicit tree that `each_meeting` searches. That is quick if they are in the order of
-/// their addresses, and only a destination is searched.
+/// A list keeps its planes as the implicit tree that `each_meeting` searches. They lie in the order of their addresses.
 struct listed_plane {
   batch_plane own;
   byte_bounds subtree;
@@ -58,11 +57,16 @@ struct list_view {
   GPUIMG_HOST_DEVICE int count() const { return images; }
   GPUIMG_HOST_DEVICE View operator[](int index) const { return images > 0 ? entries[index].view : View(); }
 
+  /// A block waits for each round of the search, so a round cuts the range in four.
   GPUIMG_DETAIL_INLINE int image_of_patch(int number) const {
     int index = 0;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int left = images; left > 1; left -= left / 2) {
-      if (entries[index + left / 2].first_patch <= number) index += left / 2;
+    for (int left = images; left > 1;) {
+      left = (left + 3) >> 2;
+      const auto is_reached = [&](int at) {
+        return int(entries[min_of(at, images - 1)].first_patch <= number) & int(at < images);
+      };
+      index += left * (is_reached(index + left) + is_reached(index + 2 * left) + is_reached(index + 3 * left));
     }
     return index;
   }
@@ -110,7 +114,7 @@ class view_list {
     view_list list;
     if (capacity == 0) return list;
     list.entries_ = host_image<entry>({1, capacity});
-    list.planes_ = host_image<detail::listed_plane>({planes_an_image(), capacity});
+    list.planes_ = host_image<detail::listed_plane>(is_searched ? extent{planes_an_image(), capacity} : extent{1, 1});
     // Long rows, which have no padding between them, make one array.
     constexpr int row = 128;
     if constexpr (View::space == memory_space::device)
@@ -130,12 +134,8 @@ class view_list {
     for (int i = 0; i < count; ++i) {
       entries_(0, i) = {views[i], patch_count_};
       patch_count_ += int(detail::patches_in(views[i].size()));
-      static_cast<void>(detail::each_plane_of(views[i], i, [&](const detail::batch_plane& plane) {
-        return planes_(plane.plane, i).own = plane, status();
-      }));
     }
-    if constexpr (detail::writable_memory<View> || !detail::memory_view<View>) sort_planes();
-    bound_subtree(0, plane_count());
+    if (count > 0) index_planes();
     if (View::space == memory_space::host || count == 0) return {};
     return detail::from_cuda(cudaMemcpyAsync(on_device_.data(), entries_.data(), sizeof(entry) * unsigned(count),
                                              cudaMemcpyHostToDevice, stream),
@@ -150,6 +150,8 @@ class view_list {
 
  private:
   using entry = detail::list_entry<View>;
+  /// Only a destination is searched. Of another list, one node with the bounds of all is enough.
+  static constexpr bool is_searched = detail::writable_memory<View> || !detail::memory_view<View>;
 
   template <class Image>
   friend auto detail::as_view(Image&&);
@@ -175,7 +177,23 @@ class view_list {
     return count;
   }
 
-  int plane_count() const { return planes_.size().width * count(); }
+  int plane_count() const { return is_searched ? planes_.size().width * count() : int(count() > 0); }
+
+  void index_planes() {
+    if constexpr (is_searched) {
+      for (int i = 0; i < count_; ++i) {
+        detail::each_plane_of((*this)[i], i, [&](const detail::batch_plane& plane) {
+          return planes_(plane.plane, i).own = plane, status();
+        }).check();
+      }
+      sort_planes();
+      bound_subtree(0, plane_count());
+    } else {
+      detail::byte_bounds all;
+      for (int i = 0; i < count_; ++i) all = all.joined_with(detail::bounds_of((*this)[i]));
+      planes_(0, 0).subtree = all;
+    }
+  }
 
   /// Shell's sort, because `qsort` allocates and <algorithm> is slow to compile.
   void sort_planes() {

@@ -13,6 +13,19 @@ GPUIMG_DETAIL_INLINE int whole_255ths(float share) {
   return nearest - int(multiply_add(share, 255.0F, -float(nearest)) < 0);
 }
 
+/// `a / b` for values far from the ends of the range, where one correction makes the product round as a division does.
+GPUIMG_DETAIL_INLINE float quotient_by(float a, float b, float inverse) {
+  const float guess = multiply(a, inverse);
+  return multiply_add(multiply_add(-guess, b, a), inverse, guess);
+}
+
+GPUIMG_DETAIL_INLINE float share_of(int a, int b) { return quotient_by(float(a), float(b), reciprocal(float(b))); }
+
+template <class Real>
+GPUIMG_DETAIL_INLINE Real share_of(Real a, Real b) {
+  return divide(a, b);
+}
+
 /// A share of the colour wheel.
 struct hue_turn {
   float given;
@@ -43,7 +56,7 @@ struct wheel_place {
     const Number before = red == high ? blue : green == high ? red : green;
     const Number after = red == high ? green : green == high ? blue : red;
     const Real middle = red == high ? 0 : green == high ? 2 : 4;
-    const Real share = divide(Real(add(high, -max_of(before, after))), high > low ? Real(add(high, -low)) : 1);
+    const Real share = share_of(add(high, -max_of(before, after)), high > low ? add(high, -low) : Number(1));
     sixths = high == low ? 0 : before == low ? add(middle + 1, -share) : add(middle - 1, share);
   }
 };
@@ -51,7 +64,7 @@ struct wheel_place {
 /// There and back through Pillow's HSV of three bytes. Its rounding in float decides hues that lie on a step.
 GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std::uint8_t, 3>& rgb, hue_turn by) {
   const wheel_place<int, float> at(rgb[0], rgb[1], rgb[2]);
-  const int hue = whole_255ths(add(divide(at.sixths, 6.0F), at.sixths < 0 ? 1.0F : 0.0F));
+  const int hue = whole_255ths(add(quotient_by(at.sixths, 6, 1.0F / 6), at.sixths < 0 ? 1.0F : 0.0F));
   const word saturation = small_quotient(255 * word(at.high - at.low), word(max_of(at.high, 1)));
 
   const word place = 6 * (word(hue + by.steps) & 0xff);

@@ -47,8 +47,8 @@ struct resized {
   Part part;
   resampler_type resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
 
-  GPUIMG_HOST_DEVICE void update(selection) {
-    resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
+  GPUIMG_HOST_DEVICE void update(selection which) {
+    if (which.is_read) resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
   }
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }

@@ -34,6 +34,9 @@ struct batch_traits<single<View>> {
 struct selection {
   int index = 0;
   bool only_sizes = true;  ///< As for the host's checks. A step must then read no device memory.
+  bool is_read = true;     ///< If not, a step may leave what only its pixels need as it was.
+
+  static constexpr selection to_check(int image) { return {image, true, false}; }
 };
 
 template <class Image>
@@ -53,6 +56,16 @@ GPUIMG_DETAIL_INLINE void select_image([[maybe_unused]] Image& image, [[maybe_un
     }
   }
 }
+
+template <class Image, class... Input>
+constexpr bool find_known_difference(type_list<Input...>) {
+  constexpr step_traits traits = traits_of_step<Image>;
+  return !traits.reads_arrays && (traits.sizes_differ || (find_known_difference<Input>(inputs_of<Input>{}) || ...));
+}
+
+/// Whether the host can tell the images of a batch apart by their sizes. It does not see boxes that a kernel reads.
+template <class Image>
+inline constexpr bool sizes_vary_on_host = find_known_difference<Image>(inputs_of<Image>{});
 
 /// How many images the longest batch in a chain has, or -1 if there is none.
 template <class Image>
