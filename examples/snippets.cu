@@ -143,3 +143,18 @@ void cutting_out_regions(gi::image_view<const std::uint8_t> mask, gi::image_view
   gi::label(mask, labels, table, gi::neighbours::eight, 50, work).check();  // Drops regions of under 50 pixels.
   gi::copy(mask | gi::views::crop_resize(crops.size(), gi::slots{boxes, crops.count(), count}), crops, work).check();
 }
+
+gi::box following(gi::box crop, gi::box object) {
+  const gi::affine cut = gi::affine::between(crop, {0, 0, 224, 224});
+  const gi::affine flip = gi::orientation_matrix({224, 224}, gi::orientation::flip_x);
+  const gi::box moved = (flip * cut)(object);
+  return moved;
+}
+
+void going_back(gi::image_view<const float> logits, const float* scores, gi::image_view<std::uint8_t> mask) {
+  const gi::placement where = gi::letterbox_placement(mask.size(), {640, 640});
+  gi::threshold(logits | gi::views::unletterbox(where, {640, 640}), mask, 0).check();
+
+  const gi::image_view<const float> maps(scores, {160, 160 * 21});  // A tensor of 21 × 160 × 160.
+  gi::best_class(maps, mask, 21, where, {640, 640}).check();
+}

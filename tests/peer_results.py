@@ -78,7 +78,9 @@ def recipes():
         show(f"top left {name}", LetterBox((64, 96), center=False)(image=photo))
 
 
-versions = ", ".join(f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, torchvision, transformers, ultralytics))
+versions = ", ".join(
+    f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, torchvision, transformers, ultralytics)
+)
 print(f"// Printed by tests/peer_results.py, with {versions}.")
 adjustments()
 augmentation()
