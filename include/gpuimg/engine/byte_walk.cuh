@@ -46,7 +46,8 @@ class byte_walk {
     const int most = max_of(quads.width, quads.height);
     if (most <= shape::held_quads) return {most, most};
     const bool overlaps_little = 4 * resampler.vertical.span(3) >= 7 * resampler.vertical.span(1);
-    return most <= (overlaps_little ? shape::most_quads : shape::most_quads / 2) ? quads : extent{};
+    if (most > (overlaps_little ? shape::most_quads : 2 * shape::quads_a_load)) return {};
+    return {round_up(quads.width, shape::quads_a_load), quads.height};
   }
 
   template <class Block>
@@ -95,12 +96,22 @@ class byte_walk {
     }
   }
 
+  /// `rows` without its oldest byte, and with the lowest of `later` as its newest.
+  GPUIMG_DETAIL_INLINE static word shifted_in(word rows, word later) {
+    return permute_bytes(rows, later, byte_order(1, 2, 3, 4));
+  }
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, 4> quad_at(const pixel_run<core_pixel, N>& run, int q) {
+    return from_bytes<pixel_run<core_pixel, 4>>(run.words + q * sizeof(core_pixel));
+  }
+
   template <int Quads>
   using byte_lines = channels<quad<std::uint8_t, count>, Quads>;
 
   template <int Quads>
   GPUIMG_DETAIL_INLINE static int filtered(const byte_lines<Quads>& values, int c, const entry (&by)[Quads]) {
-    split_sum sum;
+    split_sum sum{};
     GPUIMG_DETAIL_UNROLL
     for (int q = 0; q < Quads; ++q) sum.add(values[q].words[c], by[q].weights);
     return sum.rounded();
@@ -118,14 +129,13 @@ class byte_walk {
     GPUIMG_DETAIL_INLINE void take_row(const pixel_run<core_pixel, 4 * Quads>& run) {
       byte_lines<Quads> values;
       GPUIMG_DETAIL_UNROLL
-      for (int q = 0; q < Quads; ++q)
-        values[q] = to_quad(from_bytes<pixel_run<core_pixel, 4>>(run.words + q * sizeof(core_pixel)));
+      for (int q = 0; q < Quads; ++q) values[q] = to_quad(quad_at(run, q));
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < count * Quads; ++n) {
         const int c = n / Quads;
         const int q = n % Quads;
         const word later = q + 1 < Quads ? last_rows[(q + 1) % Quads].words[c] : word(filtered(values, c, column));
-        last_rows[q].words[c] = permute_bytes(last_rows[q].words[c], later, byte_order(1, 2, 3, 4));
+        last_rows[q].words[c] = shifted_in(last_rows[q].words[c], later);
       }
     }
   };
@@ -135,45 +145,53 @@ class byte_walk {
     return can_load_chain<N, 4>(input, {x, y, N, 1}) ? load_chain<N, 4>(input, x, y) : gather_run<N>(input, x, y);
   }
 
+  /// Lanes read far apart, so each load costs the cache many lines. They are as wide as can be, and so few.
+  GPUIMG_DETAIL_INLINE static channels<split_sum, count> wide_across(const storage& shared, const input_type& input,
+                                                                     int column, int quads, int y) {
+    constexpr int length = 4 * shape::quads_a_load;
+    const int left = shared.lines[0][column].end - 4 * quads;
+    const bool can_load = can_load_chain<length, vector_bytes>(input, {left, y, 4 * quads, 1});
+    channels<split_sum, count> sums{};
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = 0; first < quads; first += shape::quads_a_load) {
+      const int x = left + 4 * first;
+      const auto add_from = [&](int q, const pixel_run<core_pixel, 4>& run) {
+        add_quad(sums, to_quad(run), shared.lines[first + q][column].weights);
+      };
+      if (can_load) {
+        const auto run = load_chain<length, vector_bytes>(input, x, y);
+        GPUIMG_DETAIL_UNROLL
+        for (int q = 0; q < shape::quads_a_load; ++q) add_from(q, quad_at(run, q));
+      } else {
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int q = 0; q < shape::quads_a_load; ++q) add_from(q, read_carefully<4>(input, x + 4 * q, y));
+      }
+    }
+    return sums;
+  }
+
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_each_pixel(Block block, storage& shared, const Source& source,
                                                    const Destination& destination, rect tile, extent quads) {
-    const input_type& input = core_of(source).source;
     sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
-      const int column = int(thread % shape::lanes);
       const int line = shape::lanes + y - tile.y;
-      const int left = shared.lines[0][column].end - 4 * quads.width;
-      const int top = shared.lines[0][line].end - 4 * quads.height;
-      const bool can_load = can_load_chain<4, 4>(input, {left, top, 4 * quads.width, 4 * quads.height});
-      split_sum down[count];
+      const int end = shared.lines[0][line].end;
+      channels<split_sum, count> sums{};
+      quad<std::uint8_t, count> rows{};
       GPUIMG_DETAIL_NO_UNROLL
-      for (int j = 0; j < quads.height; ++j) {
-        split_sum across[4][count];
-        GPUIMG_DETAIL_NO_UNROLL
-        for (int i = 0; i < quads.width; ++i) {
-          const auto add_rows = [&, by = shared.lines[i][column].weights](auto read) {
-            GPUIMG_DETAIL_UNROLL
-            for (int r = 0; r < 4; ++r) add_quad(across[r], to_quad(read(left + 4 * i, top + 4 * j + r)), by);
-          };
-          if (can_load) {
-            add_rows([&](int from, int row) { return load_chain<4, 4>(input, from, row); });
-          } else {
-            add_rows([&](int from, int row) { return read_carefully<4>(input, from, row); });
-          }
-        }
-        quad<std::uint8_t, count> rows;
+      for (int row = shared.starts[line]; row < end; ++row) {
+        const auto across = wide_across(shared, core_of(source).source, int(thread % shape::lanes), quads.width, row);
         GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < count; ++c)
-          rows.words[c] =
-              bytes_from<0, std::uint8_t, 4>([&](int r, int) { return word(across[r][c].rounded()); }).words[0];
-        add_quad(down, rows, shared.lines[j][line].weights);
+        for (int c = 0; c < count; ++c) rows.words[c] = shifted_in(rows.words[c], word(across[c].rounded()));
+        const int to_come = end - 1 - row;
+        if (to_come % 4 == 0) add_quad(sums, rows, shared.lines[quads.height - 1 - to_come / 4][line].weights);
       }
-      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(down[c].rounded()); });
+      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(sums[c].rounded()); });
       return sink::share_at(x, [&](int, int) { return finish_steps(source, as_run(made), x, y); });
     });
   }
 
-  GPUIMG_DETAIL_INLINE static void add_quad(split_sum (&sums)[count], const quad<std::uint8_t, count>& values,
+  GPUIMG_DETAIL_INLINE static void add_quad(channels<split_sum, count>& sums, const quad<std::uint8_t, count>& values,
                                             const split_weights& by) {
     GPUIMG_DETAIL_UNROLL
     for (int c = 0; c < count; ++c) sums[c].add(values.words[c], by);

@@ -131,7 +131,7 @@ struct separable_band {
   /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
   template <class Input>
   GPUIMG_DETAIL_INLINE void stage(const Input& input, int pitch, interval segment, unsigned thread) const {
-    if constexpr (is_loadable<Input> && !memory_view<core_t<Input>> && !in_shared_memory<core_t<Input>>) {
+    if constexpr (decodes_pixels<Input>) {
       // Decoding a pixel takes long, so no lane may idle where a row does not fill a warp.
       const auto quads = word(segment.end - segment.first);
       GPUIMG_DETAIL_NO_UNROLL

@@ -35,9 +35,10 @@ struct separable_engine {
   using plan = std::conditional_t<Segmented, segmented_plan, separable_plan>;
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
                                memory_view<Destination> && !packs_itself<core_pixel>;
+  static constexpr bool decodes = decodes_pixels<source_t<core_type>>;
   static constexpr engine_traits traits{.name = "separable",
                                         .threads = shape::threads,
-                                        .registers = shape::registers(sizeof(across_sum), Segmented, bare),
+                                        .registers = shape::registers(sizeof(across_sum), Segmented, bare || decodes),
                                         .prepares = true,
                                         .is_long = Segmented};
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename sink::storage);

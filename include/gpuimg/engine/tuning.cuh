@@ -235,7 +235,8 @@ struct separable : defaults {
   /// Summing this many taps across takes about as long as making one more part of a tile.
   static constexpr int taps_worth_a_part = 128;
 
-  /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks.
+  /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks. One
+  /// that decodes its source gains more from a fourth block than it loses by spilling.
   static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
     return segmented || sum_bytes > 40 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
@@ -244,7 +245,8 @@ struct separable : defaults {
 /// It shares its kernel with the Separable engine, and so its shape.
 struct byte_walk : separable {
   static constexpr int held_quads = 3;  ///< Of the last rows, in a thread's registers.
-  static constexpr int most_quads = 14;
+  static constexpr int quads_a_load = 4;
+  static constexpr int most_quads = 3 * quads_a_load;
   static constexpr int most_registers = 64;
   static constexpr int most_rows = 112;
   static constexpr int enough_walks = emulates_gpu ? 4 : 3000;

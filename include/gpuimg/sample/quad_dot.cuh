@@ -105,6 +105,7 @@ struct split_weights {
   }
 };
 
+/// nvcc 13.0 skips these initializers in all but the first row of an array of arrays.
 struct split_sum {
   int upper = 1 << 13;
   word lower = 0;

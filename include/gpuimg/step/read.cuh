@@ -66,6 +66,10 @@ template <class Image, bool OnlyMemory>
   requires(run_step<Image> || is_bordered<Image>)
 inline constexpr bool is_loadable<Image, OnlyMemory> = is_loadable<source_t<Image>, OnlyMemory>;
 
+/// Whether what is stored under it is a video frame or a texture.
+template <class Image>
+concept decodes_pixels = stored_image<core_t<Image>> && !memory_view<core_t<Image>> && !in_shared_memory<core_t<Image>>;
+
 /// Whether `load_chain` may read runs of `N` from anywhere in `area`. That does not mean that `area` lies inside
 /// `image`: unless it has a border, what is loaded from past its edges is meaningless.
 template <int N, int Grain, class Image>
