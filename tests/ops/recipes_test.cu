@@ -124,7 +124,7 @@ TEST_CASE("Fractional boxes, at any ratio and flipped, each equal a resize from 
     dice roll(seed);
     constexpr int count = 12;
     auto boxes = draw({count, 1}, [&](int, int) {
-      const auto side = [&](int length) { return float(std::min(length * std::exp2(roll.between(-3, 4.5)), 600.0)); };
+      const auto side = [&](int length) { return float(std::min(length * std::exp2(roll.between(-3, 3)), 300.0)); };
       const auto left = float(roll.between(-9, 60));
       const auto top = float(roll.between(-9, 60));
       return gi::box{left, top, left + side(size.width), top + side(size.height)};

@@ -14,9 +14,6 @@ concept can_walk_bytes =
 /// A thread has one column, and walks down it. It filters each source row across, straight from memory, and shifts the
 /// result into words that hold the last few rows of each channel. A row of the result is a dot product with those. So
 /// one loop serves growing and shrinking, and nothing passes between threads.
-///
-/// Where those words would be too many, each pixel filters its own rows across. That does each row a few times over,
-/// but has no barrier, so one large image among small ones does not hold the launch up.
 template <class Source, class Destination>
 class byte_walk {
   using core_type = core_t<Source>;
@@ -39,43 +36,33 @@ class byte_walk {
     typename sink::storage output;
   };
 
-  /// How many quads hold any pixel's taps, across and down. They are 0 where the Separable engine is faster.
-  GPUIMG_HOST_DEVICE static extent quads_for(const Source& source) {
+  /// How many quads hold any pixel's taps.
+  GPUIMG_HOST_DEVICE static int quads_for(const Source& source) {
     const auto& resampler = core_of(source).resampler;
-    const extent quads{divide_up(resampler.horizontal.most_taps(), 4), divide_up(resampler.vertical.most_taps(), 4)};
-    const int most = max_of(quads.width, quads.height);
-    if (most <= shape::held_quads) return {most, most};
-    const bool overlaps_little = 4 * resampler.vertical.span(3) >= 7 * resampler.vertical.span(1);
-    if (most > (overlaps_little ? shape::most_quads : 2 * shape::quads_a_load)) return {};
-    return {round_up(quads.width, shape::quads_a_load), quads.height};
+    return divide_up(max_of(resampler.horizontal.most_taps(), resampler.vertical.most_taps()), 4);
   }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
-                                             const Destination& destination, rect tile, extent quads) {
+                                             const Destination& destination, rect tile, int quads) {
     if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
-    const bool holds_rows = max_of(quads.width, quads.height) <= shape::held_quads;
     // Under a flip the walk goes up the source. It then numbers row y as ~y, so that the numbers still rise.
-    const int upwards = holds_rows && core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
+    const int upwards = core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
     block.phase([&](unsigned thread) {
-      if (holds_rows)
-        prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)),
-                                          thread);
+      prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)), thread);
       if (int(thread) < shape::lanes + tile.height) find_weights(shared, source, tile, quads, upwards, int(thread));
     });
-    if (!holds_rows) return make_each_pixel(block, shared, source, destination, tile, quads);
-    static_assert(shape::held_quads == 3);
-    if (quads.width == 1) return walk<1>(block, shared, source, destination, tile, upwards);
-    if (quads.width == 2) return walk<2>(block, shared, source, destination, tile, upwards);
+    static_assert(shape::most_quads == 3);
+    if (quads == 1) return walk<1>(block, shared, source, destination, tile, upwards);
+    if (quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
     walk<3>(block, shared, source, destination, tile, upwards);
   }
 
  private:
-  GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, extent all_quads,
+  GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int quads,
                                                 int upwards, int line) {
     const core_type& core = core_of(source);
     const bool is_column = line < shape::lanes;
-    const int quads = is_column ? all_quads.width : all_quads.height;
     const rect at =
         core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - shape::lanes), 1, 1});
     const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
@@ -96,22 +83,12 @@ class byte_walk {
     }
   }
 
-  /// `rows` without its oldest byte, and with the lowest of `later` as its newest.
-  GPUIMG_DETAIL_INLINE static word shifted_in(word rows, word later) {
-    return permute_bytes(rows, later, byte_order(1, 2, 3, 4));
-  }
-
-  template <int N>
-  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, 4> quad_at(const pixel_run<core_pixel, N>& run, int q) {
-    return from_bytes<pixel_run<core_pixel, 4>>(run.words + q * sizeof(core_pixel));
-  }
-
   template <int Quads>
   using byte_lines = channels<quad<std::uint8_t, count>, Quads>;
 
   template <int Quads>
   GPUIMG_DETAIL_INLINE static int filtered(const byte_lines<Quads>& values, int c, const entry (&by)[Quads]) {
-    split_sum sum{};
+    split_sum sum;
     GPUIMG_DETAIL_UNROLL
     for (int q = 0; q < Quads; ++q) sum.add(values[q].words[c], by[q].weights);
     return sum.rounded();
@@ -129,13 +106,14 @@ class byte_walk {
     GPUIMG_DETAIL_INLINE void take_row(const pixel_run<core_pixel, 4 * Quads>& run) {
       byte_lines<Quads> values;
       GPUIMG_DETAIL_UNROLL
-      for (int q = 0; q < Quads; ++q) values[q] = to_quad(quad_at(run, q));
+      for (int q = 0; q < Quads; ++q)
+        values[q] = to_quad(from_bytes<pixel_run<core_pixel, 4>>(run.words + q * sizeof(core_pixel)));
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < count * Quads; ++n) {
         const int c = n / Quads;
         const int q = n % Quads;
         const word later = q + 1 < Quads ? last_rows[(q + 1) % Quads].words[c] : word(filtered(values, c, column));
-        last_rows[q].words[c] = shifted_in(last_rows[q].words[c], later);
+        last_rows[q].words[c] = permute_bytes(last_rows[q].words[c], later, byte_order(1, 2, 3, 4));
       }
     }
   };
@@ -143,58 +121,6 @@ class byte_walk {
   template <int N>
   GPUIMG_DETAIL_OUTLINE static pixel_run<core_pixel, N> read_carefully(const input_type& input, int x, int y) {
     return can_load_chain<N, 4>(input, {x, y, N, 1}) ? load_chain<N, 4>(input, x, y) : gather_run<N>(input, x, y);
-  }
-
-  /// Lanes read far apart, so each load costs the cache many lines. They are as wide as can be, and so few.
-  GPUIMG_DETAIL_INLINE static channels<split_sum, count> wide_across(const storage& shared, const input_type& input,
-                                                                     int column, int quads, int y) {
-    constexpr int length = 4 * shape::quads_a_load;
-    const int left = shared.lines[0][column].end - 4 * quads;
-    const bool can_load = can_load_chain<length, vector_bytes>(input, {left, y, 4 * quads, 1});
-    channels<split_sum, count> sums{};
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int first = 0; first < quads; first += shape::quads_a_load) {
-      const int x = left + 4 * first;
-      const auto add_from = [&](int q, const pixel_run<core_pixel, 4>& run) {
-        add_quad(sums, to_quad(run), shared.lines[first + q][column].weights);
-      };
-      if (can_load) {
-        const auto run = load_chain<length, vector_bytes>(input, x, y);
-        GPUIMG_DETAIL_UNROLL
-        for (int q = 0; q < shape::quads_a_load; ++q) add_from(q, quad_at(run, q));
-      } else {
-        GPUIMG_DETAIL_NO_UNROLL
-        for (int q = 0; q < shape::quads_a_load; ++q) add_from(q, read_carefully<4>(input, x + 4 * q, y));
-      }
-    }
-    return sums;
-  }
-
-  template <class Block>
-  GPUIMG_DETAIL_INLINE static void make_each_pixel(Block block, storage& shared, const Source& source,
-                                                   const Destination& destination, rect tile, extent quads) {
-    sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
-      const int line = shape::lanes + y - tile.y;
-      const int end = shared.lines[0][line].end;
-      channels<split_sum, count> sums{};
-      quad<std::uint8_t, count> rows{};
-      GPUIMG_DETAIL_NO_UNROLL
-      for (int row = shared.starts[line]; row < end; ++row) {
-        const auto across = wide_across(shared, core_of(source).source, int(thread % shape::lanes), quads.width, row);
-        GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < count; ++c) rows.words[c] = shifted_in(rows.words[c], word(across[c].rounded()));
-        const int to_come = end - 1 - row;
-        if (to_come % 4 == 0) add_quad(sums, rows, shared.lines[quads.height - 1 - to_come / 4][line].weights);
-      }
-      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(sums[c].rounded()); });
-      return sink::share_at(x, [&](int, int) { return finish_steps(source, as_run(made), x, y); });
-    });
-  }
-
-  GPUIMG_DETAIL_INLINE static void add_quad(channels<split_sum, count>& sums, const quad<std::uint8_t, count>& values,
-                                            const split_weights& by) {
-    GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < count; ++c) sums[c].add(values.words[c], by);
   }
 
   template <int Quads, class Block>

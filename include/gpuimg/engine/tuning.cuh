@@ -244,9 +244,7 @@ struct separable : defaults {
 
 /// It shares its kernel with the Separable engine, and so its shape.
 struct byte_walk : separable {
-  static constexpr int held_quads = 3;  ///< Of the last rows, in a thread's registers.
-  static constexpr int quads_a_load = 4;
-  static constexpr int most_quads = 3 * quads_a_load;
+  static constexpr int most_quads = 3;
   static constexpr int most_registers = 64;
   static constexpr int most_rows = 112;
   static constexpr int enough_walks = emulates_gpu ? 4 : 3000;

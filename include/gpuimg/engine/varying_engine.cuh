@@ -29,7 +29,7 @@ struct varying_engine {
   };
 
   struct plan : tile_plan<sink::width, 0> {
-    extent quads{};  ///< Of a walk.
+    int quads = 0;  ///< Of a walk.
     segmented_plan own{};
   };
 
@@ -41,7 +41,7 @@ struct varying_engine {
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
     if constexpr (may_walk) {
       planned.quads = walk::quads_for(source);
-      if (planned.quads.width > 0) return;
+      if (planned.quads <= tuning::byte_walk::most_quads) return;
     }
     planned.own = segmented::make_plan(source, tuning::separable::enough_tiles);
   }
@@ -50,7 +50,7 @@ struct varying_engine {
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect area, const plan& planned) {
     if constexpr (may_walk) {
-      if (planned.quads.width > 0)
+      if (planned.quads <= tuning::byte_walk::most_quads)
         return walk::make_tile(block, shared.of_walk, source, destination, area, planned.quads);
     } else if constexpr (sometimes_short<typename whole::resampler_type>) {
       if (core_of(source).resampler.most_taps() <= 4) {

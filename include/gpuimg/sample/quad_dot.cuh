@@ -105,7 +105,7 @@ struct split_weights {
   }
 };
 
-/// nvcc 13.0 skips these initializers in all but the first row of an array of arrays.
+/// Make no array of arrays of these: nvcc 13.0 skips the initializers in all but its first row.
 struct split_sum {
   int upper = 1 << 13;
   word lower = 0;
