@@ -248,8 +248,10 @@ TEST_CASE("The algorithms refuse bad arguments") {
   require_refusal(gi::integral(labels.subview({0, 0, 7, 7}), labels.as<unsigned>(), work), overlap, {"in place"});
 
   // The sizes are refused before any memory is touched.
+  // NOLINTBEGIN(performance-no-int-to-ptr)
   const auto* const nowhere = reinterpret_cast<const std::uint8_t*>(std::uintptr_t{1} << 40);
   auto* const elsewhere = reinterpret_cast<int*>(std::uintptr_t{1} << 41);
+  // NOLINTEND(performance-no-int-to-ptr)
   require_refusal(gi::integral(gi::host_view<const std::uint8_t>(nowhere, {4096, 4096}),
                                gi::host_view<int>(elsewhere, {4097, 4097}), work),
                   bad_size, {"overflow"});

@@ -29,7 +29,7 @@ struct bilateral_filter {
   int diameter;
   double sigma_colour;
   double sigma_space;
-  extent sides = square_for(diameter > 0 ? diameter / 2 : std::rint(1.5 * sigma_space));
+  extent sides = square_for(diameter > 0 ? diameter >> 1 : std::rint(1.5 * sigma_space));
   float colour_falloff = falloff_for(sigma_colour);
   float space_falloff = falloff_for(sigma_space);
 
