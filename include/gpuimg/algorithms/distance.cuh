@@ -91,7 +91,7 @@ struct nearest_zeros {
       const int column = columns[image][y * width + x];
       const word height = heights[image][y * width + column];
       const float distance = square_root(float(word((x - column) * (x - column)) + height * height));
-      return height == endless_height ? float(infinity()) : distance;
+      return height == endless_height ? float(unbounded()) : distance;
     });
   }
 };

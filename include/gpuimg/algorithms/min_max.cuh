@@ -37,7 +37,7 @@ struct extremes_measure {
     if constexpr (std::is_integral_v<number>) {
       return {{largest<number>, nowhere}, {smallest<number>, nowhere}};
     } else {
-      return {{number(infinity()), nowhere}, {number(-infinity()), nowhere}};
+      return {{number(unbounded()), nowhere}, {number(-unbounded()), nowhere}};
     }
   }
 

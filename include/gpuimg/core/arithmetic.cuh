@@ -154,7 +154,8 @@ GPUIMG_DETAIL_INLINE bool is_within(Real value, std::type_identity_t<Real> limit
 
 GPUIMG_DETAIL_INLINE double not_a_number() { return __builtin_bit_cast(double, opaque(0x7ff8000000000000ULL)); }
 
-GPUIMG_DETAIL_INLINE double infinity() { return __builtin_bit_cast(double, opaque(std::uint64_t{infinity_bits})); }
+/// Infinity. Under -ffast-math, clang warns of any function of that name.
+GPUIMG_DETAIL_INLINE double unbounded() { return __builtin_bit_cast(double, opaque(std::uint64_t{infinity_bits})); }
 
 GPUIMG_DETAIL_INLINE int multiply(int a, int b) { return a * b; }
 GPUIMG_DETAIL_INLINE int add(int a, int b) { return a + b; }

@@ -77,7 +77,7 @@ struct best_of_classes {
     const int lefts[] = {frame.pixels.x + column.first,
                          frame.pixels.x + min_of(column.first + 1, frame.pixels.width - 1)};
     int best = 0;
-    real highest = -real(infinity());
+    real highest = -real(unbounded());
     for (int index = 0; index < classes; ++index) {
       const auto across = [&](int slot) {
         const int row = index * rows + frame.pixels.y + window.y[slot];
