@@ -256,7 +256,10 @@ call npp_call(const workload& work) {
   static const auto known = functions();
   static const NppStreamContext device = context_of_device();
   const auto found = known.find(work.name.substr(0, work.name.rfind("_odd")));
-  if (found == known.end()) return {};
+  // Off alignment, NPP's Canny fails. Its integral and distances are not tried there either.
+  const bool needs_alignment =
+      work.name.starts_with("canny") || work.name.starts_with("distance") || work.name.starts_with("integral");
+  if (found == known.end() || (needs_alignment && work.name.ends_with("_odd"))) return {};
   return [work, function = found->second](buffers at) {
     arguments a{at.in + work.source.offset,
                 int(work.source.pitch),
