@@ -12,10 +12,9 @@ void require_ending(unsigned seed) {
   static const auto spare = noise<uchar4>({8, 8});
   dice roll(seed);
   // Half of the results fill several of a measure's tiles.
-  const trial at{
-      seed,
-      true,
-      {seed % 2 == 0 ? gi::extent{roll.from(280, 320), 140} : gi::extent{roll.from(5, 90), roll.from(5, 40)}}};
+  const gi::extent size =
+      seed % 2 == 0 ? gi::extent{roll.from(280, 320), 140} : gi::extent{roll.from(5, 90), roll.from(5, 40)};
+  const trial at{seed, true, {size}};  // With that choice inside these braces, nvcc 13.0 crashes.
   const auto source = noise<uchar3>(at.sizes[0], seed);
   const auto step = [&](auto memory) { return step_for<core>(at, 0, memory); };
   const auto stored = split(source, step(gi::host_view<const uchar4>()));
