@@ -86,13 +86,13 @@ TEST_CASE("On a full device each owner says so, and gives back what it had alrea
           "[.gpu][provokes-errors][fills-device]") {
   const auto mebibytes = [](int count) { return gi::extent{1 << 13, count << 7}; };
   const gi::host_image<std::uint8_t> large(mebibytes(128));
-  // The list's views and the plan's first table fit the room, and what each needs next does not.
-  const std::vector<gi::image_view<float>> views(400'000, gi::image_view<float>(nullptr, {256, 1024}));
+  // The plan's first table fits the room, and its second does not.
+  const std::vector<gi::image_view<const float>> views(5'000'000);
   const std::function<void()> attempts[] = {
       [&] { const gi::image<std::uint8_t> image(large.size()); },
       [&] { const gi::image<std::uint8_t> image(large.size(), nullptr); },
       [&] { const gi::texture<std::uint8_t> texture(large); },
-      [&] { const gi::view_list<gi::image_view<float>> list(views.data(), int(views.size())); },
+      [&] { const gi::view_list<gi::image_view<const float>> list(views.data(), int(views.size())); },
       [&] { const gi::resize_plan plan({9, 9}, {300'000, 900'000}, gi::filter::pillow_box); },
   };
 

@@ -41,10 +41,10 @@ template <bool Up>
 struct pyramid_filter {};
 
 template <class P, bool Up>
-GPUIMG_HOST_DEVICE curve_resampler<P, pyramid_axis, binomial_curve<real_t<channel_t<P>>, Up>> make_resampler(
-    pyramid_filter<Up>, const resize_axis& horizontal, const resize_axis& vertical) {
+GPUIMG_HOST_DEVICE auto make_resampler(pyramid_filter<Up>, const resize_axis& horizontal, const resize_axis& vertical) {
   constexpr double step = Up ? 0.5 : 2;
-  return {{horizontal.source_length, step}, {vertical.source_length, step}, {}};
+  using curve = binomial_curve<real_t<channel_t<P>>, Up>;
+  return curve_resampler<P, pyramid_axis, curve>{{horizontal.source_length, step}, {vertical.source_length, step}, {}};
 }
 
 template <readable_image Source, bool Up>
