@@ -65,6 +65,9 @@ function(add_filling_test name)
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
+# Each of these takes the compiler gigabytes.
+set_source_files_properties(engine/chain_batched_test.cu engine/chain_interleaved_test.cu engine/chain_planar_test.cu
+                            engine/chain_video_test.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(GPUIMG_GPU_TESTS)
   gpuimg_add_executable(gpuimg_tests CUDA ${test_sources})
   target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread
