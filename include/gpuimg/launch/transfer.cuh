@@ -31,16 +31,22 @@ template <class Source, class Destination,
           class From = std::remove_cvref_t<decltype(current_view(std::declval<Source>()))>>
 concept is_transfer = same_layout<From, Destination> && From::space != Destination::space;
 
-/// Each copy costs the host some microseconds, so planes that follow each other on both sides go as one.
+/// Whether all its planes are reached from one pointer. Others may touch and yet be two allocations, which one copy
+/// must not span.
+template <class View>
+concept from_one_pointer = is_view<View, basic_view> || is_view<View, basic_planar_view>;
+
+/// Each copy costs the host some microseconds, so planes that follow each other on both sides go as one if it `joins`.
 class plane_copier {
  public:
-  plane_copier(cudaStream_t stream, const char* action) : stream_(stream), action_(action) {}
+  plane_copier(cudaStream_t stream, const char* action, bool joins) : stream_(stream), action_(action), joins_(joins) {}
 
   status add(const layout& from, const layout& to) {
     if (is_empty(to.size)) return {};
     block next{from.address, to.address, from.pitch, to.pitch, to.row_bytes(), std::size_t(to.size.height)};
     if (from.pitch == next.bytes && to.pitch == next.bytes)
       next = {next.from, next.to, 0, 0, next.bytes * next.rows, 1};
+    if (!joins_) return send(next);
     if (is_line(held_) && is_line(next) && next.from == held_.from + held_.bytes && next.to == held_.to + held_.bytes) {
       held_.bytes += next.bytes;
     } else if (!is_line(held_) && next.bytes == held_.bytes && next.from_pitch == held_.from_pitch &&
@@ -81,6 +87,7 @@ class plane_copier {
 
   cudaStream_t stream_;
   const char* action_;
+  bool joins_;
   block held_{};
 };
 
@@ -102,7 +109,11 @@ status check_transfer([[maybe_unused]] Source source, [[maybe_unused]] const Des
 
 template <class Source, class Destinations>
 status transfer(Source source, const Destinations& destinations, cudaStream_t stream) {
-  plane_copier copier(stream, image_in<Destinations>::space == memory_space::device ? "the upload" : "the download");
+  constexpr bool joins = !sizes_vary<Source> && !batch_traits<Destinations>::varies &&
+                         from_one_pointer<std::remove_cvref_t<decltype(current_view(source))>> &&
+                         from_one_pointer<image_in<Destinations>>;
+  plane_copier copier(stream, image_in<Destinations>::space == memory_space::device ? "the upload" : "the download",
+                      joins);
   for (int index = 0; index < destinations.count(); ++index) {
     select_image(source, selection::to_check(index));
     const status result = each_plane_of(destinations[index], index, [&](const batch_plane& to) {
