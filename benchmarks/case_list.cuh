@@ -38,6 +38,14 @@ auto stacked(View view, int count) {
   return gi::batch_view(view.subview({0, 0, view.size().width, height}), count, view.pitch() * height);
 }
 
+/// A buffer holds a frame as bytes, in rows of the even width.
+inline gi::extent nv12_bytes(gi::extent size) { return {size.width, size.height * 3 / 2}; }
+
+template <class Layout, class Bytes>
+auto frame_in(Bytes bytes, gi::extent size) {
+  return gi::basic_yuv_view<Layout, Bytes::space>(bytes.data(), size, bytes.pitch(), gi::yuv_space::bt601_limited);
+}
+
 /// The workspace for the stopwatch's stream, or with none the host's. It outlives the stream, so it is never freed.
 inline gi::workspace& workspace_for(cudaStream_t stream) {
   static auto& made = *new std::map<cudaStream_t, gi::workspace>;
@@ -136,6 +144,9 @@ void add_resize_cases(case_list& cases);
 void add_batch_cases(case_list& cases);
 void add_training_cases(case_list& cases);
 void add_video_cases(case_list& cases);
+void add_plane_cases(case_list& cases);
+void add_camera_cases(case_list& cases);
+void add_drawing_cases(case_list& cases);
 void add_range_cases(case_list& cases);
 void add_warp_cases(case_list& cases);
 void add_neighbourhood_cases(case_list& cases);

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <fstream>
 #include <optional>
+#include <random>
 #include <stdexcept>
 
 #include "comparison.cuh"
@@ -21,6 +22,13 @@ double time_and_check(stopwatch& watch, const workload& work) {
   std::vector<std::uint8_t> got(expected.size());
   must(cudaMemsetAsync(device.out, marker, got.size(), device.stream));
   const double microseconds = watch.time(work.on_device, input.size(), got.size());
+  if (work.is_in_place) {
+    // Any noise will do as the canvas. One more call is then made on it.
+    std::minstd_rand random(1);
+    std::ranges::generate(expected, [&] { return std::uint8_t(random()); });
+    must(cudaMemcpy(device.out, expected.data(), expected.size(), cudaMemcpyHostToDevice));
+    work.on_device(device);
+  }
   must(cudaMemcpy(input.data(), device.in, input.size(), cudaMemcpyDeviceToHost));
   must(cudaMemcpy(got.data(), device.out, got.size(), cudaMemcpyDeviceToHost));
   work.on_host({input.data(), expected.data(), nullptr});

@@ -216,6 +216,20 @@ std::map<std::string, npp_function> functions() {
          return nppiNV12ToRGB_8u_P2C3R_Ctx(planes, a.in_pitch, a.out, a.out_pitch,
                                            {a.out_size.width / 2 * 2, a.out_size.height}, a.context);
        }},
+      {"rgb8_nv12",
+       [](const arguments& a) {
+         constexpr Npp32f bt601[3][4] = {
+             {0.257F, 0.504F, 0.098F, 16}, {-0.148F, -0.291F, 0.439F, 128}, {0.439F, -0.368F, -0.071F, 128}};
+         Npp8u* planes[] = {a.out, a.out + std::ptrdiff_t{a.out_pitch} * a.in_size.height};
+         int pitches[] = {a.out_pitch, a.out_pitch};
+         return nppiRGBToNV12_8u_ColorTwist32f_C3P2R_Ctx(a.in, a.in_pitch, planes, pitches,
+                                                         {a.in_size.width / 2 * 2, a.in_size.height}, bt601, a.context);
+       }},
+      {"bayer8_rgb8",
+       [](const arguments& a) {
+         return nppiCFAToRGB_8u_C1C3R_Ctx(a.in, a.in_pitch, a.in_size, whole(a.in_size), a.out, a.out_pitch,
+                                          NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, a.context);
+       }},
       {"boxes_linear_rgb8", resize_boxes(NPPI_INTER_LINEAR)},
       {"boxes_pillow_rgb8", resize_boxes(NPPI_INTER_LINEAR)},
       {"linear_rgb8_small", resize(nppiResize_8u_C3R_Ctx, NPPI_INTER_LINEAR)},
@@ -256,9 +270,11 @@ call npp_call(const workload& work) {
   static const auto known = functions();
   static const NppStreamContext device = context_of_device();
   const auto found = known.find(work.name.substr(0, work.name.rfind("_odd")));
-  // Off alignment, NPP's Canny fails. Its integral and distances are not tried there either.
-  const bool needs_alignment =
-      work.name.starts_with("canny") || work.name.starts_with("distance") || work.name.starts_with("integral");
+  // Off alignment, NPP's Canny fails. Its integral, distances, demosaicing and NV12 encoding are not tried there
+  // either.
+  const bool needs_alignment = work.name.starts_with("canny") || work.name.starts_with("distance") ||
+                               work.name.starts_with("integral") || work.name.starts_with("bayer") ||
+                               work.name.starts_with("rgb8_nv12");
   if (found == known.end() || (needs_alignment && work.name.ends_with("_odd"))) return {};
   return [work, function = found->second](buffers at) {
     arguments a{at.in + work.source.offset,

@@ -24,12 +24,15 @@ std::vector<bench::workload> bench::workloads() {
     add_warp_cases(cases);
     add_neighbourhood_cases(cases);
     add_video_cases(cases);
+    add_camera_cases(cases);
     add_batch_cases(cases);
     add_range_cases(cases);
     add_filter_cases(cases);
     add_measure_cases(cases);
     add_region_cases(cases);
     if (odd) continue;
+    add_plane_cases(cases);
+    add_drawing_cases(cases);
     add_training_cases(cases);
     add_wide_filter_cases(cases);
     add_wide_resize_cases(cases);

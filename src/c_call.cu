@@ -9,7 +9,7 @@
 namespace gpuimg::detail {
 namespace {
 
-static_assert(GPUIMG_P010 == int(runtime::format::p010) &&
+static_assert(GPUIMG_I010 == int(runtime::format::i010) &&
               GPUIMG_PILLOW_NEAREST == int(runtime::filter::pillow_nearest) &&
               GPUIMG_BT2020_FULL == int(yuv_space::bt2020_full) && GPUIMG_BAD_FORMAT == int(status_code::bad_format));
 

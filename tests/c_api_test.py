@@ -153,6 +153,10 @@ class CInterface(unittest.TestCase):
             "yuyv": [np.dstack([y, chroma])],
             "uyvy": [np.dstack([chroma, y])],
             "p010": [y.astype(np.uint16) << 8, np.dstack([u, v]).astype(np.uint16) << 8],
+            "i422": [y, u.repeat(2, 0), v.repeat(2, 0)],
+            "i444": [y, u.repeat(2, 0).repeat(2, 1), v.repeat(2, 0).repeat(2, 1)],
+            "nv16": [y, chroma],
+            "i010": [plane.astype(np.uint16) << 2 for plane in (y, u, v)],
         }
         luma, blue, red = np.maximum(y - 16.0, 0) / 219, *((c.repeat(2, 0).repeat(2, 1) - 128.0) / 224 for c in (u, v))
         expected = np.dstack(

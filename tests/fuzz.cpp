@@ -14,7 +14,7 @@ namespace gi = gpuimg;
 
 namespace {
 
-constexpr int bytes_a_pixel[] = {1, 4, 3, 3, 4, 4, 12, 12, 16, 16, 1, 1, 1, 1, 2, 2, 2};
+constexpr int bytes_a_pixel[] = {1, 4, 3, 3, 4, 4, 12, 12, 16, 16, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 2};
 
 /// Mostly small, and else one that cannot be a side.
 int senseless_or_small(FuzzedDataProvider& input, int low, int high) {
@@ -35,7 +35,7 @@ struct fuzzed_image {
 
   fuzzed_image(FuzzedDataProvider& input, const gpuimg_image* like) {
     gpuimg_image& image = described;
-    image.format = like != nullptr && !input.ConsumeBool() ? like->format : senseless_or_small(input, 0, GPUIMG_P010);
+    image.format = like != nullptr && !input.ConsumeBool() ? like->format : senseless_or_small(input, 0, GPUIMG_I010);
     const bool same_size = like != nullptr && input.ConsumeBool();
     image.width = same_size ? like->width : senseless_or_small(input, 0, 70);
     image.height = same_size ? like->height : senseless_or_small(input, 0, 20);
@@ -50,17 +50,22 @@ struct fuzzed_image {
 
   std::size_t size() const {
     const auto [data, width, height, format, given, memory, space] = described;
-    if (unsigned(format) > GPUIMG_P010 || width < 1 || width > 70 || height < 1 || height > 20 || given > 1200)
+    if (unsigned(format) > GPUIMG_I010 || width < 1 || width > 70 || height < 1 || height > 20 || given > 1200)
       return 0;
     const std::size_t pairs = std::size_t(width + 1) / 2;
     const std::size_t row =
         format == GPUIMG_YUYV || format == GPUIMG_UYVY ? 4 * pairs : std::size_t(width) * bytes_a_pixel[format];
     const std::size_t pitch = given == 0 ? row : given;
     if (format < GPUIMG_NV12 || format == GPUIMG_YUYV || format == GPUIMG_UYVY) return pitch * (height - 1) + row;
-    const bool three = format == GPUIMG_I420 || format == GPUIMG_YV12;
-    const std::size_t chroma_row = three ? pairs : 2 * pairs * bytes_a_pixel[format];
-    const std::size_t chroma_pitch = given == 0 ? chroma_row : three ? (given + 1) / 2 : given;
-    return pitch * height + chroma_pitch * ((height + 1) / 2 * (three ? 2 : 1) - 1) + chroma_row;
+    const bool three =
+        format == GPUIMG_I420 || format == GPUIMG_YV12 || (format >= GPUIMG_I422 && format != GPUIMG_NV16);
+    const auto sample = std::size_t(bytes_a_pixel[format]);
+    const std::size_t chroma_row = sample * (format == GPUIMG_I444 ? width : three ? pairs : 2 * pairs);
+    const std::size_t chroma_pitch = given == 0                       ? chroma_row
+                                     : three && format != GPUIMG_I444 ? (given / sample + 1) / 2 * sample
+                                                                      : given;
+    const int chroma_rows = format >= GPUIMG_I422 && format <= GPUIMG_NV16 ? height : (height + 1) / 2;
+    return pitch * height + chroma_pitch * (chroma_rows * (three ? 2 : 1) - 1) + chroma_row;
   }
 };
 

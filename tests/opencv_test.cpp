@@ -207,3 +207,23 @@ TEST_CASE("Shapes are those of cv::getStructuringElement, and the operations tho
     require_like(source, gi::views::black_hat({7, 4}, outline), cv::MORPH_BLACKHAT, element);
   }
 }
+
+TEST_CASE("Bilinear demosaicing equals OpenCV's, whose patterns are named from the second row and column") {
+  const std::pair<gi::bayer_pattern, int> patterns[] = {{gi::bayer_pattern::rggb, cv::COLOR_BayerBG2RGB},
+                                                        {gi::bayer_pattern::grbg, cv::COLOR_BayerGB2RGB},
+                                                        {gi::bayer_pattern::gbrg, cv::COLOR_BayerGR2RGB},
+                                                        {gi::bayer_pattern::bggr, cv::COLOR_BayerRG2RGB}};
+  const auto require_like = [&]<class Format, class P>(Format, P, int depth) {
+    for (const gi::extent size : {gi::extent{3, 3}, gi::extent{64, 10}, gi::extent{77, 9}}) {
+      const auto raw = noise<typename Format::sample>(size);
+      for (const auto& [pattern, conversion] : patterns) {
+        cv::Mat theirs;
+        cv::cvtColor(mat_of(raw, depth), theirs, conversion);
+        const gi::host_bayer_view<Format> view(raw.bytes.data(), size, pattern);
+        REQUIRE(distance(run<P>(size, [&](auto out) { return gi::copy(view, out); }), theirs) == 0);
+      }
+    }
+  };
+  require_like(gi::raw8{}, uchar3{}, CV_8U);
+  require_like(gi::raw16{}, ushort3{}, CV_16U);
+}

@@ -1,23 +1,16 @@
-// Video frames, in and out. A buffer holds them as bytes, in rows of the even width.
+// Video frames, in and out.
 #include <cuda_fp16.h>
 
 #include "../case_list.cuh"
 
-namespace {
-
-template <class Layout, class Bytes>
-auto frame_in(Bytes bytes, gpuimg::extent size) {
-  return gpuimg::basic_yuv_view<Layout, Bytes::space>(bytes.data(), size, bytes.pitch(),
-                                                      gpuimg::yuv_space::bt601_limited);
-}
-
-}  // namespace
-
 void bench::add_video_cases(case_list& cases) {
   const gi::extent frame = cases.sized(uhd);
-  const gi::extent frame_bytes{uhd.width, uhd.height * 3 / 2};
+  const gi::extent frame_bytes = nv12_bytes(uhd);
   cases.add<std::uint8_t, uchar3>("nv12_rgb8", {frame_bytes, frame}, [=](auto in, auto out, auto stream) {
     return gi::convert(frame_in<const gi::nv12>(in, frame), out, stream);
+  });
+  cases.add<std::uint8_t, uchar3>("nv12_rgb8_interpolated", {frame_bytes, frame}, [=](auto in, auto out, auto stream) {
+    return gi::copy(gi::interpolated_chroma(frame_in<const gi::nv12>(in, frame), gi::chroma_siting::mpeg), out, stream);
   });
   cases.add<uchar3, std::uint8_t>("rgb8_nv12", {frame, frame_bytes}, [=](auto in, auto out, auto stream) {
     return gi::convert(in, frame_in<gi::nv12>(out, frame), stream);

@@ -35,7 +35,11 @@ enum gpuimg_format {
   GPUIMG_YV12,
   GPUIMG_YUYV,
   GPUIMG_UYVY,
-  GPUIMG_P010
+  GPUIMG_P010,
+  GPUIMG_I422,
+  GPUIMG_I444,
+  GPUIMG_NV16,
+  GPUIMG_I010
 };
 
 enum gpuimg_yuv_space {

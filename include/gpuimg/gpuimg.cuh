@@ -14,9 +14,15 @@
 #include <gpuimg/algorithms/reduce.cuh>
 #include <gpuimg/algorithms/stretch.cuh>
 #include <gpuimg/algorithms/sums.cuh>
+#include <gpuimg/draw/boxes.cuh>
+#include <gpuimg/draw/figures.cuh>
+#include <gpuimg/draw/masks.cuh>
+#include <gpuimg/draw/redact.cuh>
 #include <gpuimg/launch/describe.cuh>
 #include <gpuimg/memory/batch_view.cuh>
+#include <gpuimg/memory/bayer_view.cuh>
 #include <gpuimg/memory/image.cuh>
+#include <gpuimg/memory/interpolated_chroma.cuh>
 #include <gpuimg/memory/planar_view.cuh>
 #include <gpuimg/memory/texture.cuh>
 #include <gpuimg/memory/view_list.cuh>
@@ -33,6 +39,7 @@
 #include <gpuimg/ops/colour_matrix.cuh>
 #include <gpuimg/ops/colour_space.cuh>
 #include <gpuimg/ops/convert.cuh>
+#include <gpuimg/ops/copy_planes.cuh>
 #include <gpuimg/ops/crop.cuh>
 #include <gpuimg/ops/derivatives.cuh>
 #include <gpuimg/ops/erase.cuh>
@@ -67,6 +74,7 @@
 #include <gpuimg/ops/tones.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>
+#include <gpuimg/ops/undistort.cuh>
 #include <gpuimg/ops/unletterbox.cuh>
 #include <gpuimg/ops/unsharp_mask.cuh>
 #include <gpuimg/ops/varying_blur.cuh>

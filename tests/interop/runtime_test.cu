@@ -9,7 +9,7 @@ using code = gi::status_code;
 
 TEST_CASE("A format's name is read in any letter case, and a wrong one gets the list") {
   runtime::format format{};
-  for (int index = 0; index <= int(runtime::format::p010); ++index) {
+  for (int index = 0; index <= int(runtime::format::i010); ++index) {
     runtime::parse(runtime::name_of(runtime::format(index)), format).check();
     REQUIRE(int(format) == index);
   }

@@ -1,6 +1,4 @@
-#include <array>
-#include <cmath>
-
+#include "support/frames.cuh"
 #include "support/fusion.cuh"
 
 namespace {
@@ -14,35 +12,6 @@ constexpr gi::yuv_space spaces[] = {bt601_limited, bt601_full, bt709_limited, bt
 constexpr gi::extent sizes[] = {{1, 1}, {2, 2}, {7, 3}, {64, 32}, {301, 37}};
 
 gi::extent halved(gi::extent size) { return {(size.width + 1) / 2, (size.height + 1) / 2}; }
-
-/// A standard's equations, for colours from 0 to 1.
-struct standard {
-  double red, blue, black, luma_steps, middle, chroma_steps;
-
-  standard(gi::yuv_space space, int bits) {
-    const bool limited = space == bt601_limited || space == bt709_limited || space == bt2020_limited;
-    const double unit = 1 << (bits - 8);
-    red = space <= bt601_full ? 0.299 : space <= bt709_full ? 0.2126 : 0.2627;
-    blue = space <= bt601_full ? 0.114 : space <= bt709_full ? 0.0722 : 0.0593;
-    black = limited ? 16 * unit : 0;
-    middle = 128 * unit;
-    luma_steps = limited ? 219 * unit : 256 * unit - 1;
-    chroma_steps = limited ? 224 * unit : 256 * unit - 1;
-  }
-
-  std::array<double, 3> rgb(double y, double u, double v) const {
-    const double luma = std::max(y - black, 0.0) / luma_steps;
-    const double r = luma + 2 * (1 - red) * (v - middle) / chroma_steps;
-    const double b = luma + 2 * (1 - blue) * (u - middle) / chroma_steps;
-    return {r, (luma - red * r - blue * b) / (1 - red - blue), b};
-  }
-
-  std::array<double, 3> yuv(double r, double g, double b) const {
-    const double luma = red * r + (1 - red - blue) * g + blue * b;
-    return {black + luma * luma_steps, middle + (b - luma) / (2 - 2 * blue) * chroma_steps,
-            middle + (r - luma) / (2 - 2 * red) * chroma_steps};
-  }
-};
 
 /// A frame whose planes are these views.
 template <class Layout, class First, class... Rest>
@@ -269,7 +238,8 @@ TEST_CASE("Planes that follow each other are found, and a bad frame is refused b
   require_refusal(gi::copy(frame(memory, {5, 3}, gi::yuv_space(6)), rgb), code::bad_value, {"colour space is 6"});
   require_refusal(gi::copy(rgb, frame({{memory, 8}, {memory + 16, 8}}, {5, 3}, bt601_full)), code::overlap,
                   {"planes 0 and 1"});
-  require_refusal(gi::copy(gi::host_yuv_view<const gi::nv12>(pitched), pitched), code::overlap, {"source"});
+  require_refusal(gi::flip(gi::host_yuv_view<const gi::nv12>(pitched), pitched, gi::axis::x), code::overlap,
+                  {"source"});
 }
 
 TEST_CASE("A decoder's frame of odd height has its chroma at the next even row") {

@@ -2,13 +2,25 @@
 #pragma once
 
 #include <gpuimg/core/pixel.cuh>
+#include <gpuimg/core/status.cuh>
 
 namespace gpuimg {
 
 /// A standard's matrix, and whether black and white are 16 and 235 (at 8 bits) or the ends of the range.
 enum class yuv_space { bt601_limited, bt601_full, bt709_limited, bt709_full, bt2020_limited, bt2020_full };
 
+/// Where a chroma sample lies among the pixels that share it. Down, both have it midway.
+enum class chroma_siting {
+  jpeg,  ///< Midway across, as in JPEG, WebP and MPEG-1. FFmpeg calls it "center".
+  mpeg,  ///< On the left column, as in MPEG-2, H.264 and H.265. FFmpeg calls it "left".
+};
+
 namespace detail {
+
+inline status check_siting(const char* name, chroma_siting siting) {
+  if (siting == chroma_siting::jpeg || siting == chroma_siting::mpeg) return {};
+  return failure(status_code::bad_value, "%s chroma siting is %d; it must be jpeg or mpeg", name, int(siting));
+}
 
 /// What a standard's red and blue add to luma, and how many steps of `bits` its luma and chroma take.
 struct yuv_standard {
@@ -78,38 +90,56 @@ struct yuv_decoder {
   GPUIMG_DETAIL_INLINE int colour(int y, int tint) const { return (max_of(y, black) * luma + tint) >> point; }
 };
 
-/// Encodes 8 bits to 8, with 20 bits after the point.
+/// Encodes 8 bits to 8, or 16 bits to 10, in fixed point.
+template <int Bits>
 struct yuv_encoder {
+  using sum = std::conditional_t<Bits == 8, int, std::int64_t>;
+  static constexpr int point = Bits == 8 ? 20 : 28;
+  static constexpr int white = Bits == 8 ? 255 : 65535;
+  static constexpr int middle = 1 << (Bits - 1);
+
   int rows[3][3] = {};
   int black = 0;
 
   yuv_encoder() = default;
 
   GPUIMG_HOST_DEVICE explicit yuv_encoder(yuv_space space) {
-    const yuv_standard of(space, 8);
+    const yuv_standard of(space, Bits);
     const double share[] = {of.red, of.green, of.blue};
+    const double chroma = (1 << (point - 1)) * of.chroma_steps / white;
     const int opencv[3][3] = {{269484, 528482, 102760}, {-155188, -305135, 460324}, {460324, -385875, -74448}};
     black = of.black;
     for (int c = 0; c < 3; ++c) {
-      rows[0][c] = scaled_to_int(share[c], 0x1p20 * of.luma_steps / 255);
-      rows[1][c] = scaled_to_int((int(c == 2) - share[c]) / (1 - of.blue), 0x1p19 * of.chroma_steps / 255);
-      rows[2][c] = scaled_to_int((int(c == 0) - share[c]) / (1 - of.red), 0x1p19 * of.chroma_steps / 255);
-      for (int r = 0; r < 3 && space == yuv_space::bt601_limited; ++r) rows[r][c] = opencv[r][c];
+      rows[0][c] = scaled_to_int(share[c], (1 << point) * of.luma_steps / white);
+      rows[1][c] = scaled_to_int((int(c == 2) - share[c]) / (1 - of.blue), chroma);
+      rows[2][c] = scaled_to_int((int(c == 0) - share[c]) / (1 - of.red), chroma);
+      for (int r = 0; r < 3 && Bits == 8 && space == yuv_space::bt601_limited; ++r) rows[r][c] = opencv[r][c];
     }
   }
 
   GPUIMG_DETAIL_INLINE int luma(const channels<int, 3>& rgb) const {
-    return weigh(0, rgb, (2 * black + 1) << 19) >> 20;
+    return int(weigh(0, rgb, sum(2 * black + 1) << (point - 1)) >> point);
   }
 
-  /// U (0) or V (1), not yet clamped, from the sum of four pixels.
-  GPUIMG_DETAIL_INLINE int chroma(int which, const channels<int, 3>& sum) const {
-    return weigh(1 + which, sum, 257 << 21) >> 22;
+  /// U (0) or V (1) of four pixels, not yet clamped. `rgb` is the sum of their colours, but for `kept` of them, which
+  /// count with the chroma `old`.
+  GPUIMG_DETAIL_INLINE int chroma(int which, const channels<int, 3>& rgb, int kept = 0, int old = 0) const {
+    return int(weigh(1 + which, rgb, sum(4 * middle + 2 + kept * (old - middle)) << point) >> (point + 2));
+  }
+
+  /// Y (0), U (1) or V (2), not rounded, after a colour has been laid over `old`. The colour runs from 0 to 1, and is
+  /// multiplied by its alpha.
+  GPUIMG_DETAIL_INLINE float laid_over(int row, int old, const channels<float, 4>& colour) const {
+    float weighed = multiply(float(rows[row][0]), colour[0]);
+    weighed = multiply_add(float(rows[row][1]), colour[1], weighed);
+    weighed = multiply_add(float(rows[row][2]), colour[2], weighed);
+    const float faded = multiply_add(float((row == 0 ? black : middle) - old), colour[3], float(old));
+    return multiply_add(weighed, float(white) / (1 << point), faded);
   }
 
  private:
-  GPUIMG_DETAIL_INLINE int weigh(int row, const channels<int, 3>& rgb, int offset) const {
-    return rows[row][0] * rgb[0] + rows[row][1] * rgb[1] + rows[row][2] * rgb[2] + offset;
+  GPUIMG_DETAIL_INLINE sum weigh(int row, const channels<int, 3>& rgb, sum offset) const {
+    return sum(rows[row][0]) * rgb[0] + sum(rows[row][1]) * rgb[1] + sum(rows[row][2]) * rgb[2] + offset;
   }
 };
 

@@ -13,6 +13,7 @@ namespace gpuimg::detail {
 /// What a pass has unless it says otherwise.
 struct pass_defaults {
   static constexpr int threads = 256;
+  static constexpr int registers = 0;
   struct storage {};
 };
 
@@ -49,7 +50,7 @@ struct batch_traits<pass_areas<Space>> {
 template <class Pass>
 struct pass_engine {
   static constexpr engine_traits traits{
-      .name = Pass::name, .threads = Pass::threads, .prepares = true, .early_blocks = tuning::early_pass_blocks};
+      .name = Pass::name, .threads = Pass::threads, .registers = Pass::registers, .prepares = true, .early_blocks = tuning::early_pass_blocks};
   using storage = typename Pass::storage;
   using plan = Pass;
 

@@ -33,7 +33,7 @@ struct plain_engine {
           if constexpr (!writable_yuv<Destination>) {
             store_pixel(destination, x, y, source(x, y));
           } else if ((x | y) % 2 == 0) {
-            encode_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y);
+            put_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y, 2);
           }
         }
       }

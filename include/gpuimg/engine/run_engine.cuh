@@ -1,8 +1,8 @@
 // The Run engine: chains in which a run of pixels comes from a run of pixels.
 #pragma once
 
-#include <gpuimg/engine/sink.cuh>
 #include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/engine/yuv_sink.cuh>
 #include <gpuimg/step/read.cuh>
 
 namespace gpuimg::detail {
@@ -16,21 +16,30 @@ struct run_engine {
                          std::conditional_t<(table_bytes<Source> > 0), tuning::tabled<widest_pixel<Source>>,
                                             tuning::run<widest_pixel<Source>>>>>;
   using sink = tile_sink<Destination, shape>;
-  using storage = typename sink::storage;
+  /// A thread that makes both rows of its cells encodes them from registers, and needs no barrier.
+  static constexpr bool makes_cells = writable_yuv<Destination> && shape::length % 2 == 0;
+  using storage = std::conditional_t<makes_cells, no_storage, typename sink::storage>;
   static constexpr engine_traits traits{
       .name = "run", .threads = shape::threads, .inlines = is_plain<Source> && stored_image<core_type>};
 
   /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
-  static constexpr int rows = sizes_vary<Source> ? 8 : user_step<core_type> ? tuning::user<1>::rows : 1;
+  static constexpr int rows = sizes_vary<Source>     ? 8
+                              : user_step<core_type> ? tuning::user<1>::rows
+                              : makes_cells          ? 2
+                                                     : 1;
   using plan = tile_plan<sink::width, sink::rows_at_once * rows>;
 
   static plan make_plan(const Source&, int) { return {}; }
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, [[maybe_unused]] storage& shared, const Source& source,
                                              const Destination& destination, rect tile, plan) {
-    write_runs<sink>(block, shared, destination, tile,
-                     [&](int x, int y) { return read_run<shape::length>(source, x, y); });
+    const auto run_at = [&](int x, int y) { return read_run<shape::length>(source, x, y); };
+    if constexpr (makes_cells) {
+      sink::write_cells(block, destination, tile, run_at);
+    } else {
+      write_runs<sink>(block, shared, destination, tile, run_at);
+    }
   }
 };
 

@@ -34,6 +34,8 @@ struct engine_traits {
   bool is_long = false;
 };
 
+struct no_storage {};
+
 template <class Engine>
 GPUIMG_HOST_DEVICE int storage_bytes_of([[maybe_unused]] const typename Engine::plan& plan) {
   if constexpr (Engine::traits.sizes_storage) {

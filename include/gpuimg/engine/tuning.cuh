@@ -337,6 +337,33 @@ struct tile : defaults {
       round_up(Turns ? turned_side : width, staged_rows);
 };
 
+/// `StagedBytes` is what a pixel takes in whole words.
+template <int StagedBytes>
+struct bent : defaults {
+  static constexpr bool fits_a_word = StagedBytes == 4;
+  static constexpr int threads = 128;
+  static constexpr int registers = fits_a_word ? 64 : 0;
+  static constexpr int lanes = fits_a_word ? 16 : 32;
+  static constexpr int length = fits_a_word ? 4 : 1;
+  static constexpr int height = StagedBytes <= 8 ? 32 : 16;
+  static constexpr int load_length = fits_a_word ? 4 : 1;
+  static constexpr int loads = 3;  ///< That a thread has in flight.
+  static constexpr int column_multiple = 4;
+  static constexpr int margin = 1;
+  static constexpr int staged_pixels = lanes * length * height * 2;
+};
+
+struct painter {
+  static constexpr int threads = 256;
+  static constexpr int registers = 64;
+  static constexpr int items_a_thread = 2;
+  static constexpr extent tile{128, 64};
+  static constexpr extent patch{16, 8};  ///< A warp's, at 2×2 pixels a thread.
+};
+
+/// How many of the first blocks of the Plane engine count as early.
+inline constexpr int early_plane_blocks = 2048;
+
 struct fused {
   static constexpr int threads = 256;
   static constexpr extent step{16, 4};  ///< A tile's sides are multiples of these.

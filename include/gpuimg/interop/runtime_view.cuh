@@ -31,20 +31,24 @@ enum class format {
   yuyv,
   uyvy,
   p010,
+  i422,
+  i444,
+  nv16,
+  i010,
 };
 
 }  // namespace gpuimg::runtime
 
 namespace gpuimg::detail {
 
-inline constexpr const char* format_names[] = {"gray8",  "gray32f", "rgb8",    "bgr8",    "rgba8", "bgra8",
-                                               "rgb32f", "bgr32f",  "rgba32f", "bgra32f", "nv12",  "nv21",
-                                               "i420",   "yv12",    "yuyv",    "uyvy",    "p010"};
+inline constexpr const char* format_names[] = {"gray8",  "gray32f", "rgb8",    "bgr8", "rgba8", "bgra8", "rgb32f",
+                                               "bgr32f", "rgba32f", "bgra32f", "nv12", "nv21",  "i420",  "yv12",
+                                               "yuyv",   "uyvy",    "p010",    "i422", "i444",  "nv16",  "i010"};
 inline constexpr int format_count = sizeof format_names / sizeof *format_names;
 
 using packed_formats = type_list<std::uint8_t, float, rgb8, bgr8, rgba8, bgra8, rgb32f, bgr32f, rgba32f, bgra32f>;
 using all_formats = type_list<std::uint8_t, float, rgb8, bgr8, rgba8, bgra8, rgb32f, bgr32f, rgba32f, bgra32f, nv12,
-                              nv21, i420, yv12, yuyv, uyvy, p010>;
+                              nv21, i420, yv12, yuyv, uyvy, p010, i422, i444, nv16, i010>;
 
 template <class T, class... Known>
 constexpr int index_in(type_list<Known...>) {

@@ -74,6 +74,19 @@ status check_plane(layout read, bool one_to_one, const reach& from, const Destin
   });
 }
 
+/// Whether a frame is read at the very pixels that are written. Each chroma sample is then read and written by one
+/// tile.
+template <class Image, class Destinations>
+bool is_frame_in_place([[maybe_unused]] const Image& image, [[maybe_unused]] const reach& from,
+                       [[maybe_unused]] const Destinations& destinations) {
+  if constexpr (same_frame_layout<Image, image_in<Destinations>>) {
+    return from.in_order && (from.index >= 0 ? from.index < destinations.count() : destinations.count() == 1) &&
+           place_in_memory(image, from.origin) == place_in_memory(destinations[max_of(from.index, 0)], {});
+  } else {
+    return false;
+  }
+}
+
 /// What is read of the input at `position` of a step, where `from` is read of the step.
 template <class Step>
 reach reach_of([[maybe_unused]] const Step& step, const char* name, [[maybe_unused]] int position, reach from) {
@@ -114,6 +127,7 @@ struct stored<layout> {
 template <class Image, class Destinations>
 status check_reads(const Image& image, const reach& from, const Destinations& destinations) {
   if constexpr (stored_image<Image>) {
+    if (is_frame_in_place(image, from, destinations)) return {};
     return stored<Image>::each_plane(
         image, [&](const layout& read, bool one_to_one) { return check_plane(read, one_to_one, from, destinations); });
   } else if constexpr (picks_value<Image>) {

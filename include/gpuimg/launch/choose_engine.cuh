@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/band_engine.cuh>
+#include <gpuimg/engine/bent_engine.cuh>
 #include <gpuimg/engine/choice.cuh>
 #include <gpuimg/engine/column_engine.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
@@ -159,6 +160,8 @@ auto choose_engine(const Source& source, int images) {
     return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
   } else if constexpr (reads_as<core, reading::by_tile>) {
     return plan_form<Destination, tile_engine<Source, Destination>>(source, images);
+  } else if constexpr (stages_bent_tiles<core>) {
+    return plan_form<Destination, bent_engine<Source, Destination>>(source, images);
   } else if constexpr (reads_as<core, reading::by_window>) {
     return choose_for_window<Destination>(source, images);
   } else if constexpr (reads_as<core, reading::by_stencil>) {

@@ -4,6 +4,7 @@
 #include <gpuimg/launch/split.cuh>
 #include <gpuimg/launch/transfer.cuh>
 #include <gpuimg/step/pipe.cuh>
+#include <gpuimg/step/placed.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -18,6 +19,39 @@ auto as_destinations(Destination& destination) {
   }
 }
 
+/// The batch of `change(image)` for each of `images`, which lie at a stride.
+template <class Images, class Change>
+auto with_each_image(const Images& images, Change change) {
+  static_assert(!batch_traits<Images>::varies, "gpuimg: this call takes one frame or a batch_view, and no view_list");
+  if constexpr (instance_of<Images, single>) {
+    return single<decltype(change(images[0]))>{change(images[0])};
+  } else {
+    return batch_view(change(images[0]), images.count(), images.stride());
+  }
+}
+
+/// A tile must hold whole cells, so parts of frames are widened to them.
+template <class Destinations>
+auto in_whole_cells_if_parts(const Destinations& destinations) {
+  if constexpr (part_of_frame<image_in<Destinations>>) {
+    return with_each_image(destinations, [](const auto& part) { return in_whole_cells(part); });
+  } else {
+    return destinations;
+  }
+}
+
+/// Calls `write(source, destinations)` with both widened in that way.
+template <class Source, class Destinations, class Write>
+status write_in_whole_cells(const Source& source, const Destinations& destinations, Write write) {
+  if constexpr (part_of_frame<image_in<Destinations>>) {
+    const auto widened = in_whole_cells_if_parts(destinations);
+    const rect own = widened[0].own;
+    return write(placed<Source>{source, widened[0].size(), {own.x, own.y}, {}}, widened);
+  } else {
+    return write(source, destinations);
+  }
+}
+
 /// Checks a call, and then has `write(source, destinations)` make it, or `cross(source, destinations)` if it goes from
 /// one memory space to the other. `Splits` says that it has a workspace.
 template <bool Splits, class Source, class Destinations, class Write, class Cross>
@@ -26,15 +60,12 @@ status check_and_write(const Source& source, const Destinations& destinations, [
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
   constexpr bool crosses = is_transfer<Source, Destination>;
-  constexpr bool is_writable =
-      writable_memory<Destination> || writable_yuv<Destination> || (crosses && !memory_view<Destination>);
+  constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination>;
   constexpr bool takes_batch = !one || !is_batch<Source>;
   constexpr bool same_pixels = std::is_same_v<pixel_t<Source>, pixel_t<Destination>>;
   // A step whose pixel is `no_result` has already said what is wrong with the user's function.
   constexpr bool has_pixels = !std::is_same_v<pixel_t<Source>, no_result>;
-  static_assert(is_writable,
-                "gpuimg: the destination must be an image, or a view of pixels that are not const. Of video frames, "
-                "it may be nv12, nv21, i420 or yv12");
+  static_assert(is_writable, "gpuimg: the destination must be an image, or a view of pixels that are not const");
   static_assert(takes_batch,
                 "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
   static_assert(same_pixels || !has_pixels,
@@ -53,7 +84,7 @@ status check_and_write(const Source& source, const Destinations& destinations, [
       if (status result = check_overlap(source, destinations); !result) return result;
     }
     if constexpr (!reads_from<Source, other_space>) {
-      return write(with_tables<tuning::table_bytes>(source), destinations);
+      return write_in_whole_cells(with_tables<tuning::table_bytes>(source), destinations, write);
     } else if constexpr (crosses) {
       if (status result = check_transfer(source, destinations); !result) return result;
       return cross(source, destinations);
@@ -101,9 +132,7 @@ status copy(const Source& source, Destination&& destination, Stream&& stream = n
     }
   };
   const auto cross = [&](const auto& from, const auto& to) {
-    if constexpr (detail::is_workspace<Stream>) {
-      if (detail::workspace_access::only_counts(stream, 0)) return status();
-    }
+    if (detail::only_counts_scratch(stream)) return status();
     return detail::transfer(from, to, detail::stream_of(stream));
   };
   return detail::check_and_write<detail::is_workspace<Stream>>(detail::as_source(source),

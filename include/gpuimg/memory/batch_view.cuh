@@ -57,7 +57,7 @@ using image_in = std::remove_cvref_t<decltype(std::declval<const Batch&>()[0])>;
 
 }  // namespace detail
 
-/// `count` images like `first`, each `stride` bytes after the one before. `View` is an image, planar or YUV view. A
+/// `count` images like `first`, each `stride` bytes after the one before. `View` is any view of memory. A
 /// batch is accepted wherever an image is, and each step then applies to every image, all in one launch.
 template <class View>
 class batch_view {
@@ -72,10 +72,14 @@ class batch_view {
   GPUIMG_HOST_DEVICE std::size_t stride() const { return stride_; }
 
   /// The image at `index`, unchecked.
-  GPUIMG_HOST_DEVICE View operator[](int index) const { return detail::moved(first_, unsigned(index) * stride_); }
+  GPUIMG_HOST_DEVICE View operator[](int index) const {
+    return detail::stored<View>::moved(first_, unsigned(index) * stride_);
+  }
 
   /// The same rectangle of each image.
-  GPUIMG_HOST_DEVICE batch_view subview(rect area) const { return {first_.subview(area), count_, stride_}; }
+  GPUIMG_HOST_DEVICE auto subview(rect area) const {
+    return batch_view<decltype(first_.subview(area))>(first_.subview(area), count_, stride_);
+  }
 
  private:
   View first_;

@@ -9,7 +9,8 @@ namespace gpuimg::detail {
 ///   always_loads                  whether `can_load` fails only at the first and last bytes of memory;
 ///   check(image, name)            why the image cannot be used, if it cannot;
 ///   each_plane(image, visit)      `visit(plane, one_to_one)` for each view of its bytes, until one fails;
-///   can_load<N, Grain>(image, area), load<N, Grain>(image, x, y)   as in word_access.cuh.
+///   can_load<N, Grain>(image, area), load<N, Grain>(image, x, y)   as in word_access.cuh;
+///   moved(image, bytes)           the image so many bytes further on, if it can be one of a batch.
 /// A plane is `one_to_one` if its element at (x, y) belongs to the pixel there.
 template <class Image>
 struct stored {};
@@ -65,6 +66,15 @@ struct stored<View> {
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static auto load(const View& view, int x, int y) {
     return load_run<N, Grain>(view, x, y);
+  }
+
+  GPUIMG_HOST_DEVICE static View moved(View view, std::size_t bytes) {
+    if constexpr (is_view<View, separate_planes>) {
+      for (auto& plane : view.planes) plane = detail::moved(plane, bytes);
+      return view;
+    } else {
+      return detail::moved(view, bytes);
+    }
   }
 };
 

@@ -180,6 +180,16 @@ template <class T>
 concept stream_like =
     is_workspace<T> || std::is_convertible_v<T&, cudaStream_t> || one_of<std::remove_cvref_t<T>, int, long>;
 
+/// For a call that needs no scratch: whether it was given a workspace that only counts, and so must do no work.
+template <stream_like Stream>
+bool only_counts_scratch([[maybe_unused]] Stream& given) {
+  if constexpr (is_workspace<Stream>) {
+    return workspace_access::only_counts(given, 0);
+  } else {
+    return false;
+  }
+}
+
 template <stream_like Stream>
 cudaStream_t stream_of(Stream& given) {
   if constexpr (is_workspace<Stream>) {

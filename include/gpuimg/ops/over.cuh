@@ -129,6 +129,31 @@ struct over_pixels : no_parameters {
   }
 };
 
+/// Draws `sprite`, which has the size of `parts`, on parts of frames. They are not decoded, so a pixel under no alpha
+/// keeps its bytes.
+template <class Sprite, class Parts, class Alpha, class Stream>
+status lay_on_frames(const Sprite& sprite, const Parts& parts, [[maybe_unused]] Alpha meaning, Stream& stream) {
+  using P = pixel_t<Sprite>;
+  static_assert(has_alpha<P>,
+                "gpuimg: over needs a sprite with alpha, such as uchar4; use blend or copy for an opaque one");
+  using rgba = std::conditional_t<has_byte_channels<P>, uchar4, float4>;
+  const auto canvases = with_each_image(as_destinations(parts), []<class Part>(const Part& part) {
+    return frame_canvas<Part, rgba, Alpha::premultiplied>{part};
+  });
+  const auto write = [&](const auto& top) {
+    if constexpr (image_batch<Parts>) {
+      return gpuimg::copy(top | views::convert<rgba>(), canvases, stream);
+    } else {
+      return gpuimg::copy(top | views::convert<rgba>(), canvases[0], stream);
+    }
+  };
+  if constexpr (std::is_same_v<Alpha, plain_alpha<Alpha::premultiplied>>) {
+    return write(sprite);
+  } else {
+    return write(sprite | each_pixel(meaning));
+  }
+}
+
 }  // namespace detail
 
 /// What a sprite's alpha means to `over`. Either takes an overall opacity: `alpha::straight(0.5)`.
@@ -162,7 +187,7 @@ auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {
 
 }  // namespace views
 
-/// Draws `sprite` on `canvas` in place, and touches only the rectangle that it covers.
+/// Draws `sprite` on `canvas` in place, and touches only the rectangle that it covers. The canvas may be a video frame.
 template <class Sprite, class Canvas, detail::alpha_tag Alpha, detail::stream_like Stream = cudaStream_t>
 status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, Stream&& stream = nullptr) {
   if (status result = meaning.check(); !result) return result;
@@ -174,7 +199,13 @@ status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, 
       detail::intersection({corner.x, corner.y, sprite.size().width, sprite.size().height}, detail::whole(view.size()));
   if (detail::is_empty(detail::size_of(area))) return {};
   const auto covered = view.subview(area);
-  return gpuimg::copy(covered | views::over(sprite, {corner.x - area.x, corner.y - area.y}, meaning), covered, stream);
+  if constexpr (detail::writable_yuv<detail::image_in<decltype(detail::as_destinations(covered))>>) {
+    const rect shown{area.x - corner.x, area.y - corner.y, area.width, area.height};
+    return detail::lay_on_frames(sprite | views::crop(shown), covered, meaning, stream);
+  } else {
+    return gpuimg::copy(covered | views::over(sprite, {corner.x - area.x, corner.y - area.y}, meaning), covered,
+                        stream);
+  }
 }
 
 /// The same with straight alpha.

@@ -35,6 +35,14 @@ struct fractional {
 
 namespace detail {
 
+template <class Item>
+channels<named_array, 3> arrays_of(const slots<Item>& list) {
+  const auto capacity = std::size_t(list.capacity);
+  return {{{"the slots' items", layout_of_array(list.items, capacity * sizeof(Item))},
+           {"the slots' count", layout_of_array(list.count, sizeof(int))},
+           {"the slots' frames", layout_of_array(list.frames, capacity * sizeof(int))}}};
+}
+
 /// The rectangle of a frame that a slot's box names.
 template <readable_image Bordered>
 struct slot_cut : padded<Bordered> {
@@ -114,12 +122,7 @@ struct slotted : placed<Step> {
     this->corner = in_use ? point{} : point{2 * max_side, 2 * max_side};
   }
 
-  channels<named_array, 3> arrays() const {
-    const auto capacity = std::size_t(list.capacity);
-    return {{{"the slots' items", layout_of_array(list.items, capacity * sizeof(Item))},
-             {"the slots' count", layout_of_array(list.count, sizeof(int))},
-             {"the slots' frames", layout_of_array(list.frames, capacity * sizeof(int))}}};
-  }
+  channels<named_array, 3> arrays() const { return arrays_of(list); }
 
   template <class Other>
   slotted<Other, Item> with_inputs(const Other& other) const {

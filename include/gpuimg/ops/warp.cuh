@@ -51,8 +51,7 @@ namespace views {
 template <detail::one_of<affine, homography> Matrix, class Filter = detail::linear_filter,
           class Border = detail::zero_border>
 auto warp(extent size, const Matrix& matrix, Filter filter = {}, Border outside = {}) {
-  const detail::inverse_map<Matrix> map(size, matrix);
-  return detail::adaptor{[=](auto source) { return detail::warp_by(source, map, filter, outside); }};
+  return detail::warp_step(detail::inverse_map<Matrix>(size, matrix), filter, outside);
 }
 
 }  // namespace views

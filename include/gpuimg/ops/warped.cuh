@@ -1,4 +1,4 @@
-// What rotate, warp and remap share: sampling at given places, and the transparent border.
+// What rotate, warp, remap and undistort share: sampling at given places, and the transparent border.
 #pragma once
 
 #include <gpuimg/ops/blend.cuh>
@@ -23,12 +23,14 @@ struct coordinate_map : Places {
 template <readable_image Source, readable_image Map, class Filter>
 struct warped {
   static constexpr int taps = taps_of<Filter>;
-  static_assert(taps > 0, "gpuimg: rotate, warp and remap take filter::nearest, filter::linear or filter::cubic");
+  static_assert(taps > 0,
+                "gpuimg: rotate, warp, remap and undistort take filter::nearest, filter::linear or filter::cubic");
   static constexpr step_traits traits{
       .reads = std::is_base_of_v<affine_map, Map> ? reading::by_tile : reading::scattered,
       .updates = updating::with_sizes,
       .makes_runs = true,
       .turns = true,
+      .is_smooth = Map::traits.is_smooth,
       .knows_reach = std::is_base_of_v<affine_map, Map>,
       .sets_size = Map::traits.sets_size,
       .names = {nullptr, "map"}};
@@ -62,6 +64,26 @@ struct warped {
         [&](int n) { return interpolate<pixel_type>(filter, from(first_tap<taps>(places[n])), places[n]); });
   }
 
+  /// The pixels of the source that one pixel is made from.
+  GPUIMG_DETAIL_INLINE rect read_for(int x, int y) const {
+    const point first = first_tap<taps>(map(x, y));
+    return {first.x, first.y, taps, taps};
+  }
+
+  /// As `sample`, where `from` holds only the rectangle `held`. A run that leaves it is read from the source.
+  template <int N, class From>
+  GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> sample_within(rect held, From from, int x, int y) const {
+    const auto places = map.template run<N>(x, y);
+    const extent room{max_of(held.width - taps + 1, 0), max_of(held.height - taps + 1, 0)};
+    bool is_held = true;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < N; ++n)
+      is_held &= contains(room, first_tap<taps>(places[n]).x - held.x, first_tap<taps>(places[n]).y - held.y);
+    if (!is_held) return run_rarely<N>(x, y);
+    return make_run<pixel_type, N>(
+        [&](int n) { return interpolate<pixel_type>(filter, from(first_tap<taps>(places[n])), places[n]); });
+  }
+
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> run(int x, int y) const {
     const auto places = read_run<N>(map, x, y);
@@ -87,6 +109,11 @@ struct warped {
   status check() const { return filter.check(source.size()); }
 
  private:
+  template <int N>
+  GPUIMG_DETAIL_OUTLINE pixel_run<pixel_type, N> run_rarely(int x, int y) const {
+    return run<N>(x, y);
+  }
+
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, 1> load(fixed_point at) const {
     const point first = first_tap<taps>(at);
     pixel_run<pixel_type, taps> rows[taps];
@@ -154,6 +181,11 @@ auto warp_by(const Source& source, const Map& map, Filter filter, const Border& 
     step.update({});
     return step;
   }
+}
+
+template <class Map, class Filter, class Border>
+auto warp_step(const Map& map, Filter filter, Border outside) {
+  return adaptor{[=](auto source) { return detail::warp_by(source, map, filter, outside); }};
 }
 
 /// The part of `canvas` that an image of `size` can change when `forward` moves it there.

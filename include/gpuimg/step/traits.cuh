@@ -63,6 +63,7 @@ struct step_traits {
   bool sizes_differ = false;  ///< Among the images that it picks from.
   bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
   bool turns = false;         ///< A tile's footprint can be larger than the tile.
+  bool is_smooth = false;     ///< It is `scattered`, but has `read_for(x, y)` and `sample_within`. See ops/warped.cuh.
   bool has_background = false;  ///< What lies outside its source is the pixel `background`.
   bool takes_any_size = false;  ///< It may be combined with an image of any size, which the result then has.
   bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.

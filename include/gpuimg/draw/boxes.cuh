@@ -1,0 +1,107 @@
+// Drawing a detector's boxes and their labels.
+#pragma once
+
+#include <gpuimg/draw/figures.cuh>
+
+namespace gpuimg {
+
+/// How a list of detections looks. All of it lies in the canvas's memory space, and is read when the work runs.
+template <memory_space Space>
+struct basic_detection_style {
+  gpuimg::pen pen{{0, 255, 0}, 2};            ///< Its colour serves where there is no palette.
+  const int* classes = nullptr;               ///< One for each slot. If null, each has its slot's number.
+  const float* scores = nullptr;              ///< One for each slot, to end its label.
+  basic_view<const uchar3, Space> palette{};  ///< One row, with a colour for each class. It repeats.
+  const basic_font<Space>* font = nullptr;
+  basic_view<const char, Space> labels{};  ///< A row for each class.
+};
+
+using detection_style = basic_detection_style<memory_space::device>;
+using host_detection_style = basic_detection_style<memory_space::host>;
+
+namespace detail {
+
+/// A list of boxes, and the class and the pen of each.
+template <memory_space Space>
+struct detections {
+  slots_over<box> boxes;
+  pen style;
+  const int* classes;
+  basic_view<const uchar3, Space> palette;
+
+  GPUIMG_DETAIL_INLINE int class_of(int slot) const { return classes != nullptr ? classes[slot] : slot; }
+
+  GPUIMG_DETAIL_INLINE pen pen_for(int its_class) const {
+    pen own = style;
+    if (!is_empty(palette.size())) own.colour = palette(int(unsigned(its_class) % unsigned(palette.size().width)), 0);
+    return own;
+  }
+};
+
+/// Each slot is two items: its outline, and then its label.
+template <memory_space Space>
+struct labelled_boxes : figure_painter<Space> {
+  detections<Space> found;
+  const float* scores;
+
+  GPUIMG_DETAIL_INLINE int count() const { return 2 * found.boxes.count(); }
+
+  GPUIMG_DETAIL_INLINE bool find(int index, int image, extent size, rect tile, figure_mark& made) const {
+    const int slot = index >> 1;
+    const box area = found.boxes.list.items[slot];
+    const int its_class = found.class_of(slot);
+    const float score = scores != nullptr ? scores[slot] : -1;
+    if (found.boxes.image_of(slot) != image || !is_sound(area) || !meets(area, 0, whole(size))) return false;
+    if (index % 2 == 0) {
+      made.kind = figure_kind::rectangle;
+      made.frame = this->frame_for(area, {1, 0}, found.style.filled ? 4.0F * max_side : found.style.thickness);
+      if (!this->touches(made, tile)) return false;
+    } else {
+      // The label stands on the box, or inside it where there is no room above.
+      const point corner{max_of(saturate<int>(area.left), 0), max_of(saturate<int>(area.top), 0)};
+      const int line = this->letters.font.line_height;
+      made.kind = figure_kind::text;
+      if (!this->mark_text(caption::of(its_class, score), true, {corner.x, corner.y - (corner.y >= line ? line : 0)},
+                           size.width, tile, made))
+        return false;
+    }
+    return this->takes_pen(made.kind, found.pen_for(its_class), made);
+  }
+};
+
+template <class Canvases, memory_space Space>
+status check_detections(const Canvases& canvases, slot_list<box> boxes, const basic_detection_style<Space>& style) {
+  if (status result = check_slots(canvases, boxes); !result) return result;
+  if (!is_between(style.pen.opacity, 0, 1))
+    return failure(status_code::bad_value, "pen opacity is %g; it must be from 0 to 1", style.pen.opacity);
+  if (!is_between(style.pen.thickness, 0, float(max_side)))
+    return failure(status_code::bad_value, "pen thickness is %g; it must be from 0 to %d", style.pen.thickness,
+                   max_side);
+  if (status result = check_read(canvases, "palette", style.palette); !result) return result;
+  if (style.palette.size().height > 1)
+    return failure(status_code::bad_size, "palette is %dx%d; it must be one row", style.palette.size().width,
+                   style.palette.size().height);
+  return check_if_given(canvases, "classes", style.classes, boxes.capacity);
+}
+
+}  // namespace detail
+
+/// Draws each box in place, and on it the label of its class and its score. A box that is empty, is not finite or
+/// misses the canvas draws nothing.
+template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
+status draw_boxes(Canvas&& canvas, slot_list<box> boxes,
+                  const basic_detection_style<detail::canvas_space<Canvas>>& style = {}, Stream&& stream = nullptr) {
+  const auto canvases = detail::as_destinations(canvas);
+  if (status result = detail::check_detections(canvases, boxes, style); !result) return result;
+  if (status result = detail::check_labels(canvases, style.font, style.labels); !result) return result;
+  if (status result = detail::check_if_given(canvases, "scores", style.scores, boxes.capacity); !result) return result;
+  if (style.font == nullptr && style.scores != nullptr)
+    return detail::failure(status_code::null_pointer, "font is a null pointer, but there are scores");
+  const detail::labelled_boxes<detail::canvas_space<Canvas>> items{
+      {{detail::font_access::view_of(style.font), style.labels}},
+      {{boxes, canvases.count()}, style.pen, style.classes, style.palette},
+      style.scores};
+  return detail::paint_on(stream, items, canvases);
+}
+
+}  // namespace gpuimg

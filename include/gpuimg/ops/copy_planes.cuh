@@ -1,0 +1,155 @@
+// From frame to frame, plane by plane, with no trip through RGB.
+#pragma once
+
+#include <gpuimg/engine/plane_engine.cuh>
+#include <gpuimg/ops/plane_chain.cuh>
+
+namespace gpuimg {
+namespace detail {
+
+/// Whether `plane_chain_maker` knows every step of a chain, down to a frame in `Destination`'s layout.
+template <class Step, class Destination>
+constexpr bool moves_planes() {
+  if constexpr (yuv_image<Step>) {
+    return same_frame_layout<Step, Destination> && layout_t<Step>::planes > 1;
+  } else if constexpr (instance_of<Step, resized>) {
+    using filter = decltype(Step::filter);
+    return (std::is_base_of_v<plain_filter, filter> || std::is_same_v<filter, cubic_filter>) &&
+           moves_planes<source_t<Step>, Destination>();
+  } else if constexpr (instance_of<Step, oriented> || instance_of<Step, padded>) {
+    return moves_planes<source_t<source_t<Step>>, Destination>();
+  } else if constexpr (instance_of<Step, batched> || instance_of<Step, cropped> || instance_of<Step, flipped> ||
+                       instance_of<Step, transposed> || instance_of<Step, placed>) {
+    return !sizes_vary<Step> && !facts_of<Step>.has_values && moves_planes<source_t<Step>, Destination>();
+  } else {
+    return false;
+  }
+}
+
+/// Refuses what would need the samples to be converted.
+template <class Step, class Destination>
+status check_same_samples(const Step& step, const Destination& destination) {
+  using format = layout_t<Destination>;
+  if constexpr (yuv_image<Step>) {
+    if (step.colour_space() == destination.colour_space()) return {};
+    return failure(status_code::bad_format,
+                   "destination has colour space %d, but source has %d; copy_planes converts nothing",
+                   int(destination.colour_space()), int(step.colour_space()));
+  } else {
+    if constexpr (traits_of_step<Step>.may_swap && format::x_shift != format::y_shift) {
+      if (step.swaps)
+        return failure(status_code::bad_format, "source is 4:2:2, whose chroma cannot swap its sides; use copy");
+    }
+    return check_same_samples(step.source, destination);
+  }
+}
+
+template <yuv_image Destination>
+status check_whole_cells([[maybe_unused]] const Destination& destination) {
+  if constexpr (part_of_frame<Destination>) {
+    if (const Destination cells = in_whole_cells(destination); cells.own != cells.shown) {
+      const rect area = destination.shown;
+      return failure(status_code::bad_size,
+                     "destination subview {x=%d, y=%d, width=%d, height=%d} has an odd edge; copy_planes writes whole "
+                     "chroma samples",
+                     area.x, area.y, area.width, area.height);
+    }
+  }
+  return {};
+}
+
+template <class Chain, class Planes>
+auto plan_plane(const Chain& chain, const Planes& planes) {
+  const auto engine = choose_engine<image_in<Planes>>(chain, planes.count());
+  const extent tiles{divide_up(chain.size().width, engine.tile().width),
+                     divide_up(chain.size().height, engine.tile().height)};
+  return plane_plan<std::remove_const_t<decltype(engine)>, Planes>{engine, planes, tiles};
+}
+
+/// Both parts have one ratio, so only rounding can give them engines whose blocks differ in size. Each then has a
+/// launch.
+template <class Chains, class LumaPlan, class ChromaPlan>
+status write_side_by_side(const Chains& chains, const LumaPlan& luma, const ChromaPlan& chroma, cudaStream_t stream) {
+  const auto threads_of = [](const auto& part) {
+    int threads = 0;
+    part.engine.visit([&]<class Form>(Form, const auto&) { threads = Form::traits.threads; });
+    return threads;
+  };
+  status result;
+  performance runner{stream};
+  const auto launch = [&]<class Form>(Form, const auto&) {
+    using engine = plane_engine<Form::traits.threads, LumaPlan, ChromaPlan>;
+    const job<engine, Chains> work{chains, {{}, luma, chroma}};
+    result = run_job(work, pass_areas<image_in<decltype(luma.planes)>::space>{work.plan.blocks(), luma.planes.count()},
+                     runner);
+  };
+  luma.engine.visit(launch);
+  if (result && threads_of(luma) != threads_of(chroma)) chroma.engine.visit(launch);
+  return result;
+}
+
+template <class Source, class Destinations, class Stream>
+status write_planes(const Source& source, const Destinations& destinations, chroma_siting siting, Stream& stream) {
+  using view = image_in<Destinations>;
+  const auto chain_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
+    return plane_chain_maker<layout_t<view>, Chroma>(destinations[0].colour_space(), siting).make(source);
+  };
+  const auto planes_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
+    return with_each_image(destinations, [](const view& image) {
+      const auto frame = in_whole_cells(image.subview(whole(image.size()))).frame;
+      return samples_of<Chroma>(frame, whole(frame.template plane<int(Chroma)>().size()));
+    });
+  };
+  const auto write_alone = [&](auto part) {
+    if constexpr (is_workspace<Stream>) {
+      return write_with(stream, chain_for(part), planes_for(part));
+    } else {
+      performance runner{stream_of(stream)};
+      return write_in_one_launch(chain_for(part), planes_for(part), runner);
+    }
+  };
+  if constexpr (sampler_count<Source> > 1 || (view::space == memory_space::host && !emulates_gpu)) {
+    if (status result = write_alone(std::false_type{}); !result) return result;
+    return write_alone(std::true_type{});
+  } else {
+    if (only_counts_scratch(stream)) return {};
+    const auto luma = chain_for(std::false_type{});
+    const auto chroma = chain_for(std::true_type{});
+    return write_side_by_side(
+        plane_chains<std::remove_const_t<decltype(luma)>, std::remove_const_t<decltype(chroma)>>{luma, chroma},
+        plan_plane(luma, planes_for(std::false_type{})), plan_plane(chroma, planes_for(std::true_type{})),
+        stream_of(stream));
+  }
+}
+
+}  // namespace detail
+
+/// As `copy`, for a chain that crops, resizes, flips, turns or pads a frame, but done to the samples of each plane.
+/// `siting` says where the chroma of both frames lies. Refuses two colour spaces, a destination that overlaps the
+/// source or is a subview with an odd edge, and swapping the sides of 4:2:2.
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
+status copy_planes(const Source& source, Destination&& destination, chroma_siting siting, Stream&& stream = nullptr) {
+  const auto chain = detail::as_source(source);
+  const auto destinations = detail::as_destinations(destination);
+  using view = detail::image_in<decltype(destinations)>;
+  constexpr bool is_known = detail::moves_planes<std::remove_const_t<decltype(chain)>, view>();
+  static_assert(
+      is_known,
+      "gpuimg: copy_planes takes crop, resize, flip, orient, transpose and pad, between frames or batch_views "
+      "of one layout of two or three planes");
+  if constexpr (is_known) {
+    static_assert(!detail::reads_from<decltype(chain), detail::other_than(view::space)>,
+                  "gpuimg: this call mixes host and device memory");
+    if (status result = detail::check_siting("the", siting); !result) return result;
+    // `copy` checks the rest. It would go on with subviews widened, so what it hands over is not used.
+    const auto write = [&](const auto&, const auto&) {
+      if (status result = detail::check_same_samples(chain, destinations[0]); !result) return result;
+      if (status result = detail::check_whole_cells(destinations[0]); !result) return result;
+      return detail::write_planes(chain, destinations, siting, stream);
+    };
+    return detail::check_and_write<false>(chain, destinations, write, write);
+  }
+  return {};
+}
+
+}  // namespace gpuimg
