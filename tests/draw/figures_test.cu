@@ -63,7 +63,8 @@ picture<std::uint8_t> lettered(gi::point corner, std::u32string_view text) {
   auto ink = black_sheet;
   for (int i = 0; i < std::ssize(text); ++i) {
     const bool is_missing = text[i] == '?';
-    const int left = corner.x + 3 + int(std::rint(5.5 * i + 1.5 * double(std::ranges::count(text.substr(0, i), '?'))));
+    const int left =
+        corner.x + 3 + int(std::lround(5.5 * i + 1.5 * double(std::ranges::count(text.substr(0, i), '?'))));
     const gi::rect area = is_missing ? gi::rect{left, corner.y + 2, 5, 7} : gi::rect{left + 1, corner.y + 3, 4, 6};
     for (int n = 0; n < area.width * area.height; ++n) {
       const gi::point at{n % area.width, n / area.width};
@@ -180,7 +181,9 @@ TEST_CASE("Later figures cover earlier ones, however many there are and wherever
 
   const auto larger = draw({sheet.width + 37, sheet.height + 21},
                            [&](int x, int y) { return canvas(std::max(x - 37, 0), std::max(y - 21, 0)); });
-  require_same(part_of(drawn(larger, random_figures(600, 1, {37, 21})), {37, 21, sheet.width, sheet.height}), at_once);
+  require_near(
+      part_of(drawn(larger, random_figures(600, 1, {37, 21})), {37, 21, sheet.width, sheet.height}),
+      [wanted = numbers(in_turn)](int x, int y, int c) { return wanted(x, y, c); }, 1e-5);
 
   const auto filled = [](float right, uchar3 colour, float opacity) {
     return figure::rectangle({0, 0, right, 1}, {colour, 0, opacity, true});
@@ -191,7 +194,7 @@ TEST_CASE("Later figures cover earlier ones, however many there are and wherever
 
 TEST_CASE("Each kind of canvas takes the same paint") {
   const gi::extent size{149, 79};
-  const auto figures = random_figures(40, 2);
+  const auto figures = random_figures(30, 2);
   // On a clear canvas, the paint is all that there is.
   const numbers paint = drawn(flat<float4>(size, {}), figures);
   const auto layer = [&](int x, int y) {

@@ -35,7 +35,7 @@ struct after_zeros : placed<Source> {
 
 /// The sums along the edges of the tiles, for each of `Count` channels.
 template <class Sum, int Count>
-struct tile_edges {
+struct tile_edges : pass_defaults {
   static constexpr int threads = 128;
   static constexpr int width = threads;
   static constexpr int height = 32;

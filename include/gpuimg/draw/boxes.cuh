@@ -38,34 +38,48 @@ struct detections {
   }
 };
 
-/// Each slot is two items: its outline, and then its label.
 template <memory_space Space>
-struct labelled_boxes : figure_painter<Space> {
+struct labelled_boxes : figure_painter<Space, false> {
+  static constexpr int parts = 2;  ///< The outline, and then the label.
+
   detections<Space> found;
   const float* scores;
 
-  GPUIMG_DETAIL_INLINE int count() const { return 2 * found.boxes.count(); }
+  GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }
 
-  GPUIMG_DETAIL_INLINE bool find(int index, int image, extent size, rect tile, figure_mark& made) const {
-    const int slot = index >> 1;
+  GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {
+    const box area = found.boxes.list.items[slot];
+    if (found.boxes.image_of(slot) != image || !is_sound(area) || !meets(area, 0, whole(size))) return false;
+    const bool holds_tile = add(area.left, thickness()) <= float(tile.x) &&
+                            add(area.top, thickness()) <= float(tile.y) &&
+                            add(area.right, -thickness()) >= float(tile.x + tile.width) &&
+                            add(area.bottom, -thickness()) >= float(tile.y + tile.height);
+    return (meets(area, 0, tile) && !holds_tile) || this->letters.may_reach(label_corner(area), size.width, tile);
+  }
+
+  GPUIMG_DETAIL_INLINE bool make(int slot, int part, extent size, rect tile, figure_mark& made) const {
     const box area = found.boxes.list.items[slot];
     const int its_class = found.class_of(slot);
     const float score = scores != nullptr ? scores[slot] : -1;
-    if (found.boxes.image_of(slot) != image || !is_sound(area) || !meets(area, 0, whole(size))) return false;
-    if (index % 2 == 0) {
-      made.kind = figure_kind::rectangle;
-      made.frame = this->frame_for(area, {1, 0}, found.style.filled ? 4.0F * max_side : found.style.thickness);
-      if (!this->touches(made, tile)) return false;
+    if (part == 0) {
+      made.frame = frame_shape::of(area, {1, 0}, thickness());
     } else {
-      // The label stands on the box, or inside it where there is no room above.
-      const point corner{max_of(saturate<int>(area.left), 0), max_of(saturate<int>(area.top), 0)};
-      const int line = this->letters.font.line_height;
-      made.kind = figure_kind::text;
-      if (!this->mark_text(caption::of(its_class, score), true, {corner.x, corner.y - (corner.y >= line ? line : 0)},
-                           size.width, tile, made))
+      made.text.is_filled = true;
+      if (!this->letters.may_reach(label_corner(area), size.width, tile) ||
+          !this->letters.lay_out(its_class, score, label_corner(area), size.width, tile, made.text))
         return false;
     }
-    return this->takes_pen(made.kind, found.pen_for(its_class), made);
+    return this->start_mark(part == 0 ? figure_kind::rectangle : figure_kind::text, found.pen_for(its_class), made);
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE float thickness() const { return found.style.filled ? solid : found.style.thickness; }
+
+  /// The label stands on the box, or inside it where there is no room above.
+  GPUIMG_DETAIL_INLINE point label_corner(box area) const {
+    const auto nearest = [](float edge) { return int(rintf(fmaxf(edge, 0.0F))); };
+    const int line = this->letters.font.line_height;
+    return {nearest(area.left), nearest(area.top) - (nearest(area.top) >= line ? line : 0)};
   }
 };
 

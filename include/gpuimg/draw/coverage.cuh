@@ -1,12 +1,15 @@
-// How much of a pixel a shape covers, from 0 to 1. Places count from pixel centres.
+// How much of each of the 2×2 pixels at a place a shape covers, from 0 to 1. Places count from pixel centres.
 //
 // Each shape also says whether it `is_near` a patch of pixels, given as its centre and its `reach`, which is half its
 // sides and a pixel more. Where it is not, it covers none of them.
 #pragma once
 
-#include <gpuimg/core/pixel.cuh>
+#include <gpuimg/engine/canvas.cuh>
 
 namespace gpuimg::detail {
+
+/// A thickness that fills any shape.
+inline constexpr float solid = 4.0F * max_side;
 
 /// Of a pixel at `place` on a line, the share that lies from `first` to `end`.
 GPUIMG_DETAIL_INLINE float overlap(float place, float first, float end) {
@@ -17,6 +20,14 @@ GPUIMG_DETAIL_INLINE float2 minus(float2 a, float2 b) { return {add(a.x, -b.x), 
 GPUIMG_DETAIL_INLINE float dot(float2 a, float2 b) { return multiply_add(a.x, b.x, multiply(a.y, b.y)); }
 GPUIMG_DETAIL_INLINE float cross(float2 a, float2 b) { return multiply_add(a.x, b.y, -multiply(a.y, b.x)); }
 
+/// `share(place)` for each of the 2×2 pixels at `corner`.
+template <class Share>
+GPUIMG_DETAIL_INLINE cell_values for_cell(float2 corner, Share share) {
+  return make_pixel<cell_values>([&](int n) {
+    return share(float2{n % 2 == 0 ? corner.x : add(corner.x, 1.0F), n < 2 ? corner.y : add(corner.y, 1.0F)});
+  });
+}
+
 /// A rectangle in axes that turn about `origin`, without what lies more than `thickness` inside it.
 struct frame_shape {
   float2 origin;
@@ -24,13 +35,29 @@ struct frame_shape {
   box edges;
   float thickness;
 
-  GPUIMG_DETAIL_INLINE float covers(float2 at) const {
-    at = in_own_axes(at);
-    const auto inset_by = [&](float inset) {
-      return multiply(overlap(at.x, add(edges.left, inset), add(edges.right, -inset)),
-                      overlap(at.y, add(edges.top, inset), add(edges.bottom, -inset)));
+  /// An upright box keeps its own edges, which stay exact however far away the others are.
+  GPUIMG_DETAIL_INLINE static frame_shape of(box area, float2 along, float thickness) {
+    float2 middle{};
+    if (along.x != 1 || along.y != 0)
+      middle = {multiply(add(area.left, area.right), 0.5F), multiply(add(area.top, area.bottom), 0.5F)};
+    return {
+        minus(middle, {0.5F, 0.5F}),
+        along,
+        {add(area.left, -middle.x), add(area.top, -middle.y), add(area.right, -middle.x), add(area.bottom, -middle.y)},
+        thickness};
+  }
+
+  GPUIMG_DETAIL_INLINE cell_values covers(float2 corner) const {
+    const auto share = [&](float2 at) {
+      const auto within = [&](const box& sides) {
+        return multiply(overlap(at.x, sides.left, sides.right), overlap(at.y, sides.top, sides.bottom));
+      };
+      return add(within(edges), -within({add(edges.left, thickness), add(edges.top, thickness),
+                                         add(edges.right, -thickness), add(edges.bottom, -thickness)}));
     };
-    return add(inset_by(0), -inset_by(thickness));
+    // Upright, the pixels of a row or a column share their overlaps.
+    if (along.x == 1 && along.y == 0) return for_cell(minus(corner, origin), share);
+    return for_cell(corner, [&](float2 at) { return share(in_own_axes(at)); });
   }
 
   GPUIMG_DETAIL_INLINE bool is_near(float2 at, float2 reach) const {
@@ -66,8 +93,9 @@ struct band_shape {
   float inner;
   float outer;
 
-  GPUIMG_DETAIL_INLINE float covers(float2 at) const {
-    return overlap(square_root(squared_distance(at, from, to)), inner, outer);
+  GPUIMG_DETAIL_INLINE cell_values covers(float2 corner) const {
+    return for_cell(corner,
+                    [&](float2 at) { return overlap(square_root(squared_distance(at, from, to)), inner, outer); });
   }
 
   GPUIMG_DETAIL_INLINE bool is_near(float2 at, float2 reach) const {
@@ -84,9 +112,11 @@ struct path_shape {
   bool is_closed;
   float half_width;
 
-  GPUIMG_DETAIL_INLINE float covers(float2 at) const {
-    const float distance = signed_distance(at, add(half_width, 0.5F));
-    return half_width > 0 ? overlap(fabsf(distance), -half_width, half_width) : add(0.5F, -distance);
+  GPUIMG_DETAIL_INLINE cell_values covers(float2 corner) const {
+    return for_cell(corner, [&](float2 at) {
+      const float distance = signed_distance(at, add(half_width, 0.5F));
+      return half_width > 0 ? overlap(fabsf(distance), -half_width, half_width) : add(0.5F, -distance);
+    });
   }
 
   GPUIMG_DETAIL_INLINE bool is_near(float2 at, float2 reach) const {

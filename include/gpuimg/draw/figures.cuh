@@ -25,15 +25,9 @@ using host_figure_data = basic_figure_data<memory_space::host>;
 
 namespace detail {
 
-struct text_shape {
-  rect plate;
-  caption text;
-  bool is_filled;
-};
-
 struct figure_mark {
   figure_kind kind;
-  uchar3 colour;
+  channels<float, 3> colour;
   float opacity;
   union {
     frame_shape frame;
@@ -43,47 +37,12 @@ struct figure_mark {
   };
 };
 
-/// The part of the Painter's `Items` that any list of figures has.
-template <memory_space Space>
+/// The part of the Painter's `Items` that any list of figures has. Without `HasAllShapes` they are rectangles and text.
+template <memory_space Space, bool HasAllShapes>
 struct figure_painter {
   using mark = figure_mark;
 
   lettering<Space> letters;
-  const float2* points = nullptr;
-  int point_count = 0;
-
-  /// Whether the figure is sound and may touch `tile`.
-  GPUIMG_DETAIL_INLINE bool mark_figure(const figure_parts& given, rect tile, mark& made) const {
-    if (!takes_pen(given.kind, given.style, made) || !is_place(given.first)) return false;
-    const float thickness = given.style.thickness;
-    if (given.kind == figure_kind::text) {
-      const point corner{int(given.first.x), int(given.first.y)};
-      return mark_text(caption::of(given.index, given.second.x), given.style.filled, corner, 4 * max_side, tile, made);
-    }
-    const bool is_filled = given.style.filled && given.kind != figure_kind::line && given.kind != figure_kind::polyline;
-    if (!is_place(given.second) || !(is_filled || is_thickness(thickness))) return false;
-    const float half = multiply(thickness, 0.5F);
-    if (given.kind == figure_kind::rectangle) {
-      const box area{given.first.x, given.first.y, given.second.x, given.second.y};
-      if (!is_sound(area) || !is_between(dot(given.along, given.along), 0.999F, 1.001F)) return false;
-      made.frame = frame_for(area, given.along, is_filled ? 4.0F * max_side : thickness);
-    } else if (given.kind == figure_kind::line) {
-      made.band = {given.first, given.second, -half, half};
-    } else if (given.kind == figure_kind::circle) {
-      const float radius = given.second.x;
-      made.band = {given.first, given.first, is_filled || thickness >= radius ? -radius : add(radius, -thickness),
-                   radius};
-      if (radius <= 0) return false;
-    } else if (given.kind == figure_kind::polygon || given.kind == figure_kind::polyline) {
-      if (given.index < 0 || given.count < 1 || given.count > min_of(point_count - given.index, max_polygon_points))
-        return false;
-      made.path = {points + given.index, given.count, given.kind == figure_kind::polygon, is_filled ? 0 : half};
-      return may_meet(made.path, tile);
-    } else {
-      return false;
-    }
-    return touches(made, tile);
-  }
 
   GPUIMG_DETAIL_INLINE static bool touches(const mark& own, rect patch) {
     if (own.kind == figure_kind::text) return !is_empty(size_of(intersection(own.text.plate, patch)));
@@ -94,53 +53,117 @@ struct figure_painter {
 
   GPUIMG_DETAIL_INLINE void paint(const mark& own, int x, int y, rect patch, layer_cell& cell) const {
     if (own.kind == figure_kind::text) return paint_text(own, x, y, patch, cell);
-    const cell_values covered = with_shape(own, [&](const auto& shape) {
-      return make_pixel<cell_values>([&](int n) { return shape.covers({float(x + n % 2), float(y + n / 2)}); });
-    });
+    const cell_values covered = with_shape(own, [&](const auto& shape) { return shape.covers({float(x), float(y)}); });
     GPUIMG_DETAIL_UNROLL
-    for (int n = 0; n < 4; ++n) cell.cover(n, unit_colour(own.colour), multiply(covered[n], own.opacity));
+    for (int n = 0; n < 4; ++n) cell.cover(n, own.colour, multiply(covered[n], own.opacity));
   }
 
  protected:
-  GPUIMG_DETAIL_INLINE static bool is_thickness(float value) { return is_between(value, 0x1p-20F, 4.0F * max_side); }
-
-  GPUIMG_DETAIL_INLINE static bool takes_pen(figure_kind kind, const pen& style, mark& made) {
-    if (is_nan(style.opacity) || style.opacity <= 0) return false;
+  /// Returns whether the pen leaves any trace.
+  GPUIMG_DETAIL_INLINE static bool start_mark(figure_kind kind, const pen& style, mark& made) {
     made.kind = kind;
-    made.colour = style.colour;
+    made.colour = unit_colour(style.colour);
     made.opacity = min_of(style.opacity, 1.0F);
-    return true;
-  }
-
-  /// An upright box keeps its own edges, which stay exact however far away the others are.
-  GPUIMG_DETAIL_INLINE static frame_shape frame_for(box area, float2 along, float thickness) {
-    float2 middle{};
-    if (along.x != 1 || along.y != 0)
-      middle = {multiply(add(area.left, area.right), 0.5F), multiply(add(area.top, area.bottom), 0.5F)};
-    return {
-        minus(middle, {0.5F, 0.5F}),
-        along,
-        {add(area.left, -middle.x), add(area.top, -middle.y), add(area.right, -middle.x), add(area.bottom, -middle.y)},
-        thickness};
-  }
-
-  /// The plate moves left from `corner` if it would end past `right`. Measuring it is slow, so that comes last.
-  GPUIMG_DETAIL_INLINE bool mark_text(caption text, bool is_filled, point corner, int right, rect tile,
-                                      mark& made) const {
-    const auto plate_of = [&](int width) {
-      return rect{min_of(corner.x, max_of(right - width, 0)), corner.y, width, letters.font.line_height};
-    };
-    const rect widest = plate_of(letters.widest_plate());
-    if (is_empty(size_of(intersection(widest, tile)))) return false;
-    made.text = {plate_of(letters.plate_width(text)), text, is_filled};
-    return touches(made, tile);
+    return !is_nan(style.opacity) && style.opacity > 0;
   }
 
  private:
   template <class Use>
   GPUIMG_DETAIL_INLINE static auto with_shape(const mark& own, Use use) {
-    if (own.kind == figure_kind::rectangle) return use(own.frame);
-    return own.kind == figure_kind::line || own.kind == figure_kind::circle ? use(own.band) : use(own.path);
+    if constexpr (HasAllShapes) {
+      if (own.kind == figure_kind::line || own.kind == figure_kind::circle) return use(own.band);
+      if (own.kind != figure_kind::rectangle) return use(own.path);
+    }
+    return use(own.frame);
+  }
+
+  GPUIMG_DETAIL_INLINE void paint_text(const mark& own, int x, int y, rect patch, layer_cell& cell) const {
+    const rect plate = own.text.plate;
+    const cell_values ink = letters.covered(own.text, x, y, patch);
+    const float contrast = brightness_of(own.colour) < 0.55F ? 1 : 0;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 4; ++n) {
+      const float opacity = contains(size_of(plate), x + n % 2 - plate.x, y + n / 2 - plate.y) ? own.opacity : 0;
+      const float share = own.text.is_filled ? ink[n] : 0;
+      const auto mixed = make_pixel<channels<float, 3>>(
+          [&](int c) { return multiply_add(add(contrast, -own.colour[c]), share, own.colour[c]); });
+      cell.cover(n, mixed, own.text.is_filled ? opacity : multiply(opacity, ink[n]));
+    }
+  }
+};
+
+/// The figures of a list or, if that has no items, one figure on every canvas.
+template <memory_space Space>
+struct listed_figures : figure_painter<Space, true> {
+  static constexpr int parts = 1;
+  static constexpr int no_edge = 4 * max_side;
+
+  const float2* points;
+  int point_count;
+  slots_over<figure> figures;
+  figure only;
+
+  GPUIMG_DETAIL_INLINE int count() const { return figures.count(); }
+
+  GPUIMG_DETAIL_INLINE bool may_touch(int index, int image, extent, rect tile) const {
+    if (figures.list.items != nullptr && figures.image_of(index) != image) return false;
+    const figure_parts given = figure_at(index);
+    if (!is_place(given.first)) return false;
+    if (given.kind == figure_kind::text) return this->letters.may_reach(corner_of(given), no_edge, tile);
+    figure_mark trial;
+    if (!this->start_mark(given.kind, given.style, trial) || !find_shape(given, trial)) return false;
+    return given.kind == figure_kind::polygon || given.kind == figure_kind::polyline ? may_meet(trial.path, tile)
+                                                                                     : this->touches(trial, tile);
+  }
+
+  GPUIMG_DETAIL_INLINE bool make(int index, int, extent, rect tile, figure_mark& made) const {
+    const figure_parts given = figure_at(index);
+    if (!this->start_mark(given.kind, given.style, made)) return false;
+    if (given.kind != figure_kind::text) return find_shape(given, made);
+    made.text.is_filled = given.style.filled;
+    return this->letters.lay_out(given.index, given.second.x, corner_of(given), no_edge, tile, made.text);
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE figure_parts figure_at(int index) const {
+    figure own = only;
+    if (figures.list.items != nullptr) own = figures.list.items[index];
+    return own.parts;
+  }
+
+  GPUIMG_DETAIL_INLINE static point corner_of(const figure_parts& text) {
+    return {int(text.first.x), int(text.first.y)};
+  }
+
+  /// Returns whether the figure makes sense.
+  GPUIMG_DETAIL_INLINE bool find_shape(const figure_parts& given, figure_mark& made) const {
+    const bool is_filled = given.style.filled && given.kind != figure_kind::line && given.kind != figure_kind::polyline;
+    const float thickness = is_filled ? solid : given.style.thickness;
+    if (!is_place(given.second) || !is_between(thickness, 0x1p-20F, solid)) return false;
+    const float half = multiply(thickness, 0.5F);
+    switch (given.kind) {
+      case figure_kind::rectangle: {
+        const box area{given.first.x, given.first.y, given.second.x, given.second.y};
+        made.frame = frame_shape::of(area, given.along, thickness);
+        return is_sound(area) && is_between(dot(given.along, given.along), 0.999F, 1.001F);
+      }
+      case figure_kind::line:
+        made.band = {given.first, given.second, -half, half};
+        return true;
+      case figure_kind::circle: {
+        const float radius = given.second.x;
+        made.band = {given.first, given.first, thickness >= radius ? -radius : add(radius, -thickness), radius};
+        return radius > 0;
+      }
+      case figure_kind::polygon:
+      case figure_kind::polyline:
+        if (given.index < 0 || given.count < 1 || given.count > min_of(point_count - given.index, max_polygon_points))
+          return false;
+        made.path = {points + given.index, given.count, given.kind == figure_kind::polygon, is_filled ? 0 : half};
+        return true;
+      default:
+        return false;
+    }
   }
 
   /// Whether all its points are sound, and the box round them meets `tile`.
@@ -154,38 +177,6 @@ struct figure_painter {
                 fmaxf(bounds.bottom, at.y)};
     }
     return is_sound && meets(bounds, add(path.half_width, 1.0F), tile);
-  }
-
-  GPUIMG_DETAIL_INLINE void paint_text(const mark& own, int x, int y, rect patch, layer_cell& cell) const {
-    const rect plate = own.text.plate;
-    const cell_values ink = letters.covered(own.text.text, {x - plate.x, y - plate.y}, patch.x + patch.width - plate.x);
-    const channels<float, 3> colour = unit_colour(own.colour);
-    const float contrast = 299 * own.colour.x + 587 * own.colour.y + 114 * own.colour.z < 140'000 ? 1 : 0;
-    GPUIMG_DETAIL_UNROLL
-    for (int n = 0; n < 4; ++n) {
-      const float opacity = contains(size_of(plate), x + n % 2 - plate.x, y + n / 2 - plate.y) ? own.opacity : 0;
-      const float share = own.text.is_filled ? ink[n] : 0;
-      const auto mixed = make_pixel<channels<float, 3>>(
-          [&](int c) { return multiply_add(add(contrast, -colour[c]), share, colour[c]); });
-      cell.cover(n, mixed, own.text.is_filled ? opacity : multiply(opacity, ink[n]));
-    }
-  }
-};
-
-/// The figures of a list or, if that has no items, one figure on every canvas.
-template <memory_space Space>
-struct listed_figures : figure_painter<Space> {
-  slots_over<figure> figures;
-  figure only{};
-
-  GPUIMG_DETAIL_INLINE int count() const { return figures.count(); }
-
-  GPUIMG_DETAIL_INLINE bool find(int index, int image, extent, rect tile, figure_mark& made) const {
-    const bool is_listed = figures.list.items != nullptr;
-    if (is_listed && figures.image_of(index) != image) return false;
-    figure own = only;
-    if (is_listed) own = figures.list.items[index];
-    return this->mark_figure(own.parts, tile, made);
   }
 };
 
@@ -208,8 +199,9 @@ status paint_figures(const Canvases& canvases, slot_list<figure> list, const fig
   if (data.point_count < 0)
     return failure(status_code::bad_size, "point_count is %d; it must not be negative", data.point_count);
   if (status result = check_read(canvases, "points", data.points, data.point_count); !result) return result;
-  const figure_painter<Space> shared{{font_access::view_of(data.font), data.labels}, data.points, data.point_count};
-  return paint_on(stream, listed_figures<Space>{shared, {list, canvases.count()}, only}, canvases);
+  const listed_figures<Space> items{
+      {{font_access::view_of(data.font), data.labels}}, data.points, data.point_count, {list, canvases.count()}, only};
+  return paint_on(stream, items, canvases);
 }
 
 }  // namespace detail

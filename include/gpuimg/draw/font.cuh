@@ -11,7 +11,7 @@ inline constexpr int max_label_bytes = 1024;
 /// The tallest line that a font may have, in pixels. A glyph's sides, offsets and advance may be eight times that.
 inline constexpr int max_line_height = 1024;
 
-struct alignas(16) glyph {
+struct glyph {
   char32_t code_point;
   float advance;  ///< How far it moves the pen to the right.
   point offset;   ///< Of its top left, from the pen at the top of the line.
@@ -43,22 +43,47 @@ image_of<P, Space> kept_in(host_view<const P> given) {
   return kept;
 }
 
+/// The pen moves in such parts of a pixel.
+inline constexpr int pen_steps = 64;
+
+/// A glyph as one load. Its ink is tight rows with a clear pixel all round, so 2×2 pixels need one test of bounds.
+struct alignas(16) packed_glyph {
+  word first;  ///< In the font's ink.
+  int advance;
+  std::int16_t left;
+  std::int16_t top;
+  std::int16_t width;
+  std::int16_t height;
+};
+
 /// What a kernel holds of a font.
-template <memory_space Space>
 struct font_view {
-  basic_view<const std::uint8_t, Space> atlas;
-  const glyph* glyphs = nullptr;
+  const std::uint8_t* ink = nullptr;
+  const packed_glyph* glyphs = nullptr;  ///< After the last comes the box for a missing one.
+  const char32_t* codes = nullptr;
   int count = 0;
   char32_t first_code = 0;
   int dense = 0;  ///< How many of the first glyphs have code points that follow each other.
   int line_height = 0;
-  float widest = 0;  ///< Of the advances.
+  int widest = 0;    ///< Of the advances.
+  int overhang = 0;  ///< How far any ink lies before its pen or past its advance, in pixels.
+
+  GPUIMG_DETAIL_INLINE packed_glyph glyph_for(char32_t code) const {
+    word index = code - first_code;
+    if (index >= word(dense)) {
+      index = 0;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int left = count; left > 1; left -= left / 2) index += codes[index + left / 2] <= code ? left / 2 : 0;
+      if (codes[index] != code) index = count;
+    }
+    return load_whole<pixel_run<packed_glyph, 1>>(reinterpret_cast<const unsigned char*>(glyphs + index))[0];
+  }
 };
 
 struct font_access {
   template <class Font>
-  static auto view_of(const Font* font) {
-    return font != nullptr && font->glyphs_.data() != nullptr ? font->view_ : decltype(font->view_){};
+  static font_view view_of(const Font* font) {
+    return font != nullptr && font->glyphs_.data() != nullptr ? font->view_ : font_view{};
   }
 };
 
@@ -73,13 +98,37 @@ class basic_font {
   /// waits for the upload. Throws `gpuimg::error` if they are not sound, or if there is not enough memory.
   basic_font(host_view<const std::uint8_t> atlas, const glyph* glyphs, int count, int line_height) {
     check(atlas, glyphs, count, line_height).check();
-    atlas_ = detail::kept_in<Space>(atlas);
-    glyphs_ = detail::kept_in<Space>(host_view<const glyph>(glyphs, {count, 1}));
-    view_ = {atlas_.view(), glyphs_.data(), count, glyphs[0].code_point, 0, line_height, float(line_height)};
+    // The box for a missing glyph comes last.
+    const glyph missing{0,
+                        float(line_height / 2 + 1),
+                        {line_height / 16, line_height / 5},
+                        {0, 0, line_height / 2 - line_height / 8, line_height * 3 / 5}};
+    host_image<detail::packed_glyph> packed({count + 1, 1});
+    host_image<char32_t> codes({count, 1});
+    view_ = {.count = count, .first_code = glyphs[0].code_point, .line_height = line_height};
+    std::size_t bytes = 0;
+    for (int i = 0; i <= count; ++i) packed(i, 0) = measure(i < count ? glyphs[i] : missing, bytes);
+    if (bytes > max_pitch)
+      throw error(
+          detail::failure(status_code::bad_size, "font glyphs have %zu pixels; the limit is %zu", bytes, max_pitch));
+
+    // Long rows, which have no padding between them, make one array.
+    constexpr int row = 4096;
+    host_image<std::uint8_t> ink({row, int(detail::divide_up<std::size_t>(bytes, row))});
+    std::memset(ink.data(), 0, detail::round_up<std::size_t>(bytes, row));
     for (int i = 0; i < count; ++i) {
-      view_.dense += int(glyphs[i].code_point == view_.first_code + unsigned(i));
-      view_.widest = detail::max_of(view_.widest, glyphs[i].advance);
+      codes(i, 0) = glyphs[i].code_point;
+      view_.dense += int(codes(i, 0) == view_.first_code + unsigned(i));
+      fill(packed(i, 0), ink.data(), [&](int x, int y) { return atlas(glyphs[i].area.x + x, glyphs[i].area.y + y); });
     }
+    fill(packed(count, 0), ink.data(), [&, size = detail::size_of(missing.area)](int x, int y) {
+      const int from_edge =
+          detail::min_of(detail::min_of(x, size.width - 1 - x), detail::min_of(y, size.height - 1 - y));
+      return std::uint8_t(from_edge <= line_height / 24 ? 255 : 0);
+    });
+    view_.ink = (ink_ = detail::kept_in<Space, std::uint8_t>(ink)).data();
+    view_.glyphs = (glyphs_ = detail::kept_in<Space, detail::packed_glyph>(packed)).data();
+    view_.codes = (codes_ = detail::kept_in<Space, char32_t>(codes)).data();
   }
 
   int line_height() const { return view_.line_height; }
@@ -87,12 +136,35 @@ class basic_font {
  private:
   friend struct detail::font_access;
 
+  /// Gives a glyph room at `bytes`, and moves that past it.
+  detail::packed_glyph measure(const glyph& given, std::size_t& bytes) {
+    const detail::packed_glyph made{detail::word(bytes),
+                                    int(std::lround(given.advance * detail::pen_steps)),
+                                    std::int16_t(given.offset.x - 1),
+                                    std::int16_t(given.offset.y - 1),
+                                    std::int16_t(given.area.width + 2),
+                                    std::int16_t(given.area.height + 2)};
+    bytes += std::size_t(made.width) * unsigned(made.height);
+    view_.widest = detail::max_of(view_.widest, made.advance);
+    view_.overhang = detail::max_of(
+        view_.overhang,
+        detail::max_of(-given.offset.x, given.offset.x + given.area.width - made.advance / detail::pen_steps));
+    return made;
+  }
+
+  template <class Coverage>
+  static void fill(const detail::packed_glyph& own, std::uint8_t* ink, Coverage coverage) {
+    for (int y = 1; y + 1 < own.height; ++y) {
+      for (int x = 1; x + 1 < own.width; ++x) ink[own.first + y * own.width + x] = coverage(x - 1, y - 1);
+    }
+  }
+
   static status check(host_view<const std::uint8_t> atlas, const glyph* glyphs, int count, int line_height) {
     using detail::failure;
     if (status result = detail::layout_of(atlas).check("font atlas"); !result) return result;
     if (status result = detail::check_line_height(line_height); !result) return result;
-    if (count < 1 || count > max_side)
-      return failure(status_code::bad_size, "font has %d glyphs; it must have from 1 to %d", count, max_side);
+    if (count < 1 || count >= max_side)
+      return failure(status_code::bad_size, "font has %d glyphs; it must have from 1 to %d", count, max_side - 1);
     if (glyphs == nullptr) return failure(status_code::null_pointer, "font glyphs is a null pointer");
     constexpr int most = 8 * max_line_height;
     for (int i = 0; i < count; ++i) {
@@ -109,9 +181,10 @@ class basic_font {
     return {};
   }
 
-  detail::image_of<std::uint8_t, Space> atlas_;
-  detail::image_of<glyph, Space> glyphs_;
-  detail::font_view<Space> view_;
+  detail::image_of<std::uint8_t, Space> ink_;
+  detail::image_of<detail::packed_glyph, Space> glyphs_;
+  detail::image_of<char32_t, Space> codes_;
+  detail::font_view view_;
 };
 
 using font = basic_font<memory_space::device>;

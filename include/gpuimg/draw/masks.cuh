@@ -10,10 +10,12 @@ namespace detail {
 
 template <class Mask>
 struct boxed_masks {
+  static constexpr int parts = 1;
+
   struct mark {
-    frame_shape outline;
+    box area;
     float2 scale;  ///< Values of the mask for each pixel.
-    uchar3 colour;
+    channels<float, 3> colour;
     int slot;
   };
 
@@ -23,57 +25,68 @@ struct boxed_masks {
 
   GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }
 
-  GPUIMG_DETAIL_INLINE bool find(int slot, int image, extent, rect tile, mark& made) const {
+  GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent, rect tile) const {
     const box area = found.boxes.list.items[slot];
-    if (found.boxes.image_of(slot) != image || !is_sound(area) || !meets(area, 0, tile)) return false;
+    return found.boxes.image_of(slot) == image && is_sound(area) && meets(area, 0, tile);
+  }
+
+  GPUIMG_DETAIL_INLINE bool make(int slot, int, extent, rect, mark& made) const {
+    const box area = found.boxes.list.items[slot];
     const auto scale = [](int values, float first, float end) {
       return divide(float(values), fmaxf(add(end, -first), 0x1p-20F));
     };
-    made = {{{-0.5F, -0.5F}, {1, 0}, area, 4.0F * max_side},
+    made = {area,
             {scale(masks.size().width, area.left, area.right), scale(masks.size().height, area.top, area.bottom)},
-            found.pen_for(found.class_of(slot)).colour,
+            unit_colour(found.pen_for(found.class_of(slot)).colour),
             slot};
     return true;
   }
 
-  GPUIMG_DETAIL_INLINE static bool touches(const mark& own, rect patch) { return meets(own.outline.edges, 0, patch); }
+  GPUIMG_DETAIL_INLINE static bool touches(const mark& own, rect patch) { return meets(own.area, 0, patch); }
 
   GPUIMG_DETAIL_INLINE void paint(const mark& own, int x, int y, rect, layer_cell& cell) const {
     const Mask mask = masks[own.slot];
     GPUIMG_DETAIL_UNROLL
     for (int n = 0; n < 4; ++n) {
-      const float2 at{float(x + n % 2), float(y + n / 2)};
-      const float covered = multiply(own.outline.covers(at), share_above(mask, own, at));
-      cell.cover(n, unit_colour(own.colour), multiply(covered, found.style.opacity));
+      const taps across = taps_at(x + n % 2, own.area.left, own.area.right, own.scale.x, mask.size().width);
+      const taps down = taps_at(y + n / 2, own.area.top, own.area.bottom, own.scale.y, mask.size().height);
+      const float in_box = multiply(across.in_box, multiply(down.in_box, found.style.opacity));
+      cell.cover(n, own.colour, multiply(in_box, share_above(mask, own.scale, across, down)));
     }
   }
 
  private:
+  /// Where a pixel lies on one axis.
+  struct taps {
+    int first;
+    int second;
+    float share;  ///< Of the second.
+    float in_box;
+  };
+
+  GPUIMG_DETAIL_INLINE static taps taps_at(int pixel, float start, float end, float scale, int values) {
+    const float centre = add(float(pixel), 0.5F);
+    const float place = fminf(fmaxf(multiply_add(add(centre, -start), scale, -0.5F), 0.0F), float(values - 1));
+    const int first = int(place);
+    return {first, min_of(first + 1, values - 1), add(place, -float(first)), overlap(centre, start, end)};
+  }
+
   /// How much of a pixel lies where the mask, interpolated linearly, is above the level. The slope there tells how far
   /// away the edge is, which makes that one pixel wide at any scale.
-  GPUIMG_DETAIL_INLINE float share_above(const Mask& mask, const mark& own, float2 at) const {
-    const auto place = [](float pixel, float edge, float scale, int values) {
-      return clamp(multiply_add(add(add(pixel, 0.5F), -edge), scale, -0.5F), 0.0F, float(values - 1));
+  GPUIMG_DETAIL_INLINE float share_above(const Mask& mask, float2 scale, const taps& across, const taps& down) const {
+    // A row's value, and its slope.
+    const auto row = [&](int y) {
+      const auto value = [&](int x) { return to_real<float>(detail::unpack(mask(x, y))[0]); };
+      const float slope = add(value(across.second), -value(across.first));
+      return float2{multiply_add(slope, across.share, value(across.first)), slope};
     };
-    const auto [width, height] = mask.size();
-    const float2 in{place(at.x, own.outline.edges.left, own.scale.x, width),
-                    place(at.y, own.outline.edges.top, own.scale.y, height)};
-    const point first{int(in.x), int(in.y)};
-    const float2 share = minus(in, {float(first.x), float(first.y)});
-    const auto value = [&](int i, int j) {
-      return float(to_real<real_t<channel_t<pixel_t<Mask>>>>(
-          detail::unpack(mask(min_of(first.x + i, width - 1), min_of(first.y + j, height - 1)))[0]));
-    };
-    const auto mix = [](float a, float b, float part) { return multiply_add(add(b, -a), part, a); };
-    const float upper = mix(value(0, 0), value(1, 0), share.x);
-    const float lower = mix(value(0, 1), value(1, 1), share.x);
-    const float2 slope{
-        multiply(mix(add(value(1, 0), -value(0, 0)), add(value(1, 1), -value(0, 1)), share.y), own.scale.x),
-        multiply(add(lower, -upper), own.scale.y)};
-    const float above = add(mix(upper, lower, share.y), -level);
-    const float rise = square_root(dot(slope, slope));
-    if (is_nan(above) || !is_finite(rise)) return 0;
-    return multiply(fabsf(above), 2.0F) >= rise ? float(above > 0) : add(0.5F, divide(above, rise));
+    const float2 upper = row(down.first);
+    const float2 change = minus(row(down.second), upper);
+    const float2 slope{multiply(multiply_add(change.y, down.share, upper.y), scale.x), multiply(change.x, scale.y)};
+    const float above = add(multiply_add(change.x, down.share, upper.x), -level);
+    if (is_nan(above)) return 0;
+    const bool is_on_edge = is_finite(dot(slope, slope)) && multiply(multiply(above, above), 4.0F) < dot(slope, slope);
+    return is_on_edge ? add(0.5F, divide(above, square_root(dot(slope, slope)))) : float(above > 0);
   }
 };
 

@@ -53,7 +53,12 @@ struct redacted_boxes {
 template <class Canvases>
 struct block_means : pass_defaults {
   static constexpr const char* name = "block means";
-  using scan = block_scan<layer_pixel, threads>;
+  static constexpr int threads = 128;
+  static constexpr int lanes = 8;
+  static constexpr int length = 4;
+  using pixel = pixel_t<image_in<Canvases>>;
+  using rgb_sum = channels<float, 3>;
+  using scan = block_scan<rgb_sum, threads>;
   using storage = scan;
 
   redacted_boxes all;
@@ -68,33 +73,48 @@ struct block_means : pass_defaults {
     const auto grid = block_grid::of(all.boxes.list.items[slot], canvas.size(), all.side);
     if (is_empty(size_of(grid.area)) || !contains(grid.blocks, place.x, place.y)) return;
     const rect area = grid.block(place.x, place.y);
-    const auto join = [](const layer_pixel& a, const layer_pixel& b) {
-      return make_pixel<layer_pixel>([&](int c) { return c < 3 ? add(a[c], b[c]) : 0; });
+    const auto join = [](const rgb_sum& a, const rgb_sum& b) {
+      return make_pixel<rgb_sum>([&](int c) { return add(a[c], b[c]); });
     };
     typename scan::per_thread sums;
     block.warp_phase([&](unsigned thread) {
       sums[thread] = {};
-      for (int y = int(thread / 32); y < area.height; y += threads / 32) {
-        layer_pixel row{};
-        for (int x = int(thread % 32); x < area.width; x += 32)
-          row = join(row, convert_pixel<layer_pixel>{}(canvas(area.x + x, area.y + y)));
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int y = int(thread / lanes); y < area.height; y += threads / lanes) {
+        rgb_sum row{};
+        GPUIMG_DETAIL_NO_UNROLL
+        for (int x = int(thread % lanes) * length; x < area.width; x += lanes * length) {
+          const auto run = read_run<length, 4>(canvas, area.x + x, area.y + y);
+          GPUIMG_DETAIL_UNROLL
+          for (int i = 0; i < length; ++i) {
+            if (x + i < area.width)
+              row = join(row, make_pixel<rgb_sum>([&](int c) {
+                           return to_real<float>(detail::unpack(run[i])[colour_index<pixel>(c)]);
+                         }));
+          }
+        }
         sums[thread] = join(sums[thread], row);
       }
     });
     shared.scan_warps(block, sums, join);
     block.warp_phase([&](unsigned thread) {
       if (thread != 0) return;
-      const layer_pixel total = shared.total(join);
-      all.means_of(slot)[place.y * all.side + place.x] = make_pixel<layer_pixel>(
-          [&](int c) { return divide(total[c], multiply(float(area.width), float(area.height))); });
+      const rgb_sum total = shared.total(join);
+      const float all_white =
+          multiply(multiply(float(area.width), float(area.height)), float(full_scale<channel_t<pixel>>()));
+      all.means_of(slot)[place.y * all.side + place.x] =
+          make_pixel<layer_pixel>([&](int c) { return c < 3 ? divide(total[c], all_white) : 1; });
     });
   }
 };
 
 struct painted_blocks {
+  static constexpr int parts = 1;
+
   struct mark {
     block_grid grid;
-    int slot;
+    float2 scale;  ///< Blocks for each pixel.
+    const layer_pixel* means;
   };
 
   redacted_boxes all;
@@ -102,9 +122,18 @@ struct painted_blocks {
 
   GPUIMG_DETAIL_INLINE int count() const { return all.boxes.count(); }
 
-  GPUIMG_DETAIL_INLINE bool find(int slot, int image, extent size, rect tile, mark& made) const {
-    made = {block_grid::of(all.boxes.list.items[slot], size, all.side), slot};
-    return all.boxes.image_of(slot) == image && touches(made, tile);
+  GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {
+    const box area = all.boxes.list.items[slot];
+    return all.boxes.image_of(slot) == image && is_sound(area) && meets(area, 0, tile) && meets(area, 0, whole(size));
+  }
+
+  GPUIMG_DETAIL_INLINE bool make(int slot, int, extent size, rect, mark& made) const {
+    const auto grid = block_grid::of(all.boxes.list.items[slot], size, all.side);
+    made = {grid,
+            {divide(float(grid.blocks.width), float(grid.area.width)),
+             divide(float(grid.blocks.height), float(grid.area.height))},
+            all.means_of(slot)};
+    return true;
   }
 
   GPUIMG_DETAIL_INLINE static bool touches(const mark& own, rect patch) {
@@ -112,47 +141,64 @@ struct painted_blocks {
   }
 
   GPUIMG_DETAIL_INLINE void paint(const mark& own, int x, int y, rect, layer_cell& cell) const {
-    const auto& [area, blocks] = own.grid;
-    const taps columns[] = {taps_at(x - area.x, area.width, blocks.width),
-                            taps_at(x + 1 - area.x, area.width, blocks.width)};
-    const taps rows[] = {taps_at(y - area.y, area.height, blocks.height),
-                         taps_at(y + 1 - area.y, area.height, blocks.height)};
+    const point at{x - own.grid.area.x, y - own.grid.area.y};
+    const layer_cell made = how == redaction::blur ? blurred(own, at) : pixelated(own, at);
     GPUIMG_DETAIL_UNROLL
     for (int n = 0; n < 4; ++n) {
-      if (!contains(size_of(area), x + n % 2 - area.x, y + n / 2 - area.y)) continue;
-      const auto mean = [&](int i, int j) {
-        return load_whole<pixel_run<layer_pixel, 1>>(reinterpret_cast<const unsigned char*>(
-            all.means_of(own.slot) + clamp(rows[n / 2].middle + j, 0, blocks.height - 1) * all.side +
-            clamp(columns[n % 2].middle + i, 0, blocks.width - 1)))[0];
-      };
-      layer_pixel colour = mean(0, 0);
-      if (how == redaction::blur) {
-        colour = {};
-        GPUIMG_DETAIL_UNROLL
-        for (int k = 0; k < 9; ++k) {
-          const float weight = multiply(columns[n % 2].weights[k % 3], rows[n / 2].weights[k / 3]);
-          colour = make_pixel<layer_pixel>(
-              [&, tap = mean(k % 3 - 1, k / 3 - 1)](int c) { return multiply_add(tap[c], weight, colour[c]); });
-        }
-      }
-      cell.pixels[n] = {colour[0], colour[1], colour[2], 1};
+      if (contains(size_of(own.grid.area), at.x + n % 2, at.y + n / 2))
+        cell.pixels[n] = {made.pixels[n][0], made.pixels[n][1], made.pixels[n][2], 1};
     }
   }
 
  private:
-  /// A pixel's block, and a quadratic B-spline over that one and its two neighbours.
-  struct taps {
-    int middle;
-    float weights[3];
-  };
+  GPUIMG_DETAIL_INLINE layer_pixel mean_of(const mark& own, int column, int row) const {
+    const extent blocks = own.grid.blocks;
+    const layer_pixel* const mean =
+        own.means + clamp(row, 0, blocks.height - 1) * all.side + clamp(column, 0, blocks.width - 1);
+    return load_whole<pixel_run<layer_pixel, 1>>(reinterpret_cast<const unsigned char*>(mean))[0];
+  }
 
-  GPUIMG_DETAIL_INLINE static taps taps_at(int pixel, int length, int blocks) {
-    const int parts = clamp(pixel, 0, length - 1) * blocks;
-    const int middle = int(small_quotient(word(parts), word(length)));
-    const float past = fminf(divide(float(2 * (parts - middle * length) + blocks), float(2 * length)), 1.0F);
-    const float before = multiply(multiply(add(1.0F, -past), add(1.0F, -past)), 0.5F);
-    const float after = multiply(multiply(past, past), 0.5F);
-    return {middle, {before, add(add(1.0F, -before), -after), after}};
+  GPUIMG_DETAIL_INLINE layer_cell pixelated(const mark& own, point at) const {
+    const auto block_of = [](int pixel, int blocks, int length) {
+      return int(small_quotient(word(max_of(pixel, 0) * blocks), word(length)));
+    };
+    layer_cell made;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 4; ++n) {
+      made.pixels[n] = mean_of(own, block_of(at.x + n % 2, own.grid.blocks.width, own.grid.area.width),
+                               block_of(at.y + n / 2, own.grid.blocks.height, own.grid.area.height));
+    }
+    return made;
+  }
+
+  /// A quadratic B-spline through the means. All four pixels take the 3×3 blocks round the cell's middle: one that
+  /// lies half a pixel into the next block hardly needs a fourth.
+  GPUIMG_DETAIL_INLINE layer_cell blurred(const mark& own, point at) const {
+    const point middle{int(floorf(multiply(float(at.x + 1), own.scale.x))),
+                       int(floorf(multiply(float(at.y + 1), own.scale.y)))};
+    const auto spline = [](int pixel, float scale, int block, auto value) {
+      const float past = multiply_add(add(float(pixel), 0.5F), scale, -float(block));
+      const float before = multiply(multiply(add(1.0F, -past), add(1.0F, -past)), 0.5F);
+      const float after = multiply(multiply(past, past), 0.5F);
+      const float centre = add(add(1.0F, -before), -after);
+      return make_pixel<layer_pixel>([&](int c) {
+        return multiply_add(value(-1)[c], before, multiply_add(value(1)[c], after, multiply(value(0)[c], centre)));
+      });
+    };
+    layer_pixel columns[2][3];
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const auto means =
+          make_run<layer_pixel, 3>([&](int j) { return mean_of(own, middle.x + i - 1, middle.y + j - 1); });
+      GPUIMG_DETAIL_UNROLL
+      for (int row = 0; row < 2; ++row)
+        columns[row][i] = spline(at.y + row, own.scale.y, middle.y, [&](int j) { return means[j + 1]; });
+    }
+    layer_cell made;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 4; ++n)
+      made.pixels[n] = spline(at.x + n % 2, own.scale.x, middle.x, [&](int i) { return columns[n / 2][i + 1]; });
+    return made;
   }
 };
 

@@ -11,15 +11,15 @@ template <class Core, class Resampler = typename Core::resampler_type>
 concept can_walk_bytes =
     has_byte_channels<typename Resampler::middle_pixel> && Resampler::count <= 4 && is_loadable<source_t<Core>, true>;
 
-/// A thread has one column, and walks down it. It filters each source row across, straight from memory, and shifts the
-/// result into words that hold the last few rows of each channel. A row of the result is a dot product with those. So
-/// one loop serves growing and shrinking, and nothing passes between threads.
-template <class Source, class Destination>
+/// A thread has `Runs` columns, and walks down them. It filters each source row across, straight from memory, and
+/// shifts the result into words that hold the last few rows of each channel. A row of the result is a dot product with
+/// those. So one loop serves growing and shrinking, and nothing passes between threads.
+template <class Source, class Destination, int Runs>
 class byte_walk {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using core_pixel = pixel_t<core_type>;
-  using shape = tuning::byte_walk;
+  using shape = tuning::byte_walk<Runs>;
   using sink = tile_sink<Destination, shape>;
   static constexpr int count = channel_count<core_pixel>;
 
@@ -30,9 +30,12 @@ class byte_walk {
   };
 
  public:
+  static constexpr engine_traits traits{
+      .name = "byte walk", .threads = shape::threads, .registers = shape::most_registers, .prepares = true};
+
   struct storage {
-    entry lines[shape::most_quads][shape::lanes + shape::most_rows];  ///< The tile's columns, and then its rows.
-    int starts[shape::lanes + shape::most_rows];
+    entry lines[shape::most_quads][sink::width + shape::most_rows];  ///< The tile's columns, and then its rows.
+    int starts[sink::width + shape::most_rows];
     typename sink::storage output;
   };
 
@@ -42,29 +45,49 @@ class byte_walk {
     return divide_up(max_of(resampler.horizontal.most_taps(), resampler.vertical.most_taps()), 4);
   }
 
+  struct plan : tile_plan<sink::width, 0> {
+    int quads;
+  };
+
+  static plan make_plan(const Source& source, int images) {
+    return {{shape::rows_for(source.size(), images)}, quads_for(source)};
+  }
+
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
-                                             const Destination& destination, rect tile, int quads) {
-    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
-    // Under a flip the walk goes up the source. It then numbers row y as ~y, so that the numbers still rise.
-    const int upwards = core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile,
+                                           plan planned) {
+    if (is_outside(source, tile)) return;
     block.phase([&](unsigned thread) {
       prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)), thread);
-      if (int(thread) < shape::lanes + tile.height) find_weights(shared, source, tile, quads, upwards, int(thread));
+      if (int(thread) < sink::width + tile.height)
+        find_weights(shared, source, tile, planned.quads, direction_of(source), int(thread));
     });
-    static_assert(shape::most_quads == 3);
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, plan planned) {
+    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
+    const int upwards = direction_of(source);
+    const int quads = planned.quads;
+    static_assert(shape::most_quads == 3 && sink::width + shape::most_rows <= shape::threads);
     if (quads == 1) return walk<1>(block, shared, source, destination, tile, upwards);
     if (quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
     walk<3>(block, shared, source, destination, tile, upwards);
   }
 
  private:
+  /// Under a flip the walk goes up the source. It then numbers row y as ~y, so that the numbers still rise.
+  GPUIMG_DETAIL_INLINE static int direction_of(const Source& source) {
+    return core_area(source, {0, 1, 1, 1}).y < core_area(source, {0, 0, 1, 1}).y ? ~0 : 0;
+  }
+
   GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int quads,
                                                 int upwards, int line) {
     const core_type& core = core_of(source);
-    const bool is_column = line < shape::lanes;
+    const bool is_column = line < sink::width;
     const rect at =
-        core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - shape::lanes), 1, 1});
+        core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - sink::width), 1, 1});
     const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
     const int index = is_column ? clamp(at.x, 0, core.size().width - 1) : clamp(at.y, 0, core.size().height - 1);
     const wide_window<std::remove_cvref_t<decltype(axis)>> window{axis, index};
@@ -95,11 +118,9 @@ class byte_walk {
   }
 
   template <int Quads>
-  struct walker {
+  struct column_walker {
     entry column[Quads];
     byte_lines<Quads> last_rows;
-    int next;
-    bool can_load;
 
     GPUIMG_DETAIL_INLINE int left() const { return column[0].end - 4 * Quads; }
 
@@ -118,6 +139,13 @@ class byte_walk {
     }
   };
 
+  template <int Quads>
+  struct walker {
+    column_walker<Quads> columns[Runs];
+    int next;
+    bool can_load;
+  };
+
   template <int N>
   GPUIMG_DETAIL_OUTLINE static pixel_run<core_pixel, N> read_carefully(const input_type& input, int x, int y) {
     return can_load_chain<N, 4>(input, {x, y, N, 1}) ? load_chain<N, 4>(input, x, y) : gather_run<N>(input, x, y);
@@ -134,29 +162,44 @@ class byte_walk {
     typename Block::template per_thread<walker<Quads>> walkers;
     block.warp_phase([&](unsigned thread) {
       walker<Quads>& self = walkers[thread] = {};
-      GPUIMG_DETAIL_UNROLL
-      for (int q = 0; q < Quads; ++q) self.column[q] = shared.lines[q][thread % shape::lanes];
-      const int first_line = shape::lanes + int(thread / shape::lanes) * rows;
-      self.next = shared.starts[first_line];
+      const int first_line = sink::width + int(thread / shape::lanes) * rows;
       const int end = shared.lines[0][first_line + rows - 1].end;
-      const rect read{self.left(), upwards == 0 ? self.next : -end, 4 * Quads, end - self.next};
-      self.can_load = can_load_chain<4 * Quads, 4>(input, read);
+      self.next = shared.starts[first_line];
+      self.can_load = true;
+      GPUIMG_DETAIL_UNROLL
+      for (int r = 0; r < Runs; ++r) {
+        GPUIMG_DETAIL_UNROLL
+        for (int q = 0; q < Quads; ++q)
+          self.columns[r].column[q] = shared.lines[q][thread % shape::lanes + r * shape::lanes];
+        const rect read{self.columns[r].left(), upwards == 0 ? self.next : -end, 4 * Quads, end - self.next};
+        self.can_load &= can_load_chain<4 * Quads, 4>(input, read);
+      }
     });
 
     sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker<Quads>& self = walkers[thread];
+      const auto windows = [&](auto read) {
+        return sink::share_at(0, [&](int r, int) { return read(self.columns[r].left(), self.next ^ upwards); });
+      };
       entry row[Quads];
-      const int line = shape::lanes + y - tile.y;
+      const int line = sink::width + y - tile.y;
       GPUIMG_DETAIL_NO_UNROLL
       for (const int end = shared.lines[0][line].end; self.next < end; ++self.next) {
-        const int from = self.next ^ upwards;
-        self.take_row(self.can_load ? load_chain<4 * Quads, 4>(input, self.left(), from)
-                                    : read_carefully<4 * Quads>(core_of(source).source, self.left(), from));
+        const auto loaded =
+            self.can_load ? windows([&](int left, int from) { return load_chain<4 * Quads, 4>(input, left, from); })
+                          : windows([&](int left, int from) {
+                              return read_carefully<4 * Quads>(core_of(source).source, left, from);
+                            });
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < Runs; ++r) self.columns[r].take_row(loaded[r]);
       }
       GPUIMG_DETAIL_UNROLL
       for (int q = 0; q < Quads; ++q) row[q] = shared.lines[q][line];
-      const auto made = make_pixel<core_pixel>([&](int c) { return std::uint8_t(filtered(self.last_rows, c, row)); });
-      return sink::share_at(x, [&](int, int) { return finish_steps(chain, as_run(made), x, y); });
+      return sink::share_at(x, [&](int r, int left) {
+        const auto made =
+            make_pixel<core_pixel>([&](int c) { return std::uint8_t(filtered(self.columns[r].last_rows, c, row)); });
+        return finish_steps(chain, as_run(made), left, y);
+      });
     });
   }
 };

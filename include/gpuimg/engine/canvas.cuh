@@ -2,11 +2,18 @@
 #pragma once
 
 #include <gpuimg/engine/frame_rows.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 
 namespace gpuimg::detail {
 
 /// A value for each of 2×2 pixels, row by row.
 using cell_values = channels<float, 4>;
+
+/// BT.601 luma.
+template <int Count>
+GPUIMG_DETAIL_INLINE float brightness_of(const channels<float, Count>& rgb) {
+  return multiply_add(rgb[0], 0.299F, multiply_add(rgb[1], 0.587F, multiply(rgb[2], 0.114F)));
+}
 
 /// What has been painted on 2×2 pixels.
 struct layer_cell {
@@ -30,6 +37,21 @@ GPUIMG_DETAIL_INLINE rect drawn_area(const Canvas& canvas) {
   }
 }
 
+/// Brings a tile to L2, while the block works out what to paint on it.
+template <int Threads, class Canvas>
+GPUIMG_DETAIL_INLINE void prefetch_canvas(const Canvas& canvas, rect tile, unsigned thread) {
+  if constexpr (yuv_image<Canvas>) {
+    using frame = stored<frame_t<Canvas>>;
+    const point first = frame::cell_of(tile.x, tile.y);
+    const point count = frame::cell_of(tile.width, tile.height);
+    prefetch_chain<Threads, 2>(frame::chroma_plane(frame_under(canvas)), {first.x, first.y, count.x, count.y}, thread);
+    if constexpr (layout_t<Canvas>::planes > 1)
+      prefetch_chain<Threads, 2>(frame_under(canvas).template plane<0>(), tile, thread);
+  } else {
+    prefetch_chain<Threads, 4>(canvas, tile, thread);
+  }
+}
+
 /// Porter and Duff's "over". A pixel's own alpha is straight.
 template <class P>
 GPUIMG_DETAIL_INLINE P under_layer(const P& value, const layer_pixel& top) {
@@ -42,9 +64,7 @@ GPUIMG_DETAIL_INLINE P under_layer(const P& value, const layer_pixel& top) {
   const real covered = add(real(top[3]), shows);
   return make_pixel<P>([&](int c) {
     if (c == colour_count<P>) return saturate<channel>(multiply(covered, white));
-    const float colour = colour_count<P> == 1
-                             ? multiply_add(top[0], 0.299F, multiply_add(top[1], 0.587F, multiply(top[2], 0.114F)))
-                             : top[is_bgr<P> ? 2 - c : c];
+    const float colour = colour_count<P> == 1 ? brightness_of(top) : top[is_bgr<P> ? 2 - c : c];
     const real sum = add_weighted<channel>(multiply(real(colour), white), to_real<real>(under[c]), shows);
     return saturate<channel>(has_alpha<P> ? divide(sum, covered) : sum);
   });
@@ -54,23 +74,26 @@ GPUIMG_DETAIL_INLINE P under_layer(const P& value, const layer_pixel& top) {
 template <class Canvas>
 GPUIMG_DETAIL_INLINE void lay_cell(const Canvas& canvas, layer_cell cell, int x, int y) {
   const rect own = drawn_area(canvas);
-  bool is_painted[4];
-  GPUIMG_DETAIL_UNROLL
-  for (int n = 0; n < 4; ++n)
-    is_painted[n] = cell.pixels[n][3] > 0 && contains(size_of(own), x + n % 2 - own.x, y + n / 2 - own.y);
-  if (!(is_painted[0] || is_painted[1] || is_painted[2] || is_painted[3])) return;
+  if (!contains(size_of(own), {x - own.x, y - own.y, 2, 2})) {
+    // A frame's odd last row counts twice in its chroma.
+    const bool repeats = yuv_image<Canvas> && y + 1 == canvas.size().height;
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < 4; ++n) {
+      if (!contains(size_of(own), x + n % 2 - own.x, y + n / 2 - own.y))
+        cell.pixels[n] = pick(repeats && n >= 2, cell.pixels[n % 2], {});
+    }
+  }
+  if (add(add(cell.pixels[0][3], cell.pixels[1][3]), add(cell.pixels[2][3], cell.pixels[3][3])) == 0) return;
   if constexpr (yuv_image<Canvas>) {
-    const auto at = [&](int n) { return pick(is_painted[n], cell.pixels[n], layer_pixel{}); };
-    const bool is_last_row = y + 1 == canvas.size().height;
-    lay_rows(frame_under(canvas), make_run<layer_pixel, 2>(at),
-             make_run<layer_pixel, 2>([&](int i) { return pick(is_last_row, at(i), at(2 + i)); }), x, y, 2);
+    const auto row = [&](int first) { return make_run<layer_pixel, 2>([&](int i) { return cell.pixels[first + i]; }); };
+    lay_rows(frame_under(canvas), row(0), row(2), x, y, 2);
   } else {
     const extent last{canvas.size().width - 1, canvas.size().height - 1};
     const auto old = make_run<pixel_t<Canvas>, 4>(
         [&](int n) { return canvas(min_of(x + n % 2, last.width), min_of(y + n / 2, last.height)); });
     GPUIMG_DETAIL_UNROLL
     for (int n = 0; n < 4; ++n) {
-      if (is_painted[n]) store_pixel(canvas, x + n % 2, y + n / 2, under_layer(old[n], cell.pixels[n]));
+      if (cell.pixels[n][3] > 0) store_pixel(canvas, x + n % 2, y + n / 2, under_layer(old[n], cell.pixels[n]));
     }
   }
 }

@@ -153,7 +153,9 @@ GPUIMG_DETAIL_INLINE void lay_rows(const Frame& frame, const pixel_run<layer_pix
   const samples_under<Frame> old{frame, {x, y}};
   const pixel_run<layer_pixel, N> rows[] = {with_edge_repeated(upper, frame.size().width - x),
                                             with_edge_repeated(lower, frame.size().width - x)};
-  const auto rounded = [](float value) { return int{saturate<std::uint16_t>(value)}; };
+  const auto rounded = [](float value) {
+    return round_to_int(is_nan(value) && fast_math ? 0 : fminf(fmaxf(value, 0.0F), 1024.0F));
+  };
   store_rows<N>(
       frame, x, y, columns,
       [&](int i, int row) { return rounded(encoder.laid_over(0, old.luma({i, row}), rows[row][i])); },

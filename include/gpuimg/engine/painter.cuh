@@ -1,11 +1,12 @@
 // The Painter: draws a list of items on a canvas in place, and touches only the pixels that they cover.
 //
 // The list, `Items`, has
-//   mark                               what a block keeps of one item;
-//   count()                            how many items are in use;
-//   find(index, image, size, tile, mark)   whether that item may touch the tile. If so, it sets the mark;
-//   touches(mark, patch)               the same for a part of the tile, more closely if it can;
-//   paint(mark, x, y, patch, cell)     lays the item over the 2×2 pixels at (x, y), which lie in `patch`.
+//   count()                                  how many items are in use;
+//   may_touch(index, image, size, tile)      a quick test, which every block makes of every item;
+//   mark, `parts`                            what a block keeps of an item that passed, in so many parts;
+//   make(index, part, size, tile, mark)      sets a mark, and says whether it has anything to paint;
+//   touches(mark, patch)                     whether it may cover a pixel of that part of the tile;
+//   paint(mark, x, y, patch, cell)           lays it over the 2×2 pixels at (x, y), which lie in `patch`.
 #pragma once
 
 #include <gpuimg/core/atomics.cuh>
@@ -14,25 +15,26 @@
 
 namespace gpuimg::detail {
 
-/// A block finds the items that touch its tile, and then those that touch each patch of that, as bits in the items'
-/// order. A warp paints a patch, a thread 2×2 pixels. It lays the items over each other in registers, and the result
-/// over the canvas once. So no two threads write one byte, and every run gives the same.
+/// A block finds the items that touch its tile, as bits in the items' order. It takes those 32 marks at a time, and
+/// finds which touch each patch of the tile. A warp paints a patch, a thread 2×2 pixels. It lays the marks over each
+/// other in registers, and the result over the canvas. So no two threads write one byte, and every run gives the same.
 template <class Items, class Canvases>
 struct painter {
   using shape = tuning::painter;
-  using mark = typename Items::mark;
   static constexpr const char* name = "painter";
   static constexpr int threads = shape::threads;
   static constexpr int registers = shape::registers;
-  static constexpr int round = shape::items_a_thread * threads;  ///< How many items are looked at together.
+  static constexpr int round = 256;  ///< How many items are looked at together.
   static constexpr int across = shape::tile.width / shape::patch.width;
   static constexpr int patches = across * (shape::tile.height / shape::patch.height);
 
   struct storage {
-    mark marks[round];
     word found[round / 32];
-    std::uint16_t order[round];          ///< The numbers of those that were found.
-    word in_patch[round / 32][patches];  ///< A bit for each place in `order`.
+    typename Items::mark marks[32];
+    bool is_made[32];
+    word in_patch[patches];  ///< A bit for each mark.
+    word touched;
+    std::uint8_t touched_patches[patches];  ///< In any order.
   };
 
   Items items;
@@ -42,52 +44,66 @@ struct painter {
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
-    const auto canvas = canvases[image];
+    const auto& canvas = canvases[image];
     if (!touches(canvas.size(), tile)) return;
     const rect own = drawn_area(canvas);
     const rect area{tile.x - own.x, tile.y - own.y, tile.width, tile.height};
     const int count = items.count();
     GPUIMG_DETAIL_NO_UNROLL
     for (int first = 0; first < count; first += round) {
+      if (first > 0) block.phase([](unsigned) {});
       block.phase([&](unsigned thread) {
         if (thread < round / 32) shared.found[thread] = 0;
       });
       block.phase([&](unsigned thread) {
-        GPUIMG_DETAIL_NO_UNROLL
-        for (word n = thread * shape::items_a_thread; n < (thread + 1) * shape::items_a_thread; ++n) {
-          if (first + int(n) < count && items.find(first + int(n), image, size_of(own), area, shared.marks[n]))
+        GPUIMG_DETAIL_UNROLL
+        for (word n = thread; n < round; n += threads) {
+          if (first + int(n) < count && items.may_touch(first + int(n), image, size_of(own), area))
             atomic_or(shared.found[n / 32], 1U << n % 32);
         }
       });
-      const int found = found_before(shared, round);
-      if (found > 0) {
-        block.phase([&](unsigned thread) { put_in_order(shared, found, thread); });
-        block.phase([&](unsigned thread) { share_out(shared, found, area, thread); });
-        block.warp_phase([&](unsigned thread) { paint_patches(shared, found, canvas, area, thread); });
+      const int marks = Items::parts * count_found(shared);
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int done = 0; done < marks; done += 32) {
+        if (done > 0) block.phase([](unsigned) {});
+        const int now = min_of(marks - done, 32);
+        block.phase([&](unsigned thread) {
+          prefetch_canvas<threads>(canvas, tile, thread);
+          make_marks(shared, first, {done, done + now}, size_of(own), area, thread);
+        });
+        block.phase([&](unsigned thread) { share_out(shared, now, area, thread); });
+        block.warp_phase([&](unsigned thread) { paint_patches(shared, canvas, area, thread); });
       }
-      if (first + round < count) block.phase([](unsigned) {});
     }
   }
 
  private:
-  GPUIMG_DETAIL_INLINE static int found_before(const storage& shared, int item) {
+  GPUIMG_DETAIL_INLINE static int count_found(const storage& shared) {
     int count = 0;
     GPUIMG_DETAIL_UNROLL
-    for (int w = 0; w < round / 32; ++w) {
-      if (32 * w < item)
-        count += count_bits(item - 32 * w < 32 ? shared.found[w] << (32 * w + 32 - item) : shared.found[w]);
-    }
+    for (const word bits : shared.found) count += count_bits(bits);
     return count;
   }
 
-  GPUIMG_DETAIL_INLINE static void put_in_order(storage& shared, int found, unsigned thread) {
-    GPUIMG_DETAIL_NO_UNROLL
-    for (word n = thread; n < round; n += threads) {
-      if ((shared.found[n / 32] >> n % 32 & 1) != 0) shared.order[found_before(shared, int(n))] = std::uint16_t(n);
-    }
-    GPUIMG_DETAIL_NO_UNROLL
-    for (word n = thread; n < divide_up<word>(found, 32) * patches; n += threads)
-      shared.in_patch[n / patches][n % patches] = 0;
+  /// The number of the found item that has `rank` others before it.
+  GPUIMG_DETAIL_INLINE static int found_item(const storage& shared, int rank) {
+    int at = 0;
+    for (; count_bits(shared.found[at]) <= rank; ++at) rank -= count_bits(shared.found[at]);
+    word bits = shared.found[at];
+    for (; rank > 0; --rank) bits &= bits - 1;
+    return 32 * at + lowest_bit(bits);
+  }
+
+  /// Each part has a warp of its own, since parts differ in their work.
+  GPUIMG_DETAIL_INLINE void make_marks(storage& shared, int first, interval marks, extent size, rect area,
+                                       unsigned thread) const {
+    if (thread < patches) shared.in_patch[thread] = 0;
+    if (thread == 0) shared.touched = 0;
+    const int part = int(thread / 32);
+    const int place = int(thread % 32) * Items::parts + part;
+    if (part >= Items::parts || marks.first + place >= marks.end) return;
+    shared.is_made[place] = items.make(first + found_item(shared, (marks.first + place) / Items::parts), part, size,
+                                       area, shared.marks[place]);
   }
 
   GPUIMG_DETAIL_INLINE static rect patch_of(rect area, word patch) {
@@ -95,37 +111,31 @@ struct painter {
             shape::patch.width, shape::patch.height};
   }
 
-  GPUIMG_DETAIL_INLINE void share_out(storage& shared, int found, rect area, unsigned thread) const {
+  GPUIMG_DETAIL_INLINE void share_out(storage& shared, int marks, rect area, unsigned thread) const {
     const word patch = thread % patches;
     GPUIMG_DETAIL_NO_UNROLL
-    for (word place = thread / patches; place < word(found); place += threads / patches) {
-      if (items.touches(shared.marks[shared.order[place]], patch_of(area, patch)))
-        atomic_or(shared.in_patch[place / 32][patch], 1U << place % 32);
+    for (word place = thread / patches; place < word(marks); place += threads / patches) {
+      if (shared.is_made[place] && items.touches(shared.marks[place], patch_of(area, patch)) &&
+          atomic_or(shared.in_patch[patch], 1U << place) == 0)
+        shared.touched_patches[atomic_add(shared.touched, 1)] = std::uint8_t(patch);
     }
   }
 
-  /// A warp's patches lie on a diagonal, so that the warps share the work of an upright or a level line.
   template <class Canvas>
-  GPUIMG_DETAIL_INLINE void paint_patches(const storage& shared, int found, const Canvas& canvas, rect area,
+  GPUIMG_DETAIL_INLINE void paint_patches(const storage& shared, const Canvas& canvas, rect area,
                                           unsigned thread) const {
     constexpr int lanes_across = shape::patch.width / 2;
     const rect own = drawn_area(canvas);
     GPUIMG_DETAIL_NO_UNROLL
-    for (word turn = thread / 32; turn < patches; turn += threads / 32) {
-      const word patch = turn / across * across + (turn + turn / across) % across;
+    for (word turn = thread / 32; turn < shared.touched; turn += threads / 32) {
+      const word patch = shared.touched_patches[turn];
       const rect part = patch_of(area, patch);
       const point at{part.x + 2 * int(thread % lanes_across), part.y + 2 * int(thread % 32 / lanes_across)};
       layer_cell cell{};
-      bool is_touched = false;
       GPUIMG_DETAIL_NO_UNROLL
-      for (int first = 0; first < found; first += 32) {
-        GPUIMG_DETAIL_NO_UNROLL
-        for (word bits = shared.in_patch[first / 32][patch]; bits != 0; bits &= bits - 1) {
-          items.paint(shared.marks[shared.order[first + lowest_bit(bits)]], at.x, at.y, part, cell);
-          is_touched = true;
-        }
-      }
-      if (is_touched) lay_cell(canvas, cell, own.x + at.x, own.y + at.y);
+      for (word bits = shared.in_patch[patch]; bits != 0; bits &= bits - 1)
+        items.paint(shared.marks[lowest_bit(bits)], at.x, at.y, part, cell);
+      lay_cell(canvas, cell, own.x + at.x, own.y + at.y);
     }
   }
 };

@@ -1,6 +1,6 @@
 // Runs one pass of a whole-image algorithm as an engine, which gives it batches, both backends and overlapping kernels.
 //
-// A pass has `name`, `threads`, `storage`, `tile()`, and
+// A pass has `name`, `threads`, `registers`, `storage`, `tile()`, and
 //   operator()(block, shared, source, image, tile), a list of phases. It holds what it writes.
 #pragma once
 
@@ -49,8 +49,11 @@ struct batch_traits<pass_areas<Space>> {
 
 template <class Pass>
 struct pass_engine {
-  static constexpr engine_traits traits{
-      .name = Pass::name, .threads = Pass::threads, .registers = Pass::registers, .prepares = true, .early_blocks = tuning::early_pass_blocks};
+  static constexpr engine_traits traits{.name = Pass::name,
+                                        .threads = Pass::threads,
+                                        .registers = Pass::registers,
+                                        .prepares = true,
+                                        .early_blocks = tuning::early_pass_blocks};
   using storage = typename Pass::storage;
   using plan = Pass;
 

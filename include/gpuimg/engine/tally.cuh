@@ -19,7 +19,7 @@ namespace gpuimg::detail {
 
 /// What the passes that measure pixels of `P` share.
 template <class P, int Threads = tuning::measure<sizeof(P)>::threads>
-struct measuring_pass {
+struct measuring_pass : pass_defaults {
   using shape = tuning::measure<sizeof(P)>;
   static constexpr int threads = Threads;
   static constexpr int length = shape::length;
@@ -187,9 +187,8 @@ struct tally_pass : measuring_pass<P> {
 
 /// A block joins the partial results of one image.
 template <class Measure>
-struct total_pass {
+struct total_pass : pass_defaults {
   static constexpr const char* name = "total";
-  static constexpr int threads = 256;
   using partial = typename Measure::partial;
   using storage = block_scan<partial, threads>;
 

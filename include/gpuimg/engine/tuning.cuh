@@ -243,19 +243,24 @@ struct separable : defaults {
 };
 
 /// It shares its kernel with the Separable engine, and so its shape.
+template <int Runs>
 struct byte_walk : separable {
+  static constexpr int runs = Runs;
   static constexpr int most_quads = 3;
   static constexpr int most_registers = 64;
   static constexpr int most_rows = 112;
-  static constexpr int enough_walks = emulates_gpu ? 4 : 3000;
+  static constexpr int enough_walks = emulates_gpu ? 4 : Runs == 1 ? 3000 : 500;
 
   /// Tall tiles spend less on their start, if there are enough of them to fill the GPU.
   static constexpr int rows_for(extent size, int images) {
-    const int wanted = int(min_of(enough_walks / (double(divide_up(size.width, lanes)) * images), 1e6)) + 1;
+    const int wanted = int(min_of(enough_walks / (double(divide_up(size.width, lanes * runs)) * images), 1e6)) + 1;
     const int in_a_column = max_of(wanted, divide_up(size.height, most_rows));
     return max_of(round_up(divide_up(size.height, in_a_column), 2 * warps), 32);
   }
 };
+
+/// How many columns a thread walks where all images have one ratio. With 0, the Separable engine is faster.
+constexpr int byte_walk_runs(int channels) { return channels <= 2 ? 2 : 0; }
 
 /// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word. A `Fused` stencil is
 /// bound by arithmetic and not by memory.
@@ -337,6 +342,15 @@ struct tile : defaults {
       round_up(Turns ? turned_side : width, staged_rows);
 };
 
+template <int PixelBytes>
+struct turn {
+  static constexpr int width = 256 / PixelBytes;
+  static constexpr int height = 64;
+  static constexpr int squares = 2 / PixelBytes;
+  static constexpr int registers = 40;
+  static constexpr int early_blocks = 2048;
+};
+
 /// `StagedBytes` is what a pixel takes in whole words.
 template <int StagedBytes>
 struct bent : defaults {
@@ -354,10 +368,9 @@ struct bent : defaults {
 };
 
 struct painter {
-  static constexpr int threads = 256;
+  static constexpr int threads = 128;
   static constexpr int registers = 64;
-  static constexpr int items_a_thread = 2;
-  static constexpr extent tile{128, 64};
+  static constexpr extent tile{64, 32};
   static constexpr extent patch{16, 8};  ///< A warp's, at 2×2 pixels a thread.
 };
 

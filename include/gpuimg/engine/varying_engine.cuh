@@ -13,13 +13,13 @@ template <class Source, class Destination>
 struct varying_engine {
   using whole = separable_engine<Source, Destination, false>;
   using segmented = separable_engine<Source, Destination, true>;
-  using walk = byte_walk<Source, Destination>;
+  using walk = byte_walk<Source, Destination, 1>;
   using sink = typename whole::sink;
   static constexpr bool may_walk = can_walk_bytes<core_t<Source>>;
   static constexpr engine_traits traits{
       .name = "varying",
       .threads = segmented::traits.threads,
-      .registers = may_walk ? tuning::byte_walk::most_registers : segmented::traits.registers,
+      .registers = may_walk ? tuning::byte_walk<1>::most_registers : segmented::traits.registers,
       .replans = true};
 
   union storage {
@@ -34,14 +34,14 @@ struct varying_engine {
   };
 
   static plan make_plan(const Source& source, int images) {
-    return {{may_walk && !size_varies<Source> ? tuning::byte_walk::rows_for(source.size(), images)
+    return {{may_walk && !size_varies<Source> ? tuning::byte_walk<1>::rows_for(source.size(), images)
                                               : tuning::separable::tallest}};
   }
 
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
     if constexpr (may_walk) {
       planned.quads = walk::quads_for(source);
-      if (planned.quads <= tuning::byte_walk::most_quads) return;
+      if (planned.quads <= tuning::byte_walk<1>::most_quads) return;
     }
     planned.own = segmented::make_plan(source, tuning::separable::enough_tiles);
   }
@@ -50,8 +50,11 @@ struct varying_engine {
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect area, const plan& planned) {
     if constexpr (may_walk) {
-      if (planned.quads <= tuning::byte_walk::most_quads)
-        return walk::make_tile(block, shared.of_walk, source, destination, area, planned.quads);
+      if (planned.quads <= tuning::byte_walk<1>::most_quads) {
+        const typename walk::plan own{{area.height}, planned.quads};
+        walk::prepare(block, shared.of_walk, source, area, own);
+        return walk::make_tile(block, shared.of_walk, source, destination, area, own);
+      }
     } else if constexpr (sometimes_short<typename whole::resampler_type>) {
       if (core_of(source).resampler.most_taps() <= 4) {
         return write_runs<sink>(block, shared.of_whole.output, destination, area,

@@ -11,6 +11,7 @@
 #include <gpuimg/engine/slide_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
+#include <gpuimg/engine/turn_engine.cuh>
 #include <gpuimg/engine/varying_engine.cuh>
 #include <gpuimg/engine/walk_engine.cuh>
 #include <gpuimg/engine/window_engine.cuh>
@@ -151,6 +152,23 @@ auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] i
   }
 }
 
+template <class Destination, class Source>
+auto choose_for_pillow(const Source& source, int images) {
+  using shrinking = short_engine<Source, Destination, 4, false>;
+  using growing = short_engine<Source, Destination, 4, true>;
+  constexpr int runs = tuning::byte_walk_runs(channel_count<pixel_t<core_t<Source>>>);
+  const auto& resampler = core_of(source).resampler;
+  const int form =
+      !resampler.fits_four_taps() ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
+  if constexpr (runs > 0 && can_walk_bytes<core_t<Source>> && !written_by_rows<Destination>) {
+    using walk = byte_walk<Source, Destination, runs>;
+    const bool walks = form < 0 && walk::quads_for(source) <= tuning::byte_walk<runs>::most_quads;
+    return choose_for_wide_filter<Destination, shrinking, growing, walk>(source, images, walks ? 2 : form);
+  } else {
+    return choose_for_wide_filter<Destination, shrinking, growing>(source, images, form);
+  }
+}
+
 /// Plans the writing of `images` of `source`. The core's traits pick the engine at compile time, and its parameters
 /// pick that engine's form at run time.
 template <class Destination, class Source>
@@ -158,6 +176,8 @@ auto choose_engine(const Source& source, int images) {
   using core = core_t<Source>;
   if constexpr (widest_pixel<Source> > tuning::largest_pixel || (written_by_rows<Destination> && is_loadable<core>)) {
     return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
+  } else if constexpr (turns_small_pixels<core>) {
+    return plan_form<Destination, turn_engine<Source, Destination>>(source, images);
   } else if constexpr (reads_as<core, reading::by_tile>) {
     return plan_form<Destination, tile_engine<Source, Destination>>(source, images);
   } else if constexpr (stages_bent_tiles<core>) {
@@ -182,11 +202,7 @@ auto choose_engine(const Source& source, int images) {
                                   short_engine<Source, Destination, 4, false>>(source, images,
                                                                                taps > 4 ? -1 : int(taps > 2));
   } else if constexpr (core::resampler_type::has_four_taps && is_loadable<source_t<core>>) {
-    const auto& resampler = core_of(source).resampler;
-    const int form =
-        !resampler.fits_four_taps() ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
-    return choose_for_wide_filter<Destination, short_engine<Source, Destination, 4, false>,
-                                  short_engine<Source, Destination, 4, true>>(source, images, form);
+    return choose_for_pillow<Destination>(source, images);
   } else {
     return choose_for_wide_filter<Destination>(source, images);
   }

@@ -97,11 +97,16 @@ class basic_bayer_view {
       y = detail::clamp(y, 1, height - 2);
     }
     const auto mirrored = [](int index, int length) { return length - 1 - abs(length - 1 - abs(index)); };
-    const auto at = [&](int dx, int dy) -> int {
-      const int raw = Format::sample_in(&rows_(0, mirrored(y + dy, height)), mirrored(x + dx, width));
-      return is_plain_ ? raw : levelled(raw, x + dx, y + dy);
-    };
-    const auto colours = in_order(detail::demosaic_pixel<Method>(at, is_green(x, y)), y);
+    detail::mosaic_window<Method, sample, 1> window;
+    GPUIMG_DETAIL_UNROLL
+    for (int j = 0; j <= 2 * radius; ++j) {
+      window.rows[j] = detail::make_run<sample, 2 * radius + 1>([&](int i) {
+        const point at{mirrored(x - radius + i, width), mirrored(y - radius + j, height)};
+        const int raw = Format::sample_in(&rows_(0, at.y), at.x);
+        return is_plain_ ? sample(raw) : levelled(raw, at.x, at.y);
+      });
+    }
+    const auto colours = in_order(window.colours(0, is_green(x, y)), y);
     return detail::saturated_run<pixel, 1>([&](int, int c) { return colours[c]; })[0];
   }
 
@@ -187,7 +192,8 @@ struct detail::stored<basic_bayer_view<Format, Space, Method>> {
 
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static pixel_run<pixel, N> load(const view& raw, int x, int y) {
-    pixel_run<typename Format::sample, N + 2 * radius> rows[2 * radius + 1];
+    mosaic_window<Method, typename Format::sample, N> window;
+    auto& rows = window.rows;
     GPUIMG_DETAIL_UNROLL
     for (int j = 0; j <= 2 * radius; ++j) rows[j] = load_samples<N + 2 * radius>(raw, x - radius, y - radius + j);
     if (!raw.is_plain_) {
@@ -198,17 +204,15 @@ struct detail::stored<basic_bayer_view<Format, Space, Method>> {
       }
     }
     const auto demosaiced = [&](bool starts_green) {
-      const auto colours = make_run<channels<int, 3>, N>([&](int i) {
-        const auto at = [&](int dx, int dy) -> int { return rows[radius + dy][radius + i + dx]; };
-        return raw.in_order(demosaic_pixel<Method>(at, starts_green == (i % 2 == 0)), y);
-      });
+      const auto colours = make_run<channels<int, 3>, N>(
+          [&](int i) { return raw.in_order(window.colours(i, starts_green == (i % 2 == 0)), y); });
       return saturated_run<pixel, N>([&](int i, int c) { return colours[i][c]; });
     };
     pixel_run<pixel, N> run;
     if constexpr (N < 4) {
       run = demosaiced(raw.is_green(x, y));
     } else if (raw.is_green(x, y)) {
-      // Long runs start alike across a warp, and each branch needs only half of the sums.
+      // Long runs start alike across a warp, and in each branch the weights are constants.
       keep_branch<0>();
       run = demosaiced(true);
     } else {
