@@ -16,7 +16,7 @@ if(NOT STB_INCLUDE_DIR)
 endif()
 add_library(gpuimg_files STATIC files.cpp)
 target_include_directories(gpuimg_files PUBLIC .)
-target_include_directories(gpuimg_files SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+target_include_directories(gpuimg_files SYSTEM PUBLIC "${STB_INCLUDE_DIR}")
 target_link_libraries(gpuimg_files PUBLIC gpuimg::gpuimg)
 
 foreach(example count_objects demo detect_and_classify gallery logo outline zone_plate)

@@ -5,16 +5,26 @@
 #define STBI_ONLY_JPEG
 #define STBI_FAILURE_USERMSG
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_TRUETYPE_IMPLEMENTATION
 #include <stb_easy_font.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <stb_truetype.h>
 
+#include <fstream>
 #include <gpuimg/ops/fill.cuh>
+#include <iterator>
 #include <memory>
 #include <stdexcept>
 #include <vector>
 
 namespace gi = gpuimg;
+
+std::string read_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
 
 gi::host_image<uchar4> read_image(const std::string& path) {
   gi::extent size{};

@@ -4,6 +4,9 @@
 #include <gpuimg/memory/image.cuh>
 #include <string>
 
+/// Throws a message that names the file.
+std::string read_file(const std::string& path);
+
 /// Reads a PNG or JPEG. Throws a message that names the file.
 gpuimg::host_image<uchar4> read_image(const std::string& path);
 

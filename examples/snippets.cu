@@ -158,3 +158,28 @@ void going_back(gi::image_view<const float> logits, const float* scores, gi::ima
   const gi::image_view<const float> maps(scores, {160, 160 * 21});  // A tensor of 21 × 160 × 160.
   gi::best_class(maps, mask, 21, where, {640, 640}).check();
 }
+
+void video(std::uint8_t* surface, std::size_t pitch, gi::image_view<uchar3> thumbnail,
+           gi::image_view<const uchar4> logo, gi::yuv_view<gi::nv12> smaller, cudaStream_t stream) {
+  const gi::yuv_view<gi::nv12> frame(surface, {3840, 2160}, pitch, gi::yuv_space::bt709_limited);
+  gi::resize(frame, thumbnail, gi::filter::linear, stream).check();
+  const auto corner = frame.subview({100, 100, 401, 201});
+  gi::brightness_contrast(corner, corner, -0.2, 1, stream).check();
+  gi::over(logo, frame, {100, 100}, stream).check();
+  gi::copy_planes(frame | gi::views::resize(smaller.size()), smaller, gi::chroma_siting::mpeg, stream).check();
+}
+
+void raw_camera(const void* samples, gi::extent size, std::size_t pitch, gi::image_view<uchar3> picture,
+                cudaStream_t stream) {
+  const gi::sensor_levels levels{.black = 64, .gains = {1.9F, 1, 1.5F}};
+  const gi::bayer_view<gi::mipi10, gi::demosaic::malvar> raw(samples, size, pitch, gi::bayer_pattern::rggb, levels);
+  const gi::lens lens{{2400, 0, 1920, 0, 2400, 1080, 0, 0, 1}, {-0.2, 0.05}};
+  gi::copy(raw | gi::views::undistort(lens) | gi::views::linear_to_srgb<uchar3>(), picture, stream).check();
+}
+
+void drawing(gi::image_view<uchar3> frame, const gi::figure* figures, int capacity, const int* count,
+             const gi::font& font, gi::image_view<const char> labels, const float2* points, int point_count,
+             cudaStream_t stream) {
+  gi::draw_figures(frame, gi::figure::circle({960, 540}, 40, {.colour = {255, 0, 0}, .thickness = 3})).check();
+  gi::draw_figures(frame, {figures, capacity, count}, {&font, labels, points, point_count}, stream).check();
+}

@@ -62,6 +62,9 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::pad(colour, colour, {1, 1}, gi::filter::linear);
 #elif defined(SURVEY_WITHOUT_WORKSPACE)
   return gi::copy(colour | gi::views::equalize(), colour);
+#elif defined(BLUR_BY_PLANES)
+  const gi::yuv_view<gi::nv12> frame;
+  return gi::copy_planes(frame | gi::views::gaussian_blur({3, 3}), frame, gi::chroma_siting::mpeg);
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

@@ -10,8 +10,8 @@ void bench::add_plane_cases(case_list& cases) {
   using enum gi::chroma_siting;
   add("nv12_to_nv12_cubic", fhd, mpeg, gi::views::resize(fhd, gi::filter::pillow_bicubic));
   add("nv12_to_nv12_linear", qhd, mpeg, gi::views::resize(qhd));
-  add("rotate_nv12_90", {uhd.height, uhd.width}, mpeg, gi::views::orient(gi::quarter_turns(1)));
-  add("rotate_nv12_90_jpeg", {uhd.height, uhd.width}, jpeg, gi::views::orient(gi::quarter_turns(1)));
+  add("rotate_nv12_90_mpeg", {uhd.height, uhd.width}, mpeg, gi::views::orient(gi::quarter_turns(1)));
+  add("rotate_nv12_90", {uhd.height, uhd.width}, jpeg, gi::views::orient(gi::quarter_turns(1)));
   add("nv12_to_nv12_cubic_720p", {1280, 720}, mpeg, gi::views::resize({1280, 720}, gi::filter::pillow_bicubic));
   add("flip_nv12", uhd, mpeg, gi::views::flip(gi::axis::x));
 }

@@ -158,6 +158,9 @@ inline constexpr std::tuple others{
       return views::orient(s.values(8)) |
              views::unletterbox(gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64});
     },
+    [](auto& s) {
+      return views::undistort({{90, 0, s.size.width / 2.0, 0, 90, 9, 0, 0, 1}, {s.roll.between(-0.3, 0.3)}});
+    },
 };
 
 /// Steps that need a workspace.

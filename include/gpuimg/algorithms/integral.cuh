@@ -35,8 +35,9 @@ struct after_zeros : placed<Source> {
 
 /// The sums along the edges of the tiles, for each of `Count` channels.
 template <class Sum, int Count>
-struct tile_edges : pass_defaults {
+struct tile_edges {
   static constexpr int threads = 128;
+  static constexpr int registers = 0;
   static constexpr int width = threads;
   static constexpr int height = 32;
 

@@ -19,16 +19,15 @@ inline constexpr int demosaic_radius = Method == demosaic::bilinear ? 1 : 2;
 enum class found_at { sides, row, column, corners };
 
 /// In sixteenths. The tables hold the lower right quarter of each filter.
-template <demosaic Method, found_at Where>
-GPUIMG_DETAIL_INLINE int demosaic_weight(int dx, int dy) {
+GPUIMG_HOST_DEVICE constexpr int demosaic_weight(demosaic method, found_at where, int dx, int dy) {
   constexpr int bilinear[3][9] = {{0, 4, 0, 4}, {0, 8}, {0, 0, 0, 0, 4}};
   constexpr int malvar[3][9] = {{8, 4, -2, 4, 0, 0, -2}, {10, 8, -2, 0, -2, 0, 1}, {12, 0, -3, 0, 4, 0, -3}};
-  constexpr int table = Where == found_at::sides ? 0 : Where == found_at::corners ? 2 : 1;
+  const int table = where == found_at::sides ? 0 : where == found_at::corners ? 2 : 1;
   dx = max_of(dx, -dx);
   dy = max_of(dy, -dy);
   if (dx > 2) return 0;
-  const int place = Where == found_at::column ? 3 * dx + dy : 3 * dy + dx;
-  return Method == demosaic::bilinear ? bilinear[table][place] : malvar[table][place];
+  const int place = where == found_at::column ? 3 * dx + dy : 3 * dy + dx;
+  return method == demosaic::bilinear ? bilinear[table][place] : malvar[table][place];
 }
 
 /// The rows round a run, which start the filter's radius to its left.
@@ -47,27 +46,39 @@ struct mosaic_window {
   }
 
  private:
+  /// Bytes are weighed four at a time, from an even place, so that two pixels share their words.
+  static constexpr int at_once = sizeof(Sample) == 1 && packs_bytes ? 4 : 1;
+  static constexpr int terms_a_row = divide_up(2 * radius + 1, at_once);
+
   template <found_at Where>
   GPUIMG_DETAIL_INLINE int filtered(int i) const {
-    // Bytes are weighed four at a time, from an even place, so that two pixels share their words.
-    constexpr int at_once = sizeof(Sample) == 1 && packs_bytes ? 4 : 1;
+    constexpr auto terms = std::make_integer_sequence<int, (2 * radius + 1) * terms_a_row>{};
+    if (at_once > 1 && i % 2 == 1) return sum_of<Where, int(at_once > 1)>(i - 1, terms) >> 4;
+    return sum_of<Where, 0>(i, terms) >> 4;
+  }
+
+  /// For the pixel that lies `Past` after pixel `first`.
+  template <found_at Where, int Past, int... Term>
+  GPUIMG_DETAIL_INLINE int sum_of(int first, std::integer_sequence<int, Term...>) const {
     int sum = 8;
-    GPUIMG_DETAIL_UNROLL
-    for (int j = 0; j <= 2 * radius; ++j) {
-      const auto weight = [&](int at) { return demosaic_weight<Method, Where>(at - i - radius, j - radius); };
-      GPUIMG_DETAIL_UNROLL
-      for (int k = 0; k <= 2 * radius; k += at_once) {
-        if constexpr (at_once == 1) {
-          sum += weight(i + k) * rows[j][i + k];
-        } else {
-          const int at = (i & ~1) + k;
-          const auto byte = [&](int n) { return word(weight(at + n) & 0xff) << 8 * n; };
-          if (const word four = byte(0) | byte(1) | byte(2) | byte(3); four != 0)
-            sum = int(dot_four<true>(four, rows[j].word_at_byte(at), word(sum)));
-        }
-      }
+    ((sum = with_term<Where, Term % terms_a_row * at_once - Past - radius, Term / terms_a_row - radius>(sum,
+                                                                                                        first + Past)),
+     ...);
+    return sum;
+  }
+
+  /// Adds the samples from (`Dx`, `Dy`) of pixel `i` on.
+  template <found_at Where, int Dx, int Dy>
+  GPUIMG_DETAIL_INLINE int with_term(int sum, int i) const {
+    constexpr int weights[] = {demosaic_weight(Method, Where, Dx, Dy), demosaic_weight(Method, Where, Dx + 1, Dy),
+                               demosaic_weight(Method, Where, Dx + 2, Dy), demosaic_weight(Method, Where, Dx + 3, Dy)};
+    constexpr word four =
+        word(weights[0] & 0xff) | word(weights[1] & 0xff) << 8 | word(weights[2] & 0xff) << 16 | word(weights[3]) << 24;
+    if constexpr (at_once == 1) {
+      return sum + weights[0] * rows[radius + Dy][radius + i + Dx];
+    } else {
+      return four == 0 ? sum : int(dot_four<true>(four, rows[radius + Dy].word_at_byte(radius + i + Dx), word(sum)));
     }
-    return sum >> 4;
   }
 };
 

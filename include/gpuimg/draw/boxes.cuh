@@ -47,20 +47,32 @@ struct labelled_boxes : figure_painter<Space, false> {
 
   GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }
 
+  /// This is most of what an empty tile costs, so it only compares the box with limits that all slots share.
   GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {
     const box area = found.boxes.list.items[slot];
-    if (found.boxes.image_of(slot) != image || !is_sound(area) || !meets(area, 0, whole(size))) return false;
-    const bool holds_tile = add(area.left, thickness()) <= float(tile.x) &&
-                            add(area.top, thickness()) <= float(tile.y) &&
-                            add(area.right, -thickness()) >= float(tile.x + tile.width) &&
-                            add(area.bottom, -thickness()) >= float(tile.y + tile.height);
-    return (meets(area, 0, tile) && !holds_tile) || this->letters.may_reach(label_corner(area), size.width, tile);
+    const box edges{float(tile.x), float(tile.y), float(tile.x + tile.width), float(tile.y + tile.height)};
+    const box hollow{add(edges.left, -thickness()), add(edges.top, -thickness()), add(edges.right, thickness()),
+                     add(edges.bottom, thickness())};
+    // Where the corner of a box may be whose label meets the tile. Labels move in from outside the canvas.
+    const extent label{this->letters.widest_plate() + 1, this->letters.font.line_height + 1};
+    const box corners{tile.x < label.width ? -solid : float(tile.x - label.width),
+                      tile.y < label.height ? -solid : float(tile.y - label.height),
+                      tile.x + tile.width + label.width > size.width ? solid : edges.right,
+                      float(tile.y + tile.height + label.height)};
+    const bool meets_tile =
+        area.left < edges.right && area.right > edges.left && area.top < edges.bottom && area.bottom > edges.top;
+    const bool has_edge =
+        area.left > hollow.left || area.right < hollow.right || area.top > hollow.top || area.bottom < hollow.bottom;
+    const bool has_label =
+        area.left > corners.left && area.left < corners.right && area.top > corners.top && area.top < corners.bottom;
+    return found.boxes.image_of(slot) == image && ((meets_tile && has_edge) || has_label);
   }
 
   GPUIMG_DETAIL_INLINE bool make(int slot, int part, extent size, rect tile, figure_mark& made) const {
     const box area = found.boxes.list.items[slot];
     const int its_class = found.class_of(slot);
     const float score = scores != nullptr ? scores[slot] : -1;
+    if (!is_sound(area) || !meets(area, 0, whole(size))) return false;
     if (part == 0) {
       made.frame = frame_shape::of(area, {1, 0}, thickness());
     } else {

@@ -36,10 +36,11 @@ struct lettering {
     return {min_of(corner.x, max_of(right - width, 0)), corner.y, width, font.line_height};
   }
 
+  GPUIMG_DETAIL_INLINE int widest_plate() const { return width_for((labels.size().width + 5) * font.widest); }
+
   /// Whether any text at `corner` could meet `tile`.
   GPUIMG_DETAIL_INLINE bool may_reach(point corner, int right, rect tile) const {
-    return !is_empty(
-        size_of(intersection(plate_at(corner, width_for((labels.size().width + 5) * font.widest), right), tile)));
+    return !is_empty(size_of(intersection(plate_at(corner, widest_plate(), right), tile)));
   }
 
   /// Returns whether there is anything to write. A label that does not exist is left out, and so is a score that is

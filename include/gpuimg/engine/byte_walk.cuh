@@ -143,7 +143,8 @@ class byte_walk {
   struct walker {
     column_walker<Quads> columns[Runs];
     int next;
-    bool can_load;
+    int first_safe;  ///< Of the rows that can be loaded as words.
+    word safe_rows;
   };
 
   template <int N>
@@ -165,31 +166,37 @@ class byte_walk {
       const int first_line = sink::width + int(thread / shape::lanes) * rows;
       const int end = shared.lines[0][first_line + rows - 1].end;
       self.next = shared.starts[first_line];
-      self.can_load = true;
       GPUIMG_DETAIL_UNROLL
-      for (int r = 0; r < Runs; ++r) {
-        GPUIMG_DETAIL_UNROLL
-        for (int q = 0; q < Quads; ++q)
-          self.columns[r].column[q] = shared.lines[q][thread % shape::lanes + r * shape::lanes];
-        const rect read{self.columns[r].left(), upwards == 0 ? self.next : -end, 4 * Quads, end - self.next};
-        self.can_load &= can_load_chain<4 * Quads, 4>(input, read);
-      }
+      for (int n = 0; n < Runs * Quads; ++n)
+        self.columns[n / Quads].column[n % Quads] =
+            shared.lines[n % Quads][thread % shape::lanes + n / Quads * shape::lanes];
+      // Near the ends of memory, all but the first and the last row are safe as a rule.
+      const int left = min_of(self.columns[0].left(), self.columns[Runs - 1].left());
+      const int right = max_of(self.columns[0].left(), self.columns[Runs - 1].left()) + 4 * Quads;
+      const auto can_load = [&](int margin) {
+        return can_load_chain<4 * Quads, 4>(
+            input, {left, (upwards == 0 ? self.next : -end) + margin, right - left, end - self.next - 2 * margin});
+      };
+      const int margin = int(!can_load(0));
+      self.first_safe = self.next + margin;
+      self.safe_rows = margin == 0 || can_load(1) ? max_of(end - self.next - 2 * margin, 0) : 0;
     });
 
     sink::template write<true>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker<Quads>& self = walkers[thread];
-      const auto windows = [&](auto read) {
-        return sink::share_at(0, [&](int r, int) { return read(self.columns[r].left(), self.next ^ upwards); });
-      };
       entry row[Quads];
       const int line = sink::width + y - tile.y;
       GPUIMG_DETAIL_NO_UNROLL
       for (const int end = shared.lines[0][line].end; self.next < end; ++self.next) {
+        const auto windows = [&](auto read) {
+          return sink::share_at(0, [&](int r, int) { return read(self.columns[r].left(), self.next ^ upwards); });
+        };
         const auto loaded =
-            self.can_load ? windows([&](int left, int from) { return load_chain<4 * Quads, 4>(input, left, from); })
-                          : windows([&](int left, int from) {
-                              return read_carefully<4 * Quads>(core_of(source).source, left, from);
-                            });
+            word(self.next - self.first_safe) < self.safe_rows
+                ? windows([&](int left, int from) { return load_chain<4 * Quads, 4>(input, left, from); })
+                : windows([&](int left, int from) {
+                    return read_carefully<4 * Quads>(core_of(source).source, left, from);
+                  });
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < Runs; ++r) self.columns[r].take_row(loaded[r]);
       }

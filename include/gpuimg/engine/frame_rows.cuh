@@ -76,24 +76,35 @@ GPUIMG_DETAIL_INLINE void store_rows(const basic_yuv_view<Layout, Space>& frame,
   }
 }
 
-/// What a frame holds under the two runs. Past its edges, the edge repeats.
-template <class Frame>
+/// Reads elements one by one. Those past the plane's edges are zero.
+struct guarded_elements {
+  template <int Count, class Plane>
+  GPUIMG_DETAIL_INLINE static auto read(const Plane& plane, int x, int y) {
+    const auto* const first = reinterpret_cast<const pixel_t<Plane>*>(bytes_at(plane, x, y));
+    return make_run<pixel_t<Plane>, Count>(
+        [&](int k) { return x + k < plane.size().width && y < plane.size().height ? first[k] : pixel_t<Plane>{}; });
+  }
+};
+
+/// What a frame holds under the two runs.
+template <int N, class Frame>
 struct samples_under {
-  const Frame& frame;
-  point corner;
+  using format = layout_t<Frame>;
 
-  GPUIMG_DETAIL_INLINE point inside(point at) const {
-    return {min_of(corner.x + at.x, frame.size().width - 1), min_of(corner.y + at.y, frame.size().height - 1)};
+  channels<int, N> lumas[2];
+  pixel_run<channels<int, 2>, (N >> format::x_shift)> chromas[2];
+
+  GPUIMG_DETAIL_INLINE samples_under(const Frame& frame, int x, int y) {
+    GPUIMG_DETAIL_UNROLL
+    for (int row = 0; row < 2; ++row) {
+      lumas[row] = stored<Frame>::template lumas<N, guarded_elements>(frame, x, y + row);
+      chromas[row] = stored<Frame>::template chromas<(N >> format::x_shift), guarded_elements>(
+          frame, stored<Frame>::cell_of(x, y + row));
+    }
   }
 
-  GPUIMG_DETAIL_INLINE int luma(point at) const {
-    return stored<Frame>::template lumas<1, one_element>(frame, inside(at).x, inside(at).y)[0];
-  }
-
-  GPUIMG_DETAIL_INLINE int chroma(point at, int which) const {
-    const point cell = stored<Frame>::cell_of(inside(at).x, inside(at).y);
-    return stored<Frame>::template chromas<1, one_element>(frame, cell)[0][which];
-  }
+  GPUIMG_DETAIL_INLINE int luma(point at) const { return lumas[at.y][at.x]; }
+  GPUIMG_DETAIL_INLINE int chroma(point at, int which) const { return chromas[at.y][at.x >> format::x_shift][which]; }
 };
 
 /// Where the frame ends on an odd column, the pixel after it becomes a copy of it.
@@ -115,7 +126,7 @@ GPUIMG_DETAIL_INLINE void put_rows(const Destination& destination, const pixel_r
     if (contains(size_of(own), {x - own.x, y - own.y, N, 2})) return put_rows(frame, upper, lower, x, y, columns);
   }
   const auto& encoder = stored<frame_type>::encoder(frame);
-  const samples_under<frame_type> old{frame, {x, y}};
+  const samples_under<N, frame_type> old(frame, x, y);
   const pixel_run<P, N> rows[] = {with_edge_repeated(upper, frame.size().width - x),
                                   with_edge_repeated(lower, frame.size().width - x)};
   const auto colour = [&](point at) {
@@ -124,7 +135,8 @@ GPUIMG_DETAIL_INLINE void put_rows(const Destination& destination, const pixel_r
   const auto is_own = [&]([[maybe_unused]] point at) {
     if constexpr (part_of_frame<Destination>) {
       const rect own = destination.own;
-      return contains(size_of(own), old.inside(at).x - own.x, old.inside(at).y - own.y);
+      return contains(size_of(own), min_of(x + at.x, frame.size().width - 1) - own.x,
+                      min_of(y + at.y, frame.size().height - 1) - own.y);
     } else {
       return true;
     }
@@ -150,7 +162,7 @@ template <whole_frame Frame, int N>
 GPUIMG_DETAIL_INLINE void lay_rows(const Frame& frame, const pixel_run<layer_pixel, N>& upper,
                                    const pixel_run<layer_pixel, N>& lower, int x, int y, int columns) {
   const auto& encoder = stored<Frame>::encoder(frame);
-  const samples_under<Frame> old{frame, {x, y}};
+  const samples_under<N, Frame> old(frame, x, y);
   const pixel_run<layer_pixel, N> rows[] = {with_edge_repeated(upper, frame.size().width - x),
                                             with_edge_repeated(lower, frame.size().width - x)};
   const auto rounded = [](float value) {

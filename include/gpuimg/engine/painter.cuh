@@ -16,7 +16,7 @@
 namespace gpuimg::detail {
 
 /// A block finds the items that touch its tile, as bits in the items' order. It takes those 32 marks at a time, and
-/// finds which touch each patch of the tile. A warp paints a patch, a thread 2×2 pixels. It lays the marks over each
+/// finds which touch each patch of the tile. Some lanes paint a patch, each 2×2 pixels. It lays the marks over each
 /// other in registers, and the result over the canvas. So no two threads write one byte, and every run gives the same.
 template <class Items, class Canvases>
 struct painter {
@@ -25,6 +25,7 @@ struct painter {
   static constexpr int threads = shape::threads;
   static constexpr int registers = shape::registers;
   static constexpr int round = 256;  ///< How many items are looked at together.
+  static constexpr int lanes = shape::patch.width * shape::patch.height / 4;  ///< That paint a patch.
   static constexpr int across = shape::tile.width / shape::patch.width;
   static constexpr int patches = across * (shape::tile.height / shape::patch.height);
 
@@ -58,7 +59,7 @@ struct painter {
       block.phase([&](unsigned thread) {
         GPUIMG_DETAIL_UNROLL
         for (word n = thread; n < round; n += threads) {
-          if (first + int(n) < count && items.may_touch(first + int(n), image, size_of(own), area))
+          if (items.may_touch(min_of(first + int(n), count - 1), image, size_of(own), area) && first + int(n) < count)
             atomic_or(shared.found[n / 32], 1U << n % 32);
         }
       });
@@ -127,10 +128,10 @@ struct painter {
     constexpr int lanes_across = shape::patch.width / 2;
     const rect own = drawn_area(canvas);
     GPUIMG_DETAIL_NO_UNROLL
-    for (word turn = thread / 32; turn < shared.touched; turn += threads / 32) {
+    for (word turn = thread / lanes; turn < shared.touched; turn += threads / lanes) {
       const word patch = shared.touched_patches[turn];
       const rect part = patch_of(area, patch);
-      const point at{part.x + 2 * int(thread % lanes_across), part.y + 2 * int(thread % 32 / lanes_across)};
+      const point at{part.x + 2 * int(thread % lanes_across), part.y + 2 * int(thread % lanes / lanes_across)};
       layer_cell cell{};
       GPUIMG_DETAIL_NO_UNROLL
       for (word bits = shared.in_patch[patch]; bits != 0; bits &= bits - 1)

@@ -42,8 +42,8 @@ constexpr block_needs needs_of(std::type_identity<engine_choice<Form...>>, block
   return needs;
 }
 
-/// The grid has a block for each tile of luma, and below those as many lines as the tiles of chroma fill. It holds the
-/// forms whose blocks have `Threads` threads.
+/// The grid has as many lines as the tiles of chroma fill, which take longest, and then a block for each tile of luma.
+/// It holds the forms whose blocks have `Threads` threads.
 template <int Threads, class LumaPlan, class ChromaPlan>
 struct plane_engine {
   static constexpr block_needs needs =
@@ -64,11 +64,10 @@ struct plane_engine {
     LumaPlan luma;
     ChromaPlan chroma;
 
-    extent blocks() const {
-      const int across = max_of(luma.tiles.width, chroma.tiles.width);
-      return {across, luma.tiles.height +
-                          int(divide_up<std::int64_t>(std::int64_t{chroma.tiles.width} * chroma.tiles.height, across))};
-    }
+    int across = max_of(luma.tiles.width, chroma.tiles.width);
+    int chroma_lines = int(divide_up<std::int64_t>(std::int64_t{chroma.tiles.width} * chroma.tiles.height, across));
+
+    extent blocks() const { return {across, chroma_lines + luma.tiles.height}; }
   };
 
   template <class Block, class Source>
@@ -104,11 +103,11 @@ struct plane_engine {
         }
       });
     };
-    if (place.y < planned.luma.tiles.height) return run(source.luma, planned.luma, {place.x, place.y});
-    const auto across = word(planned.chroma.tiles.width);
-    const word number =
-        word(place.y - planned.luma.tiles.height) * max_of(word(planned.luma.tiles.width), across) + word(place.x);
-    run(source.chroma, planned.chroma, {int(number % across), int(number / across)});
+    if (place.y >= planned.chroma_lines)
+      return run(source.luma, planned.luma, {place.x, place.y - planned.chroma_lines});
+    const auto number = word(place.y) * word(planned.across) + word(place.x);
+    const word line = number / word(planned.chroma.tiles.width);
+    run(source.chroma, planned.chroma, {int(number - line * word(planned.chroma.tiles.width)), int(line)});
   }
 };
 

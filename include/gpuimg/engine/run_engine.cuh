@@ -7,14 +7,25 @@
 
 namespace gpuimg::detail {
 
+template <class Source, class Core = core_t<Source>>
+auto run_shape_for() {
+  if constexpr (reads_as<Core, reading::scattered>) {
+    return tuning::scattered<sizeof(pixel_t<Core>)>{};
+  } else if constexpr (user_step<Core>) {
+    return tuning::user<widest_pixel<Source>>{};
+  } else if constexpr (table_bytes<Source> > 0) {
+    return tuning::tabled<widest_pixel<Source>>{};
+  } else if constexpr (decodes_windows<Core>) {
+    return tuning::windowed<widest_pixel<Source>>{};
+  } else {
+    return tuning::run<widest_pixel<Source>>{};
+  }
+}
+
 template <class Source, class Destination>
 struct run_engine {
   using core_type = core_t<Source>;
-  using shape = std::conditional_t<
-      reads_as<core_type, reading::scattered>, tuning::scattered<sizeof(pixel_t<core_type>)>,
-      std::conditional_t<user_step<core_type>, tuning::user<widest_pixel<Source>>,
-                         std::conditional_t<(table_bytes<Source> > 0), tuning::tabled<widest_pixel<Source>>,
-                                            tuning::run<widest_pixel<Source>>>>>;
+  using shape = decltype(run_shape_for<Source>());
   using sink = tile_sink<Destination, shape>;
   /// A thread that makes both rows of its cells encodes them from registers, and needs no barrier.
   static constexpr bool makes_cells = writable_yuv<Destination> && shape::length % 2 == 0;

@@ -187,8 +187,10 @@ struct tally_pass : measuring_pass<P> {
 
 /// A block joins the partial results of one image.
 template <class Measure>
-struct total_pass : pass_defaults {
+struct total_pass {
   static constexpr const char* name = "total";
+  static constexpr int threads = 256;
+  static constexpr int registers = 0;
   using partial = typename Measure::partial;
   using storage = block_scan<partial, threads>;
 

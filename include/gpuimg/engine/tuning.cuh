@@ -70,6 +70,12 @@ struct run : defaults {
   static constexpr int length = clamp(int(std::bit_floor(32U / PixelBytes)), 1, 16);  ///< Up to 32 bytes.
 };
 
+/// Where a run is decoded from a larger window, longer runs share more of it.
+template <int PixelBytes>
+struct windowed : run<PixelBytes> {
+  static constexpr int length = min_of(2 * run<PixelBytes>::length, 16);
+};
+
 /// A block that first fills a table has a thread for each entry.
 template <int PixelBytes>
 struct tabled : defaults {
@@ -345,9 +351,9 @@ struct tile : defaults {
 template <int PixelBytes>
 struct turn {
   static constexpr int width = 256 / PixelBytes;
-  static constexpr int height = 64;
+  static constexpr int height = 32;
   static constexpr int squares = 2 / PixelBytes;
-  static constexpr int registers = 40;
+  static constexpr int registers = 48;
   static constexpr int early_blocks = 2048;
 };
 
@@ -371,7 +377,7 @@ struct painter {
   static constexpr int threads = 128;
   static constexpr int registers = 64;
   static constexpr extent tile{64, 32};
-  static constexpr extent patch{16, 8};  ///< A warp's, at 2×2 pixels a thread.
+  static constexpr extent patch{8, 8};  ///< Half a warp's, at 2×2 pixels a thread.
 };
 
 /// How many of the first blocks of the Plane engine count as early.

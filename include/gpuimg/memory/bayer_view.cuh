@@ -59,7 +59,6 @@ class basic_bayer_view {
   using element = typename Format::element;
   using sample = typename Format::sample;
   using pixel = std::conditional_t<Format::bits == 8, uchar3, ushort3>;
-  static constexpr int radius = detail::demosaic_radius<Method>;
 
  public:
   static constexpr memory_space space = Space;
@@ -90,24 +89,8 @@ class basic_bayer_view {
 
   /// The pixel at (x, y), unchecked.
   GPUIMG_DETAIL_OUTLINE pixel operator()(int x, int y) const {
-    // OpenCV repeats the pixels next to the edge. A mirror through the edge keeps the pattern for the other filter.
-    const auto [width, height] = size();
-    if constexpr (Method == demosaic::bilinear) {
-      x = detail::clamp(x, 1, width - 2);
-      y = detail::clamp(y, 1, height - 2);
-    }
-    const auto mirrored = [](int index, int length) { return length - 1 - abs(length - 1 - abs(index)); };
-    detail::mosaic_window<Method, sample, 1> window;
-    GPUIMG_DETAIL_UNROLL
-    for (int j = 0; j <= 2 * radius; ++j) {
-      window.rows[j] = detail::make_run<sample, 2 * radius + 1>([&](int i) {
-        const point at{mirrored(x - radius + i, width), mirrored(y - radius + j, height)};
-        const int raw = Format::sample_in(&rows_(0, at.y), at.x);
-        return is_plain_ ? sample(raw) : levelled(raw, at.x, at.y);
-      });
-    }
-    const auto colours = in_order(window.colours(0, is_green(x, y)), y);
-    return detail::saturated_run<pixel, 1>([&](int, int c) { return colours[c]; })[0];
+    if constexpr (Method == demosaic::bilinear) x = detail::clamp(x, 1, width_ - 2);
+    return detail::stored<basic_bayer_view>::template demosaiced<1, false>(*this, x, y)[0];
   }
 
  private:
@@ -146,10 +129,13 @@ template <class Format, demosaic Method = demosaic::bilinear>
 using host_bayer_view = basic_bayer_view<Format, memory_space::host, Method>;
 
 template <class Format, memory_space Space, demosaic Method>
+inline constexpr bool detail::decodes_windows<basic_bayer_view<Format, Space, Method>> = true;
+
+template <class Format, memory_space Space, demosaic Method>
 struct detail::stored<basic_bayer_view<Format, Space, Method>> {
   using view = basic_bayer_view<Format, Space, Method>;
   using pixel = typename view::pixel;
-  static constexpr int radius = view::radius;
+  static constexpr int radius = demosaic_radius<Method>;
   static constexpr bool always_loads = true;
 
   static status check(const view& raw, const char* name) {
@@ -185,46 +171,42 @@ struct detail::stored<basic_bayer_view<Format, Space, Method>> {
 
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static bool can_load(const view& raw, rect area) {
-    area = with_halo(area, {2 * radius + 1, 2 * radius + 1});
-    if constexpr (Format::group == 0) return detail::can_load<N + 2 * radius, grain>(raw.rows_, area);
     return area.y >= 0 && area.y + area.height <= raw.size().height;
   }
 
+  /// OpenCV's bilinear filter repeats the pixels next to the edges.
   template <int N, int Grain>
   GPUIMG_DETAIL_INLINE static pixel_run<pixel, N> load(const view& raw, int x, int y) {
-    mosaic_window<Method, typename Format::sample, N> window;
-    auto& rows = window.rows;
-    GPUIMG_DETAIL_UNROLL
-    for (int j = 0; j <= 2 * radius; ++j) rows[j] = load_samples<N + 2 * radius>(raw, x - radius, y - radius + j);
+    const int last = raw.width_ - 1;
+    const auto run = demosaiced<N, true>(raw, x, y);
+    if (Method != demosaic::bilinear || (x > 0 && x + N <= last)) return run;
+    return make_run<pixel, N>([&](int i) {
+      if ((i == N - 1 && x + i == 0) || (i == 0 && x == last)) return as_run(raw(x + i, y));
+      return pick(x + i == 0, run.at(min_of(i + 1, N - 1)), pick(x + i == last, run.at(max_of(i - 1, 0)), run.at(i)));
+    });
+  }
+
+  template <int N, bool MayLoadWords>
+  GPUIMG_DETAIL_INLINE static pixel_run<pixel, N> demosaiced(const view& raw, int x, int y) {
+    if constexpr (Method == demosaic::bilinear) y = clamp(y, 1, raw.size().height - 2);
+    window<N> samples = read_window<N, MayLoadWords>(raw, x - radius, y - radius);
     if (!raw.is_plain_) {
       GPUIMG_DETAIL_UNROLL
-      for (int j = 0; j <= 2 * radius; ++j) {
-        rows[j] = make_run<typename Format::sample, N + 2 * radius>(
-            [&](int i) { return raw.levelled(rows[j][i], x - radius + i, y - radius + j); });
+      for (int j = 0; j < side; ++j) {
+        samples.rows[j] = make_run<sample, N + 2 * radius>(
+            [&](int i) { return raw.levelled(samples.rows[j][i], x - radius + i, y - radius + j); });
       }
     }
-    const auto demosaiced = [&](bool starts_green) {
+    const auto run_from = [&](bool starts_green) {
       const auto colours = make_run<channels<int, 3>, N>(
-          [&](int i) { return raw.in_order(window.colours(i, starts_green == (i % 2 == 0)), y); });
+          [&](int i) { return raw.in_order(samples.colours(i, starts_green == (i % 2 == 0)), y); });
       return saturated_run<pixel, N>([&](int i, int c) { return colours[i][c]; });
     };
-    pixel_run<pixel, N> run;
-    if constexpr (N < 4) {
-      run = demosaiced(raw.is_green(x, y));
-    } else if (raw.is_green(x, y)) {
-      // Long runs start alike across a warp, and in each branch the weights are constants.
-      keep_branch<0>();
-      run = demosaiced(true);
-    } else {
-      run = demosaiced(false);
-    }
-    const auto is_inner = [&](int column) {
-      return unsigned(column - radius) < unsigned(max_of(raw.width_ - 2 * radius, 0));
-    };
-    if (is_inner(x) && is_inner(x + N - 1)) return run;
-    return make_run<pixel, N>([&](int i) {
-      return is_inner(x + i) || unsigned(x + i) >= unsigned(raw.width_) ? run.at(i) : as_run(raw(x + i, y));
-    });
+    if constexpr (N < 4) return run_from(raw.is_green(x, y));
+    // Long runs start alike across a warp, and in each branch the weights are constants.
+    if (!raw.is_green(x, y)) return run_from(false);
+    keep_branch<0>();
+    return run_from(true);
   }
 
   GPUIMG_HOST_DEVICE static view moved(view raw, std::size_t bytes) {
@@ -233,17 +215,35 @@ struct detail::stored<basic_bayer_view<Format, Space, Method>> {
   }
 
  private:
-  static constexpr int grain = 4;
+  using sample = typename Format::sample;
+  static constexpr int side = 2 * radius + 1;
 
-  template <int Count>
-  GPUIMG_DETAIL_INLINE static auto load_samples(const view& raw, int x, int y) {
-    using sample = typename Format::sample;
-    if constexpr (Format::group == 0) {
-      return load_run<Count, grain>(raw.rows_, x, y);
-    } else {
-      return make_run<sample, Count>(
-          [&](int i) { return sample(Format::sample_in(&raw.rows_(0, y), clamp(x + i, 0, raw.width_ - 1))); });
+  template <int N>
+  using window = mosaic_window<Method, sample, N>;
+
+  /// Past the edges the mosaic is mirrored through its edge samples, which keeps its pattern.
+  template <int N, bool MayLoadWords>
+  GPUIMG_DETAIL_INLINE static window<N> read_window(const view& raw, int left, int top) {
+    constexpr int count = N + 2 * radius;
+    const auto mirrored = [](int index, int length) { return max_of(length - 1 - abs(length - 1 - abs(index)), 0); };
+    const auto rows_by = [&](auto read) {
+      window<N> samples;
+      GPUIMG_DETAIL_UNROLL
+      for (int j = 0; j < side; ++j)
+        samples.rows[j] = read(radius == 1 ? top + j : mirrored(top + j, raw.size().height));
+      return samples;
+    };
+    if constexpr (MayLoadWords && Format::group == 0) {
+      const rect area =
+          radius == 1 ? rect{left, top, count, side}
+                      : rect::from_edges(left, max_of(top, 0), left + count, min_of(top + side, raw.size().height));
+      if ((radius == 1 || contains(raw.size(), area)) && detail::can_load<count, 4>(raw.rows_, area))
+        return rows_by([&](int y) { return load_run<count, 4>(raw.rows_, left, y); });
     }
+    return rows_by([&](int y) {
+      return make_run<sample, count>(
+          [&](int i) { return sample(Format::sample_in(&raw.rows_(0, y), mirrored(left + i, raw.width_))); });
+    });
   }
 };
 

@@ -22,6 +22,10 @@ concept stored_image = requires { stored<Image>::always_loads; };
 template <class Image>
 inline constexpr bool in_shared_memory = false;
 
+/// Whether a pixel is made from the samples round it.
+template <class Image>
+inline constexpr bool decodes_windows = false;
+
 /// Whether its `gather_pairs` fetches 2×2 pixels at once, where `can_gather` allows.
 template <class Image>
 inline constexpr bool gathers_pairs = false;

@@ -33,7 +33,7 @@ struct yuv_layout {
 struct one_element {
   template <int Count, class Plane>
   GPUIMG_DETAIL_INLINE static auto read(const Plane& plane, int x, int y) {
-    return as_run(plane(x, y));
+    return as_run(*reinterpret_cast<const pixel_t<Plane>*>(bytes_at(plane, x, y)));
   }
 };
 

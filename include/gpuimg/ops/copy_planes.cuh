@@ -88,11 +88,12 @@ status write_side_by_side(const Chains& chains, const LumaPlan& luma, const Chro
   return result;
 }
 
-template <class Source, class Destinations, class Stream>
+template <bool InLine, class Source, class Destinations, class Stream>
 status write_planes(const Source& source, const Destinations& destinations, chroma_siting siting, Stream& stream) {
   using view = image_in<Destinations>;
   const auto chain_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
-    return plane_chain_maker<layout_t<view>, Chroma>(destinations[0].colour_space(), siting).make(source);
+    return plane_chain_maker<layout_t<view>, Chroma>(destinations[0].colour_space(), siting)
+        .template make<InLine>(source);
   };
   const auto planes_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
     return with_each_image(destinations, [](const view& image) {
@@ -145,7 +146,9 @@ status copy_planes(const Source& source, Destination&& destination, chroma_sitin
     const auto write = [&](const auto&, const auto&) {
       if (status result = detail::check_same_samples(chain, destinations[0]); !result) return result;
       if (status result = detail::check_whole_cells(destinations[0]); !result) return result;
-      return detail::write_planes(chain, destinations, siting, stream);
+      const detail::plane_chain_maker<detail::layout_t<view>, true> chroma(destinations[0].colour_space(), siting);
+      return chroma.is_in_line(chain) ? detail::write_planes<true>(chain, destinations, siting, stream)
+                                      : detail::write_planes<false>(chain, destinations, siting, stream);
     };
     return detail::check_and_write<false>(chain, destinations, write, write);
   }

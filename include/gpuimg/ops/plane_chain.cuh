@@ -84,9 +84,18 @@ class plane_chain_maker {
             {1 << shift.y, 2 << shift.y, (size.height + shift.y) >> shift.y}};
   }
 
+  /// Whether the samples of the result fall on those of the source.
   template <class Chain>
+  bool is_in_line(const Chain& chain) const {
+    const sample_grid have = grid_under(chain);
+    const sample_grid wanted = grid_of({});
+    return (have.x.first - wanted.x.first) % wanted.x.spacing == 0 &&
+           (have.y.first - wanted.y.first) % wanted.y.spacing == 0;
+  }
+
+  template <bool InLine, class Chain>
   auto make(const Chain& chain) const {
-    const auto samples = sampled<!is_subsampled>(chain, grid_of(chain.size()));
+    const auto samples = sampled < InLine || !is_subsampled > (chain, grid_of(chain.size()));
     if constexpr (Layout::bits == 8) {
       return samples;
     } else {
