@@ -23,7 +23,7 @@ TEST_CASE("Each pixel comes from where OpenCV's equations put it") {
   const auto places = draw(lens_size, [](int x, int y) { return float2{float(x), float(y)}; });
   for (int index = 0; const gi::lens& lens : test_lenses) {
     CAPTURE(index);
-    const std::vector<double>& corners = peer_values("lens " + std::to_string(index++));
+    const std::vector<double> corners = peer_values("lens " + std::to_string(index++));
     for (int n = 0; n < 4; ++n) {
       const gi::position at = distorted(lens, {n % 2 * 200.0, n < 2 ? 0 : 100.0});
       REQUIRE(std::hypot(at.x - corners[2 * n], at.y - corners[2 * n + 1]) < 1e-4);

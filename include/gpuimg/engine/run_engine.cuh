@@ -30,8 +30,12 @@ struct run_engine {
   /// A thread that makes both rows of its cells encodes them from registers, and needs no barrier.
   static constexpr bool makes_cells = writable_yuv<Destination> && shape::length % 2 == 0;
   using storage = std::conditional_t<makes_cells, no_storage, typename sink::storage>;
-  static constexpr engine_traits traits{
-      .name = "run", .threads = shape::threads, .inlines = is_plain<Source> && stored_image<core_type>};
+  static constexpr engine_traits traits{.name = "run",
+                                        .threads = shape::threads,
+                                        .registers = decodes_windows<Source> && memory_view<Destination>
+                                                         ? tuning::windowed<sizeof(pixel_t<Source>)>::registers
+                                                         : 0,
+                                        .inlines = is_plain<Source> && stored_image<core_type>};
 
   /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
   static constexpr int rows = sizes_vary<Source>     ? 8

@@ -74,6 +74,8 @@ struct run : defaults {
 template <int PixelBytes>
 struct windowed : run<PixelBytes> {
   static constexpr int length = min_of(2 * run<PixelBytes>::length, 16);
+  /// The paths for edges and levels would take more. The usual one fits, and needs the threads to hide its loads.
+  static constexpr int registers = PixelBytes == 3 ? 40 : 0;
 };
 
 /// A block that first fills a table has a thread for each entry.

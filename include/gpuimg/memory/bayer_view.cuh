@@ -129,7 +129,7 @@ template <class Format, demosaic Method = demosaic::bilinear>
 using host_bayer_view = basic_bayer_view<Format, memory_space::host, Method>;
 
 template <class Format, memory_space Space, demosaic Method>
-inline constexpr bool detail::decodes_windows<basic_bayer_view<Format, Space, Method>> = true;
+inline constexpr bool detail::decodes_windows<basic_bayer_view<Format, Space, Method>> = Method == demosaic::bilinear;
 
 template <class Format, memory_space Space, demosaic Method>
 struct detail::stored<basic_bayer_view<Format, Space, Method>> {

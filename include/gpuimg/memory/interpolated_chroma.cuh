@@ -32,9 +32,6 @@ class interpolated_chroma {
 namespace detail {
 
 template <class Frame>
-inline constexpr bool decodes_windows<interpolated_chroma<Frame>> = true;
-
-template <class Frame>
 struct stored<interpolated_chroma<Frame>> {
   using view = interpolated_chroma<Frame>;
   using of_frame = stored<Frame>;

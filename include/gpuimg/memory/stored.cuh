@@ -22,7 +22,7 @@ concept stored_image = requires { stored<Image>::always_loads; };
 template <class Image>
 inline constexpr bool in_shared_memory = false;
 
-/// Whether a pixel is made from the samples round it.
+/// Whether a pixel is made from the 3×3 samples round it.
 template <class Image>
 inline constexpr bool decodes_windows = false;
 
