@@ -40,6 +40,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 
+# GCC otherwise spends a third of its time on collecting garbage.
+if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-pipe;--param=ggc-min-heapsize=2000000>")
+endif()
+
 include(FetchContent)
 
 # Parsing the headers is a third of a file's compile time, so on few cores it pays to join files into one.

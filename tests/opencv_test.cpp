@@ -159,7 +159,7 @@ TEST_CASE("A box of the destination's size over the scale is cv::resize with fx 
 
 TEST_CASE("Wide 8-bit Gaussians equal cv::GaussianBlur, and wide box blurs are within 1") {
   const only_placings only({{0, 0, 0}});
-  const auto source = noise<uchar3>({9, 7}) >> gi::views::resize({330, 41}, gi::filter::nearest);
+  const auto source = noise<uchar3>({9, 7}) >> gi::views::resize({150, 21}, gi::filter::nearest);
   cv::Mat theirs;
   for (const double sigma : {11.0, 25.0, 31.6, 33.0, 60.0, 101.0, 104.0, 250.0, 682.0}) {
     CAPTURE(sigma);

@@ -170,7 +170,9 @@ image_arrays<word> count_levels(Passes& all, const Source& source) {
 
 /// A pass in which a block takes the counts of one channel of one image, and a thread a stretch of its levels.
 template <class Channel>
-struct level_pass : pass_defaults {
+struct level_pass {
+  static constexpr int threads = 256;
+  static constexpr int registers = 0;
   static constexpr int levels = level_count<Channel>;
 
   image_arrays<word> counts;

@@ -99,8 +99,9 @@ class basic_font {
   basic_font(host_view<const std::uint8_t> atlas, const glyph* glyphs, int count, int line_height) {
     check(atlas, glyphs, count, line_height).check();
     // The box for a missing glyph comes last.
+    const int advance = line_height / 2 + 1;
     const glyph missing{0,
-                        float(line_height / 2 + 1),
+                        float(advance),
                         {line_height / 16, line_height / 5},
                         {0, 0, line_height / 2 - line_height / 8, line_height * 3 / 5}};
     host_image<detail::packed_glyph> packed({count + 1, 1});
