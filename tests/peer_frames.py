@@ -55,7 +55,8 @@ def lenses():
 
 
 ffmpeg = subprocess.run(["ffmpeg", "-version"], stdout=subprocess.PIPE, text=True, check=True).stdout.split()[2]
-print(f"// Printed by tests/peer_frames.py, with FFmpeg {ffmpeg}, Pillow {PIL.__version__} and OpenCV {cv2.__version__}.")
+peers = f"FFmpeg {ffmpeg}, Pillow {PIL.__version__} and OpenCV {cv2.__version__}"
+print(f"// Printed by tests/peer_frames.py, with {peers}.")
 layouts()
 jpeg()
 lenses()
