@@ -1,5 +1,6 @@
 #include "support/batches.cuh"
 #include "support/frames.cuh"
+#include "support/splitting.cuh"
 
 namespace {
 
@@ -175,6 +176,33 @@ TEST_CASE("A batch of subviews goes to a batch of subviews, and leaves what is r
                    return is_inside ? alone(x - 4, y < 20 ? y - 6 : y - 23 + 8) : canvas(x, top + y);
                  }));
   }
+}
+
+TEST_CASE("A workspace gives the same planes, and one that is too small for chroma leaves luma alone") {
+  constexpr gi::extent size{96, 40};
+  constexpr gi::extent to{30, 10};
+  const auto steps = views::resize({60, 24}) | views::resize(to);
+  const auto frame = noisy_frame<gi::i444>(size);
+  const auto in_workspace = [&](auto in, auto out) {
+    return with_workspace(out, [&](gi::workspace& work) {
+      return gi::copy_planes(frame_in<gi::i444>(in, size) | steps, frame_in<gi::i444>(out, to), mpeg, work);
+    });
+  };
+  const auto result = run<std::uint8_t>(shape_of<gi::i444>(to).memory(), in_workspace, frame);
+  for (int which = 0; which < 3; ++which)
+    require_same(plane_of<gi::i444>(result, to, which), on_host(plane_of<gi::i444>(frame, size, which), steps));
+
+  picture<std::uint8_t> memory(result.size);
+  const auto before = memory.bytes;
+  const auto call = [&](gi::workspace& work) {
+    return gi::copy_planes(
+        frame_in<gi::i444>(gi::host_view<const std::uint8_t>(frame.bytes.data(), frame.size), size) | steps,
+        frame_in<gi::i444>(gi::host_view<std::uint8_t>(memory.bytes.data(), memory.size), to), mpeg, work);
+  };
+  std::vector<std::uint8_t> scratch(gi::scratch_bytes(call) * 3 / 4);
+  gi::workspace too_small(scratch.data(), scratch.size());
+  REQUIRE(!call(too_small));
+  REQUIRE(memory.bytes == before);
 }
 
 TEST_CASE("What cannot be done plane by plane is refused") {

@@ -101,25 +101,29 @@ status write_planes(const Source& source, const Destinations& destinations, chro
       return samples_of<Chroma>(frame, whole(frame.template plane<int(Chroma)>().size()));
     });
   };
-  const auto write_alone = [&](auto part) {
-    if constexpr (is_workspace<Stream>) {
-      return write_with(stream, chain_for(part), planes_for(part));
-    } else {
-      performance runner{stream_of(stream)};
-      return write_in_one_launch(chain_for(part), planes_for(part), runner);
-    }
-  };
-  if constexpr (sampler_count<Source> > 1 || (view::space == memory_space::host && !emulates_gpu)) {
-    if (status result = write_alone(std::false_type{}); !result) return result;
-    return write_alone(std::true_type{});
+  const auto luma = chain_for(std::false_type{});
+  const auto chroma = chain_for(std::true_type{});
+  const auto luma_planes = planes_for(std::false_type{});
+  const auto chroma_planes = planes_for(std::true_type{});
+  constexpr bool goes_apart = sampler_count<Source> > 1 || (view::space == memory_space::host && !emulates_gpu);
+  if constexpr (goes_apart && is_workspace<Stream>) {
+    // One plan for both, so that luma is not written before chroma finds the workspace too small.
+    const auto plan = [&](auto& split) {
+      split.write(luma, luma_planes);
+      split.write(chroma, chroma_planes);
+    };
+    return run_in<view::space>(stream, plan, [&](const void* scratch, std::size_t bytes) {
+      return check_scratch(source, destinations, scratch, bytes);
+    });
+  } else if constexpr (goes_apart) {
+    performance runner{stream_of(stream)};
+    if (status result = write_in_one_launch(luma, luma_planes, runner); !result) return result;
+    return write_in_one_launch(chroma, chroma_planes, runner);
   } else {
     if (only_counts_scratch(stream)) return {};
-    const auto luma = chain_for(std::false_type{});
-    const auto chroma = chain_for(std::true_type{});
     return write_side_by_side(
         plane_chains<std::remove_const_t<decltype(luma)>, std::remove_const_t<decltype(chroma)>>{luma, chroma},
-        plan_plane(luma, planes_for(std::false_type{})), plan_plane(chroma, planes_for(std::true_type{})),
-        stream_of(stream));
+        plan_plane(luma, luma_planes), plan_plane(chroma, chroma_planes), stream_of(stream));
   }
 }
 

@@ -95,7 +95,8 @@ class plane_chain_maker {
 
   template <bool InLine, class Chain>
   auto make(const Chain& chain) const {
-    const auto samples = sampled < InLine || !is_subsampled > (chain, grid_of(chain.size()));
+    constexpr bool in_line = InLine || !is_subsampled;
+    const auto samples = sampled<in_line>(chain, grid_of(chain.size()));
     if constexpr (Layout::bits == 8) {
       return samples;
     } else {
