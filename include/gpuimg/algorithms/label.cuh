@@ -45,6 +45,7 @@ struct numbering {
 struct count_roots : numbering {
   static constexpr const char* name = "roots";
   static constexpr int threads = stretch;
+  static constexpr int registers = 0;
   using storage = block_scan<int, threads>;
 
   int least_area;
@@ -77,6 +78,7 @@ struct count_roots : numbering {
 struct count_regions : numbering {
   static constexpr const char* name = "count";
   static constexpr int threads = 1024;
+  static constexpr int registers = 0;
   using storage = block_scan<int, threads>;
 
   int* counts;
