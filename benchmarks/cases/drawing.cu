@@ -51,7 +51,8 @@ struct detections {
 
   gi::slots<gi::box> list() const { return {boxes.data(), count}; }
   gi::basic_detection_style<Space> style(float opacity) const {
-    return {{.thickness = 3, .opacity = opacity}, classes.data(), scores.data(), palette.view(), &font, labels.view()};
+    const gi::pen pen{.thickness = 3, .opacity = opacity};
+    return {pen, classes.data(), scores.data(), palette.view(), &font, labels.view()};
   }
 };
 

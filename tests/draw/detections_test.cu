@@ -59,7 +59,8 @@ TEST_CASE("A mask is stretched over its box, and its edge is one pixel wide") {
   const auto got = run(
       flat<uchar3>(scene_size, {0, 0, 100}),
       [](auto items, auto all, auto colours, auto out) {
-        return gi::draw_masks(out, slots_in(items), stacked(all, 6), 1, {.pen = {.opacity = 0.5F}, .palette = colours});
+        const gi::pen faint{.opacity = 0.5F};
+        return gi::draw_masks(out, slots_in(items), stacked(all, 6), 1, {faint, nullptr, nullptr, colours});
       },
       row_of(boxes), masks, row_of<uchar3>({{200, 0, 0}, {0, 80, 0}}));
   require_near(
