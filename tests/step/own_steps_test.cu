@@ -33,7 +33,7 @@ struct namesake {
   gi::host_view<const int> second{nullptr, {1, 1}};
 
   GPUIMG_HOST_DEVICE gi::extent size() const { return source.size(); }
-  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source(x, y); }
+  GPUIMG_HOST_DEVICE auto operator()(int x, int y) const { return source(x + traits, y); }
   gi::status check() const { return gi::check(second); }
   GPUIMG_HOST_DEVICE static gi::rect footprint(gi::rect) { return {}; }
   GPUIMG_HOST_DEVICE static int finish(int, int, int) { return 0; }
