@@ -219,8 +219,10 @@ TEST_CASE("Bilinear demosaicing equals OpenCV's, whose patterns are named from t
       for (const auto& [pattern, conversion] : patterns) {
         cv::Mat theirs;
         cv::cvtColor(mat_of(raw, depth), theirs, conversion);
-        const gi::host_bayer_view<Format> view(raw.bytes.data(), size, pattern);
-        REQUIRE(distance(run<P>(size, [&](auto out) { return gi::copy(view, out); }), theirs) == 0);
+        const auto demosaic = [size, order = pattern](auto in, auto out) {
+          return gi::copy(gi::basic_bayer_view<Format, decltype(in)::space>(in.data(), size, in.pitch(), order), out);
+        };
+        REQUIRE(distance(run<P>(size, demosaic, raw), theirs) == 0);
       }
     }
   };

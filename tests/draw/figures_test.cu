@@ -20,7 +20,9 @@ void require_covers(const figure& shape, Inside is_inside, const std::vector<flo
   const numbers got = drawn(black_sheet, {shape}, points);
   const numbers wanted = draw(sheet, [&](int x, int y) {
     int count = 0;
-    for (int n = 0; n < 64; ++n) count += int(is_inside(x + (n % 8 - 3.5) / 8, y + (n / 8 - 3.5) / 8));
+    for (int down = 0; down < 8; ++down) {
+      for (int across = 0; across < 8; ++across) count += int(is_inside(x + (across - 3.5) / 8, y + (down - 3.5) / 8));
+    }
     return float(count) * 255 / 64;
   });
   require_near(got, [&](int x, int y, int) { return wanted(x, y, 0); }, 255 * slack);
