@@ -27,6 +27,19 @@ TEST_CASE("A short filter's strips equal its pixels, across their seams and thro
   }
 }
 
+TEST_CASE("Pillow's two passes equal their pixels, in narrow strips, low bands and past their room") {
+  const gi::extent sizes[][2] = {{{1, 1}, {70, 3}},     {{37, 9}, {1030, 4}}, {{5, 40}, {2, 300}}, {{900, 3}, {21, 2}},
+                                 {{9, 1700}, {67, 60}}, {{9000, 1}, {3, 1}},  {{1, 9000}, {1, 2}}};
+  for (const auto& pair : sizes) {
+    const gi::extent from = pair[0];
+    const gi::extent to = pair[1];
+    CAPTURE(from.width, from.height);
+    require_loops_equal_pixels<uchar3>(from,
+                                       views::resize(to, gi::filter::pillow_lanczos) | views::flip(gi::axis::both));
+    require_loops_equal_pixels<std::uint8_t>(from, views::letterbox(to, 114, gi::filter::pillow_bicubic));
+  }
+}
+
 TEST_CASE("Rows equal their pixels, across their seams") {
   require_loops_equal_pixels<uchar3>({4200, 11}, views::crop({3, 1, 4100, 9}) | views::convert<std::uint8_t>());
 }

@@ -16,16 +16,18 @@
 #include <gpuimg/engine/walk_engine.cuh>
 #include <gpuimg/engine/window_engine.cuh>
 #include <gpuimg/launch/strip_engine.cuh>
+#include <gpuimg/launch/two_pass_engine.cuh>
 
 namespace gpuimg::detail {
 
 /// Whether a block can hold the engine's storage and, for a batch, its own copy of the job. An engine that sizes its
-/// storage sees to that itself.
+/// storage sees to that itself, and the host's loops, which have one thread, keep theirs on the stack.
 template <class Engine, class Source>
 inline constexpr bool fits_shared_memory =
-    Engine::traits.sizes_storage || sizeof(typename Engine::storage) + table_bytes<Source> +
-                                            (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
-                                        tuning::shared_bytes;
+    Engine::traits.sizes_storage || Engine::traits.threads == 1 ||
+    sizeof(typename Engine::storage) + table_bytes<Source> +
+            (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
+        tuning::shared_bytes;
 
 template <class Source, class Destination, int Taps, bool Growing>
 using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
@@ -160,7 +162,7 @@ auto choose_for_pillow(const Source& source, int images) {
   const auto& resampler = core_of(source).resampler;
   const int form =
       !resampler.fits_four_taps() ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
-  if constexpr (runs > 0 && can_walk_bytes<core_t<Source>> && !written_by_rows<Destination>) {
+  if constexpr (runs > 0 && can_walk_bytes<core_t<Source>>) {
     using walk = byte_walk<Source, Destination, runs>;
     const bool walks = form < 0 && walk::quads_for(source) <= tuning::byte_walk<runs>::most_quads;
     return choose_for_wide_filter<Destination, shrinking, growing, walk>(source, images, walks ? 2 : form);
@@ -194,6 +196,8 @@ auto choose_engine(const Source& source, int images) {
     return plan_form<Destination, run_engine<Source, Destination>>(source, images);
   } else if constexpr (short_resampler<typename core::resampler_type>) {
     return choose_for_short_filter<Destination, core::resampler_type::taps>(source, images);
+  } else if constexpr (written_by_rows<Destination> && sums_bytes_twice<core>) {
+    return plan_form<Destination, two_pass_engine<Source, Destination>>(source, images);
   } else if constexpr (sizes_vary<Source>) {
     return plan_form<Destination, varying_engine<Source, Destination>>(source, images);
   } else if constexpr (sometimes_short<typename core::resampler_type>) {

@@ -6,6 +6,16 @@
 
 namespace gpuimg::detail {
 
+/// Writes the first `count` pixels of a run, on the host.
+template <class Destination, class P, int N>
+void store_first(const Destination& destination, int x, int y, const pixel_run<P, N>& run, int count) {
+  if constexpr (planar_memory<Destination>) {
+    for (int i = 0; i < count; ++i) store_pixel(destination, x + i, y, run[i]);
+  } else {
+    memcpy(bytes_at(destination, x, y), &run, unsigned(count) * sizeof(P));
+  }
+}
+
 /// It keeps a line of sums for each tap, and so filters each source row of a strip once.
 template <class Source, class Destination, int Taps>
 struct strip_engine {
@@ -46,12 +56,7 @@ struct strip_engine {
       for (int run = 0; run < runs; ++run) {
         const int x = tile.x + run * length;
         const auto made = finish_steps(source, resampler_type::down(lines.sums[run], rows.weights), x, y);
-        const int count = min_of(length, tile.x + tile.width - x);
-        if constexpr (planar_memory<Destination>) {
-          for (int i = 0; i < count; ++i) store_pixel(destination, x + i, y, made[i]);
-        } else {
-          memcpy(bytes_at(destination, x, y), &made, unsigned(count) * sizeof(pixel_t<Source>));
-        }
+        store_first(destination, x, y, made, min_of(length, tile.x + tile.width - x));
       }
     }
   }
