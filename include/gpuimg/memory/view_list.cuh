@@ -91,6 +91,8 @@ struct batch_traits<list_view<View>> {
   }
 };
 
+struct list_access;
+
 }  // namespace detail
 
 /// A batch of image, planar or YUV views of any sizes. It keeps a copy of the views, not of their pixels, and must
@@ -111,10 +113,8 @@ class view_list {
   /// An empty list with room for `capacity` views. It allocates and throws as the constructor does.
   static view_list with_capacity(int capacity, cudaStream_t stream = nullptr) {
     detail::check_count("view list", capacity).check();
-    view_list list;
-    if (capacity == 0) return list;
-    list.entries_ = host_image<entry>({1, capacity});
-    list.planes_ = host_image<detail::listed_plane>(is_searched ? extent{planes_an_image(), capacity} : extent{1, 1});
+    if (capacity == 0) return {};
+    view_list list = with_room_on_host(capacity);
     // Long rows, which have no padding between them, make one array.
     constexpr int row = 128;
     if constexpr (View::space == memory_space::device)
@@ -129,13 +129,7 @@ class view_list {
     if (status result = check(views, count); !result) return result;
     if (count > capacity())
       return detail::failure(status_code::bad_size, "view list count is %d, but its capacity is %d", count, capacity());
-    count_ = count;
-    patch_count_ = 0;
-    for (int i = 0; i < count; ++i) {
-      entries_(0, i) = {views[i], patch_count_};
-      patch_count_ += int(detail::patches_in(views[i].size()));
-    }
-    if (count > 0) index_planes();
+    fill_on_host(views, count);
     if (View::space == memory_space::host || count == 0) return {};
     return detail::from_cuda(cudaMemcpyAsync(on_device_.data(), entries_.data(), sizeof(entry) * unsigned(count),
                                              cudaMemcpyHostToDevice, stream),
@@ -155,6 +149,24 @@ class view_list {
 
   template <class Image>
   friend auto detail::as_view(Image&&);
+  friend struct detail::list_access;
+
+  static view_list with_room_on_host(int capacity) {
+    view_list list;
+    list.entries_ = host_image<entry>({1, capacity});
+    list.planes_ = host_image<detail::listed_plane>(is_searched ? extent{planes_an_image(), capacity} : extent{1, 1});
+    return list;
+  }
+
+  void fill_on_host(const View* views, int count) {
+    count_ = count;
+    patch_count_ = 0;
+    for (int i = 0; i < count; ++i) {
+      entries_(0, i) = {views[i], patch_count_};
+      patch_count_ += int(detail::patches_in(views[i].size()));
+    }
+    if (count > 0) index_planes();
+  }
 
   detail::list_view<View> view() const {
     return {{entries_.data(), on_device_.data()}, planes_.data(), plane_count(), count(), patch_count_};
@@ -224,6 +236,17 @@ class view_list {
   image<entry> on_device_;
   int count_ = 0;
   int patch_count_ = 0;
+};
+
+struct detail::list_access {
+  /// A list that takes no device memory. Whoever uses its view there first points it at a copy of the entries.
+  template <class View>
+  static view_list<View> only_on_host(const View* views, int count) {
+    view_list<View>::check(views, count).check();
+    auto list = view_list<View>::with_room_on_host(count);
+    list.fill_on_host(views, count);
+    return list;
+  }
 };
 
 template <class View>

@@ -75,6 +75,12 @@ class growing_block {
   growing_block* kept_ = nullptr;  ///< The pinned block before this one.
 };
 
+/// Another library's allocator. What `lend(owner, bytes)` returns stays valid for the work that is enqueued next.
+struct lender {
+  void* (*lend)(void* owner, std::size_t bytes) = nullptr;
+  void* owner = nullptr;
+};
+
 struct workspace_access;
 
 }  // namespace detail
@@ -138,6 +144,7 @@ class workspace {
   void* fixed_ = nullptr;
   std::size_t fixed_size_ = 0;
   std::size_t* most_needed_ = nullptr;  ///< If set, calls only raise this to their need, and do no work.
+  detail::lender lender_;               ///< If set, it gives all the memory.
   detail::growing_block<detail::device_allocator> on_device_;
   detail::growing_block<detail::host_allocator> on_host_;
 };
@@ -157,8 +164,18 @@ struct workspace_access {
     return work.most_needed_ != nullptr;
   }
 
+  static workspace borrowing_from(lender other, cudaStream_t stream) {
+    workspace work(stream);
+    work.lender_ = other;
+    return work;
+  }
+
   /// Points `scratch` at `bytes` for work that is about to be enqueued.
   static status take(workspace& work, std::size_t bytes, memory_space space, void*& scratch) {
+    if (work.lender_.lend != nullptr) {
+      scratch = work.lender_.lend(work.lender_.owner, bytes);
+      return {};
+    }
     if (status result = work.reserve(bytes, space); !result) return result;
     if (work.is_fixed_) {
       scratch = work.fixed_;
