@@ -76,11 +76,17 @@ raw_call typed_call(Call call) {
 /// Each input ends with its allocation, so a sanitizer sees any read past it.
 template <class Out, class Call, class... In>
 picture<Out> run(picture<Out> destination, Call call, const picture<In>&... inputs) {
+  // Instantiating a call is most of a compiler's work. nvcc's pass for the GPU finds no kernel in the host's, and
+  // clang-tidy no line in the GPU's that the host's lacks.
+  raw_call on_host;
   raw_call on_device;
-#ifdef __CUDACC__
+#ifndef __CUDA_ARCH__
+  on_host = typed_call<gi::memory_space::host, const In..., Out>(call);
+#endif
+#if defined(__CUDACC__) && !defined(__clang_analyzer__)
   on_device = typed_call<gi::memory_space::device, const In..., Out>(call);
 #endif
-  run_everywhere({&inputs...}, destination, typed_call<gi::memory_space::host, const In..., Out>(call), on_device);
+  run_everywhere({&inputs...}, destination, on_host, on_device);
   return destination;
 }
 
