@@ -1,0 +1,143 @@
+"""Chains of image operations that run as one kernel, on arrays of NumPy, PyTorch, CuPy and JAX.
+
+    import gpuimg as gi
+
+    prepare = gi.resize((224, 224), "pillow_bicubic") | gi.convert("float32") | gi.normalize(0.5, 0.5)
+    tensor = prepare(images, out_layout="chw")
+
+A chain is compiled when it is first used, and kept on disk. Sizes are (width, height).
+"""
+
+from ._adjustments import (
+    adjust_brightness,
+    adjust_contrast,
+    adjust_hue,
+    adjust_saturation,
+    adjust_sharpness,
+    autocontrast,
+    clahe,
+    colour_jitter,
+    equalize,
+    erase,
+    gaussian_noise,
+    greyscale,
+    invert,
+    pillow_equalize,
+    posterize,
+    solarize,
+    stretch,
+)
+from ._chain import Chain
+from ._colour import (
+    brightness_contrast,
+    cast,
+    colour_matrix,
+    convert,
+    gamma,
+    grey,
+    hsv_to_rgb,
+    in_range,
+    linear_to_srgb,
+    lookup,
+    merge,
+    normalize,
+    pick_channels,
+    quantize,
+    rgb_to_hsv,
+    rgb_to_ycbcr,
+    srgb_to_linear,
+    threshold,
+    ycbcr_to_rgb,
+)
+from ._compositing import blend, over, premultiply, unpremultiply
+from ._drawing import Figure, Pen, draw_boxes, draw_classes, draw_figures, draw_masks, redact
+from ._filters import (
+    adaptive_threshold,
+    bilateral_blur,
+    black_hat,
+    boundary,
+    box_blur,
+    closing,
+    dilate,
+    erode,
+    filter_2d,
+    gaussian_blur,
+    gradient_angle,
+    gradient_magnitude,
+    gradients,
+    laplacian,
+    median_blur,
+    morphological_gradient,
+    opening,
+    scharr,
+    separable_filter,
+    sobel,
+    top_hat,
+    unsharp_mask,
+)
+from ._fitting import (
+    Placement,
+    best_class,
+    centre_crop_placement,
+    letterbox,
+    letterbox_placement,
+    resize_centre_crop,
+    unletterbox,
+)
+from ._formula import transform
+from ._frames import bayer_view, yuv_view
+from ._geometry import (
+    Lens,
+    crop,
+    crop_resize,
+    flip,
+    orient,
+    pad,
+    pyramid_down,
+    pyramid_up,
+    remap,
+    resize,
+    rotate,
+    transpose,
+    undistort,
+    warp,
+)
+from ._huggingface import from_huggingface
+from ._images import Frame
+from ._measures import (
+    Extremes,
+    Moments,
+    Regions,
+    canny,
+    copy_planes,
+    count_nonzero,
+    distance_transform,
+    histogram,
+    integral,
+    label,
+    mean_deviation,
+    min_max,
+    otsu_level,
+    sum,
+)
+from ._recipe_steps import _centre_crop, _pad_at_ends, _photo, _resize_short_side  # noqa: F401
+from ._torchvision import from_torchvision
+
+# fmt: off
+__all__ = [
+    "Chain", "Extremes", "Figure", "Frame", "Lens", "Moments", "Pen", "Placement", "Regions", "adaptive_threshold",
+    "adjust_brightness", "adjust_contrast", "adjust_hue", "adjust_saturation", "adjust_sharpness", "autocontrast",
+    "bayer_view", "best_class", "bilateral_blur", "black_hat", "blend", "boundary", "box_blur", "brightness_contrast",
+    "canny", "cast", "centre_crop_placement", "clahe", "closing", "colour_jitter", "colour_matrix", "convert",
+    "copy_planes", "count_nonzero", "crop", "crop_resize", "dilate", "distance_transform", "draw_boxes", "draw_classes",
+    "draw_figures", "draw_masks", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
+    "from_torchvision", "gamma", "gaussian_blur", "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients",
+    "grey", "greyscale", "histogram", "hsv_to_rgb", "in_range", "integral", "invert", "label", "laplacian", "letterbox",
+    "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur", "merge", "min_max",
+    "morphological_gradient", "normalize", "opening", "orient", "otsu_level", "over", "pad", "pick_channels",
+    "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize", "redact", "remap",
+    "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter", "sobel",
+    "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform", "transpose", "undistort",
+    "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb", "yuv_view",
+]
+# fmt: on

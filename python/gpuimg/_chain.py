@@ -1,0 +1,115 @@
+"""Chains of steps."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple, ParamSpec
+
+from . import _tracing
+from ._arguments import images_of
+from ._call import Call
+from ._images import Images
+from ._libraries import Array
+from ._source import Code
+
+P = ParamSpec("P")
+
+
+class _Origin(NamedTuple):
+    """The call that made a step."""
+
+    name: str
+    arguments: tuple[Any, ...]
+    options: dict[str, Any]
+
+    def __repr__(self) -> str:
+        shown = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.options.items())]
+        return f"{self.name}({', '.join(shown)})"
+
+
+class Chain:
+    """Steps that run as one. A function such as `resize` makes one, and `|` joins two.
+
+    It never changes, so threads may share it. It can be pickled, and its arrays with it.
+    """
+
+    __module__ = "gpuimg"
+
+    def __init__(self, _statements: Code = Code(""), _origins: tuple[_Origin, ...] = ()) -> None:  # noqa: B008
+        """With no arguments, a chain that only copies."""
+        self._text, self._values = _statements
+        self._origins = _origins
+        self._title = " | ".join([origin.name.lstrip("_") for origin in _origins]) or "a copy"
+
+    def __or__(self, other: "Chain") -> "Chain":
+        if not isinstance(other, Chain):
+            return NotImplemented
+        return Chain(Code(self._text + other._text, self._values + other._values), self._origins + other._origins)
+
+    def __call__(
+        self, images: Images, *, layout: str = "hwc", out_layout: str | None = None, out: Images | None = None
+    ) -> Array:
+        """Runs the steps on an image, a batch, a frame or a list, on its own device and current stream.
+
+        Args:
+            images: HW, HWC or NHWC.
+            layout: "chw" if the images, and those that steps hold, are CHW or NCHW.
+            out_layout: That of the result, if it is to differ.
+            out: Where to write the result. It may be the source, or a video frame.
+
+        Returns:
+            `out`, or else an array of the images' library. A list gives one batch if a step sets the size, and
+            otherwise a list.
+        """
+        if _tracing.is_tracing():
+            return _tracing.trace_chain(self, images, layout, out_layout, out)
+        return self._run(images, layout, out_layout, out)
+
+    def _run(self, images: Images, layout: str, out_layout: str | None, out: Images | None) -> Array:
+        call = Call(self._title, images, layout)
+        if out is not None:
+            destination = images_of(out, "out", out_layout, is_written=True)
+            call.run(Code(self._text + "write_to(in, @, `);", self._values + destination.values))
+            return out
+        ending = "write_new<true>(in, @);" if call.is_planar(out_layout) else "write_new<false>(in, @);"
+        return call.images(call.run(Code(self._text + ending, self._values)), out_layout)
+
+    def __repr__(self) -> str:
+        return " | ".join(map(repr, self._origins)) or "Chain()"
+
+    # A pickle holds the calls that made the steps and none of their C++, so any later release can read it.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Chain, (), [tuple(origin) for origin in self._origins]
+
+    def __setstate__(self, origins: list[tuple[Any, ...]]) -> None:
+        steps = (getattr(sys.modules["gpuimg"], name)(*arguments, **options) for name, arguments, options in origins)
+        vars(self).update(vars(functools.reduce(Chain.__or__, steps, Chain())))
+
+
+def step(view: Callable[P, Code]) -> Callable[P, Chain]:
+    """Makes a public step of a function that gives a C++ view. Lines before its last one come before the step."""
+
+    @_tracing.untraced
+    @functools.wraps(view)
+    def make(*arguments: P.args, **options: P.kwargs) -> Chain:
+        text, values = view(*arguments, **options)
+        before, line_end, last = text.rpartition("\n")
+        statement = f"{before}{line_end}const auto @@ = then(@, {last});\n"
+        return Chain(Code(statement, values), (_Origin(view.__name__, arguments, options),))
+
+    vars(make)["__signature__"] = inspect.signature(view).replace(return_annotation=Chain)
+    return make
+
+
+def size_may_lead(make: Callable[P, Chain]) -> Callable[P, Chain]:
+    """For a step whose C++ view may take a size first, which here is also the keyword `size`."""
+
+    @functools.wraps(make)
+    def either(*arguments: P.args, **options: P.kwargs) -> Chain:
+        if arguments and isinstance(arguments[0], tuple | list):
+            return make(*arguments[1:], size=arguments[0], **options)  # type: ignore[arg-type]
+        return make(*arguments, **options)
+
+    return either

@@ -1,0 +1,44 @@
+"""The steps that lay one image on another."""
+
+from collections.abc import Sequence
+
+from ._arguments import images_of, is_image, named, number, number_or_each, point
+from ._chain import step
+from ._images import Images
+from ._libraries import Array
+from ._source import Code, code
+
+
+@step
+def blend(other: Images, t: float | str | Array) -> Code:
+    """image · (1 − t) + other · t.
+
+    `t` is a number, one for each image, or a mask whose full scale counts as 1. It may also be a mode: "add",
+    "multiply", "screen" or "difference".
+    """
+    if isinstance(t, str):
+        how = Code(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
+    else:
+        how = images_of(t, "mask") if is_image(t) else number_or_each(t, "t")
+    return code("views::blend({}, {})", images_of(other, "other"), how)
+
+
+@step
+def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight", opacity: float | None = None) -> Code:
+    """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`."""
+    meaning = Code(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
+    if opacity is not None:
+        meaning = code("{}({})", meaning, number(opacity, "opacity"))
+    return code("views::over({}, {}, {})", images_of(sprite, "sprite"), point(corner, "corner"), meaning)
+
+
+@step
+def premultiply() -> Code:
+    """Colours multiplied by alpha."""
+    return Code("views::premultiply()")
+
+
+@step
+def unpremultiply() -> Code:
+    """Colours divided by alpha. Where that is 0 they stay."""
+    return Code("views::unpremultiply()")

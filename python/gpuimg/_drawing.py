@@ -1,0 +1,247 @@
+"""Drawing in place, on images, batches and video frames. Colours are 8-bit RGB whatever the canvas is."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._arguments import (
+    as_array,
+    boxes_of,
+    checked,
+    choice,
+    images_of,
+    integer,
+    items_of,
+    number,
+    on_host,
+    packed,
+    real,
+)
+from ._call import Call
+from ._fonts import FontFile, font_for, labels_of
+from ._images import Images, number_of
+from ._libraries import Array, library_of
+from ._source import Code, code
+from ._tracing import untraced
+
+_PEN = "3B2f?0f"
+_GREEN = (0, 255, 0)
+
+
+def _pen(colour: Sequence[int], thickness: float, opacity: float, filled: bool) -> tuple[Any, ...]:
+    rgb = checked("3B", colour, "colour", "(red, green, blue), each from 0 to 255")
+    return *rgb, *checked("2f", (thickness, opacity), "(thickness, opacity)", "two numbers"), filled
+
+
+def _detections(boxes: Code, pen: tuple[Any, ...], classes: Array, scores: Array, palette: Array, text: Code) -> Code:
+    """Declares `boxes` and `style`."""
+    template = (
+        "const auto boxes = {};\nconst basic_detection_style<space> style{{{}, "
+        'exactly<int>(boxes.capacity, "boxes", in, {}, "classes"), '
+        'exactly<float>(boxes.capacity, "boxes", in, {}, "scores"), table<uchar3>(in, {}, "palette"), {}}};\n'
+    )
+    arrays = items_of(classes, "classes", "int32"), items_of(scores, "scores", "float32")
+    return code(template, boxes, packed("pen", _PEN, *pen), *arrays, items_of(palette, "palette", "uint8", 3), text)
+
+
+def _text(texts: Sequence[str] | None, font: FontFile, font_size: int) -> Code:
+    """A font and labels, or none."""
+    labels = labels_of(() if texts is None else texts)
+    face = Code("`", (lambda _: ("font_at(in, $)", 0),)) if texts is None else font_for(texts, font, font_size)
+    return code("{}, {}", face, labels)
+
+
+@untraced
+def draw_boxes(
+    canvas: Images,
+    boxes: Array,
+    *,
+    classes: Array | None = None,
+    scores: Array | None = None,
+    labels: Sequence[str] | None = None,
+    palette: Array | None = None,
+    colour: Sequence[int] = _GREEN,
+    thickness: float = 2,
+    opacity: float = 1,
+    filled: bool = False,
+    font: FontFile = None,
+    font_size: int = 16,
+    count: Array | None = None,
+    frames: Array | None = None,
+    layout: str = "hwc",
+) -> None:
+    """Draws each box, and on it the label of its class and its score.
+
+    Args:
+        canvas: What to draw on.
+        boxes: (n, 4), each (left, top, right, bottom).
+        classes: One for each box. By default a box's class is its number.
+        scores: One for each box.
+        labels: A string for each class. Text needs Pillow.
+        palette: (k, 3), with a colour for each class. It repeats.
+        colour: That of all boxes, if there is no palette.
+        thickness: Of an outline, which lies inside its box.
+        opacity: From 0 to 1.
+        filled: Whether the whole box is painted.
+        font: A TrueType file, or by default Pillow's own font.
+        font_size: In pixels.
+        count: How many boxes are in use, if not all.
+        frames: Which image of a batch each box is for.
+        layout: "chw" if the canvas has its channels first.
+    """
+    text = _text(() if labels is None and scores is not None else labels, font, font_size)
+    pen = _pen(colour, thickness, opacity, filled)
+    given = _detections(boxes_of(boxes, count, frames), pen, classes, scores, palette, text)
+    statements = code("{}gpuimg::draw_boxes(@, boxes, style, in.stream()).check();", given)
+    Call("draw_boxes", canvas, layout, "canvas", draws=True).run(statements)
+
+
+@untraced
+def draw_masks(
+    canvas: Images,
+    boxes: Array,
+    masks: Array,
+    level: float,
+    *,
+    classes: Array | None = None,
+    palette: Array | None = None,
+    colour: Sequence[int] = _GREEN,
+    opacity: float = 0.5,
+    count: Array | None = None,
+    frames: Array | None = None,
+    layout: str = "hwc",
+) -> None:
+    """Tints where each of the (n, height, width) `masks`, stretched over its box, is above `level`.
+
+    The other arguments are those of `draw_boxes`.
+    """
+    library = library_of(masks, "masks")
+    if masks.ndim != 3:
+        raise ValueError(f"masks has the shape {tuple(masks.shape)}; it must be (n, height, width)")
+    pen = _pen(colour, 1, opacity, True)
+    given = _detections(boxes_of(boxes, count, frames), pen, classes, None, palette, Code("{}"))
+    reader = f"masks<{number_of(masks.dtype, 'the dtype of masks')}>(in, $)"
+    batch = Code("`", (lambda _: (reader, library.export(masks)),))
+    template = "{}gpuimg::draw_masks(@, boxes, {}, {}, style, in.stream()).check();"
+    Call("draw_masks", canvas, layout, "canvas", draws=True).run(code(template, given, batch, number(level, "level")))
+
+
+@untraced
+def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: str = "hwc") -> None:
+    """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values."""
+    colours = items_of(as_array(palette, "palette"), "palette", "uint8", 4)
+    template = 'gpuimg::draw_classes(@, {}, table<pixel_for<std::uint8_t, 4>>(in, {}, "palette"), in.work()).check();'
+    statements = code(template, images_of(classes, "classes"), colours)
+    Call("draw_classes", canvas, layout, "canvas", draws=True).run(statements)
+
+
+@untraced
+def redact(
+    canvas: Images,
+    boxes: Array,
+    how: str = "blur",
+    blocks: int = 5,
+    *,
+    count: Array | None = None,
+    frames: Array | None = None,
+    layout: str = "hwc",
+) -> None:
+    """Leaves of each box only the mean colours of `blocks` × `blocks` parts, which "blur" or "pixelate" shows."""
+    given = choice("redaction", how, "how", ("pixelate", "blur")), integer(blocks, "blocks")
+    statements = code("gpuimg::redact(@, {}, {}, {}, in.work()).check();", boxes_of(boxes, count, frames), *given)
+    Call("redact", canvas, layout, "canvas", draws=True).run(statements)
+
+
+@dataclass(frozen=True)
+class Pen:
+    """How a figure looks. With `filled`, a text is black or white on a plate of the colour."""
+
+    colour: Sequence[int] = _GREEN
+    thickness: float = 1
+    opacity: float = 1
+    filled: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A shape or a text for `draw_figures`. A box counts from the canvas's edge, and a point from pixel centres."""
+
+    _kind: int
+    _pen: Pen
+    _numbers: tuple[float, ...] = ()
+    _points: Array | None = None
+    _text: str | None = None
+
+    @staticmethod
+    def rectangle(box: Sequence[float], pen: Pen, degrees: float = 0) -> "Figure":
+        """(left, top, right, bottom), turned counter-clockwise about its centre."""
+        return Figure(0, pen, (*checked("4d", box, "box", "(left, top, right, bottom)"), real(degrees, "degrees")))
+
+    @staticmethod
+    def line(start: Sequence[float], end: Sequence[float], pen: Pen) -> "Figure":
+        """A stroke with round ends."""
+        return Figure(1, pen, (*checked("2d", start, "start", "(x, y)"), *checked("2d", end, "end", "(x, y)")))
+
+    @staticmethod
+    def circle(centre: Sequence[float], radius: float, pen: Pen) -> "Figure":
+        """A disc, or a ring inside the radius."""
+        return Figure(2, pen, (*checked("2d", centre, "centre", "(x, y)"), real(radius, "radius")))
+
+    @staticmethod
+    def polygon(points: Array, pen: Pen) -> "Figure":
+        """Through (n, 2) points and back. It is filled by the even-odd rule."""
+        return Figure(3, pen, _points=_points(points))
+
+    @staticmethod
+    def polyline(points: Array, pen: Pen) -> "Figure":
+        """The same, but open and never filled."""
+        return Figure(4, pen, _points=_points(points))
+
+    @staticmethod
+    def text(corner: Sequence[int], text: str, pen: Pen) -> "Figure":
+        """One line, with its top left at `corner`."""
+        return Figure(5, pen, checked("2i", corner, "corner", "(x, y) in whole pixels"), _text=text)
+
+
+def _points(given: Array) -> Array:
+    points = on_host(given, "points", "pairs of (x, y)", 2)
+    if points.shape[1] != 2:
+        raise ValueError(f"points has the shape {points.shape}; it must be (n, 2)")
+    return points
+
+
+@untraced
+def draw_figures(
+    canvas: Images,
+    figures: Figure | Sequence[Figure],
+    *,
+    font: FontFile = None,
+    font_size: int = 16,
+    frames: Array | None = None,
+    layout: str = "hwc",
+) -> None:
+    """Draws shapes and text, the later ones on top. The other arguments are those of `draw_boxes`."""
+    orders, points, texts, point_count = [], [np.empty((0, 2))], [], 0
+    for figure in [figures] if isinstance(figures, Figure) else figures:
+        if not isinstance(figure, Figure) or not isinstance(figure._pen, Pen):
+            raise TypeError("figures must be made by the functions of gpuimg.Figure, each with a gpuimg.Pen")
+        numbers = figure._numbers
+        if figure._points is not None:
+            numbers = (point_count, len(figure._points))
+            points.append(figure._points)
+            point_count += len(figure._points)
+        elif figure._text is not None:
+            numbers = (*numbers, len(texts))
+            texts.append(figure._text)
+        pen = _pen(figure._pen.colour, figure._pen.thickness, figure._pen.opacity, figure._pen.filled)
+        orders.append(struct.pack(f"i{_PEN}5d", figure._kind, *pen, *numbers, *[0] * (5 - len(numbers))))
+    template = (
+        'const auto points = items<float2>(in, {}, "points");\n'
+        "gpuimg::draw_figures(@, figures(in, {}, {}), {{{}, points.data(), int(points.size())}}, in.stream()).check();"
+    )
+    given = Code("$", (b"".join(orders),)), items_of(frames, "frames", "int32"), _text(texts or None, font, font_size)
+    statements = code(template, items_of(np.concatenate(points), "points", "float32"), *given)
+    Call("draw_figures", canvas, layout, "canvas", draws=True).run(statements)

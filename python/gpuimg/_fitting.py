@@ -1,0 +1,114 @@
+"""Fitting an image to a network's input, and the way back from its output."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ._arguments import (
+    DType,
+    Filter,
+    Pixel,
+    Size,
+    edges,
+    extent,
+    filter_of,
+    integer,
+    packed,
+    pixel,
+    pixel_type,
+    sides,
+    whole,
+)
+from ._call import Call
+from ._chain import step
+from ._source import Code, code
+from ._tracing import untraced
+
+
+class Placement(NamedTuple):
+    """Where an image of the size `source` lands in another, as (x, y, width, height)."""
+
+    source: tuple[int, ...]
+    area: tuple[int, ...]
+
+
+Placement.__module__ = "gpuimg"
+
+
+def _letterbox_options(grows: bool, centred: bool, stride: int) -> Code:
+    return packed("letterbox_options", "??i", grows, centred, whole(stride, "stride"))
+
+
+def centre_crop_options(longest: int, rounds_down: bool, centred: bool) -> Code:
+    return packed("centre_crop_options", "i??0i", whole(longest, "longest"), rounds_down, centred)
+
+
+@step
+def letterbox(
+    size: Size, fill: Pixel = 0, filter: Filter = "linear", *, grows: bool = True, centred: bool = True, stride: int = 0
+) -> Code:
+    """The image as large as fits, on a canvas of `fill`. Ultralytics calls the options scaleup, center and auto."""
+    options = _letterbox_options(grows, centred, stride)
+    return code("views::letterbox({}, {}, {}, {})", extent(size), pixel(fill, "fill"), filter_of(filter), options)
+
+
+@step
+def resize_centre_crop(
+    size: Size,
+    side: int,
+    filter: Filter = "pillow_bilinear",
+    *,
+    longest: int = 0,
+    rounds_down: bool = False,
+    centred: bool = True,
+) -> Code:
+    """torchvision's `Resize(side)` and `CenterCrop`. Hugging Face's processors need `rounds_down`."""
+    options = centre_crop_options(longest, rounds_down, centred)
+    template = "views::resize_centre_crop({}, {}, {}, {})"
+    return code(template, extent(size), integer(side, "side"), filter_of(filter), options)
+
+
+def _placement(title: str, worked_out: Code) -> Placement:
+    six = np.zeros((1, 6), np.int32)
+    statement = code("const placement found = {};\nmemcpy(@.data(), &found, sizeof found);", worked_out)
+    Call(title, six, draws=True).run(statement)
+    numbers = tuple(six[0].tolist())
+    return Placement(numbers[:2], numbers[2:])
+
+
+@untraced
+def letterbox_placement(
+    source: Size, size: Size, *, grows: bool = True, centred: bool = True, stride: int = 0
+) -> Placement:
+    """Where `letterbox` puts an image of the size `source`."""
+    given = extent(source, "source"), extent(size), _letterbox_options(grows, centred, stride)
+    return _placement("letterbox_placement", code("letterbox_placement({}, {}, {})", *given))
+
+
+@untraced
+def centre_crop_placement(
+    source: Size, size: Size, side: int, *, longest: int = 0, rounds_down: bool = False, centred: bool = True
+) -> Placement:
+    """Where `resize_centre_crop` puts an image of the size `source`."""
+    options = centre_crop_options(longest, rounds_down, centred)
+    given = extent(source, "source"), extent(size), integer(side, "side"), options
+    return _placement("centre_crop_placement", code("centre_crop_placement({}, {}, {}, {})", *given))
+
+
+def _where(where: Placement) -> Code:
+    if not isinstance(where, Placement):
+        raise TypeError(f"where is a {type(where).__name__}; it must be a Placement, as letterbox_placement gives")
+    return packed("placement", "6i", *sides(where.source, "source"), *edges(where.area, "area"))
+
+
+@step
+def unletterbox(where: Placement, canvas: Size, filter: Filter = "linear") -> Code:
+    """A map over a network's whole input `canvas`, at any resolution, brought to the frame that lay there."""
+    return code("views::unletterbox({}, {}, {})", _where(where), extent(canvas, "canvas"), filter_of(filter))
+
+
+@step
+def best_class(classes: int, where: Placement, canvas: Size, *, dtype: DType = "uint8") -> Code:
+    """The class with the highest score after `unletterbox`. The source is `scores.reshape(classes * height, width)`."""
+    given = integer(classes, "classes"), _where(where), extent(canvas, "canvas")
+    return code("views::best_class<{}>({}, {}, {})", pixel_type(dtype, 1), *given)

@@ -1,0 +1,50 @@
+"""The one step whose argument becomes C++."""
+
+import hashlib
+import re
+
+from ._arguments import Border, DType, Size, border_of, images_of, packed, pixel_type, real, sides
+from ._chain import step
+from ._images import Images
+from ._source import Code, code
+
+_STRUCT = (
+    "struct {name} {{ template <class Real, class P, class Q, class K, class At> GPUIMG_DETAIL_INLINE static auto "
+    "of(Real v, int c, const P& p, const Q& q, const K& k, const At& at) {{ return ({expression}); }} }};\n"
+)
+
+
+@step
+def transform(
+    expression: str,
+    *constants: float,
+    other: Images | None = None,
+    window: Size | None = None,
+    border: Border = "reflect_101",
+    dtype: DType = None,
+    channels: int | None = None,
+) -> Code:
+    """Each value of the result from a C++ expression, which is compiled and run: give only text that you trust.
+
+    In it, `v` is the source's value, `c` the number of its channel, and `p[i]` any channel of the pixel. `q[i]` is a
+    channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling. With a `window` of up to
+    (15, 15), `at(dx, dy)` is a neighbour's value. All are floating point, and the result is rounded and clamped.
+    """
+    if not isinstance(expression, str) or re.search("[$@`]", expression):
+        raise TypeError("expression must be a string of C++, with no $, @ or backtick")
+    if other is not None and window is not None:
+        raise TypeError("transform takes other or window, and not both")
+    line = " ".join(expression.split())
+    name = f"formula_{hashlib.sha256(line.encode()).hexdigest()[:16]}"
+    count = max(len(constants), 1)
+    numbers = [real(constant, "a constant") for constant in constants] or [0]
+    kind = f"by_formula<{name}, pixel_of<decltype(@)>, {pixel_type(dtype, channels)}, {count}>"
+    function = packed(kind, f"{count}d", *numbers)
+    if window is not None:
+        width, height = (int(side) for side in sides(window, "window"))
+        view = code(f"views::window<{width}, {height}>({{}}, {{}})", function, border_of(border))
+    elif other is not None:
+        view = code("views::transform({}, {})", images_of(other, "other"), function)
+    else:
+        view = code("views::transform({})", function)
+    return Code(_STRUCT.format(name=name, expression=line) + view.text, view.values)

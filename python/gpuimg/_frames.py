@@ -1,0 +1,75 @@
+"""Video frames and raw ones as sources."""
+
+import struct
+from collections.abc import Sequence
+
+from ._arguments import checked, index_of, named, whole
+from ._images import Frame
+from ._libraries import Array, dtype_name, library_of
+
+_LAYOUTS = ("nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010", "i010")
+_SPACES = tuple(f"{matrix}_{scale}" for matrix in ("bt601", "bt709", "bt2020") for scale in ("limited", "full"))
+SITINGS = ("jpeg", "mpeg")
+
+
+def _is_batch(array: Array, rank: int) -> bool:
+    library_of(array, "data")
+    if array.ndim not in (rank, rank + 1):
+        raise ValueError(f"data has the shape {tuple(array.shape)}; it must have {rank} axes, or one more for a batch")
+    return bool(array.ndim > rank)
+
+
+def yuv_view(data: Array | Sequence[Array], layout: str, space: str, *, siting: str | None = None) -> Frame:
+    """A video frame, which is an RGB image to every step. It can also be written, and drawn on.
+
+    Args:
+        data: One array whose planes follow each other, such as (height · 3/2, width) for "nv12", or a tuple of the
+            planes. "yuyv" and "uyvy" are (height, width, 2). A first axis more makes a batch.
+        layout: "nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010" or "i010".
+        space: "bt601", "bt709" or "bt2020", and then "_limited" or "_full".
+        siting: With "jpeg" or "mpeg", chroma is interpolated as it is read.
+    """
+    own = named(layout, "layout", _LAYOUTS)
+    arrays = tuple(data) if isinstance(data, list | tuple) and data else (data,)
+    settings = struct.pack(
+        "2i", index_of(space, "space", _SPACES), 0 if siting is None else index_of(siting, "siting", SITINGS)
+    )
+    source = f"{'yuv_form' if siting is None else 'interpolated_form'}<const {own}>"
+    return Frame(
+        arrays, settings, source, f"yuv_form<{own}>", _is_batch(arrays[0], 3 if own in ("yuyv", "uyvy") else 2)
+    )
+
+
+def bayer_view(
+    data: Array,
+    pattern: str,
+    *,
+    format: str | None = None,
+    demosaic: str = "bilinear",
+    black: int = 0,
+    white: int = 0,
+    gains: Sequence[float] = (1, 1, 1),
+) -> Frame:
+    """A raw camera frame, which is an RGB image to every step.
+
+    Args:
+        data: (height, width), or rows of packed bytes. A first axis more makes a batch.
+        pattern: The top left 2×2 samples: "rggb", "grbg", "gbrg" or "bggr". OpenCV's short names differ.
+        format: "mipi10" or "mipi12" for packed rows. Otherwise "raw8" or "raw16" follows from the dtype.
+        demosaic: "bilinear", as in OpenCV, or "malvar".
+        black: The sample that becomes 0.
+        white: The one that becomes full scale, if not the format's largest.
+        gains: Of red, green and blue.
+    """
+    is_batch = _is_batch(data, 2)
+    usual = "raw16" if dtype_name(data.dtype) == "uint16" else "raw8"
+    samples = named(format or usual, "format", ("raw8", "raw16", "mipi10", "mipi12"))
+    method = named(demosaic, "demosaic", ("bilinear", "malvar"))
+    settings = struct.pack(
+        "3i3f",
+        index_of(pattern, "pattern", ("rggb", "grbg", "gbrg", "bggr")),
+        whole(black, "black"),
+        whole(white, "white"),
+        *checked("3f", gains, "gains", "three numbers"),
+    )
+    return Frame((data,), settings, f"bayer_form<{samples}, demosaic::{method}>", None, is_batch)

@@ -1,0 +1,243 @@
+"""The steps that move pixels: crops, resizes, turns and warps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ._arguments import (
+    WARP_FILTERS,
+    Border,
+    Filter,
+    Pixel,
+    Size,
+    as_array,
+    axis_of,
+    border_of,
+    boxes_of,
+    checked,
+    choice,
+    each_flag,
+    extent,
+    filter_of,
+    images_of,
+    index_of,
+    integer_or_each,
+    is_image,
+    items_of,
+    on_host,
+    packed,
+    pixel,
+    point,
+    real,
+    rect,
+    slots_of,
+    whole,
+)
+from ._chain import size_may_lead, step
+from ._libraries import Array, is_array
+from ._source import Code, code
+
+_ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rotate_270", "transverse", "rotate_90")
+
+
+@step
+def crop(area: Sequence[int]) -> Code:
+    """The pixels of (x, y, width, height), which must lie inside the image."""
+    return code("views::crop({})", rect(area, "area"))
+
+
+@step
+def resize(size: Size, filter: Filter = "linear", box: Sequence[float] | None = None) -> Code:
+    """The image stretched to (width, height).
+
+    Args:
+        size: Of the result.
+        filter: "linear", "area", "cubic", "lanczos4" and "opencv_nearest" are OpenCV's. "pillow_nearest",
+            "pillow_box", "pillow_bilinear", "pillow_bicubic" and "pillow_lanczos" are Pillow's. There are also
+            "nearest" and ("cubic", a).
+        box: The part to resize, as (left, top, right, bottom). Its edges may be fractional.
+    """
+    if box is None:
+        return code("views::resize({}, {})", extent(size), filter_of(filter))
+    part = packed("box", "4f", *checked("4f", box, "box", "(left, top, right, bottom)"))
+    return code("views::resize({}, {}, {})", extent(size), filter_of(filter), part)
+
+
+@step
+def flip(axis: str, flags: Array | None = None) -> Code:
+    """Reverses "x", "y" or "both": in every image, or in those whose flag is not zero."""
+    if flags is None:
+        return code("views::flip({})", axis_of(axis))
+    return code("views::flip({}, {})", axis_of(axis), each_flag(flags, "flags"))
+
+
+@step
+def transpose() -> Code:
+    """Swaps x and y."""
+    return Code("views::transpose()")
+
+
+@step
+def orient(turn: int | str | Array) -> Code:
+    """Puts an image with that EXIF tag upright. The tag may be a name, such as "rotate_90", or one for each image."""
+    if is_array(turn):
+        return code("views::orient({})", integer_or_each(turn, "turn"))
+    if isinstance(turn, str):
+        return code("views::orient({})", choice("orientation", turn, "turn", _ORIENTATIONS, 1))
+    return code("views::orient({})", packed("orientation", "i", whole(turn, "turn")))
+
+
+@step
+def pad(size: Size, corner: Sequence[int], border: Border = "constant") -> Code:
+    """The image with its top left at `corner` of a canvas of `size`, and the border all round."""
+    return code("views::pad({}, {}, {})", extent(size), point(corner, "corner"), border_of(border))
+
+
+def _sampling(filter: Filter, border: Border | Array) -> Code:
+    """How a warp reads. A border that is an image shows through."""
+    outside = code("border::transparent({})", images_of(border, "border")) if is_image(border) else border_of(border)
+    return code("{}, {}", filter_of(filter, WARP_FILTERS), outside)
+
+
+def _canvas(size: Size | None) -> Code:
+    return Code("") if size is None else code("{}, ", extent(size))
+
+
+def _slot_fill(fill: Pixel | None) -> Code:
+    return Code("") if fill is None else code(", {}", pixel(fill, "fill"))
+
+
+@size_may_lead
+@step
+def rotate(
+    degrees: float,
+    filter: Filter = "linear",
+    border: Border | Array = "constant",
+    *,
+    scale: float = 1,
+    centre: Sequence[float] | None = None,
+    size: Size | None = None,
+) -> Code:
+    """Turns counter-clockwise, on a canvas of the image's own size or of `size`, which may also come first."""
+    at = (0, 0) if centre is None else checked("2d", centre, "centre", "(x, y)")
+    fields = real(degrees, "degrees"), real(scale, "scale"), *at, centre is not None
+    turn = packed("rotation", "4d?0d", *fields)
+    return code("views::rotate({}{}, {})", _canvas(size), turn, _sampling(filter, border))
+
+
+@step
+def warp(
+    size: Size,
+    matrix: Array,
+    filter: Filter = "linear",
+    border: Border | Array = "constant",
+    fill: Pixel | None = None,
+    *,
+    count: Array | None = None,
+    frames: Array | None = None,
+) -> Code:
+    """Moves the image by a 2×3 or 3×3 matrix from source to destination, as OpenCV does.
+
+    An array of (n, 2, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`.
+    """
+    if as_array(matrix, "matrix").ndim == 3:
+        matrices = slots_of("affine", items_of(matrix, "matrix", "float64", 2, 3), count, frames, "matrices")
+        return code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
+    rows = on_host(matrix, "matrix", "2×3 or 3×3 numbers", 2)
+    if rows.shape not in ((2, 3), (3, 3)):
+        raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3), (3, 3) or (n, 2, 3)")
+    if fill is not None or count is not None or frames is not None:
+        raise TypeError("fill, count and frames go with an array of (n, 2, 3) matrices")
+    one = packed("affine" if len(rows) == 2 else "homography", f"{rows.size}d", *rows.flat)
+    return code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border))
+
+
+@step
+def remap(table: Array, filter: Filter = "linear", border: Border | Array = "constant") -> Code:
+    """Takes each pixel from the x and y that `table` holds for it. That is (height, width, 2) in any layout."""
+    return code("views::remap({}, {})", images_of(table, "table", "hwc"), _sampling(filter, border))
+
+
+@step
+def crop_resize(
+    size: Size,
+    boxes: Array,
+    filter: Filter = "linear",
+    border: Border = "constant",
+    fill: Pixel | None = None,
+    *,
+    count: Array | None = None,
+    frames: Array | None = None,
+    fractional: bool = False,
+) -> Code:
+    """A batch of each box, cut out and resized.
+
+    Args:
+        size: Of each result.
+        boxes: (n, 4), each (left, top, right, bottom).
+        filter: As for `resize`.
+        border: What lies outside the image.
+        fill: The value of a result whose box is senseless or not in use.
+        count: How many boxes are in use, if not all.
+        frames: Which image each box is for. By default box i is for image i, or for the only one.
+        fractional: Keeps the edges, which are otherwise rounded. The image's own edge then stands for the border.
+    """
+    slots = boxes_of(boxes, count, frames)
+    if fractional:
+        template = "views::crop_resize({}, fractional{{{}}}, {}{})"
+        return code(template, extent(size), slots, filter_of(filter), _slot_fill(fill))
+    template = "views::crop_resize({}, {}, {}, {}{})"
+    return code(template, extent(size), slots, filter_of(filter), border_of(border), _slot_fill(fill))
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """The arguments of OpenCV's `initUndistortRectifyMap`. The `model` is "pinhole" or "fisheye"."""
+
+    __module__ = "gpuimg"
+
+    camera: Array
+    coefficients: Array = ()
+    model: str = "pinhole"
+    rotation: Array | None = None
+    new_camera: Array | None = None
+
+
+def _nine(given: Array, name: str) -> tuple[float, ...]:
+    return checked("9d", on_host(given, name, "3×3 numbers", 1, 2).ravel(), name, "3×3 numbers")
+
+
+@size_may_lead
+@step
+def undistort(
+    lens: Lens, filter: Filter = "linear", border: Border | Array = "constant", *, size: Size | None = None
+) -> Code:
+    """What a camera with no distortion would have seen, at the image's size or at `size`, which may also come first."""
+    if not isinstance(lens, Lens):
+        raise TypeError(f"lens is a {type(lens).__name__}; it must be a gpuimg.Lens")
+    coefficients = on_host(lens.coefficients, "coefficients", "up to 14 numbers", 1, 2).ravel()
+    if len(coefficients) > 14:
+        raise ValueError(f"coefficients has {len(coefficients)} numbers; a lens has at most 14")
+    given = packed(
+        "lens",
+        "9d14di9d9d",
+        *_nine(lens.camera, "camera"),
+        *np.pad(coefficients, (0, 14 - len(coefficients))),
+        index_of(lens.model, "model", ("pinhole", "fisheye")),
+        *_nine(np.eye(3) if lens.rotation is None else lens.rotation, "rotation"),
+        *_nine(np.zeros(9) if lens.new_camera is None else lens.new_camera, "new_camera"),
+    )
+    return code("views::undistort({}{}, {})", _canvas(size), given, _sampling(filter, border))
+
+
+@step
+def pyramid_down() -> Code:
+    """Blurs and halves, as `cv2.pyrDown`."""
+    return Code("views::pyramid_down()")
+
+
+@step
+def pyramid_up(size: Size = (0, 0)) -> Code:
+    """Doubles and blurs, as `cv2.pyrUp`. Give a size only to return to a level with an odd side."""
+    return code("views::pyramid_up({})", extent(size))

@@ -1,0 +1,148 @@
+"""How an array, a frame or a list of those is laid out, and the C++ that reads it."""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from ._libraries import Array, dtype_name, is_array, library_of
+
+NUMBERS = {
+    **{f"{kind}{bits}": f"std::{kind}{bits}_t" for kind in ("uint", "int") for bits in (8, 16, 32, 64)},
+    "float16": "__half",
+    "bfloat16": "__nv_bfloat16",
+    "float32": "float",
+    "float64": "double",
+}
+MOST_CHANNELS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A video frame or a raw one, or a batch of them, as `yuv_view` and `bayer_view` give it."""
+
+    _arrays: tuple[Array, ...]
+    _settings: bytes
+    _source_form: str
+    _destination_form: str | None
+    _is_batch: bool
+
+
+Images: TypeAlias = Array | Frame | list[Array] | list[Frame]
+
+
+class Form(NamedTuple):
+    text: str
+    """A C++ expression with one `$`, which gives the images as a view, a batch or a list."""
+    is_planar: bool
+    """Whether a result that keeps the layout is."""
+    channels: int
+    is_flat: bool
+    """Whether an image has no axis for its channels."""
+
+
+def has_channels_first(layout: str, name: str) -> bool:
+    if layout not in ("hwc", "chw"):
+        raise ValueError(f"{name} is {layout!r}; it must be 'hwc' or 'chw'")
+    return layout == "chw"
+
+
+def number_of(dtype: object, name: str) -> str:
+    """The C++ type. A mask of bool counts as bytes."""
+    own = dtype_name(dtype) if getattr(dtype, "__hash__", None) else ""
+    if own not in NUMBERS and own != "bool":
+        raise TypeError(f"{name} is {own or dtype}; it must be bool or one of {', '.join(NUMBERS)}")
+    return NUMBERS.get(own, NUMBERS["uint8"])
+
+
+def first_array(images: Images, name: str) -> Array:
+    if isinstance(images, list | tuple):
+        if not images:
+            raise ValueError(f"{name} is an empty list")
+        images = images[0]
+    return images._arrays[0] if isinstance(images, Frame) else images
+
+
+def _memory_of(lengths: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> str:
+    """Which view fits these rows, columns and channels. An axis of one element may have any stride."""
+    (height, width, channels), (row, column, channel) = lengths, strides
+
+    def has_rows_of(pixel: int) -> bool:
+        return (width == 1 or column == pixel) and (height == 1 or row >= width * pixel)
+
+    is_empty = 0 in lengths
+    is_interleaved = is_empty or ((channels == 1 or channel == 1) and has_rows_of(channels))
+    is_planar = channels > 1 and (is_empty or (channel >= 0 and has_rows_of(1)))
+    if is_planar and (channels_first or not is_interleaved):
+        return "planar"
+    return "interleaved" if is_interleaved else "strided"
+
+
+@functools.lru_cache(maxsize=4096)
+def _array_form(
+    dtype: object,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    name: str,
+    channels_first: bool,
+    is_written: bool,
+    is_listed: bool,
+    is_strided: bool,
+) -> Form:
+    number = number_of(dtype, f"the dtype of {name}")
+    if not 2 <= len(shape) <= (3 if is_listed else 4):
+        allowed = "HW or HWC" if is_listed else "HW, HWC or NHWC"
+        raise ValueError(f"{name} has the shape {tuple(shape)}; it must be {allowed}, or CHW with layout='chw'")
+    is_flat = len(shape) == 2
+    axes = (-2, -1, -3) if channels_first else (-3, -2, -1)
+    lengths = (*shape, 1) if is_flat else tuple(shape[axis] for axis in axes)
+    channels = lengths[2]
+    if not 1 <= channels <= MOST_CHANNELS:
+        other = "last, leave layout out" if channels_first else "first, give layout='chw'"
+        raise ValueError(
+            f"{name} has the shape {tuple(shape)}, and so {channels} channels; it must have from 1 to {MOST_CHANNELS}. "
+            f"If they come {other}"
+        )
+    steps = (*strides, 1) if is_flat else tuple(strides[axis] for axis in axes)
+    memory = "strided" if is_strided else _memory_of(lengths, steps, channels_first)
+    if is_written and memory == "strided":
+        raise ValueError(f"{name} is written, so the pixels of its rows must follow each other in memory")
+    pixel = f"{'' if is_written else 'const '}pixel_for<{number}, {channels}>"
+    form = f"array_form<{pixel}, memory::{memory}, {str(channels_first).lower()}>"
+    reader = "list_of" if is_listed else "batch_of" if len(shape) == 4 else "one_image"
+    is_planar = channels_first if memory == "strided" or channels == 1 else memory == "planar"
+    return Form(f'{reader}<{form}>(in, $, "{name}")', is_planar, channels, is_flat)
+
+
+def form_of(images: Images, name: str, channels_first: bool, is_written: bool, strides_differ: bool) -> Form:
+    """A list has the form of its first image, unless its `strides_differ`. The C++ checks the others."""
+    is_listed = isinstance(images, list | tuple)
+    one = images[0] if is_listed and images else images
+    if not isinstance(one, Frame):
+        one = first_array(images, name)
+        strides = library_of(one, name).strides(one)
+        is_strided = strides_differ and is_listed and not is_written
+        return _array_form(one.dtype, one.shape, strides, name, channels_first, is_written, is_listed, is_strided)
+    form = one._destination_form if is_written else one._source_form
+    if form is None:
+        raise TypeError(f"{name} is a raw frame, which cannot be written")
+    if is_listed and not all(
+        isinstance(other, Frame) and other._source_form == one._source_form and not other._is_batch for other in images
+    ):
+        raise ValueError(f"{name} must list single frames of one layout")
+    reader = "list_of" if is_listed else "batch_of" if one._is_batch else "one_image"
+    return Form(f'{reader}<{form}>(in, $, "{name}")', channels_first, 3, False)
+
+
+def exported(images: Images, name: str, is_written: bool) -> object:
+    """As TVM FFI takes them."""
+    if isinstance(images, Frame):
+        return [images._settings, *[exported(array, name, is_written) for array in images._arrays]]
+    if isinstance(images, list | tuple):
+        if not isinstance(images[0], Frame) and not all(map(is_array, images)):
+            index = next(index for index, item in enumerate(images) if not is_array(item))
+            library_of(images[index], f"{name}[{index}]")
+        return [exported(item, name, is_written) for item in images]
+    library = library_of(images, name)
+    if is_written and not library.can_write(images):
+        raise ValueError(f"{name} is read-only")
+    return library.export(images)

@@ -1,0 +1,199 @@
+"""What differs between NumPy, PyTorch, CuPy and JAX. None of them but NumPy is imported here."""
+
+import ctypes
+import functools
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+import tvm_ffi
+
+Array: TypeAlias = Any
+"""An array of NumPy, PyTorch, CuPy or JAX."""
+
+HOST = -1
+"""In the place of a GPU's number."""
+
+
+@functools.cache
+def dtype_name(dtype: object) -> str:
+    """The name of any library's dtype."""
+    if isinstance(dtype, type):
+        dtype = np.dtype(dtype)
+    return str(dtype).removeprefix("torch.")
+
+
+class NumPy:
+    """The other libraries say how they differ from this one."""
+
+    has_stream = True
+    """If not, a call waits for its inputs and for its own work."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    def device(self, array: Array) -> int:
+        return HOST
+
+    def architecture(self, device: int) -> str:
+        raise NotImplementedError
+
+    def stream(self, device: int) -> ctypes.c_void_p | None:
+        """None leaves it to TVM FFI."""
+        return None
+
+    def strides(self, array: Array) -> tuple[int, ...]:
+        """In elements."""
+        return tuple([stride // array.itemsize for stride in array.strides])
+
+    def can_write(self, array: Array) -> bool:
+        return bool(array.flags.writeable)
+
+    def export(self, array: Array) -> object:
+        # Only DLPack 1 can hold a read-only array, as Pillow's are.
+        return tvm_ffi.from_dlpack(array.__dlpack__(max_version=(1, 0)))
+
+    def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
+        """A contiguous array on the device of `like`, and its address."""
+        if dtype == "bfloat16":
+            raise TypeError("NumPy has no bfloat16; ask for float16, or give a PyTorch tensor")
+        array = np.empty(shape, dtype)
+        return array, array.ctypes.data
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        return np.require(array, dtype, "CA")
+
+    def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
+        return array.transpose(axes)
+
+    def viewed(self, array: Array, dtype: str) -> Array:
+        return array.view(dtype)
+
+
+class PyTorch(NumPy):
+    def device(self, array: Array) -> int:
+        if array.is_cuda or array.is_cpu:
+            return int(array.get_device())
+        raise ValueError(f"a tensor is on {array.device}; it must be on the CPU or on a CUDA device")
+
+    def architecture(self, device: int) -> str:
+        return "sm_{}{}".format(*self.module.cuda.get_device_capability(device))
+
+    def strides(self, array: Array) -> tuple[int, ...]:
+        return tuple(array.stride())
+
+    def can_write(self, array: Array) -> bool:
+        return True
+
+    def export(self, array: Array) -> object:
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise ValueError("a tensor requires a gradient, and gpuimg passes none on; detach it")
+        return array
+
+    def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
+        array = self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
+        return array, array.data_ptr()
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        return array.to(getattr(self.module, dtype)).contiguous()
+
+    def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
+        return array.permute(axes)
+
+    def viewed(self, array: Array, dtype: str) -> Array:
+        return array.view(getattr(self.module, dtype))
+
+
+class CuPy(NumPy):
+    def device(self, array: Array) -> int:
+        return int(array.device.id)
+
+    def architecture(self, device: int) -> str:
+        return f"sm_{self.module.cuda.Device(device).compute_capability}"
+
+    def stream(self, device: int) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self.module.cuda.get_current_stream(device).ptr)
+
+    def can_write(self, array: Array) -> bool:
+        return True
+
+    def export(self, array: Array) -> object:
+        # Without -1, CuPy makes the default stream wait for its own, which ends a graph capture.
+        with array.device:
+            return tvm_ffi.from_dlpack(array.__dlpack__(stream=-1))
+
+    def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
+        with like.device:
+            array = self.module.empty(shape, dtype)
+        return array, array.data.ptr
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        with array.device:
+            return array.astype(dtype, order="C", copy=False)
+
+
+class JAX(NumPy):
+    has_stream = False
+
+    def device(self, array: Array) -> int:
+        if isinstance(array, self.module.core.Tracer):
+            raise TypeError("gpuimg cannot be traced by JAX; call it outside jit")
+        kind, number = array.__dlpack_device__()
+        return HOST if kind == tvm_ffi.DLDeviceType.kDLCPU else int(number)
+
+    def architecture(self, device: int) -> str:
+        return "sm_" + str(self.module.local_devices(backend="gpu")[device].compute_capability).replace(".", "")
+
+    def stream(self, device: int) -> ctypes.c_void_p:
+        return ctypes.c_void_p(0)
+
+    def strides(self, array: Array) -> tuple[int, ...]:
+        return tuple(tvm_ffi.from_dlpack(array).strides)
+
+    def can_write(self, array: Array) -> bool:
+        return False
+
+    def export(self, array: Array) -> object:
+        return tvm_ffi.from_dlpack(array.block_until_ready())
+
+    def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
+        with self.module.enable_x64():
+            array = self.module.numpy.zeros(shape, dtype, device=like.device).block_until_ready()
+        return array, array.unsafe_buffer_pointer()
+
+    def contiguous(self, array: Array, dtype: str) -> Array:
+        with self.module.enable_x64():
+            return array.astype(dtype)
+
+    def viewed(self, array: Array, dtype: str) -> Array:
+        with self.module.enable_x64():
+            return array.view(dtype)
+
+
+_KINDS = (("numpy", "ndarray", NumPy), ("torch", "Tensor", PyTorch), ("cupy", "ndarray", CuPy), ("jax", "Array", JAX))
+_by_type: dict[type, NumPy | None] = {}
+
+
+def find_library(given: object) -> NumPy | None:
+    """None if it is no array."""
+    try:
+        return _by_type[type(given)]
+    except KeyError:
+        found = (
+            kind(sys.modules[module])
+            for module, array, kind in _KINDS
+            if isinstance(given, getattr(sys.modules.get(module), array, ()))
+        )
+        return _by_type.setdefault(type(given), next(found, None))
+
+
+def is_array(given: object) -> bool:
+    return find_library(given) is not None
+
+
+def library_of(given: object, name: str) -> NumPy:
+    library = find_library(given)
+    if library is None:
+        kind = f"{type(given).__module__}.{type(given).__name__}".removeprefix("builtins.")
+        raise TypeError(f"{name} is a {kind}; it must be an array of NumPy, PyTorch, CuPy or JAX")
+    return library

@@ -1,0 +1,206 @@
+"""Calls that take whole images, and return what they find. None waits for a GPU.
+
+A measure has the shape () for an HW image, (channels,) for one with channels, and (n, channels) for a batch or a list.
+With a `mask`, only the pixels where that is not zero count.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ._arguments import (
+    DType,
+    checked,
+    choice,
+    images_of,
+    integer,
+    neighbours_of,
+    number,
+    packed,
+    pixel_type,
+    whole,
+)
+from ._call import Call
+from ._chain import Chain
+from ._frames import SITINGS
+from ._images import Frame, Images
+from ._libraries import Array
+from ._source import Code, code
+from ._tracing import untraced
+
+
+class Extremes(NamedTuple):
+    """The places have one more axis, of (x, y)."""
+
+    min: Array
+    max: Array
+    min_at: Array
+    max_at: Array
+
+
+class Moments(NamedTuple):
+    mean: Array
+    deviation: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Label n has entry n − 1, and entries past the count are zero. A batch adds a first axis to each."""
+
+    count: Array
+    """How many there are, even if that is more than the capacity."""
+    boxes: Array
+    """(capacity, 4), each (left, top, right, bottom)."""
+    areas: Array
+    centroids: Array
+    """(capacity, 2), each (x, y)."""
+
+
+def _measure(name: str, images: Images, layout: str, mask: Images | None, results: Code) -> tuple[Call, Array]:
+    call = Call(name, images, layout)
+    before = "" if mask is None else code("const auto @@ = @ | views::masked({});\n", images_of(mask, "mask"))
+    template = "{}gpuimg::{}(@, {}, in.work()).check();\nin.give(batch_length(@) >= 0);"
+    is_batch = call.run(code(template, before, name, results))
+    (found,) = call.results
+    return call, found.reshape(found.shape[1:]) if call.form.is_flat and not is_batch else found
+
+
+def _each_channel(result: str, number: str | None = None) -> Code:
+    return Code(f"new_measures<{result}, {number or result}>(in, @)")
+
+
+@untraced
+def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Extremes:
+    """Each channel's least and largest value, and the first place of each in row order."""
+    value = "number_in<decltype(@)>"
+    call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
+    places = call.library.viewed(found, "int32")
+    return Extremes(found[..., 0], found[..., 1], places[..., -4:-2], places[..., -2:])
+
+
+@untraced
+def sum(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+    """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64."""
+    return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(@)>>::result"))[1]
+
+
+@untraced
+def mean_deviation(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Moments:
+    """Each channel's mean and deviation, as `cv2.meanStdDev`."""
+    _, found = _measure("mean_deviation", images, layout, mask, _each_channel("moments", "double"))
+    return Moments(found[..., 0], found[..., 1])
+
+
+@untraced
+def count_nonzero(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+    """How many of each channel's values are not zero."""
+    return _measure("count_nonzero", images, layout, mask, _each_channel("int"))[1]
+
+
+@untraced
+def otsu_level(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+    """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is."""
+    return _measure("otsu_level", images, layout, mask, _each_channel("number_in<decltype(@)>"))[1]
+
+
+@untraced
+def histogram(
+    images: Images,
+    bins: int | None = None,
+    range: Sequence[float] | None = None,
+    *,
+    mask: Images | None = None,
+    layout: str = "hwc",
+) -> Array:
+    """How many values fall in each bin, along a last axis.
+
+    Without `bins` and a `range` of (low, high), each value of uint8 or uint16 has one. `high` lies outside the range.
+    """
+    if bins is None and range is None:
+        counts = Code("new_counts(in, @, each_level<number_in<decltype(@)>>::count())")
+    elif bins is None or range is None:
+        raise TypeError("histogram takes bins and range together")
+    else:
+        even = packed("bins", "i2d", whole(bins, "bins"), *checked("2d", range, "range", "(low, high)"))
+        counts = code("new_counts(in, @, {}), {}", even, even)
+    return _measure("histogram", images, layout, mask, counts)[1]
+
+
+def _destination(call: Call, out: Images | None, pixel: str, margin: int = 0) -> Code:
+    if out is not None:
+        return images_of(out, "out", is_written=True)
+    return Code(f"new_images<{pixel}, {str(call.is_planar(None)).lower()}>(in, @, {margin})")
+
+
+@untraced
+def label(
+    mask: Images,
+    neighbours: int = 8,
+    least_area: int = 1,
+    *,
+    capacity: int = 4096,
+    layout: str = "hwc",
+    out: Images | None = None,
+) -> tuple[Array, Regions]:
+    """Numbers the regions that are not zero from 1, as `scipy.ndimage.label`.
+
+    Args:
+        mask: One channel of any dtype.
+        neighbours: 4 or 8.
+        least_area: Smaller regions become 0.
+        capacity: How many regions of each image are measured. It is fixed so that nothing waits for their count.
+        layout: "chw" if the channel comes first.
+        out: Where to write the labels, which are int32.
+    """
+    call = Call("label", mask, layout, "mask")
+    template = (
+        "const auto labels = {};\ngpuimg::label(@, labels, new_region_table(in, @, {}), {}, {}, in.work()).check();"
+    )
+    given = integer(capacity, "capacity"), neighbours_of(neighbours), integer(least_area, "least_area")
+    is_list = call.run(code(template, _destination(call, out, "int"), *given))
+    regions = Regions(*call.results[-4:])
+    del call.results[-4:]
+    return call.images(is_list) if out is None else out, regions
+
+
+@untraced
+def canny(
+    images: Images, low: float, high: float, norm: str = "l1", *, layout: str = "hwc", out: Images | None = None
+) -> Array:
+    """`cv2.Canny` with an aperture of 3. The norm of the gradients is "l1" or "l2"."""
+    call = Call("canny", images, layout)
+    given = number(low, "low"), number(high, "high"), choice("gradient_norm", norm, "norm", ("l1", "l2"))
+    edges = _destination(call, out, "std::uint8_t")
+    is_list = call.run(code("gpuimg::canny(@, {}, {}, {}, {}, in.work()).check();", edges, *given))
+    return call.images(is_list) if out is None else out
+
+
+@untraced
+def distance_transform(mask: Images, *, layout: str = "hwc", out: Images | None = None) -> Array:
+    """The exact Euclidean distance to the nearest zero, as float32."""
+    call = Call("distance_transform", mask, layout, "mask")
+    is_list = call.run(code("gpuimg::distance_transform(@, {}, in.work()).check();", _destination(call, out, "float")))
+    return call.images(is_list) if out is None else out
+
+
+@untraced
+def integral(images: Images, dtype: DType = "int32", *, layout: str = "hwc", out: Images | None = None) -> Array:
+    """`cv2.integral`, which is a pixel wider and taller. Floats need a float dtype, and large images int64."""
+    call = Call("integral", images, layout)
+    sums = _destination(call, out, pixel_type(dtype), 1)
+    is_list = call.run(code("gpuimg::integral(@, {}, in.work()).check();", sums))
+    return call.images(is_list) if out is None else out
+
+
+@untraced
+def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: str) -> Frame:
+    """Runs crops, resizes, flips, turns and pads on a video frame's planes, with no trip through RGB.
+
+    `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies.
+    """
+    if not (isinstance(frame, Frame) and isinstance(steps, Chain) and isinstance(out, Frame)):
+        raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")
+    given = images_of(out, "out", is_written=True), choice("chroma_siting", siting, "siting", SITINGS)
+    template = "{}gpuimg::copy_planes(@, {}, {}, in.work()).check();"
+    Call("copy_planes", frame, name="frame").run(code(template, Code(steps._text, steps._values), *given))
+    return out

@@ -1,0 +1,35 @@
+"""What other libraries' recipes are made of. Pickles name these steps, so they keep their names and arguments."""
+
+from ._arguments import Size, extent, filter_of, integer
+from ._chain import step
+from ._fitting import centre_crop_options
+from ._source import Code, code
+
+PILLOW_FILTERS = {
+    "nearest": "pillow_nearest",
+    "lanczos": "pillow_lanczos",
+    "bilinear": "pillow_bilinear",
+    "bicubic": "pillow_bicubic",
+    "box": "pillow_box",
+}
+"""In the order of Pillow's numbers."""
+
+
+@step
+def _photo(as_colours: bool = False) -> Code:
+    return Code("as_photo<3>()" if as_colours else "as_photo<1>()")
+
+
+@step
+def _resize_short_side(side: int, longest: int, filter: str) -> Code:
+    return code("resize_short_side({}, {}, {})", integer(side, "size"), integer(longest, "longest"), filter_of(filter))
+
+
+@step
+def _centre_crop(size: Size, rounds_down: bool) -> Code:
+    return code("centre_crop({}, {})", extent(size), centre_crop_options(0, rounds_down, True))
+
+
+@step
+def _pad_at_ends(size: Size) -> Code:
+    return code("pad_at_ends(@, {})", extent(size, "pad_size"))

@@ -1,0 +1,102 @@
+"""torchvision's transforms as chains."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ._chain import Chain
+from ._colour import cast, convert, grey, normalize
+from ._fitting import resize_centre_crop
+from ._geometry import resize
+from ._libraries import dtype_name
+from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side
+from ._tracing import untraced
+
+_TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
+_ON_PILLOW_IMAGES = ("Resize", "Grayscale")
+_MATCHED = (*_ON_PILLOW_IMAGES, "CenterCrop", "RGB", *_TO_TENSORS, "ToDtype", "ConvertImageDtype", "Normalize")
+
+
+def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
+    """Each transform with its name. A class of the user's keeps its module's, since it may do anything."""
+    kind = type(transform)
+    name = (
+        kind.__name__
+        if kind.__module__.startswith(("torchvision.", "torch."))
+        else f"{kind.__module__}.{kind.__name__}"
+    )
+    if name in ("Compose", "Sequential"):
+        for inner in getattr(transform, "transforms", transform):
+            yield from _flattened(inner)
+    elif name == "ImageClassification":  # What the `transforms()` of a model's weights gives.
+        from torchvision import transforms
+
+        yield "Resize", transforms.Resize(transform.resize_size, transform.interpolation)
+        yield "CenterCrop", transforms.CenterCrop(transform.crop_size)
+        yield "ToTensor", None
+        yield "Normalize", transform
+    elif name not in ("Identity", "ToPureTensor"):
+        yield name, transform
+
+
+def _resizing(transform: Any, crop: tuple[int, int] | None) -> Chain:
+    mode = getattr(transform.interpolation, "value", transform.interpolation)
+    filter = PILLOW_FILTERS.get(str(mode).removesuffix("-exact"))
+    if filter is None or transform.max_size is not None:
+        raise ValueError(f"gpuimg cannot match Resize with {'max_size' if filter else f'the interpolation {mode}'}")
+    size = [transform.size] if isinstance(transform.size, int) else list(transform.size)
+    if len(size) == 2:
+        return resize(size[::-1], filter) | (_centre_crop(crop, False) if crop else Chain())
+    return resize_centre_crop(crop, size[0], filter) if crop else _resize_short_side(size[0], 0, filter)
+
+
+def _change_of_dtype(name: str, transform: Any, dtype: str) -> Chain:
+    """From bytes, the first version divides by 255 and the second multiplies, which differs in the last bit."""
+    wanted = dtype_name(transform.dtype) if not isinstance(transform.dtype, dict) else "a dict"
+    if wanted == dtype:
+        return Chain()
+    scales = dtype == "uint8" and getattr(transform, "scale", True)
+    if wanted != "float32" and (scales or not wanted.startswith(("float", "bfloat"))):
+        raise ValueError(f"gpuimg cannot match {name} from {dtype} to {wanted}")
+    if not scales:
+        return cast(wanted)
+    return cast(wanted, 1 / 255) if ".v2." in type(transform).__module__ else convert(wanted)
+
+
+@untraced
+def from_torchvision(transform: Any) -> Chain:
+    """The chain that gives, from uint8 images, the values that a transform gives from Pillow's.
+
+    Args:
+        transform: One of torchvision's of either version, a `Compose`, or a classifier's `weights.transforms()`.
+
+    Raises:
+        ValueError: It names what gpuimg cannot match. That includes what draws random numbers: draw them yourself, and
+            give the steps an array with one for each image.
+    """
+    chain, dtype, is_tensor = _photo(), "uint8", False
+    pending = list(_flattened(transform))
+    while pending:
+        name, own = pending.pop(0)
+        if name not in _MATCHED:
+            raise ValueError(f"gpuimg cannot match {name}; it matches {', '.join(_MATCHED)}")
+        if name in _ON_PILLOW_IMAGES and is_tensor:
+            raise ValueError(f"gpuimg matches {name} on Pillow images only; put it before {' and '.join(_TO_TENSORS)}")
+        if name == "Resize":
+            is_cropped = bool(pending) and pending[0][0] == "CenterCrop"
+            chain |= _resizing(own, tuple(pending.pop(0)[1].size[::-1]) if is_cropped else None)
+        elif name == "CenterCrop":
+            chain |= _centre_crop(tuple(own.size[::-1]), False)
+        elif name == "Grayscale":
+            chain |= convert(channels=3) | grey() | convert(channels=own.num_output_channels)
+        elif name == "RGB":
+            chain |= convert(channels=3)
+        elif name == "ToTensor":
+            chain, dtype = chain | convert("float32"), "float32"
+        elif name in ("ToDtype", "ConvertImageDtype"):
+            chain, dtype = chain | _change_of_dtype(name, own, dtype), dtype_name(own.dtype)
+        elif name == "Normalize" and dtype != "float32":
+            raise ValueError(f"gpuimg matches Normalize in float32 only, and here the images are {dtype}")
+        elif name == "Normalize":
+            chain |= normalize(own.mean, own.std)
+        is_tensor = is_tensor or name in _TO_TENSORS
+    return chain

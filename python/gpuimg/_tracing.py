@@ -1,0 +1,68 @@
+"""Calls from inside a function that `torch.compile` traces.
+
+A chain of plain values over one tensor becomes an operator of the graph. Any other call runs between two graphs.
+"""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from ._libraries import Array
+
+if TYPE_CHECKING:
+    from ._chain import Chain
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+torch: Any = sys.modules.get("torch")  # TVM FFI has imported it, if it is installed.
+is_tracing: Callable[[], bool] = torch.compiler.is_dynamo_compiling if torch else bool
+
+
+def untraced(function: Callable[P, R]) -> Callable[P, R]:
+    @functools.wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
+        chosen: Callable[P, R] = torch.compiler.disable(function) if is_tracing() else function
+        return chosen(*arguments, **options)
+
+    return call
+
+
+_traced: dict[str, "Chain"] = {}
+
+
+def trace_chain(chain: "Chain", images: Any, layout: str, out_layout: str | None, out: Any) -> Array:
+    if isinstance(images, torch.Tensor) and out is None and all(isinstance(value, bytes) for value in chain._values):
+        return torch.ops.gpuimg.run_chain(images, _name_of(chain, chain._text, chain._values), layout, out_layout)
+    return torch.compiler.disable(type(chain)._run)(chain, images, layout, out_layout, out)
+
+
+def _name_of(chain: "Chain", text: str, values: tuple[object, ...]) -> str:
+    """It follows from all that the chain does, because PyTorch keeps compiled graphs on disk."""
+    name = hashlib.sha256(repr((text, values)).encode()).hexdigest()
+    _traced[name] = chain
+    return name
+
+
+def _run_chain(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
+    return _traced[name]._run(images.detach(), layout, out_layout, None)
+
+
+def _shape_of_result(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
+    """Only the C++ knows it, so this runs the chain on zeros. A graph then serves one shape."""
+    shape, strides = [int(length) for length in images.shape], [int(stride) for stride in images.stride()]
+    with torch._subclasses.fake_tensor.unset_fake_temporarily(), torch.utils._python_dispatch._disable_current_modes():
+        span = 1 + sum(max(length - 1, 0) * stride for length, stride in zip(shape, strides, strict=True))
+        zeros = torch.zeros(span, dtype=images.dtype, device=images.device).as_strided(shape, strides)
+        result = _run_chain(zeros, name, layout, out_layout)
+    return images.new_empty_strided(result.shape, result.stride(), dtype=result.dtype)
+
+
+if torch:
+    vars(_name_of)["_dynamo_marked_constant"] = True  # As assume_constant_result, which takes seconds to import.
+    _SCHEMA = "(Tensor images, str name, str layout, str? out_layout) -> Tensor"
+    torch.library.custom_op("gpuimg::run_chain", _run_chain, mutates_args=(), schema=_SCHEMA).register_fake(
+        _shape_of_result
+    )

@@ -1,0 +1,27 @@
+// All that the source which Python writes needs.
+#pragma once
+
+#include <gpuimg/gpuimg.cuh>
+
+#include "drawing.cuh"
+#include "frames.cuh"
+#include "results.cuh"
+#include "steps.cuh"
+
+// A library for the host has these in the place of CUDA's runtime. That would load the driver to ask where a pointer
+// lies, and a process that forks after that cannot use a GPU in its children.
+#ifndef __CUDACC__
+// NOLINTBEGIN(misc-definitions-in-headers): each library is one source
+extern "C" {
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes*, const void*) { return cudaErrorNoDevice; }
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus*) { return cudaErrorNoDevice; }
+cudaError_t cudaGetDevice(int*) { return cudaErrorNoDevice; }
+cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int) { return cudaErrorNoDevice; }
+cudaError_t cudaMalloc(void**, std::size_t) { return cudaErrorNoDevice; }
+cudaError_t cudaMallocAsync(void**, std::size_t, cudaStream_t) { return cudaErrorNoDevice; }
+cudaError_t cudaFree(void*) { return cudaErrorNoDevice; }
+cudaError_t cudaFreeAsync(void*, cudaStream_t) { return cudaErrorNoDevice; }
+const char* cudaGetErrorString(cudaError_t) { return "out of host memory"; }
+}
+// NOLINTEND(misc-definitions-in-headers)
+#endif

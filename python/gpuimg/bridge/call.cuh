@@ -1,0 +1,246 @@
+// One call from Python: its arguments, its device and stream, its memory and its errors.
+//
+// It uses only the C interface of TVM FFI, which is stable and costs the compiler no time.
+#pragma once
+
+#include <tvm/ffi/c_api.h>
+#include <tvm/ffi/extra/c_env_api.h>
+
+#include <gpuimg/interop/strided_array.cuh>
+#include <gpuimg/memory/workspace.cuh>
+#include <span>
+
+namespace gpuimg::python {
+
+using namespace detail;
+
+/// The same source is built by nvcc for arrays on a GPU, and by the C++ compiler for those on the host.
+#ifdef __CUDACC__
+inline constexpr memory_space space = memory_space::device;
+#else
+inline constexpr memory_space space = memory_space::host;
+#endif
+inline constexpr bool on_gpu = space == memory_space::device;
+
+/// Thrown once Python's exception has been set.
+struct raised {};
+
+template <class... Value>
+[[noreturn]] void refuse(const char* exception, const char* format, Value... values) {
+  char message[400];
+  std::snprintf(message, sizeof message, format, values...);
+  TVMFFIErrorSetRaisedFromCStr(exception, message);
+  throw raised{};
+}
+
+// Python passes bytes, arrays and lists of those.
+
+template <class Cell>
+const Cell& cell_of(const TVMFFIAny& object) {
+  return *reinterpret_cast<const Cell*>(object.v_obj + 1);
+}
+
+inline std::span<const char> bytes_in(const TVMFFIAny& given) {
+  if (given.type_index == kTVMFFISmallBytes) return {given.v_bytes, given.small_str_len};
+  return {cell_of<TVMFFIByteArray>(given).data, cell_of<TVMFFIByteArray>(given).size};
+}
+
+inline std::span<const TVMFFIAny> items_in(const TVMFFIAny& given) {
+  const auto& list = cell_of<TVMFFISeqCell>(given);
+  return {static_cast<const TVMFFIAny*>(list.data), std::size_t(list.size)};
+}
+
+/// Python packs a value as C lays it out.
+template <class T>
+T unpacked(const TVMFFIAny& given) {
+  const std::span<const char> bytes = bytes_in(given);
+  if (bytes.size() != sizeof(T)) refuse("RuntimeError", "a value has %zu bytes, and not %zu", bytes.size(), sizeof(T));
+  return from_bytes<T>(bytes.data());
+}
+
+inline bool is_on_host(const DLTensor& tensor) {
+  return tensor.device.device_type == kDLCPU || tensor.device.device_type == kDLCUDAHost;
+}
+
+inline unsigned char* first_byte_of(const DLTensor& tensor) {
+  return moved(static_cast<unsigned char*>(tensor.data), tensor.byte_offset);
+}
+
+/// Bytes that travel as a kernel's argument. Unlike a copy from the host, that never waits and can be captured.
+struct parcel {
+  static constexpr int capacity = 248;
+
+  uint4 vectors[capacity];
+  uint4* destination;
+};
+
+#ifdef __CUDACC__
+static __global__ void deliver(const __grid_constant__ parcel given) {
+  given.destination[threadIdx.x] = given.vectors[threadIdx.x];
+}
+#endif
+
+class call {
+ public:
+  /// The arguments start with the function that allocates, the GPU's number, and the stream.
+  call(const TVMFFIAny* arguments, TVMFFIAny* result)
+      : allocate_(arguments[0].v_obj), device_(int(arguments[1].v_int64)), own_(arguments + 3), result_(result) {
+    if constexpr (on_gpu) {
+      const TVMFFIAny& stream = arguments[2];
+      stream_ = static_cast<cudaStream_t>(stream.type_index == kTVMFFINone ? TVMFFIEnvGetStream(kDLCUDA, device_)
+                                                                           : stream.v_ptr);
+      from_cuda(cudaGetDevice(&callers_device_), "finding the current GPU").check();
+      if (callers_device_ != device_) from_cuda(cudaSetDevice(device_), "choosing the GPU").check();
+    }
+  }
+
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+
+  ~call() {
+    while (kept_ != nullptr) delete std::exchange(kept_, kept_->next);
+    if constexpr (on_gpu) {
+      if (callers_device_ != device_) cudaSetDevice(callers_device_);
+    }
+  }
+
+  const TVMFFIAny& operator[](int index) const { return own_[index]; }
+  cudaStream_t stream() const { return stream_; }
+
+  template <class T>
+  T value(int index) const {
+    return unpacked<T>(own_[index]);
+  }
+
+  /// An array that must lie where the work runs.
+  const DLTensor& tensor(const TVMFFIAny& given, const char* name) const {
+    if (given.type_index != kTVMFFITensor) refuse("TypeError", "%s is no array", name);
+    const auto& tensor = cell_of<DLTensor>(given);
+    const int device = is_on_host(tensor) ? -1 : tensor.device.device_id;
+    if (device == device_) return tensor;
+    if (device < 0) refuse("ValueError", "%s is on the host, but the images are on GPU %d", name, device_);
+    if (device_ < 0) refuse("ValueError", "%s is on GPU %d, but the images are on the host", name, device);
+    refuse("ValueError", "%s is on GPU %d, but the images are on GPU %d", name, device, device_);
+  }
+
+  /// A new array of the caller's library, which Python then returns. An axis of -1 is left out.
+  template <class Number>
+  Number* result(std::initializer_list<std::int64_t> shape) {
+    return static_cast<Number*>(allocate(true, number_type::of<Number>(), shape));
+  }
+
+  /// The same for memory that only this call's work uses. It suits any type's alignment.
+  void* scratch(std::size_t bytes) { return allocate(false, number_type::of<std::uint8_t>(), {std::int64_t(bytes)}); }
+
+  workspace work() {
+    const auto lend = [](void* self, std::size_t bytes) { return static_cast<call*>(self)->scratch(bytes); };
+    return workspace_access::borrowing_from({lend, this}, stream_);
+  }
+
+  /// Values of the host's where the work can read them. For a GPU they are copied at once.
+  template <class T>
+  const T* readable(const T* values, std::size_t count) {
+    if constexpr (on_gpu) {
+      return static_cast<const T*>(upload(values, count * sizeof(T)));
+    } else {
+      return values;
+    }
+  }
+
+  /// Keeps `value` until the call ends.
+  template <class T>
+  T& keep(T value) {
+    auto* const made = new holder<T>(kept_, std::move(value));
+    kept_ = made;
+    return made->value;
+  }
+
+  /// Sets what the function returns to Python.
+  void give(std::int64_t number) {
+    result_->type_index = kTVMFFIInt;
+    result_->v_int64 = number;
+  }
+
+  /// For a library that has no stream to share.
+  void wait() const {
+    if constexpr (on_gpu) from_cuda(cudaStreamSynchronize(stream_), "waiting for the result").check();
+  }
+
+ private:
+  struct kept {
+    kept* next;
+
+    explicit kept(kept* before) : next(before) {}
+    virtual ~kept() = default;
+  };
+
+  template <class T>
+  struct holder : kept {
+    T value;
+
+    holder(kept* before, T given) : kept(before), value(std::move(given)) {}
+  };
+
+  void* allocate(bool is_result, number_type type, std::initializer_list<std::int64_t> shape) {
+    TVMFFIAny arguments[8] = {};
+    int count = 0;
+    const auto add = [&](std::int64_t number) {
+      arguments[count].type_index = kTVMFFIInt;
+      arguments[count++].v_int64 = number;
+    };
+    for (const int number : {int(is_result), int(type.kind), type.bits}) add(number);
+    for (const std::int64_t length : shape) {
+      if (length >= 0) add(length);
+    }
+    TVMFFIAny address{};
+    if (TVMFFIFunctionCall(allocate_, arguments, count, &address) != 0) throw raised{};
+    return address.v_ptr;
+  }
+
+#ifdef __CUDACC__
+  void* upload(const void* values, std::size_t bytes) {
+    auto* const copy = static_cast<uint4*>(scratch(round_up(bytes, sizeof(uint4))));
+    parcel next{};
+    for (std::size_t done = 0; done < bytes; done += sizeof next.vectors) {
+      const std::size_t part = min_of(bytes - done, sizeof next.vectors);
+      memcpy(next.vectors, static_cast<const char*>(values) + done, part);
+      next.destination = copy + done / sizeof(uint4);
+      const cudaLaunchConfig_t config{1, unsigned(divide_up(part, sizeof(uint4))), 0, stream_, nullptr, 0};
+      from_cuda(cudaLaunchKernelEx(&config, deliver, next), "launching the kernel").check();
+    }
+    return copy;
+  }
+#else
+  void* upload(const void* values, std::size_t bytes);
+#endif
+
+  TVMFFIObjectHandle allocate_;
+  int device_;  ///< -1 for the host.
+  int callers_device_ = 0;
+  cudaStream_t stream_ = nullptr;
+  const TVMFFIAny* own_;
+  TVMFFIAny* result_;
+  kept* kept_ = nullptr;
+};
+
+/// Runs `body`, and turns what it throws into Python's exceptions.
+inline int enter(void (*body)(call&), const TVMFFIAny* arguments, TVMFFIAny* result) {
+  try {
+    call in(arguments + 1, result);
+    body(in);
+    if (arguments[0].v_int64 != 0) in.wait();
+    return 0;
+  } catch (const error& refusal) {
+    const status_code code = refusal.status().code();
+    TVMFFIErrorSetRaisedFromCStr(code == status_code::out_of_memory  ? "MemoryError"
+                                 : code == status_code::cuda_failure ? "RuntimeError"
+                                                                     : "ValueError",
+                                 refusal.what());
+  } catch (const std::bad_alloc&) {
+    TVMFFIErrorSetRaisedFromCStr("MemoryError", "out of host memory");
+  } catch (raised) {
+  }
+  return -1;
+}
+
+}  // namespace gpuimg::python

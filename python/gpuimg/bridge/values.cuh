@@ -1,0 +1,165 @@
+// The parameters of steps whose type or length follows from the image.
+#pragma once
+
+#include <gpuimg/algorithms/contrast.cuh>
+#include <gpuimg/ops/blur.cuh>
+#include <gpuimg/ops/filter_2d.cuh>
+#include <gpuimg/ops/generate.cuh>
+#include <gpuimg/ops/slots.cuh>
+
+#include "images.cuh"
+
+namespace gpuimg::python {
+
+template <class Image>
+using number_in = channel_t<measured_of<Image>>;
+
+template <class Image>
+inline constexpr int channels_in = channel_count<measured_of<Image>>;
+
+/// The pixel with the image's channels, of another depth.
+template <class Image, class Number>
+using with_depth = pixel_for<Number, channels_in<Image>>;
+
+/// How many images there are, or -1 for one that is no batch.
+template <class Image>
+int batch_length(const Image& image) {
+  return count_of(as_source(image));
+}
+
+/// Python packs any count of numbers as doubles, which may lie at any address.
+inline std::span<const double> numbers(call& in, int index) {
+  const std::span<const char> bytes = bytes_in(in[index]);
+  auto& copy = in.keep(host_image<double>({int(bytes.size() / sizeof(double)), 1}));
+  if (!bytes.empty()) memcpy(copy.data(), bytes.data(), bytes.size());
+  return {copy.data(), bytes.size() / sizeof(double)};
+}
+
+/// From one number for all channels, or one for each.
+template <class Image>
+channels<double, channels_in<Image>> channel_numbers(call& in, int index, const char* name, const Image&) {
+  const std::span<const char> bytes = bytes_in(in[index]);
+  const int count = int(bytes.size() / sizeof(double));
+  if (count != 1 && count != channels_in<Image>)
+    refuse("ValueError", "%s has %d numbers, but the image has %d channels", name, count, channels_in<Image>);
+  return make_pixel<channels<double, channels_in<Image>>>(
+      [&](int c) { return from_bytes<double>(&bytes[c % count * sizeof(double)]); });
+}
+
+template <class Image>
+measured_of<Image> pixel_value(call& in, int index, const char* name, const Image& image) {
+  const auto given = channel_numbers(in, index, name, image);
+  return make_pixel<measured_of<Image>>([&](int c) { return saturate<number_in<Image>>(given[c]); });
+}
+
+template <int Rows, int Columns>
+struct number_rows {
+  double rows[Rows][Columns];
+};
+
+inline filter_taps taps(call& in, int index) {
+  const std::span<const double> weights = numbers(in, index);
+  return {weights.data(), int(weights.size())};
+}
+
+/// The items of an array that Python has made contiguous. One on the host may also serve work on a GPU.
+template <class T>
+std::span<const T> items(call& in, int index, const char* name) {
+  const auto& tensor = cell_of<DLTensor>(in[index]);
+  std::size_t bytes = tensor.dtype.bits / 8;
+  for (int d = 0; d < tensor.ndim; ++d) bytes *= std::size_t(tensor.shape[d]);
+  const std::size_t count = bytes / sizeof(T);
+  if (count > max_batch) refuse("ValueError", "%s has %zu items; the limit is %d", name, count, max_batch);
+  const auto* const first = reinterpret_cast<const T*>(first_byte_of(tensor));
+  if (is_on_host(tensor)) return {in.readable(first, count), count};
+  in.tensor(in[index], name);
+  return {first, count};
+}
+
+/// The same where there must be `count`. Python's None gives a null pointer.
+template <class T>
+const T* exactly(int count, const char* counted, call& in, int index, const char* name) {
+  if (in[index].type_index == kTVMFFINone) return nullptr;
+  const std::span<const T> all = items<T>(in, index, name);
+  if (int(all.size()) == count) return all.data();
+  refuse("ValueError", "%s has a length of %zu, but the number of %s is %d", name, all.size(), counted, count);
+}
+
+template <class T, class Image>
+per_image<T> each(call& in, int index, const char* name, const Image& image) {
+  return {exactly<T>(std::abs(batch_length(image)), "images", in, index, name)};
+}
+
+/// From three arguments: the items, their count and their frames.
+template <class Item>
+slots<Item> slots_at(call& in, int index, int count, int frames, const char* name) {
+  const std::span<const Item> all = items<Item>(in, index, name);
+  const int capacity = int(all.size());
+  return {all.data(), capacity, exactly<int>(1, "counts", in, count, "count"),
+          exactly<int>(capacity, name, in, frames, "frames")};
+}
+
+/// An array with an item in each row, as an image of one row.
+template <class P>
+basic_view<const P, space> table(call& in, int index, const char* name) {
+  if (in[index].type_index == kTVMFFINone) return {};
+  const std::span<const P> all = items<P>(in, index, name);
+  return {all.data(), {int(all.size()), 1}};
+}
+
+/// Has the work write `make(image, 0)` for each image, before the steps that read them.
+template <class Make>
+auto made_for_each(call& in, int count, Make make) {
+  using T = decltype(make(0, 0));
+  const basic_view<T, space> all(static_cast<T*>(in.scratch(count * sizeof(T))), {count, 1});
+  copy(views::generate(all.size(), make), all, in.stream()).check();
+  return per_image<T>{all.data()};
+}
+
+template <class P>
+struct pixel_from_doubles {
+  const channels<double, channel_count<P>>* all;
+
+  GPUIMG_HOST_DEVICE P operator()(int image, int) const {
+    return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(all[image][c]); });
+  }
+};
+
+template <class Image>
+auto each_pixel_value(call& in, int index, const char* name, const Image& image) {
+  const int count = std::abs(batch_length(image));
+  const double* const all = exactly<double>(count * channels_in<Image>, "all images' channels", in, index, name);
+  using make = pixel_from_doubles<measured_of<Image>>;
+  return made_for_each(in, count, make{reinterpret_cast<decltype(make::all)>(all)});
+}
+
+struct jitter_from_arrays {
+  const channels<float, 4>* factors;
+  const channels<int, 4>* orders;
+  int factor_step;
+  int order_step;
+
+  GPUIMG_HOST_DEVICE jitter operator()(int image, int) const {
+    const channels<float, 4> own = factors[image * factor_step];
+    jitter made{own[0], own[1], own[2], own[3]};
+    for (int k = 0; k < 4; ++k)
+      made.order[k] = adjustment(min_of(word(orders[image * order_step][k]), word(adjustment::none)));
+    return made;
+  }
+};
+
+/// Joins an array of factors and one of orders. Either may have one row for all images.
+template <class Image>
+per_image<jitter> each_jitter(call& in, int factors_at, int orders_at, const Image& image) {
+  const int count = std::abs(batch_length(image));
+  const auto factors = items<channels<float, 4>>(in, factors_at, "factors");
+  const auto orders = items<channels<int, 4>>(in, orders_at, "order");
+  for (const std::size_t rows : {factors.size(), orders.size()}) {
+    if (rows != 1 && int(rows) != count)
+      refuse("ValueError", "factors or order has %zu rows, but the number of images is %d", rows, count);
+  }
+  return made_for_each(
+      in, count, jitter_from_arrays{factors.data(), orders.data(), int(factors.size() > 1), int(orders.size() > 1)});
+}
+
+}  // namespace gpuimg::python

@@ -1,0 +1,57 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import assert_same, photo, resized
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(example, *arguments):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RAY_USAGE_STATS_ENABLED": "0"}
+    command = [sys.executable, ROOT / "examples" / "python" / example, *arguments]
+    done = subprocess.run(command, env=environment | {"RAY_ADDRESS": "local"}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_ray_skips_and_reports_what_cannot_be_decoded(tmp_path):
+    pytest.importorskip("ray.data")
+    pytest.importorskip("torch")
+    (tmp_path / "photos" / "inner").mkdir(parents=True)
+    Image.fromarray(photo(128, 192)).save(tmp_path / "photos" / "wide.png")
+    Image.fromarray(photo(300, 200, 1)).save(tmp_path / "photos" / "inner" / "grey.png")
+    (tmp_path / "photos" / "cut.png").write_bytes((tmp_path / "photos" / "wide.png").read_bytes()[:2000])
+    (tmp_path / "photos" / "notes.txt").write_text("no image")
+
+    done = run("ray_photos.py", tmp_path / "photos", tmp_path / "tensors")
+    assert sorted(re.findall(r"skipped (\S+):", done.stderr)) == ["cut.png", "notes.txt"]
+    assert sorted(file.name for file in (tmp_path / "tensors").rglob("*.npy")) == ["grey.png.npy", "wide.png.npy"]
+    expected = resized(photo(128, 192), (384, 256), Image.BILINEAR)[16:240, 80:304] / np.float32(255)
+    expected = (expected - np.float32([0.485, 0.456, 0.406])) / np.float32([0.229, 0.224, 0.225])
+    assert_same(np.load(tmp_path / "tensors" / "wide.png.npy"), expected.transpose(2, 0, 1))
+
+
+def test_training_learns(tmp_path):
+    pytest.importorskip("torchvision")
+    for index in range(8):
+        (tmp_path / str(index % 2)).mkdir(exist_ok=True)
+        tinted = photo(60 + index, 90 - index, seed=index) // np.uint8([1, 4, 4] if index % 2 else [4, 4, 1])
+        Image.fromarray(tinted).save(tmp_path / str(index % 2) / f"{index}.png")
+    losses = [float(loss) for loss in re.findall(r"loss (\S+)", run("train.py", tmp_path, "--epochs", "12").stdout)]
+    assert len(losses) == 12 and losses[-1] < losses[0] / 2
+
+
+@pytest.mark.parametrize("page", [pytest.param("README.md", marks=pytest.mark.quick), "docs/python.md"])
+def test_the_manuals_examples_run(page):
+    if page != "README.md":
+        pytest.importorskip("transformers")
+    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / page).read_text())
+    names = {"photos": [photo(375, 500), photo(400, 300)]}
+    exec("".join(blocks), names)
+    assert names["tensor"].shape == (2, 3, 224, 224)

@@ -1,0 +1,136 @@
+"""Other libraries' recipes give the same values."""
+
+import json
+import pickle
+
+import gpuimg as gi
+import numpy as np
+import pytest
+from pictures import assert_same, photo, resized
+from PIL import Image
+
+PHOTOS = [photo(375, 500), photo(481, 333, seed=1), photo(150, 701, seed=2)]
+MEAN, DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+MODELS = {
+    "google/vit-base-patch16-224": "ViT",
+    "microsoft/resnet-50": "ConvNext",
+    "facebook/dinov2-small": "Bit",
+    "facebook/detr-resnet-50": "Detr",
+}
+
+
+def assert_matches(place, chain, processor, images=PHOTOS):
+    expected = processor([Image.fromarray(image) for image in images], return_tensors="np")["pixel_values"]
+    assert_same(place.back(chain([place(image) for image in images], out_layout="chw")), expected)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_published_processors(place, model):
+    transformers = pytest.importorskip("transformers")
+    try:
+        file = pytest.importorskip("huggingface_hub").hf_hub_download(model, "preprocessor_config.json")
+    except OSError as error:
+        pytest.skip(f"{model} cannot be fetched: {type(error).__name__}")
+    processor = getattr(transformers, f"{MODELS[model]}ImageProcessorPil").from_pretrained(model)
+    assert_matches(place, gi.from_huggingface(processor), processor)
+    assert_matches(place, pickle.loads(pickle.dumps(gi.from_huggingface(file))), processor)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        *[(family, {}) for family in ("CLIP", "Siglip", "ViT", "ConvNext", "Bit", "Detr")],
+        ("CLIP", {"size": 100, "crop_size": {"height": 121, "width": 90}}),
+        ("CLIP", {"do_resize": False, "crop_size": 161, "rescale_factor": 0.01}),
+        ("Detr", {"size": 200, "max_size": 300, "pad_size": {"height": 300, "width": 310}}),
+    ],
+)
+def test_classes_and_their_defaults(place, family, settings):
+    processor = getattr(pytest.importorskip("transformers"), f"{family}ImageProcessorPil")(**settings)
+    assert_matches(place, gi.from_huggingface(processor), processor)
+    assert_matches(
+        place, gi.from_huggingface({"image_processor_type": f"{family}ImageProcessor", **settings}), processor
+    )
+
+
+def test_grey_becomes_colours_where_the_processor_says_so():
+    processor = pytest.importorskip("transformers").SiglipImageProcessorPil()
+    grey = photo(channels=1)
+    expected = processor(Image.fromarray(grey), return_tensors="np")["pixel_values"][0]
+    assert_same(gi.from_huggingface(processor)(grey, out_layout="chw"), expected)
+    with pytest.raises(TypeError, match="uint8 images of grey or RGB"):
+        gi.from_huggingface(processor)(photo(channels=4))
+
+
+@pytest.mark.quick
+def test_a_file_that_pads_after_normalizing(tmp_path):
+    settings = {"feature_extractor_type": "DetrFeatureExtractor", "size": 30, "max_size": 50, "image_std": 0.5}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(settings))
+    images = [photo(60, 80), photo(100, 40)]
+    expected = np.zeros((2, 50, 40, 3), np.float32)
+    for room, image, (width, height) in zip(expected, images, [(40, 30), (20, 50)], strict=True):
+        room[:height, :width] = (
+            resized(image, (width, height), Image.BILINEAR) / np.float32(255) - np.float32(MEAN)
+        ) * 2
+    assert_same(gi.from_huggingface(tmp_path)(images), expected)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"image_processor_type": "DonutImageProcessor"}, "DonutImageProcessor"),
+        ({"do_flip_channel_order": True}, "do_flip_channel_order"),
+        ({"resample": 5}, "resample is 5"),
+        ({"size": {"max_height": 3, "max_width": 4}}, "max_height"),
+    ],
+)
+def test_other_processors_are_refused_by_name(settings, named):
+    with pytest.raises(ValueError, match=named):
+        gi.from_huggingface(settings)
+
+
+def transforms():
+    import torch
+    from torchvision import models
+    from torchvision import transforms as v1
+    from torchvision.transforms import v2
+
+    bicubic, nearest = v2.InterpolationMode.BICUBIC, v2.InterpolationMode.NEAREST
+    to_floats = [v2.ToImage(), v2.ToDtype(torch.float32, scale=True)]
+    return [
+        v1.Compose([v1.Resize(256), v1.CenterCrop(224), v1.ToTensor(), v1.Normalize(MEAN, DEVIATION)]),
+        v2.Compose(
+            [v2.Resize((100, 130), bicubic), v2.CenterCrop((91, 141)), *to_floats, v2.Normalize(MEAN, DEVIATION)]
+        ),
+        v1.Compose([v1.Grayscale(3), v1.CenterCrop(161), v1.PILToTensor(), v1.ConvertImageDtype(torch.float32)]),
+        v2.Compose([v2.Resize(77, nearest), v2.ToImage(), v2.ToDtype(torch.float16)]),
+        v1.Compose([v1.Resize(99), v1.Grayscale(), v1.CenterCrop(80), v1.ToTensor()]),
+        models.ResNet50_Weights.IMAGENET1K_V2.transforms(),
+    ]
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_torchvision(place, index):
+    pytest.importorskip("torchvision")
+    transform = transforms()[index]
+    results = gi.from_torchvision(transform)([place(image) for image in PHOTOS], out_layout="chw")
+    for result, image in zip(results, PHOTOS, strict=True):
+        assert_same(place.back(result), transform(Image.fromarray(image)).numpy())
+
+
+def test_other_transforms_are_refused_by_name():
+    v2 = pytest.importorskip("torchvision.transforms.v2")
+
+    class Resize(v2.Resize):
+        pass
+
+    for transform, named in [
+        (v2.Compose([v2.Resize(9), v2.RandomHorizontalFlip()]), "cannot match RandomHorizontalFlip"),
+        (v2.Compose([v2.ToImage(), v2.Resize(9)]), "Resize on Pillow images only"),
+        (v2.Resize(9, max_size=20), "max_size"),
+        (v2.Resize(9, v2.InterpolationMode.HAMMING), "hamming"),
+        (Resize(9), "test_recipes.Resize"),
+    ]:
+        with pytest.raises(ValueError, match=named):
+            gi.from_torchvision(transform)
