@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ._arguments import (
-    MOST_CHANNELS,
     DType,
     Pixel,
     as_array,
@@ -25,7 +24,7 @@ from ._arguments import (
     whole,
 )
 from ._chain import step
-from ._images import Images, number_of
+from ._images import MOST_CHANNELS, Images, number_of
 from ._libraries import Array, dtype_name, is_array
 from ._source import Code, code
 

@@ -224,7 +224,8 @@ def draw_figures(
     layout: str = "hwc",
 ) -> None:
     """Draws shapes and text, the later ones on top. The other arguments are those of `draw_boxes`."""
-    orders, points, texts, point_count = [], [np.empty((0, 2))], [], 0
+    orders, points, point_count = [], [np.empty((0, 2))], 0
+    texts: list[str] = []
     for figure in [figures] if isinstance(figures, Figure) else figures:
         if not isinstance(figure, Figure) or not isinstance(figure._pen, Pen):
             raise TypeError("figures must be made by the functions of gpuimg.Figure, each with a gpuimg.Pen")

@@ -20,14 +20,14 @@ _made: dict[tuple[object, ...], int] = {}
 
 
 @functools.lru_cache(maxsize=16)
-def _atlas(file: FontFile, size: int, letters: frozenset[str]) -> tuple[Array, Array, int]:
+def _atlas(file: str | None, size: int, letters: frozenset[str]) -> tuple[Array, Array, int]:
     """The glyphs side by side, their table as C++ lays it out, and the height of a line."""
     from PIL import Image, ImageDraw, ImageFont
 
     if not 1 <= size <= 512:
         raise ValueError(f"font_size is {size}; it must be from 1 to 512")
     try:
-        face = ImageFont.load_default(size) if file is None else ImageFont.truetype(os.fspath(file), size)
+        face = ImageFont.load_default(size) if file is None else ImageFont.truetype(file, size)
     except OSError as error:
         raise ValueError(f"font is {file!r}, which Pillow cannot read: {error}") from None
     boxes = {letter: [int(edge) for edge in face.getbbox(letter)] for letter in sorted(letters)}
@@ -44,7 +44,9 @@ def _atlas(file: FontFile, size: int, letters: frozenset[str]) -> tuple[Array, A
 def font_for(texts: Sequence[str], file: FontFile, size: int) -> Code:
     """A pointer to a font that has ASCII and the letters of `texts`, on the device of the call. It is made once."""
     letters = _ASCII | {letter for letter in set("".join(texts)) if letter.isprintable()}
-    wanted = file, whole(size, "font_size"), letters
+    if not isinstance(file, str | os.PathLike | None):
+        raise TypeError(f"font is {file!r}; it must be the path of a TrueType file")
+    wanted = None if file is None else os.fspath(file), whole(size, "font_size"), letters
 
     def bind(call: Call) -> tuple[str, object]:
         if (call.device, wanted) not in _made:

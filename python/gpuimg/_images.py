@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from ._libraries import Array, dtype_name, is_array, library_of
 
@@ -25,6 +25,10 @@ class Frame:
     _source_form: str
     _destination_form: str | None
     _is_batch: bool
+
+    def __reduce__(self) -> NoReturn:
+        # Its C++ would be stored, and a later release could not read it.
+        raise TypeError("a frame is only a view and cannot be pickled; pickle its arrays")
 
 
 Images: TypeAlias = Array | Frame | list[Array] | list[Frame]
@@ -115,8 +119,9 @@ def _array_form(
 
 def form_of(images: Images, name: str, channels_first: bool, is_written: bool, strides_differ: bool) -> Form:
     """A list has the form of its first image, unless its `strides_differ`. The C++ checks the others."""
-    is_listed = isinstance(images, list | tuple)
-    one = images[0] if is_listed and images else images
+    listed = images if isinstance(images, list | tuple) else ()
+    is_listed = bool(listed)
+    one: Array = listed[0] if listed else images
     if not isinstance(one, Frame):
         one = first_array(images, name)
         strides = library_of(one, name).strides(one)
@@ -125,8 +130,8 @@ def form_of(images: Images, name: str, channels_first: bool, is_written: bool, s
     form = one._destination_form if is_written else one._source_form
     if form is None:
         raise TypeError(f"{name} is a raw frame, which cannot be written")
-    if is_listed and not all(
-        isinstance(other, Frame) and other._source_form == one._source_form and not other._is_batch for other in images
+    if not all(
+        isinstance(other, Frame) and other._source_form == one._source_form and not other._is_batch for other in listed
     ):
         raise ValueError(f"{name} must list single frames of one layout")
     reader = "list_of" if is_listed else "batch_of" if one._is_batch else "one_image"

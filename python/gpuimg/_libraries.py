@@ -61,7 +61,7 @@ class NumPy:
         return array, array.ctypes.data
 
     def contiguous(self, array: Array, dtype: str) -> Array:
-        return np.require(array, dtype, "CA")
+        return np.require(array, dtype, ("C", "A"))
 
     def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.transpose(axes)

@@ -127,6 +127,21 @@ def test_a_pickle_holds_calls_and_no_code():
     assert repr(pickle.loads(pickle.dumps(gi.Chain()))) == "Chain()"
 
 
+@pytest.mark.quick
+def test_a_pickle_of_the_first_release_opens():
+    stored = (
+        b"cgpuimg\nChain\np0\n(tRp1\n(lp2\n(Vresize\np3\n(t(dp4\nVsize\np5\n(I24\nI20\ntp6\n"
+        b"sVfilter\np7\nVpillow_bicubic\np8\nstp9\nab."
+    )
+    assert_same(pickle.loads(stored)(photo()[::-1]), resized(photo()[::-1], (24, 20)))
+
+
+@pytest.mark.quick
+def test_a_frame_is_not_pickled():
+    with pytest.raises(TypeError, match="pickle its arrays"):
+        pickle.dumps(gi.bayer_view(noise(4, 4), "rggb"))
+
+
 def test_threads_share_a_chain(place):
     images = [photo(seed=seed) for seed in range(64)]
     with ThreadPoolExecutor(8) as pool:
