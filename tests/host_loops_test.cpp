@@ -7,10 +7,14 @@ namespace views = gi::views;
 
 /// The plain form shares the loops' arithmetic, which the comparison with OpenCV covers.
 template <class P, class Steps>
-void require_loops_equal_pixels(gi::extent size, const Steps& steps) {
-  const auto source = noise<P>(size);
-  const auto chain = gi::host_view<const P>(reinterpret_cast<const P*>(source.bytes.data()), size) | steps;
+void require_loops_equal_pixels(const picture<P>& source, const Steps& steps) {
+  const auto chain = gi::host_view<const P>(reinterpret_cast<const P*>(source.bytes.data()), source.size) | steps;
   require_same(source >> steps, draw(chain.size(), chain));
+}
+
+template <class P, class Steps>
+void require_loops_equal_pixels(gi::extent size, const Steps& steps) {
+  require_loops_equal_pixels(noise<P>(size), steps);
 }
 
 }  // namespace
@@ -29,7 +33,7 @@ TEST_CASE("A short filter's strips equal its pixels, across their seams and thro
 
 TEST_CASE("Pillow's two passes equal their pixels, in narrow strips, low bands and past their room") {
   const gi::extent sizes[][2] = {{{1, 1}, {70, 3}},     {{37, 9}, {1030, 4}}, {{5, 40}, {2, 300}}, {{900, 3}, {21, 2}},
-                                 {{9, 1700}, {67, 60}}, {{9000, 1}, {3, 1}},  {{1, 9000}, {1, 2}}};
+                                 {{2, 1700}, {34, 42}}, {{9000, 1}, {3, 1}},  {{1, 9000}, {1, 2}}};
   for (const auto& pair : sizes) {
     const gi::extent from = pair[0];
     const gi::extent to = pair[1];
@@ -37,7 +41,16 @@ TEST_CASE("Pillow's two passes equal their pixels, in narrow strips, low bands a
     require_loops_equal_pixels<uchar3>(from,
                                        views::resize(to, gi::filter::pillow_lanczos) | views::flip(gi::axis::both));
     require_loops_equal_pixels<std::uint8_t>(from, views::letterbox(to, 114, gi::filter::pillow_bicubic));
+    require_loops_equal_pixels<float3>(from, views::resize(to, gi::filter::pillow_bicubic) | views::flip(gi::axis::x));
+    require_loops_equal_pixels<std::uint16_t>(from, views::resize(to, gi::filter::pillow_bilinear));
   }
+}
+
+TEST_CASE("In Pillow's two passes, a NaN reaches only the pixels that give it weight") {
+  auto source = noise<float3>({45, 39});
+  source.set(22, 17, {0, std::numeric_limits<float>::quiet_NaN(), std::numeric_limits<float>::infinity()});
+  for (const gi::extent to : {gi::extent{15, 13}, {135, 117}, {45, 20}})
+    require_loops_equal_pixels(source, views::resize(to, gi::filter::pillow_bicubic) | views::flip(gi::axis::x));
 }
 
 TEST_CASE("Rows equal their pixels, across their seams") {

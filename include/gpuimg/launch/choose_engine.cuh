@@ -196,7 +196,7 @@ auto choose_engine(const Source& source, int images) {
     return plan_form<Destination, run_engine<Source, Destination>>(source, images);
   } else if constexpr (short_resampler<typename core::resampler_type>) {
     return choose_for_short_filter<Destination, core::resampler_type::taps>(source, images);
-  } else if constexpr (written_by_rows<Destination> && sums_bytes_twice<core>) {
+  } else if constexpr (written_by_rows<Destination> && !sometimes_short<typename core::resampler_type>) {
     return plan_form<Destination, two_pass_engine<Source, Destination>>(source, images);
   } else if constexpr (sizes_vary<Source>) {
     return plan_form<Destination, varying_engine<Source, Destination>>(source, images);

@@ -38,9 +38,9 @@ struct quad_sum {
   real lost;
 
   /// Rounding leaves a trace of weight at a curve's zeros, which would let a NaN in.
-  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) {
-    four[k] = std::abs(exact) < 0x1p-48 ? 0 : real(exact);
-  }
+  GPUIMG_DETAIL_INLINE static real quantise(double exact) { return std::abs(exact) < 0x1p-48 ? 0 : real(exact); }
+
+  GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) { four[k] = quantise(exact); }
 
   /// Unless `IsCareful`, a NaN or an infinity spoils the sum even where its weight is zero. Nothing else differs.
   template <bool IsCareful>
@@ -53,6 +53,10 @@ struct quad_sum {
       const real value = to_real<real>(values[0][k]);
       part = IsCareful ? add_weighted<Value>(part, value, by[k]) : multiply_add(value, by[k], part);
     }
+    add_part(part);
+  }
+
+  GPUIMG_DETAIL_INLINE void add_part(real part) {
     const real before = sum;
     sum = add(sum, part);
     lost = add(lost, add(add(before, -sum), part));
