@@ -9,6 +9,7 @@ import time
 import timeit
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import gpuimg as gi
@@ -47,8 +48,9 @@ def microseconds(work: Callable[[], object], calls: int, waits: bool = True) -> 
     return min(times) / calls * 1e6
 
 
-def require_same(ours: Any, expected: Any) -> None:
-    if not np.array_equal(torch.as_tensor(ours).cpu(), expected):
+def require_same(ours: Any, expected: Any, within: float = 0) -> None:
+    got, wanted = torch.as_tensor(ours).cpu().numpy(), np.asarray(expected)
+    if got.shape != wanted.shape or not np.allclose(got, wanted, 0, within):
         raise SystemExit("the result differs from Pillow's")
 
 
@@ -92,14 +94,15 @@ def time_recipes() -> None:
 
 
 def time_host() -> None:
-    for source, size in [((320, 240), (224, 224)), ((3840, 2160), (224, 224)), ((640, 480), (1920, 1080))]:
-        for name in ("bilinear", "bicubic", "lanczos"):
-            photo = noise(*source[::-1], 3)
-            ours = partial(gi.resize(size, f"pillow_{name}"), photo)
-            pillows = partial(Image.fromarray(photo).resize, size, Image.Resampling[name.upper()])
-            require_same(ours(), pillows())
-            times = microseconds(ours, 3), microseconds(pillows, 3)
-            print(f"host, {name}, {source} to {size}: {times[0]:.0f} us, and Pillow {times[1]:.0f}")
+    sizes = ((320, 240), (224, 224)), ((3840, 2160), (224, 224)), ((640, 480), (1920, 1080))
+    for mode, (source, size), name in product(("RGB", "F"), sizes, ("bilinear", "bicubic", "lanczos")):
+        photo = noise(*source[::-1], 3) if mode == "RGB" else RANDOM.random(source[::-1], np.float32)
+        ours = partial(gi.resize(size, f"pillow_{name}"), photo)
+        pillows = partial(Image.fromarray(photo).resize, size, Image.Resampling[name.upper()])
+        require_same(ours(), pillows(), 1e-6)
+        # In turns, so that a change in the machine's speed meets both.
+        times = np.min([(microseconds(ours, 1), microseconds(pillows, 1)) for _ in range(5)], 0)
+        print(f"host, {mode}, {name}, {source} to {size}: {times[0]:.0f} us, and Pillow {times[1]:.0f}")
 
 
 if __name__ == "__main__":
