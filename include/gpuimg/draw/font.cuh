@@ -106,7 +106,10 @@ class basic_font {
                         {0, 0, line_height / 2 - line_height / 8, line_height * 3 / 5}};
     host_image<detail::packed_glyph> packed({count + 1, 1});
     host_image<char32_t> codes({count, 1});
-    view_ = {.count = count, .first_code = glyphs[0].code_point, .line_height = line_height};
+    // One by one, since nvcc 13.5 drops the designators of a list that is assigned.
+    view_.count = count;
+    view_.first_code = glyphs[0].code_point;
+    view_.line_height = line_height;
     std::size_t bytes = 0;
     for (int i = 0; i <= count; ++i) packed(i, 0) = measure(i < count ? glyphs[i] : missing, bytes);
     if (bytes > max_pitch)

@@ -50,10 +50,10 @@ inline constexpr memory_space space_of =
         ? memory_space::host
         : memory_space::device;
 
-/// A view for each channel of `Image`.
+/// A view for each channel of `Image`. nvcc 13.5 copies the bound, as it is spelled, to where the alias is used.
 template <class Image, class Like = int>
-using plane_list =
-    basic_view<same_const_t<Like, channel_t<pixel_of<Image>>>, space_of<Image>>[channel_count<pixel_of<Image>>];
+using plane_list = basic_view<same_const_t<Like, channel_t<pixel_of<Image>>>,
+                              space_of<Image>>[detail::channel_count<detail::pixel_of<Image>>];
 
 }  // namespace detail
 
