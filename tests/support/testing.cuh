@@ -76,8 +76,8 @@ raw_call typed_call(Call call) {
 /// Each input ends with its allocation, so a sanitizer sees any read past it.
 template <class Out, class Call, class... In>
 picture<Out> run(picture<Out> destination, Call call, const picture<In>&... inputs) {
-  // Instantiating a call is most of a compiler's work. nvcc's pass for the GPU finds no kernel in the host's, and
-  // clang-tidy no line in the GPU's that the host's lacks.
+  // Instantiating a call is most of the compile time. nvcc's device pass skips the host call, which has no kernel.
+  // clang-tidy skips the device call, which uses the same templates as the host call.
   raw_call on_host;
   raw_call on_device;
 #ifndef __CUDA_ARCH__

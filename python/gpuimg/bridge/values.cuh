@@ -17,10 +17,6 @@ using number_in = channel_t<measured_of<Image>>;
 template <class Image>
 inline constexpr int channels_in = channel_count<measured_of<Image>>;
 
-/// The pixel with the image's channels, of another depth.
-template <class Image, class Number>
-using with_depth = pixel_for<Number, channels_in<Image>>;
-
 /// How many images there are, or -1 for one that is no batch.
 template <class Image>
 int batch_length(const Image& image) {
