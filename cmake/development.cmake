@@ -4,7 +4,7 @@ option(GPUIMG_BUILD_EXAMPLES "Build the demo and the examples" ${BUILD_TESTING})
 option(GPUIMG_BUILD_BENCHMARKS "Build gpuimg_bench" ${BUILD_TESTING})
 option(GPUIMG_BUILD_C "Build the C interface, gpuimg::c" ${BUILD_TESTING})
 option(BUILD_SHARED_LIBS "Build gpuimg::c as a shared library" ON)
-option(GPUIMG_FUZZ "Build gpuimg_fuzz, which needs clang and a static gpuimg::c" OFF)
+option(GPUIMG_FUZZ "Build the fuzzers, which need clang and a static gpuimg::c" OFF)
 option(GPUIMG_SANITIZE "Build the tests under ASan and UBSan" OFF)
 option(GPUIMG_QUICK "Compile as fast as can be, for testing: the programs are slow" ${GPUIMG_SANITIZE})
 

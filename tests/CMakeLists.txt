@@ -28,10 +28,7 @@ target_compile_definitions(gpuimg_emulated_support PUBLIC GPUIMG_DETAIL_EMULATE_
 
 set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
 if(GPUIMG_FUZZ)
-  target_compile_options(gpuimg_c PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link)
-  add_executable(gpuimg_fuzz fuzz.cpp)
-  target_link_libraries(gpuimg_fuzz PRIVATE gpuimg::c gpuimg::gpuimg)
-  target_link_options(gpuimg_fuzz PRIVATE ${sanitizers} -fsanitize=fuzzer)
+  add_subdirectory(fuzz)
 endif()
 if(GPUIMG_SANITIZE)
   target_compile_options(gpuimg_test_main PUBLIC ${sanitizers})
