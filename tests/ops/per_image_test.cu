@@ -56,7 +56,7 @@ TEST_CASE("Each image has its own factors, levels and flags") {
       {0.19999999F, -0.5F, 0.51F, NAN}, 2, [](auto turn) { return views::adjust_hue(turn); },
       given_once([](double turn) { return views::adjust_hue(turn); }));
   require_each({0, 5, 8, 9, -1, 1 << 30}, 3, [](auto bits) { return views::posterize(bits); });
-  require_each({0.0F, 99.5F, NAN}, 2, [](auto level) { return views::solarize(level); });
+  require_each({0.0F, 99.5F, NAN, -INFINITY}, 2, [](auto level) { return views::solarize(level); });
   require_each({256, 0}, 1,
                [](auto flag) { return views::greyscale(flag) | views::pillow_equalize(flag) | views::invert(flag); });
   require_each({7, 100, 255}, 3, [](auto level) { return views::threshold(level, gi::threshold_rule::truncate); });
@@ -113,7 +113,7 @@ TEST_CASE("Each image has its own sigma") {
   for (const gi::extent size : {gi::extent{3, 3}, {5, 9}, {23, 23}, {63, 1}}) {
     CAPTURE(size.width);
     const auto step = [=](auto sigma) { return views::gaussian_blur(size, sigma); };
-    require_each({0.1F, 0.31F, 1.0F, 2.7F, 40.0F, 0.0F, -1.0F, NAN, INFINITY}, 5, step);
+    require_each({0.1F, 0.31F, 1.0F, 2.7F, 40.0F, 3e38F, 0.0F, -1.0F, NAN, INFINITY}, 6, step);
     require_each<float>({0.1, 1.3, 9.0, 0.0}, 3, step);
   }
 }

@@ -34,7 +34,7 @@ struct solarizing {
   template <int N, class Number>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, Number given) const {
     const auto level = parameter(given);
-    if (is_nan(level)) return run;
+    if (!is_finite(level)) return run;
     return each_of(run, [&](const P& value) {
       return with_colours(
           value, [&](channel_t<P> own, int) { return pick(to_real<parameter>(own) >= level, inverted(own), own); });
@@ -79,8 +79,8 @@ auto invert(Flags flags = true) {
   return detail::adjust_by<detail::inverting>(flags);
 }
 
-/// Inverts the colours from `level` up, which is in the pixels' own numbers. Refuses a level that is not finite. A
-/// `per_image` level that is NaN leaves its image as it is.
+/// Inverts the colours from `level` up, which is in the pixels' own numbers. Refuses a level that is not finite,
+/// which as a `per_image` value leaves its image as it is.
 template <detail::number_or_each Level>
 auto solarize(Level level) {
   return detail::adjust_by<detail::solarizing>(level);

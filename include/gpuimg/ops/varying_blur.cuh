@@ -17,8 +17,10 @@ struct varying_gaussian : mean_stencil<P, true> {
   explicit varying_gaussian(extent given) : mean_stencil<P, true>{}, size(given) { this->sides = given; }
 
   GPUIMG_DETAIL_INLINE void set_sigma(double sigma) {
+    const bool blurs = is_finite(sigma) && sigma >= 1e-3;
+    sigma = min_of(sigma, 1e30);  // Its square must be finite.
     // Each height is the one before times a ratio, which itself falls by a constant factor.
-    const double first = is_between(sigma, 1e-3, 1e30) ? bell_curve{divide(-0.5, multiply(sigma, sigma)), 1}(1) : 0;
+    const double first = blurs ? bell_curve{divide(-0.5, multiply(sigma, sigma)), 1}(1) : 0;
     double heights[max_taps / 2 + 1];
     heights[0] = 1;
     double ratio = first;
