@@ -9,6 +9,48 @@ chains::lone_step chains::alone(int index) {
   }(std::make_integer_sequence<int, first_survey + survey_count>{});
 }
 
+namespace {
+
+/// The kernels are compiled only with GPUIMG_ALL_CHAINS. Without it, the GPU meets these steps in the chain property.
+template <int Index>
+void require_step_equals_pixels(unsigned seed) {
+  using namespace chains;
+  static const auto spare = spare_picture();
+  const gi::host_view<const uchar4> all_spare(reinterpret_cast<const uchar4*>(spare.bytes.data()), spare_size);
+  dice roll(seed);
+  // The plain form of a step that is made of several takes the product of their taps.
+  const gi::extent size = Index < first_other ? gi::extent{roll.length(560) + 4, roll.length(100) + 4}
+                                              : gi::extent{roll.from(5, 30), roll.from(5, 12)};
+  const trial at{seed, false, {size}};
+  const auto source = noise<uchar3>(size, seed);
+  rgb_image plain(size);
+  std::memcpy(plain.data(), source.bytes.data(), source.bytes.size());
+  const auto chain = std::as_const(plain) | step_for<Index>(at, 0, all_spare);
+  const auto expected = draw(chain.size(), chain);
+  if constexpr (all_chains) {
+    const only_placings only({roll.layout()});
+    const auto write = [&](auto in, auto memory, auto out) {
+      return gi::copy(in | step_for<Index>(at, 0, memory), out);
+    };
+    require_same(run<uchar3>(chain.size(), write, source, part_of(spare, {0, 0, size.width + 256, size.height + 4})),
+                 expected);
+  } else {
+    require_same(draw(chain.size(), alone(Index)(plain, at, 0, all_spare, 0).view()), expected);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("In random cases every operation equals its plain form") {
+  constexpr auto each = []<int... Index>(std::integer_sequence<int, Index...>) {
+    return std::array{require_step_equals_pixels<Index>...};
+  }(std::make_integer_sequence<int, chains::first_survey>{});
+  for (const unsigned seed : random_seeds()) {
+    CAPTURE(seed, seed % each.size());
+    each[seed % each.size()](seed);
+  }
+}
+
 TEST_CASE("A neighbourhood does not see what a crop or a pad before it has cut off") {
   const auto square =
       draw({64, 64}, [](int x, int y) { return std::uint8_t(x >= 24 && x < 40 && y >= 24 && y < 40 ? 0 : 255); });

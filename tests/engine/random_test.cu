@@ -1,7 +1,4 @@
-// Draws an operation, a pixel type, sizes, a layout and parameters. GPUIMG_RANDOM_CASES says how many times, and
-// GPUIMG_RANDOM_FIRST from which seed on.
-#include <cstdlib>
-
+// Draws an engine, a pixel type, sizes, a layout and parameters. chain_test.cu does the same for every operation.
 #include "support/batches.cuh"
 #include "support/dice.cuh"
 
@@ -110,21 +107,29 @@ void try_a_frame(dice& roll) {
   });
 }
 
-unsigned from_environment(const char* name, unsigned otherwise) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? unsigned(std::stoul(text)) : otherwise;
+void try_a_mosaic(dice& roll) {
+  const gi::extent from{roll.length(560) + 2, roll.length(100) + 2};
+  const gi::extent to = roll.size();
+  const auto pattern = gi::bayer_pattern(roll.from(0, 3));
+  const auto samples = noise<std::uint8_t>(from, unsigned(roll.from(0, 1 << 30)));
+  const auto raw = [&](auto in) {
+    return gi::basic_bayer_view<gi::raw8, decltype(in)::space>(in.data(), from, in.pitch(), pattern);
+  };
+  const auto step = views::resize(to);
+  require_same(run<uchar3>(
+                   to, [&](auto in, auto out) { return gi::copy(raw(in) | step, out); }, samples),
+               draw(to, raw(gi::host_view<const std::uint8_t>(samples.bytes.data(), from)) | step));
 }
 
 }  // namespace
 
 TEST_CASE("In random cases the engines equal the plain form, and write nothing else") {
-  const unsigned first = from_environment("GPUIMG_RANDOM_FIRST", 0);
-  for (unsigned seed = first; seed < first + from_environment("GPUIMG_RANDOM_CASES", 500); ++seed) {
+  for (const unsigned seed : random_seeds()) {
     CAPTURE(seed);
     dice roll(seed);
     const only_placings only({roll.layout()});
-    constexpr void (*kinds[])(dice&) = {try_one<std::uint8_t>, try_one<uchar3>, try_one<uchar4>,
-                                        try_one<float2>,       try_a_batch,     try_a_frame};
-    kinds[roll.from(0, 5)](roll);
+    constexpr void (*kinds[])(dice&) = {try_one<std::uint8_t>, try_one<uchar3>, try_one<uchar4>, try_one<float2>,
+                                        try_a_batch,           try_a_frame,     try_a_mosaic};
+    kinds[roll.from(0, 6)](roll);
   }
 }

@@ -159,7 +159,13 @@ inline constexpr std::tuple others{
              views::unletterbox(gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64});
     },
     [](auto& s) {
-      return views::undistort({{90, 0, s.size.width / 2.0, 0, 90, 9, 0, 0, 1}, {s.roll.between(-0.3, 0.3)}});
+      return views::convert<float3>() | views::normalize(s.flags(), s.flags()) | views::cast<uchar3>(100, 120) |
+             views::undistort({{90, 0, s.size.width / 2.0, 0, 90, 9, 0, 0, 1}, {s.roll.between(-0.3, 0.3)}});
+    },
+    [](auto& s) {
+      return views::pad({s.size.width, s.size.height + s.size.height % 2}, {}) | views::pick_channels<1>() |
+             views::best_class(2, gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64}) |
+             views::cast<std::uint8_t>(200) | views::convert<uchar3>();
     },
 };
 

@@ -1,7 +1,21 @@
 // Seeded parameters for the property tests.
 #pragma once
 
+#include <cstdlib>
+#include <numeric>
+
 #include "testing.cuh"
+
+/// Those of the random tests. GPUIMG_RANDOM_CASES says how many there are, and GPUIMG_RANDOM_FIRST where they start.
+inline std::vector<unsigned> random_seeds() {
+  const auto setting = [](const char* name, unsigned otherwise) {
+    const char* const text = std::getenv(name);
+    return text != nullptr ? unsigned(std::stoul(text)) : otherwise;
+  };
+  std::vector<unsigned> seeds(setting("GPUIMG_RANDOM_CASES", 500));
+  std::iota(seeds.begin(), seeds.end(), setting("GPUIMG_RANDOM_FIRST", 0));
+  return seeds;
+}
 
 class dice {
  public:
