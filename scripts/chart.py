@@ -1,4 +1,4 @@
-"""python scripts/chart.py: draws docs/performance.png from the first table of docs/performance.md."""
+"""python scripts/chart.py: draws docs/images/performance.png from the first table of docs/performance.md."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def main() -> None:
     axes.margins(x=0.1)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="upper right")
-    figure.savefig(DOCS / "performance.png", dpi=110)
+    figure.savefig(DOCS / "images" / "performance.png", dpi=110)
 
 
 if __name__ == "__main__":
