@@ -8,6 +8,10 @@ struct negative {
   GPUIMG_HOST_DEVICE float operator()(float value) const { return 1 - value; }
 };
 
+gi::status draw_negative(gi::image_view<const float> photo, gi::image_view<float> result) {
+  return gi::copy(photo | views::flip(gi::axis::x) | views::transform(negative{}), result);
+}
+
 struct edge_strength {
   GPUIMG_HOST_DEVICE float operator()(gi::neighbourhood<float, 3, 3> at) const {
     return std::abs(at(1, 0) - at(-1, 0)) + std::abs(at(0, 1) - at(0, -1));

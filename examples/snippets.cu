@@ -21,6 +21,52 @@ void first_example(const uchar3* pixels, std::size_t pitch, float* tensor, cudaS
   gi::copy(input, gi::planar_view<float3>(tensor, {224, 224}), stream).check();
 }
 
+void wrapping(uchar3* pixels, std::size_t pitch, cudaStream_t stream) {
+  const gi::image_view<uchar3> frame(pixels, {1920, 1080}, pitch);  // Your memory. Nothing is copied.
+  gi::image<float> grey({640, 360});                                // Memory of its own.
+
+  gi::fill(frame.subview({0, 0, 1920, 40}), 0, stream).check();               // A function runs at once.
+  gi::convert(frame | gi::views::resize(grey.size()), grey, stream).check();  // A step joins a chain.
+}
+
+void any_pixels(gi::image_view<const gi::bgr8> from_opencv, gi::image_view<float3> rgb) {
+  gi::convert(from_opencv, rgb).check();  // The types say the rest: swap blue and red, and make 255 into 1.0.
+}
+
+void picking_a_filter(gi::image_view<const uchar3> photo, gi::image_view<uchar3> thumb) {
+  gi::resize(photo, thumb, gi::filter::linear).check();           // As cv::resize.
+  gi::resize(photo, thumb, gi::filter::pillow_bilinear).check();  // As Pillow, and smooth at any ratio.
+}
+
+void both_forms(gi::image_view<const uchar3> photo, gi::image_view<uchar3> thumb) {
+  gi::resize(photo, thumb, gi::filter::area).check();                                  // A function,
+  gi::copy(photo | gi::views::resize(thumb.size(), gi::filter::area), thumb).check();  // and the same as a step.
+}
+
+void turning(gi::image_view<const uchar3> photo, int exif_tag) {
+  gi::image<uchar3> upright(gi::oriented_size(photo.size(), gi::orientation(exif_tag)));
+  gi::orient(photo, upright, gi::orientation(exif_tag)).check();
+
+  gi::image<uchar3> tilted(gi::rotated_size(upright.size(), gi::degrees(30)));
+  gi::rotate(upright, tilted, gi::degrees(30), gi::filter::cubic, gi::border::replicate).check();
+}
+
+void finding_green(gi::image_view<uchar3> photo, gi::image_view<std::uint8_t> mask) {
+  gi::brightness_contrast(photo, photo, 0.1, 1.2).check();  // In place.
+
+  const auto hsv = photo | gi::views::rgb_to_hsv();
+  gi::in_range(hsv, mask, uchar3{40, 80, 80}, uchar3{80, 255, 255}).check();  // 255 where it is green.
+}
+
+void removing_specks(gi::image_view<std::uint8_t> mask, gi::workspace& work) {
+  gi::opening(mask, mask, {5, 5}, gi::shape::rectangle, work).check();  // Removes specks, in place.
+}
+
+void porting(gi::image_view<const uchar3> photo, gi::image_view<float> result, cudaStream_t stream) {
+  // With OpenCV: resize(), cvtColor() and convertTo(), and two images between them.
+  gi::convert(photo | gi::views::resize(result.size()), result, stream).check();
+}
+
 void reporting(gi::image_view<const float> source, gi::image_view<float> destination) {
   gi::status result = gi::crop(source, destination, {10, 10, 642, 642});
   if (!result) std::puts(result.message());  // destination is 641x641, but what is to be written to it is 642x642
