@@ -88,7 +88,7 @@ endforeach()
 
 set_tests_properties(resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
 
-add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp)
+add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp scratch_growth_test.cpp)
 target_link_libraries(gpuimg_host_tests PRIVATE gpuimg_test_support)
 add_test(NAME host_loops COMMAND gpuimg_host_tests)
 add_dependencies(gpuimg_test_programs gpuimg_tests gpuimg_host_tests)
