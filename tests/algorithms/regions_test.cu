@@ -180,6 +180,15 @@ TEST_CASE("Canny keeps a faint edge only if it leads to a strong one") {
   result_of<std::uint8_t>(edges, noise<uchar3>({270, 35}));
 }
 
+TEST_CASE("To Canny a gradient is strong only above the high threshold") {
+  // Sobel makes four times a step's height, so 100 is the threshold itself.
+  for (const int height : {100, 101}) {
+    const auto step = draw({40, 40}, [&](int, int y) { return std::uint8_t(y < 20 ? height : 0); });
+    require_same(result_of<std::uint8_t>(edges, step),
+                 draw(step.size, [&](int, int y) { return std::uint8_t(height > 100 && y == 19 ? 255 : 0); }));
+  }
+}
+
 TEST_CASE("The integral image holds the sum of all above and to the left") {
   const auto require_sums = []<class Out>(const auto& source, Out, double slack) {
     const numbers from(source);
