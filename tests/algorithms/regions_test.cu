@@ -73,11 +73,11 @@ void require_regions(const mask_picture& mask, gi::neighbours touching, int leas
     const int y = i / mask.size.width;
     count = std::max(count, expected(x, y));
     if (expected(x, y) < 1 || expected(x, y) > capacity) continue;
-    auto& [bounds, area, sums] = regions[expected(x, y) - 1];
+    auto& [bounds, area, totals] = regions[expected(x, y) - 1];
     bounds = {std::min(bounds.left, float(x)), std::min(bounds.top, float(y)), std::max(bounds.right, float(x + 1)),
               std::max(bounds.bottom, float(y + 1))};
     ++area;
-    sums = {sums.x + x, sums.y + y};
+    totals = {totals.x + x, totals.y + y};
   }
   const int below = mask.size.height;
   REQUIRE(entry<int>(got, below, 0) == count);

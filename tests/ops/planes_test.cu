@@ -89,9 +89,10 @@ TEST_CASE("With JPEG's siting and even edges, each plane is what the steps make 
   require_alike([](int k) { return views::crop({3 * k, k, 141 * k, 30 * k}) | views::flip(gi::axis::both); });
   require_alike([](int k) { return views::pad({170 * k, 30 * k}, {7 * k, -2 * k}, gi::border::reflect); });
   for (int turn = 1; turn <= 8; ++turn) require_alike([&](int) { return views::orient(gi::orientation(turn)); });
-  for (const gi::extent half : {gi::extent{75, 18}, gi::extent{53, 12}, gi::extent{201, 50}, gi::extent{1, 1}}) {
-    require_alike([&](int k) { return views::resize({half.width * k, half.height * k}); });
-    require_alike([&](int k) { return views::resize({half.width * k, half.height * k}, gi::filter::pillow_bicubic); });
+  for (const gi::extent cells : {gi::extent{75, 18}, gi::extent{53, 12}, gi::extent{201, 50}, gi::extent{1, 1}}) {
+    require_alike([&](int k) { return views::resize({cells.width * k, cells.height * k}); });
+    require_alike(
+        [&](int k) { return views::resize({cells.width * k, cells.height * k}, gi::filter::pillow_bicubic); });
   }
 }
 

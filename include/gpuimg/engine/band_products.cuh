@@ -182,8 +182,8 @@ struct band_products {
 
       GPUIMG_DETAIL_UNROLL
       for (int eight = 0; eight < 4; ++eight) {
-        const auto two_means = [&](int half) {
-          const auto& planes = sums[eight / 2][half];
+        const auto two_means = [&](int which) {
+          const auto& planes = sums[eight / 2][which];
           const auto total = [&](int i) { return planes[0][i] + (planes[1][i] << 8); };
           return stencil.finish({total(eight % 2 * 2), total(eight % 2 * 2 + 1)}).halves;
         };
