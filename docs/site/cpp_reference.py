@@ -58,8 +58,7 @@ def text_of(element: Element | None) -> str:
 def comment_of(element: Element) -> str:
     parts = [*element.findall("briefdescription/para"), *element.findall("detaileddescription/para")]
     for code in (code for part in parts for code in part.iter("computeroutput")):
-        if not (code.text or "").startswith("`"):
-            code.text, code.tail = f"`{code.text or ''}", f"`{code.tail or ''}"
+        code.text, code.tail = f"`{code.text or ''}", f"`{code.tail or ''}"
     return " ".join(" ".join("".join(part.itertext()).split()) for part in parts)
 
 

@@ -28,7 +28,7 @@ void try_canvases(fuzzed& input, gi::extent size, OnAll on_all, OnOne on_one) {
     return compare(input.image<uchar4>({size.width, size.height * canvas_count}),
                    [&](std::uint8_t* data) { return gi::host_view<uchar4>(reinterpret_cast<uchar4*>(data), size); });
   }
-  const gi::extent bytes{(size.width + 1) / 2 * 2, size.height + (size.height + 1) / 2};
+  const gi::extent bytes = frame_bytes(size);
   compare(input.image<std::uint8_t>({bytes.width, bytes.height * canvas_count}), [&](std::uint8_t* data) {
     return gi::basic_yuv_view<gi::nv12, gi::memory_space::host>(data, size, bytes.width, gi::yuv_space::bt709_limited);
   });

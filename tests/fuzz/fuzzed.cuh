@@ -8,7 +8,7 @@
 #include <gpuimg/gpuimg.cuh>
 #include <stdexcept>
 
-#include "support/picture.cuh"
+#include "support/layouts.cuh"
 
 /// Ends the run with `rule` as its message, unless that holds.
 inline void require(bool holds, const char* rule) {
@@ -29,8 +29,7 @@ gi::host_view<const P> view_of(const picture<P>& image) {
 /// `count` images that lie one below the other.
 template <class Picture>
 auto batch_of(Picture& images, int count) {
-  const int height = images.size.height / count;
-  return gi::batch_view(view_of(images).subview({0, 0, images.size.width, height}), count, images.row_bytes() * height);
+  return stacked(view_of(images), images.size.height / count);
 }
 
 template <class Left, class Right>
