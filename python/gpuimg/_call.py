@@ -7,7 +7,8 @@ from ._images import Images, exported, first_array, form_of, has_channels_first
 from ._libraries import HOST, Array, library_of
 from ._source import Code, program
 
-_KINDS = ("int", "uint", "float", "", "bfloat")  # By DLPack's codes.
+_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}  # By DLPack's codes.
+_DTYPES = {(code, bits): f"{kind}{bits}" for code, kind in _KINDS.items() for bits in (8, 16, 32, 64)}
 
 _loaded: dict[tuple[object, ...], tvm_ffi.Function] = {}
 
@@ -74,7 +75,7 @@ class Call:
 
     def _allocate(self, is_result: int, kind: int, bits: int, *shape: int) -> int:
         try:
-            array, address = self.library.allocate(shape, f"{_KINDS[kind]}{bits}", self._like)
+            array, address = self.library.allocate(shape, _DTYPES[kind, bits], self._like)
         except Exception as failure:
             self._failure = failure
             raise

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, ParamSpec
 
 from . import _tracing
-from ._arguments import images_of
-from ._call import Call
 from ._images import Images
 from ._libraries import Array
 from ._source import Code
+from ._writing import write
 
 P = ParamSpec("P")
 
@@ -38,14 +37,15 @@ class Chain:
 
     def __init__(self, _statements: Code = Code(""), _origins: tuple[_Origin, ...] = ()) -> None:  # noqa: B008
         """With no arguments, a chain that only copies."""
-        self._text, self._values = _statements
+        self._steps = _statements
         self._origins = _origins
         self._title = " | ".join([origin.name.lstrip("_") for origin in _origins]) or "a copy"
 
     def __or__(self, other: "Chain") -> "Chain":
         if not isinstance(other, Chain):
             return NotImplemented
-        return Chain(Code(self._text + other._text, self._values + other._values), self._origins + other._origins)
+        steps = Code(self._steps.text + other._steps.text, self._steps.values + other._steps.values)
+        return Chain(steps, self._origins + other._origins)
 
     def __call__(
         self, images: Images, *, layout: str = "hwc", out_layout: str | None = None, out: Images | None = None
@@ -62,18 +62,8 @@ class Chain:
             `out`, or else an array of the images' library. A list gives one batch if a step sets the size, and
             otherwise a list.
         """
-        if _tracing.is_tracing():
-            return _tracing.trace_chain(self, images, layout, out_layout, out)
-        return self._run(images, layout, out_layout, out)
-
-    def _run(self, images: Images, layout: str, out_layout: str | None, out: Images | None) -> Array:
-        call = Call(self._title, images, layout)
-        if out is not None:
-            destination = images_of(out, "out", out_layout, is_written=True)
-            call.run(Code(self._text + "write_to(in, @, `);", self._values + destination.values))
-            return out
-        ending = "write_new<true>(in, @);" if call.is_planar(out_layout) else "write_new<false>(in, @);"
-        return call.images(call.run(Code(self._text + ending, self._values)), out_layout)
+        run = _tracing.trace_write if _tracing.is_tracing() else write
+        return run(self._title, self._steps, images, layout, out_layout, out)
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self._origins)) or "Chain()"

@@ -14,6 +14,7 @@ NUMBERS = {
     "float64": "double",
 }
 MOST_CHANNELS = 16
+_LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def number_of(dtype: object, name: str) -> str:
 
 
 def first_array(images: Images, name: str) -> Array:
-    if isinstance(images, list | tuple):
+    if isinstance(images, _LISTS):
         if not images:
             raise ValueError(f"{name} is an empty list")
         images = images[0]
@@ -119,7 +120,7 @@ def _array_form(
 
 def form_of(images: Images, name: str, channels_first: bool, is_written: bool, strides_differ: bool) -> Form:
     """A list has the form of its first image, unless its `strides_differ`. The C++ checks the others."""
-    listed = images if isinstance(images, list | tuple) else ()
+    listed = images if isinstance(images, _LISTS) else ()
     is_listed = bool(listed)
     one: Array = listed[0] if listed else images
     if not isinstance(one, Frame):
@@ -142,7 +143,7 @@ def exported(images: Images, name: str, is_written: bool) -> object:
     """As TVM FFI takes them."""
     if isinstance(images, Frame):
         return [images._settings, *[exported(array, name, is_written) for array in images._arrays]]
-    if isinstance(images, list | tuple):
+    if isinstance(images, _LISTS):
         if not isinstance(images[0], Frame) and not all(map(is_array, images)):
             index = next(index for index, item in enumerate(images) if not is_array(item))
             library_of(images[index], f"{name}[{index}]")

@@ -91,7 +91,7 @@ class PyTorch(NumPy):
         return array
 
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
-        array = self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
+        array = like.new_empty(shape, dtype=getattr(self.module, dtype))
         return array, array.data_ptr()
 
     def contiguous(self, array: Array, dtype: str) -> Array:

@@ -202,5 +202,5 @@ def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: str) -> Frame:
         raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")
     given = images_of(out, "out", is_written=True), choice("chroma_siting", siting, "siting", SITINGS)
     template = "{}gpuimg::copy_planes(@, {}, {}, in.work()).check();"
-    Call("copy_planes", frame, name="frame").run(code(template, Code(steps._text, steps._values), *given))
+    Call("copy_planes", frame, name="frame").run(code(template, steps._steps, *given))
     return out

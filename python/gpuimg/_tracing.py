@@ -7,12 +7,11 @@ import functools
 import hashlib
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from ._libraries import Array
-
-if TYPE_CHECKING:
-    from ._chain import Chain
+from ._source import Code
+from ._writing import write
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,24 +29,27 @@ def untraced(function: Callable[P, R]) -> Callable[P, R]:
     return call
 
 
-_traced: dict[str, "Chain"] = {}
+_traced: dict[str, tuple[str, Code]] = {}
 
 
-def trace_chain(chain: "Chain", images: Any, layout: str, out_layout: str | None, out: Any) -> Array:
-    if isinstance(images, torch.Tensor) and out is None and all(isinstance(value, bytes) for value in chain._values):
-        return torch.ops.gpuimg.run_chain(images, _name_of(chain, chain._text, chain._values), layout, out_layout)
-    return torch.compiler.disable(type(chain)._run)(chain, images, layout, out_layout, out)
+def trace_write(title: str, steps: Code, images: Any, layout: str, out_layout: str | None, out: Any) -> Array:
+    if isinstance(images, torch.Tensor) and out is None and all(isinstance(value, bytes) for value in steps.values):
+        return torch.ops.gpuimg.run_chain(images, _name_of(title, steps.text, steps.values), layout, out_layout)
+    return torch.compiler.disable(write)(title, steps, images, layout, out_layout, out)
 
 
-def _name_of(chain: "Chain", text: str, values: tuple[object, ...]) -> str:
-    """It follows from all that the chain does, because PyTorch keeps compiled graphs on disk."""
+def _name_of(title: str, text: str, values: tuple[Any, ...]) -> str:
+    """It follows from all that the chain does, because PyTorch keeps compiled graphs on disk.
+
+    PyTorch 2.11 passes only constants here, and takes no object for one.
+    """
     name = hashlib.sha256(repr((text, values)).encode()).hexdigest()
-    _traced[name] = chain
+    _traced[name] = title, Code(text, values)
     return name
 
 
 def _run_chain(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
-    return _traced[name]._run(images.detach(), layout, out_layout, None)
+    return write(*_traced[name], images.detach(), layout, out_layout, None)
 
 
 def _shape_of_result(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
