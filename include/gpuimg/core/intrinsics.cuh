@@ -57,6 +57,16 @@ GPUIMG_DETAIL_INLINE word permute_bytes(word low, word high, word selector) {
 #endif
 }
 
+/// The same for a `selector` that is no constant, and whose digits are under 8. The compiler then need not mask it.
+GPUIMG_DETAIL_INLINE word pick_bytes(word low, word high, word selector) {
+#ifdef __CUDA_ARCH__
+  asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
+  return low;
+#else
+  return permute_bytes(low, high, selector);
+#endif
+}
+
 /// The word that starts `bytes % 4` bytes into `high:low`.
 GPUIMG_DETAIL_INLINE word shift_bytes(word low, word high, word bytes) {
 #ifdef __CUDA_ARCH__

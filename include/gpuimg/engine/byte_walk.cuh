@@ -30,11 +30,12 @@ class byte_walk {
   };
 
  public:
+  static constexpr int most_quads = tuning::byte_walk_quads(count, sizes_vary<Source>);
   static constexpr engine_traits traits{
       .name = "byte walk", .threads = shape::threads, .registers = shape::most_registers, .prepares = true};
 
   struct storage {
-    entry lines[shape::most_quads][sink::width + shape::most_rows];  ///< The tile's columns, and then its rows.
+    entry lines[most_quads][sink::width + shape::most_rows];  ///< The tile's columns, and then its rows.
     int starts[sink::width + shape::most_rows];
     typename sink::storage output;
   };
@@ -70,10 +71,10 @@ class byte_walk {
     if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
     const int upwards = direction_of(source);
     const int quads = planned.quads;
-    static_assert(shape::most_quads == 3 && sink::width + shape::most_rows <= shape::threads);
+    static_assert(most_quads <= 3 && sink::width + shape::most_rows <= shape::threads);
     if (quads == 1) return walk<1>(block, shared, source, destination, tile, upwards);
-    if (quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
-    walk<3>(block, shared, source, destination, tile, upwards);
+    if (quads == 2 || most_quads == 2) return walk<2>(block, shared, source, destination, tile, upwards);
+    if constexpr (most_quads == 3) walk<3>(block, shared, source, destination, tile, upwards);
   }
 
  private:

@@ -126,6 +126,21 @@ struct separable_band {
     }
   }
 
+  /// Whether the quads in column `x` are aligned vectors in every row, and so need no shifting.
+  template <class Input>
+  GPUIMG_DETAIL_INLINE static bool starts_vectors(const Input& input, int x, int y) {
+    const rect at = core_area(input, {x, y, 4, 1});
+    const auto address = reinterpret_cast<std::uintptr_t>(bytes_at(core_of(input), at.x, at.y));
+    return word(address | core_of(input).pitch()) % vector_bytes == 0;
+  }
+
+  template <class Input>
+  GPUIMG_DETAIL_INLINE static auto load_vector(const Input& input, int x, int y) {
+    const rect at = core_area(input, {x, y, 4, 1});
+    using run = pixel_run<pixel_t<core_t<Input>>, 4>;
+    return finish_steps(input, load_whole<run>(bytes_at(core_of(input), at.x, at.y)), x, y);
+  }
+
   static constexpr int at_once = shape::lanes / shape::warps;
 
   /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
@@ -159,21 +174,27 @@ struct separable_band {
     const auto put = [&](int r, const source_quad& values) {
       store_aligned<natural_width(source_quad::bytes)>(line_of(row + r, pitch) + place * source_quad::bytes, values);
     };
+    const auto put_rows = [&](auto load) {
+      constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int first = 0; first < at_once; first += in_flight) {
+        source_quad quads[in_flight];
+        const int top = (y + first) & -in_flight;  // Seeing that it is even, the compiler shares chroma between rows.
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < in_flight; ++r) quads[r] = load(top | r);
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < in_flight; ++r) put(first + r, quads[r]);
+      }
+    };
     if constexpr (loads_squares<Input>) {
       if (load_square<at_once>(input, 4 * q, y, [&](int r, const auto& run) { put(r, to_quad(run)); })) return;
     } else if constexpr (is_loadable<Input>) {
       if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
-        constexpr int in_flight = sizeof(pixel_t<Input>) > 12 ? at_once / 2 : at_once;
-        GPUIMG_DETAIL_NO_UNROLL
-        for (int first = 0; first < at_once; first += in_flight) {
-          source_quad quads[in_flight];
-          const int top = (y + first) & -in_flight;  // Seeing that it is even, the compiler shares chroma between rows.
-          GPUIMG_DETAIL_UNROLL
-          for (int r = 0; r < in_flight; ++r) quads[r] = load_quad(input, 4 * q, top | r);
-          GPUIMG_DETAIL_UNROLL
-          for (int r = 0; r < in_flight; ++r) put(first + r, quads[r]);
+        if constexpr (grain<Input> == vector_bytes) {
+          if (starts_vectors(input, 4 * q, y))
+            return put_rows([&](int from) { return to_quad(load_vector(input, 4 * q, from)); });
         }
-        return;
+        return put_rows([&](int from) { return load_quad(input, 4 * q, from); });
       }
     }
     GPUIMG_DETAIL_NO_UNROLL

@@ -218,22 +218,26 @@ struct tile_sink : tile_rows<Shape> {
   /// One lane's share of copying `bytes` to any address: aligned units, then the loose bytes on either side. A short
   /// row goes in words, which take fewer instructions to shift than vectors.
   GPUIMG_DETAIL_INLINE static void copy_any_row(const unsigned char* from, unsigned char* to, int bytes, int lane) {
-    constexpr int unit = row_bytes <= lanes * 8 ? 4 : vector_bytes;
-    const int head = min_of(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (unit - 1), bytes);
+    constexpr int grain = min_of(int(alignof(element)), 4);
+    constexpr int unit = row_bytes <= lanes * (grain == 4 ? vector_bytes : 8) ? 4 : vector_bytes;
+    using part = typename chunk<grain>::part;
+    const int head =
+        unit == grain ? 0 : min_of(int(0 - word(reinterpret_cast<std::uintptr_t>(to))) & (unit - 1), bytes);
     const int body = (bytes - head) & -unit;
     unsigned char* const own = to + word(head + lane * unit);
     GPUIMG_DETAIL_UNROLL
     for (int turn = 0; turn < row_bytes; turn += lanes * unit) {
       const int at = turn + lane * unit;
       if (at < body)
-        store_aligned<unit>(own + turn, load_shifted<unsigned char, unit, unit, true>(from + at, word(head)));
+        store_aligned<unit>(own + turn, load_shifted<part, unit / grain, unit, true>(from + at, word(head)));
     }
     GPUIMG_DETAIL_UNROLL
-    for (int turn = 0; turn < 2 * unit; turn += lanes) {
+    for (int turn = 0; turn < 2 * (unit - grain); turn += lanes * grain) {
       if (turn >= bytes - body) break;
-      const int loose = turn + lane;
+      const int loose = turn + lane * grain;
       const int at = loose < head ? loose : loose + body;
-      if (at < bytes) to[word(at)] = from[at];
+      if (at < bytes)
+        *reinterpret_cast<chunk<grain>*>(to + word(at)) = *reinterpret_cast<const chunk<grain>*>(from + at);
     }
   }
 };

@@ -159,8 +159,15 @@ constexpr bool is_growing(int taps, double step, extent size, int images) {
   return step < (taps == 1 ? 1 : 1.2) && has_many_pixels(size, images);
 }
 
+/// The most that a filter of two taps over single bytes may shrink, for a run of four to lie in eight source pixels.
+inline constexpr double most_step_with_shared_loads = 5.0 / 3;
+
+/// Past this ratio a walk has so many loads in flight that prefetching only costs.
+inline constexpr double most_prefetched_step = 2.25;
+
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
-constexpr int shrinking_rows(int most, double step, extent size, int images) {
+constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images) {
+  if (most == 2 && pixel_bytes > 2 && step >= 2) return 1;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
   return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
@@ -180,7 +187,7 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
   if (taps == 8) return {pixel_bytes <= 4 ? 2 : 1, 1, growing ? 32 : 8, 0, 0};
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
-    if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{4, 1, 8, 80, 0} : walk_shape{4, 1, 2, 72, 12};
+    if (pixel_bytes == 4 && sum_bytes == 4) return growing ? walk_shape{4, 1, 12, 80, 0} : walk_shape{4, 1, 2, 72, 12};
     if (pixel_bytes == 4) return growing ? walk_shape{2, 1, 16, 80, 0} : walk_shape{2, 1, 4, 80, 16};
     if (!growing) return {2, 1, 6, 64, 0};
     return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};
@@ -206,6 +213,7 @@ struct walk_chain {
   bool heavy;    ///< It has steps that may need many registers.
   bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
   bool pillow_floats;
+  bool shares_loads;
 };
 
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
@@ -214,6 +222,7 @@ struct walk : defaults {
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
       to_planes             ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      : Chain.shares_loads  ? walk_shape{2, 4, 4, 72, 0}
       : Chain.pillow_floats ? walk_shape_for_pillow_floats(PixelBytes, Growing)
                             : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
@@ -224,6 +233,8 @@ struct walk : defaults {
       short_walk && (Chain.varies || (Chain.batched && PixelBytes == 1)) ? 2 * chosen.rows : chosen.rows;
   static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
   static constexpr int lines_ahead = chosen.lines_ahead;
+  /// Whether the registers hold all of a row's taps at once.
+  static constexpr bool loads_all_taps = Taps == 4 && !Growing && runs * length * PixelBytes <= 8;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
   static constexpr bool fixed_rows = Growing || Taps == 8 || Chain.varies || Chain.decodes;
   static constexpr bool warms = (Growing || Taps == 8) && Taps > 2 && PixelBytes % 4 == 0;
@@ -245,8 +256,8 @@ struct separable : defaults {
 
   /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks. One
   /// that decodes its source gains more from a fourth block than it loses by spilling.
-  static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
-    return segmented || sum_bytes > 40 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
+  static constexpr int registers(int sum_bytes, bool of_bytes, bool segmented, bool bare) {
+    return segmented || sum_bytes > (of_bytes ? 48 : 40) ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
 };
 
@@ -254,7 +265,6 @@ struct separable : defaults {
 template <int Runs>
 struct byte_walk : separable {
   static constexpr int runs = Runs;
-  static constexpr int most_quads = 3;
   static constexpr int most_registers = 64;
   static constexpr int most_rows = 112;
   static constexpr int enough_walks = emulates_gpu ? 4 : Runs == 1 ? 3000 : 500;
@@ -267,8 +277,24 @@ struct byte_walk : separable {
   }
 };
 
-/// How many columns a thread walks where all images have one ratio. With 0, the Separable engine is faster.
-constexpr int byte_walk_runs(int channels) { return channels <= 2 ? 2 : 0; }
+/// How many columns a thread walks where all images have one ratio.
+constexpr int byte_walk_runs(int channels) { return channels <= 2 ? 2 : 1; }
+
+/// How many quads of taps it walks at the most. With more, the Separable engine is faster.
+constexpr int byte_walk_quads(int channels, bool ratios_vary) { return channels <= 2 || ratios_vary ? 3 : 2; }
+
+struct area : defaults {
+  static constexpr int threads = 256;
+  static constexpr int length = 1;
+  static constexpr int height = 8;
+  static constexpr int loads = 2;  ///< Rows in flight.
+  static constexpr int most_quads = 4;
+
+  /// Outside this range the Separable engine is faster.
+  static constexpr bool suits(int channels, int taps, double step) {
+    return taps <= 4 * most_quads && (channels > 2 || step > 4);
+  }
+};
 
 /// `SumBytes` is what one pixel's sums take, and `Paired` says that two 8-bit values share a word. A `Fused` stencil is
 /// bound by arithmetic and not by memory.
@@ -278,13 +304,17 @@ struct stencil : defaults {
   static constexpr bool tall = Side > 0 && !grey && SumBytes <= 8;
   static constexpr int threads = grey && Side > 0 ? 64 : 128;
   static constexpr int group = Paired ? 8 : 4;  ///< Taps whose sums are whole vectors.
-  static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : group;
+  /// With four bytes a pixel, the lanes' runs of eight would meet each bank four times.
+  static constexpr int length = SumBytes <= (Paired ? 2 : 4) ? 2 * group : Paired && SumBytes == 8 ? 4 : group;
   static constexpr int rows = tall || (grey && Side > 0 && Fused) ? 4 : SumBytes <= 16 ? 2 : 1;  ///< That a warp makes.
   static constexpr int loads = Side > 0 ? Side + rows - 1 : grey ? 4 : 2;                        ///< Rows in flight.
   static constexpr int grain = Paired ? 8 : 16;
   static constexpr int registers = tall ? 96 : 0;
   static constexpr bool narrows = true;
 };
+
+/// From so many taps on, of both sides together, a Gaussian over floats is faster as two launches.
+inline constexpr int least_taps_in_passes = 50;
 
 /// For a tile that is complete in shared memory, and only has to pass through the later steps.
 template <int WidestBytes>

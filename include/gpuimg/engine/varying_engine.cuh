@@ -41,7 +41,7 @@ struct varying_engine {
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
     if constexpr (may_walk) {
       planned.quads = walk::quads_for(source);
-      if (planned.quads <= tuning::byte_walk<1>::most_quads) return;
+      if (planned.quads <= walk::most_quads) return;
     }
     planned.own = segmented::make_plan(source, tuning::separable::enough_tiles);
   }
@@ -50,7 +50,7 @@ struct varying_engine {
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect area, const plan& planned) {
     if constexpr (may_walk) {
-      if (planned.quads <= tuning::byte_walk<1>::most_quads) {
+      if (planned.quads <= walk::most_quads) {
         const typename walk::plan own{{area.height}, planned.quads};
         walk::prepare(block, shared.of_walk, source, area, own);
         return walk::make_tile(block, shared.of_walk, source, destination, area, own);

@@ -7,12 +7,19 @@
 
 namespace gpuimg::detail {
 
+/// Whether a chain samples single bytes in memory, at a ratio that the host knows.
+template <class Source, class Destination, class Input = source_t<core_t<Source>>>
+concept can_share_loads = memory_view<Destination> && memory_view<core_t<Input>> && is_plain<Input> &&
+                          sizeof(pixel_t<Input>) == 1 && sizeof(pixel_t<core_t<Input>>) == 1 && !sizes_vary<Source>;
+
 /// A thread filters its columns across, straight from memory, and keeps the sums in registers.
 ///
 /// A `Growing` filter is bound by arithmetic, so a thread makes many rows and filters each source row only once. A
 /// shrinking one is bound by memory latency, so a thread makes few rows. With two taps it then reuses no source row,
 /// and has all the loads for a destination row in flight together.
-template <class Source, class Destination, int Taps, bool Growing>
+///
+/// With `SharesLoads`, a run's windows lie so close that one load of two words holds them all.
+template <class Source, class Destination, int Taps, bool Growing, bool SharesLoads = false>
 struct walk_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
@@ -27,7 +34,8 @@ struct walk_engine {
       .varies = sizes_vary<Source>,
       .heavy = !inlines || !is_loadable<input_type, true>,
       .batched = is_batch<Source>,
-      .pillow_floats = keeps_quads<resampler_type, pixel_t<core_type>>};
+      .pillow_floats = keeps_quads<resampler_type, pixel_t<core_type>>,
+      .shares_loads = SharesLoads};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
   using sink = tile_sink<Destination, shape>;
@@ -54,8 +62,8 @@ struct walk_engine {
   using plan = tile_plan<sink::width, shape::fixed_rows ? tallest : 0>;
 
   static plan make_plan(const Source& source, int images) {
-    return {sink::rows_at_once *
-            tuning::shrinking_rows(shape::rows, resampler_of(source).vertical.step, source.size(), images)};
+    return {sink::rows_at_once * tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>),
+                                                        resampler_of(source).vertical.step, source.size(), images)};
   }
 
   template <class Block>
@@ -63,7 +71,9 @@ struct walk_engine {
     if (is_outside(source, tile)) return;
     block.phase([&](unsigned thread) {
       // A walk waits for each source row in turn, so it should find them in L2: this tile's, or a later one's.
-      if (shape::lines_ahead >= 0 || block.is_early)
+      const bool waits_once =
+          shape::loads_all_taps && resampler_of(source).vertical.step > tuning::most_prefetched_step;
+      if ((shape::lines_ahead >= 0 && !waits_once) || block.is_early)
         prefetch_chain<threads, 16>(core_of(source).source, area_read(source, tile, max_of(shape::lines_ahead, 0)),
                                     thread);
       find_windows(shared, source, tile, int(thread));
@@ -90,6 +100,7 @@ struct walk_engine {
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
       }
+      self.place_loads(input.size().width);
     });
 
     sink::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
@@ -104,8 +115,10 @@ struct walk_engine {
   }
 
  private:
-  static constexpr int own = runs * length;  ///< How many columns a thread has.
-  using under_windows = channels<pixel_run<pixel_t<input_type>, Taps>, own>;
+  static constexpr int own = runs * length;               ///< How many columns a thread has.
+  static constexpr int loads = SharesLoads ? runs : own;  ///< From each source row.
+  static constexpr int span = SharesLoads ? 8 : Taps;     ///< The pixels of a load.
+  using under_windows = channels<pixel_run<pixel_t<input_type>, span>, loads>;
 
   // Near the ends of memory whole-word loads are not safe, and a source row must be gathered a pixel at a time. The
   // sign of its number says so, which saves a register and a load from shared memory for each slot.
@@ -118,8 +131,38 @@ struct walk_engine {
     column_window columns[own];
     pixel_run<typename resampler_type::sum_type, length> sums[runs][Taps];
     int held[Taps];  ///< The source row whose sums each slot has.
+    channels<int, loads> lefts;
+    word orders[own];  ///< Which bytes of a shared load are each column's.
+
+    GPUIMG_DETAIL_INLINE void place_loads([[maybe_unused]] int source_width) {
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < own; ++n) {
+        if constexpr (SharesLoads) {
+          if (n % length == 0) lefts[n / length] = kept(max_of(min_of(columns[n].first, source_width - span), 0));
+          orders[n] =
+              kept(byte_order(0, 1, 0, 0) + word(columns[n].first - lefts[n / length]) * byte_order(1, 1, 0, 0));
+        } else {
+          lefts[n] = columns[n].first;
+        }
+      }
+    }
+
+    GPUIMG_DETAIL_INLINE pixel_run<pixel_t<input_type>, Taps> window(const under_windows& pixels, int n) const {
+      if constexpr (SharesLoads) {
+        return {pick_bytes(pixels[n / length].words[0], pixels[n / length].words[1], orders[n])};
+      } else {
+        return pixels[n];
+      }
+    }
 
     GPUIMG_DETAIL_INLINE void move_to(const input_type& input, const row_slots& rows) {
+      if constexpr (shape::loads_all_taps && is_loadable<input_type, true>) {
+        // Filtering one row again costs less than waiting for three in turn.
+        const int fresh =
+            (held[0] != rows.y[0]) + (held[1] != rows.y[1]) + (held[2] != rows.y[2]) + (held[3] != rows.y[3]);
+        if (fresh >= 3 && !either_marked(rows.y[0] | rows.y[1], rows.y[2] | rows.y[3]))
+          return take_all(rows, load<Taps>(input, rows.y));
+      }
       if constexpr (reuses) {
         GPUIMG_DETAIL_UNROLL
         for (int slot = 0; slot < Taps; ++slot) {
@@ -127,17 +170,24 @@ struct walk_engine {
           held[slot] = rows.y[slot];
         }
       } else {
-        const auto pixels = read<Taps>(input, rows.y);
-        GPUIMG_DETAIL_UNROLL
-        for (int slot = 0; slot < Taps; ++slot) filter(slot, pixels[slot]);
+        take_all(rows, read<Taps>(input, rows.y));
+      }
+    }
+
+    GPUIMG_DETAIL_INLINE void take_all(const row_slots& rows, const channels<under_windows, Taps>& pixels) {
+      GPUIMG_DETAIL_UNROLL
+      for (int slot = 0; slot < Taps; ++slot) {
+        filter(slot, pixels[slot]);
+        held[slot] = rows.y[slot];
       }
     }
 
     GPUIMG_DETAIL_INLINE void filter(int slot, const under_windows& pixels) {
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r) {
-        sums[r][slot] = make_run<typename resampler_type::sum_type, length>(
-            [&](int i) { return resampler_type::across(pixels[r * length + i], columns[r * length + i].weights); });
+        sums[r][slot] = make_run<typename resampler_type::sum_type, length>([&](int i) {
+          return resampler_type::across(window(pixels, r * length + i), columns[r * length + i].weights);
+        });
       }
     }
 
@@ -146,8 +196,7 @@ struct walk_engine {
     template <int Count>
     GPUIMG_DETAIL_INLINE auto read(const input_type& input, const int* rows) const {
       if constexpr (is_loadable<input_type>) {
-        if (!either_marked(rows[0], rows[Count - 1]))
-          return each_window<Count>(rows, [&](int x, int y) { return load_chain<Taps, 4>(input, x, y); });
+        if (!either_marked(rows[0], rows[Count - 1])) return load<Count>(input, rows);
       }
       if constexpr (Taps == 2 && gathers_pairs<input_type>) {
         if (stored<input_type>::can_gather(input)) return read_texture<Count>(input, rows);
@@ -155,11 +204,17 @@ struct walk_engine {
       return gather<Count>(input, rows);
     }
 
+    template <int Count>
+    GPUIMG_DETAIL_INLINE auto load(const input_type& input, const int* rows) const {
+      return each_window<Count>(rows, [&](int x, int y) { return load_chain<span, 4>(input, x, y); });
+    }
+
     template <int Count, class Read>
     GPUIMG_DETAIL_INLINE auto each_window(const int* rows, Read read_one) const {
       channels<under_windows, Count> pixels;
       GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Count * own; ++n) pixels[n / own][n % own] = read_one(columns[n % own].first, rows[n / own]);
+      for (int n = 0; n < Count * loads; ++n)
+        pixels[n / loads][n % loads] = read_one(lefts[n % loads], rows[n / loads]);
       return pixels;
     }
 
@@ -170,7 +225,7 @@ struct walk_engine {
       channels<under_windows, Count> pixels;
       GPUIMG_DETAIL_UNROLL
       for (int column = 0; column < own; ++column) {
-        const auto pairs = stored<input_type>::gather_pairs(input, columns[column].first, top);
+        const auto pairs = stored<input_type>::gather_pairs(input, lefts[column], top);
         GPUIMG_DETAIL_UNROLL
         for (int row = 0; row < Count; ++row) pixels[row][column] = pick(~rows[row] == top, pairs[0], pairs[1]);
       }
@@ -182,11 +237,10 @@ struct walk_engine {
     template <int Count>
     GPUIMG_DETAIL_INLINE auto gather(const input_type& input, const int* rows) const {
       if constexpr (!is_loadable<input_type, true> || (needs_index<Source> && !sizes_vary<Source> && inlines)) {
-        return each_window<Count>(rows, [&](int x, int y) { return gather_run<Taps>(input, x, unmarked(y)); });
-      } else if constexpr (reuses || own > 4) {
-        return each_window<Count>(rows, [&](int x, int y) { return gather_rarely<Taps>(input, x, unmarked(y)); });
+        return each_window<Count>(rows, [&](int x, int y) { return gather_run<span>(input, x, unmarked(y)); });
+      } else if constexpr ((reuses || own > 4) && !SharesLoads) {
+        return each_window<Count>(rows, [&](int x, int y) { return gather_rarely<span>(input, x, unmarked(y)); });
       } else {
-        const auto lefts = make_pixel<channels<int, own>>([&](int column) { return columns[column].first; });
         channels<under_windows, Count> pixels;
         GPUIMG_DETAIL_UNROLL
         for (int row = 0; row < Count; ++row) pixels[row] = gather_row(input, lefts, unmarked(rows[row]));
@@ -197,10 +251,10 @@ struct walk_engine {
 
   /// `gather_rarely` for all of a thread's few columns at once. A small image is done when its gathered first row is,
   /// and one call waits for memory once, where a call for each column would wait each time.
-  GPUIMG_DETAIL_OUTLINE static under_windows gather_row(const input_type& input, channels<int, own> lefts, int y) {
+  GPUIMG_DETAIL_OUTLINE static under_windows gather_row(const input_type& input, channels<int, loads> lefts, int y) {
     under_windows pixels;
     GPUIMG_DETAIL_UNROLL
-    for (int column = 0; column < own; ++column) pixels[column] = gather_run<Taps>(input, lefts[column], y);
+    for (int column = 0; column < loads; ++column) pixels[column] = gather_run<span>(input, lefts[column], y);
     return pixels;
   }
 
@@ -239,7 +293,7 @@ struct walk_engine {
     if constexpr (is_loadable<input_type>) {
       GPUIMG_DETAIL_UNROLL
       for (int& y : rows.y) {
-        if (!can_load_windows<Taps>(core.source, y)) y = marked(y);
+        if (!can_load_windows<span>(core.source, y)) y = marked(y);
       }
     }
     shared.rows[row] = rows;

@@ -1,6 +1,7 @@
 // A resize from planes to planes, as a batch of images of one channel.
 #pragma once
 
+#include <gpuimg/engine/short_filter.cuh>
 #include <gpuimg/step/batch.cuh>
 
 namespace gpuimg::detail {
@@ -36,13 +37,14 @@ auto images_of(const Image& image) {
 template <class Batch>
 concept planar_batch = is_view<image_in<Batch>, basic_planar_view> && !batch_traits<Batch>::varies;
 
-/// Whether a chain is a resize alone, which is faster plane by plane. A wide filter over bytes is not: its cost lies in
-/// the weights, which the planes share.
+/// Whether a chain is a resize alone, which is faster plane by plane. Pillow's filters over bytes are not: their cost
+/// lies in the weights, which the planes share.
 template <class Source, class Destinations>
 concept goes_by_planes = reads_as<Source, reading::separably> && !sizes_vary<Source> && planar_batch<Destinations> &&
                          planar_batch<decltype(images_of(std::declval<source_t<Source>>()))> &&
                          is_batch<Source> != instance_of<Destinations, single> && !packs_itself<pixel_t<Source>> &&
-                         (Source::resampler_type::taps > 0 || !has_byte_channels<pixel_t<Source>>);
+                         (short_resampler<typename Source::resampler_type> ||
+                          sometimes_short<typename Source::resampler_type> || !has_byte_channels<pixel_t<Source>>);
 
 template <class Resized>
 auto plane_by_plane(const Resized& step) {

@@ -1,6 +1,7 @@
 // Which engine runs a chain.
 #pragma once
 
+#include <gpuimg/engine/area_engine.cuh>
 #include <gpuimg/engine/band_engine.cuh>
 #include <gpuimg/engine/bent_engine.cuh>
 #include <gpuimg/engine/choice.cuh>
@@ -72,7 +73,8 @@ auto choose_for_stencil(const Source& source, int images) {
     constexpr bool can_slide = sizeof(pixel) <= tuning::slide::largest_pixel && is_loadable<source_t<core_t<Source>>>;
     using large = std::conditional_t<can_slide, slide_engine<Source, Destination>, plain_engine<Source, Destination>>;
     using sums = line_sums<typename std::remove_cvref_t<decltype(stencil)>::line, pixel, 1>;
-    const bool slides = can_slide && sums::can_slide(max_of(stencil.sides.width, stencil.sides.height));
+    const bool slides =
+        can_slide && sums::can_slide(max_of(stencil.sides.width, stencil.sides.height), sums::block / 2);
     return choose_stencil_form<Destination, large>(source, images, slides || stencil.shape != shape::rectangle);
   } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 &&
                        is_loadable<source_t<core_t<Source>>> &&
@@ -131,8 +133,17 @@ auto choose_for_short_filter(const Source& source, int images) {
   } else {
     // Where ratios vary, the growing form loses less on the images that shrink than it gains on the others.
     const double step = core_of(source).resampler.vertical.step / (sizes_vary<Source> && Taps > 1 ? 2 : 1);
-    return plan_form<Destination, short_engine<Source, Destination, Taps, false>, growing>(
-        source, images, tuning::is_growing(Taps, step, source.size(), images));
+    const bool grows = tuning::is_growing(Taps, step, source.size(), images);
+    using shrinking = short_engine<Source, Destination, Taps, false>;
+    if constexpr (Taps == 2 && can_share_loads<Source, Destination>) {
+      const bool shares =
+          !grows && tuning::has_many_pixels(source.size(), images) &&
+          max_of(step, core_of(source).resampler.horizontal.step) <= tuning::most_step_with_shared_loads;
+      return plan_form<Destination, shrinking, growing, walk_engine<Source, Destination, 2, true, true>>(
+          source, images, shares ? 2 : int(grows));
+    } else {
+      return plan_form<Destination, shrinking, growing>(source, images, int(grows));
+    }
   }
 }
 
@@ -154,20 +165,33 @@ auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] i
   }
 }
 
-template <class Destination, class Source>
-auto choose_for_pillow(const Source& source, int images) {
-  using shrinking = short_engine<Source, Destination, 4, false>;
-  using growing = short_engine<Source, Destination, 4, true>;
-  constexpr int runs = tuning::byte_walk_runs(channel_count<pixel_t<core_t<Source>>>);
-  const auto& resampler = core_of(source).resampler;
-  const int form =
-      !resampler.fits_four_taps() ? -1 : int(tuning::is_growing(4, resampler.vertical.step, source.size(), images));
-  if constexpr (runs > 0 && can_walk_bytes<core_t<Source>>) {
-    using walk = byte_walk<Source, Destination, runs>;
-    const bool walks = form < 0 && walk::quads_for(source) <= tuning::byte_walk<runs>::most_quads;
-    return choose_for_wide_filter<Destination, shrinking, growing, walk>(source, images, walks ? 2 : form);
+/// A walk over bytes serves where no `ShortForm` does, if the taps are few.
+template <class Destination, class... ShortForm, class Source>
+auto choose_for_pillow(const Source& source, int images, int short_form = -1) {
+  if constexpr (can_walk_bytes<core_t<Source>>) {
+    using walk = byte_walk<Source, Destination, tuning::byte_walk_runs(channel_count<pixel_t<core_t<Source>>>)>;
+    const bool walks = short_form < 0 && walk::quads_for(source) <= walk::most_quads;
+    return choose_for_wide_filter<Destination, ShortForm..., walk>(source, images,
+                                                                   walks ? int(sizeof...(ShortForm)) : short_form);
   } else {
-    return choose_for_wide_filter<Destination, shrinking, growing>(source, images, form);
+    return choose_for_wide_filter<Destination, ShortForm...>(source, images, short_form);
+  }
+}
+
+template <class Destination, class Source>
+auto choose_for_area(const Source& source, int images) {
+  using pixel = pixel_t<core_t<Source>>;
+  using two_taps = short_engine<Source, Destination, 2, false>;
+  using four_taps = short_engine<Source, Destination, 4, false>;
+  const auto& resampler = core_of(source).resampler;
+  const int taps = resampler.most_taps();
+  const int form = taps > 4 ? -1 : int(taps > 2);
+  if constexpr (has_byte_channels<pixel> && channel_count<pixel> <= 4 && is_loadable<source_t<core_t<Source>>, true>) {
+    const bool is_direct = form < 0 && tuning::area::suits(channel_count<pixel>, taps, resampler.vertical.axis.step);
+    return choose_for_wide_filter<Destination, two_taps, four_taps, area_engine<Source, Destination>>(
+        source, images, is_direct ? 2 : form);
+  } else {
+    return choose_for_wide_filter<Destination, two_taps, four_taps>(source, images, form);
   }
 }
 
@@ -201,14 +225,15 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (sizes_vary<Source>) {
     return plan_form<Destination, varying_engine<Source, Destination>>(source, images);
   } else if constexpr (sometimes_short<typename core::resampler_type>) {
-    const int taps = core_of(source).resampler.most_taps();
-    return choose_for_wide_filter<Destination, short_engine<Source, Destination, 2, false>,
-                                  short_engine<Source, Destination, 4, false>>(source, images,
-                                                                               taps > 4 ? -1 : int(taps > 2));
+    return choose_for_area<Destination>(source, images);
   } else if constexpr (core::resampler_type::has_four_taps && is_loadable<source_t<core>>) {
-    return choose_for_pillow<Destination>(source, images);
+    const auto& resampler = core_of(source).resampler;
+    const bool grows = tuning::is_growing(4, resampler.vertical.step, source.size(), images);
+    return choose_for_pillow<Destination, short_engine<Source, Destination, 4, false>,
+                             short_engine<Source, Destination, 4, true>>(source, images,
+                                                                         resampler.fits_four_taps() ? int(grows) : -1);
   } else {
-    return choose_for_wide_filter<Destination>(source, images);
+    return choose_for_pillow<Destination>(source, images);
   }
 }
 

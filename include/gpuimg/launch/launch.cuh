@@ -74,29 +74,45 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   }
 }
 
-/// Not only what one launch needs, since another thread may be about to launch the same kernel with more.
-template <class Kernel>
-cudaError_t allow_all_shared_memory(Kernel kernel, const cudaFuncAttributes& compiled) {
+/// What a launch must know of a kernel's code for one GPU.
+struct compiled_kernel {
+  const void* kernel = nullptr;
   int device = 0;
-  int most = 0;
-  cudaError_t error = cudaGetDevice(&device);
-  if (error == cudaSuccess) error = cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-  if (error != cudaSuccess) return error;
-  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                              most - int(compiled.sharedSizeBytes));
-}
+  int static_shared_bytes = 0;
+  bool waits_by_itself = false;
+
+  /// Asking CUDA takes a tenth of a launch's time, so this asks only about another kernel or GPU than last time.
+  cudaError_t update(const void* wanted) {
+    int current = 0;
+    if (const cudaError_t error = cudaGetDevice(&current); error != cudaSuccess) return error;
+    if (wanted == kernel && current == device) return cudaSuccess;
+    cudaFuncAttributes attributes{};
+    const cudaError_t error = cudaFuncGetAttributes(&attributes, wanted);
+    if (error == cudaSuccess) *this = {wanted, current, int(attributes.sharedSizeBytes), attributes.ptxVersion >= 90};
+    return error;
+  }
+
+  /// Not only what one launch needs, since another thread may be about to launch the same kernel with more. It is not
+  /// remembered, since a reset of the GPU undoes it.
+  cudaError_t allow_all_shared_memory() const {
+    int most = 0;
+    const cudaError_t error = cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    if (error != cudaSuccess) return error;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most - static_shared_bytes);
+  }
+};
 
 template <class Engine, class Source, class Destinations>
 status launch(const job<Engine, Source>& first, const Destinations& destinations, const tile_grid& grid,
               cudaStream_t stream) {
   const auto kernel = engine_kernel<Engine, Source, Destinations>;
-  cudaFuncAttributes compiled{};
-  if (const cudaError_t error = cudaFuncGetAttributes(&compiled, kernel); error != cudaSuccess)
+  thread_local compiled_kernel compiled;
+  if (const cudaError_t error = compiled.update(reinterpret_cast<const void*>(kernel)); error != cudaSuccess)
     return from_cuda(error, "loading the kernel");
 
   const int dynamic_bytes = Engine::traits.sizes_storage ? storage_bytes_of<Engine>(first.plan) : 0;
-  if (dynamic_bytes > compiled.maxDynamicSharedSizeBytes) {
-    if (const cudaError_t error = allow_all_shared_memory(kernel, compiled); error != cudaSuccess)
+  if (compiled.static_shared_bytes + dynamic_bytes > tuning::shared_bytes) {
+    if (const cudaError_t error = compiled.allow_all_shared_memory(); error != cudaSuccess)
       return from_cuda(error, "giving the kernel shared memory");
   }
 
@@ -113,7 +129,7 @@ status launch(const job<Engine, Source>& first, const Destinations& destinations
                                   .dynamicSmemBytes = std::size_t(dynamic_bytes),
                                   .stream = stream,
                                   .attrs = &early,
-                                  .numAttrs = compiled.ptxVersion >= 90 ? 1U : 0U};
+                                  .numAttrs = compiled.waits_by_itself ? 1U : 0U};
   return from_cuda(cudaLaunchKernelEx(&config, kernel, first, destinations, grid), "launching the kernel");
 }
 

@@ -28,6 +28,17 @@ bool has_small_stencils([[maybe_unused]] const Image& image) {
   }
 }
 
+/// Whether a stencil must take two launches, or is faster so and gives the same bits.
+template <class Image>
+bool takes_passes([[maybe_unused]] const Image& step) {
+  if constexpr (may_be_wide<Image>) {
+    if constexpr (decltype(step.stencil.down_line())::is_weighted && !has_byte_channels<pixel_t<Image>>) {
+      if (step.stencil.sides.width + step.stencil.sides.height >= tuning::least_taps_in_passes) return true;
+    }
+  }
+  return is_wide(step);
+}
+
 /// Only a call's last launch writes its destination, so that is untouched if any launch is refused.
 template <memory_space Space, class Runner>
 struct splitter {
@@ -88,10 +99,11 @@ struct splitter {
     }
     if constexpr (may_be_wide<Source>) {
       // No step follows the stencil, so its second pass can be the last launch.
-      if (is_wide(source) && is_rectangle(source.stencil)) return write_stages(source.in_passes(), images, end, finish);
+      if (takes_passes(source) && is_rectangle(source.stencil))
+        return write_stages(source.in_passes(), images, end, finish);
     }
     const std::size_t before = stack.used[end];
-    if (!is_wide(core_of(source))) {
+    if (!takes_passes(core_of(source))) {
       finish(staged(source, images, end));
     } else if constexpr (may_be_wide<core_t<Source>>) {
       finish(staged(with_core(source, write_wide(core_of(source), images, end)), images, end));

@@ -15,6 +15,7 @@ namespace detail {
 template <class P, bool Largest>
 struct extreme_line : line_taps {
   static constexpr bool is_weighted = false;
+  static constexpr bool is_extreme = true;
   using output = P;
   using channel = channel_t<P>;
   using whole =

@@ -12,6 +12,8 @@
 namespace gpuimg::detail {
 
 struct line_taps {
+  static constexpr bool is_extreme = false;  ///< Whether its result is one of its values.
+
   int taps;
   int before = taps / 2;  ///< How many lie before the pixel's own.
 };
@@ -27,7 +29,9 @@ struct line_sums {
   static constexpr int block = sizeof(cell_run<cell, P, 1>) <= 16 ? 16 : 8;
 
   /// A float's `join` may tell `nothing()` from a NaN of the image, so it is spared an empty middle.
-  GPUIMG_DETAIL_INLINE static bool can_slide(int taps) { return taps >= block - int(!std::is_floating_point_v<cell>); }
+  GPUIMG_DETAIL_INLINE static bool can_slide(int taps, int outputs = block) {
+    return taps >= outputs - int(!std::is_floating_point_v<cell>);
+  }
 
   GPUIMG_DETAIL_INLINE static cells nothing() {
     return cells::of([](int) { return Line::nothing(); });
@@ -65,25 +69,25 @@ struct line_sums {
   /// A block of outputs, after van Herk, Gil and Werman. Their windows share a middle, and differ by a running join
   /// backwards from its start and one onwards from its end. Most of the middle comes from `total(b)`, which is the
   /// `block_total` that many blocks further down. Nothing is subtracted, so a NaN stays in its own windows.
-  template <class Read, class Total>
-  GPUIMG_DETAIL_INLINE static void slide(cells (&sums)[block], int taps, Read read, Total total) {
-    sums[block - 2] = cells::from_pixels(read(block - 2));
+  template <int Rows, class Read, class Total>
+  GPUIMG_DETAIL_INLINE static void slide(cells (&sums)[Rows], int taps, Read read, Total total) {
+    sums[Rows - 2] = cells::from_pixels(read(Rows - 2));
     GPUIMG_DETAIL_UNROLL
-    for (int i = block - 3; i >= 0; --i) sums[i] = join(cells::from_pixels(read(i)), sums[i + 1]);
+    for (int i = Rows - 3; i >= 0; --i) sums[i] = join(cells::from_pixels(read(i)), sums[i + 1]);
 
     cells middle = nothing();
-    if (taps >= block) middle = cells::from_pixels(read(block - 1));
-    const int blocks = max_of(int(word(taps) / block), 1);
+    if (taps >= Rows) middle = cells::from_pixels(read(Rows - 1));
+    const int blocks = max_of(int(word(taps) / Rows), 1);
     GPUIMG_DETAIL_NO_UNROLL
     for (int b = 1; b < blocks; ++b) middle = join(middle, total(b));
-    middle = join_rows<4>(middle, read, blocks * block, taps);
+    middle = join_rows<4>(middle, read, blocks * Rows, taps);
 
     GPUIMG_DETAIL_UNROLL
-    for (int i = 0; i < block - 1; ++i) {
+    for (int i = 0; i < Rows - 1; ++i) {
       sums[i] = join(sums[i], middle);
       middle = join(middle, cells::from_pixels(read(taps + i)));
     }
-    sums[block - 1] = middle;
+    sums[Rows - 1] = middle;
   }
 
   /// `Rows` outputs, each of which gets `add(sum, values, tap)` for its taps in order. It is also called for up to

@@ -1,0 +1,79 @@
+// A ratio or a side picks an engine's form at run time. Each form must be reached, and equal the plain form.
+#include <string>
+
+#include "support/splitting.cuh"
+
+namespace {
+
+namespace views = gi::views;
+using grey = std::uint8_t;
+
+template <class P>
+gi::host_view<const P> view_of(const picture<P>& source) {
+  return {reinterpret_cast<const P*>(source.bytes.data()), source.size};
+}
+
+/// The engines that `steps` take with a workspace.
+template <class P, class Steps>
+std::string engines_for(const picture<P>& source, const Steps& steps) {
+  const auto chain = view_of(source) | steps;
+  gi::host_image<P> result(chain.size());
+  const std::string line = gi::describe(chain, result, gi::workspace()).text();
+  const std::size_t first = line.find(": ") + 2;
+  return line.substr(first, line.find(';') - first);
+}
+
+template <class P, class Steps>
+void require_form(const char* engine, const picture<P>& source, const Steps& steps) {
+  const auto chain = view_of(source) | steps;
+  CAPTURE(source.size.width, source.size.height, chain.size().width, chain.size().height);
+  REQUIRE(engines_for(source, steps) == engine);
+  require_same(source >> steps, draw(chain.size(), chain));
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("area sums straight from memory up to sixteen taps", "", grey, uchar3) {
+  const auto source = noise<TestType>({481, 163});
+  const auto shrunk_to = [](gi::extent size) {
+    return views::resize(size, gi::filter::area) | views::flip(gi::axis::y);
+  };
+  for (const gi::extent size : {gi::extent{107, 36}, {69, 23}, {33, 11}, {500, 20}})
+    require_form("area", source, shrunk_to(size));
+  require_form("separable", source, shrunk_to({30, 10}));
+  require_form("area", noise<TestType>({3, 9}), shrunk_to({1, 1}));
+}
+
+TEST_CASE("Grey pixels that share their loads find their own windows") {
+  // A ratio of 5/3 puts a run's windows furthest apart. Under eight pixels, a load would not fit a row.
+  for (const gi::extent from : {gi::extent{500, 40}, {501, 40}, {7, 200}, {8, 200}, {9, 200}}) {
+    const gi::extent to{(from.width * 3 + 4) / 5, from.height * 3 / 5};
+    require_form("walk", noise<grey>(from), views::resize(to));
+  }
+}
+
+TEMPLATE_TEST_CASE("Pillow's filters walk over bytes while their taps are few", "", grey, uchar4) {
+  const auto source = noise<TestType>({301, 77});
+  const auto lanczos = [](gi::extent size) { return views::resize(size, gi::filter::pillow_lanczos); };
+  require_form("byte walk", source, lanczos({400, 90}));
+  require_form("byte walk", source, lanczos({240, 60}));
+  require_form(sizeof(TestType) == 1 ? "byte walk" : "separable", source, lanczos({170, 45}));
+  require_form("separable", source, lanczos({20, 6}));
+}
+
+TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
+  const auto source = noise<TestType>({301, 77});
+  require_form("stencil", source, views::erode({6, 6}));
+  for (int side = 8; side <= 16; ++side) require_form("slide", source, views::erode({side, 23 - side}));
+}
+
+TEST_CASE("A Gaussian over floats that is faster as two launches gives the bits of one") {
+  const auto source = noise<float>({131, 70});
+  REQUIRE(engines_for(source, views::gaussian_blur({23, 25})) == "stencil");
+  const auto require_same_bits = [&](const auto& blur) {
+    REQUIRE(engines_for(source, blur) == "column, column");
+    require_same(split(source, blur), source >> blur);
+  };
+  require_same_bits(views::gaussian_blur({25, 25}));
+  require_same_bits(views::gaussian_blur({63, 1}, 9, gi::border::constant(0.3)));
+}
