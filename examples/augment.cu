@@ -1,4 +1,4 @@
-// ImageNet's training transform for photographs of any sizes, as a shared library that pytorch/augment.py calls.
+// ImageNet's training transform for photographs of any sizes, as a shared library that augment.py calls.
 #include <cuda_fp16.h>
 
 #include <gpuimg/gpuimg.cuh>

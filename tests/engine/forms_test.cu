@@ -67,6 +67,23 @@ TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
   for (int side = 8; side <= 16; ++side) require_form("slide", source, views::erode({side, 23 - side}));
 }
 
+// Small images get tiles so small that racecheck would miss the barrier between those of a stage.
+TEST_CASE("A fused block makes several tiles of a stage, one after another") {
+  using namespace gi::detail;
+  const auto source = noise<grey>({400, 100});
+  const auto first = views::resize({300, 70}, gi::filter::nearest);
+  const auto second = views::resize({200, 50}, gi::filter::nearest);
+  const auto in_large_tiles = [&]<class Out>(auto in, Out out) {
+    auto chain = with_shared_stages<any_chooser>(in | first | second, 1);
+    job<fused_engine<decltype(chain), Out, any_chooser>, decltype(chain)> work{chain,
+                                                                               {any_chooser::choose<Out>(chain, 1)}};
+    REQUIRE(plan_fusion_at(work, {192, 48}, tuning::usual_chip));
+    performance runner{cudaStreamPerThread};
+    return run_job(work, as_destinations(out), runner);
+  };
+  require_same(run<grey>({200, 50}, in_large_tiles, source), source >> first >> second);
+}
+
 TEST_CASE("A Gaussian over floats that is faster as two launches gives the bits of one") {
   const auto source = noise<float>({131, 70});
   REQUIRE(engines_for(source, views::gaussian_blur({23, 25})) == "stencil");

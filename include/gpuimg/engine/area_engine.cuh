@@ -3,7 +3,7 @@
 
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
-#include <gpuimg/sample/wide_resampler.cuh>
+#include <gpuimg/engine/tile_lines.cuh>
 
 namespace gpuimg::detail {
 
@@ -42,8 +42,9 @@ class area_engine {
                                            plan planned) {
     if (is_outside(source, tile)) return;
     block.phase([&](unsigned thread) {
-      prefetch_chain<shape::threads, 16, 128>(core_of(source).source, core_of(source).reach(core_area(source, tile)),
-                                              thread);
+      const core_type& core = core_of(source);
+      if (core.resampler.horizontal.axis.step * sizeof(core_pixel) < shape::most_prefetched_bytes)
+        prefetch_chain<shape::threads, 8, 128>(core.source, core.reach(core_area(source, tile)), thread);
       GPUIMG_DETAIL_NO_UNROLL
       for (int item = int(thread); item < lines * planned.quads; item += shape::threads)
         find_weights(shared, source, tile, item % lines, item / lines);
@@ -61,20 +62,15 @@ class area_engine {
 
  private:
   GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int line, int q) {
-    const core_type& core = core_of(source);
     const bool is_column = line < sink::width;
-    const int row = line - sink::width;
-    const rect at = core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : row), 1, 1});
-    const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
-    const int index = is_column ? clamp(at.x, 0, core.size().width - 1) : clamp(at.y, 0, core.size().height - 1);
-    const wide_window<std::remove_cvref_t<decltype(axis)>> window{axis, index};
+    const auto window = window_of_line<sink::width>(source, tile, line);
     if (q == 0) shared.taps[line] = window.taps;
     byte_weights four{};
     GPUIMG_DETAIL_UNROLL
     for (int k = 0; k < 4; ++k) {
       const double weight = window.weight(window.taps.first + 4 * q + k);
       quad_sum<std::uint8_t>::set_weight(four, k, weight);
-      if (!is_column) shared.down[row][4 * q + k] = quad_sum<float>::quantise(weight);
+      if (!is_column) shared.down[line - sink::width][4 * q + k] = quad_sum<float>::quantise(weight);
     }
     if (is_column) store_aligned<vector_bytes>(shared.across[q][line].values, as_run(four));
   }

@@ -3,7 +3,7 @@
 
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
-#include <gpuimg/sample/wide_resampler.cuh>
+#include <gpuimg/engine/tile_lines.cuh>
 
 namespace gpuimg::detail {
 
@@ -85,18 +85,13 @@ class byte_walk {
 
   GPUIMG_DETAIL_INLINE static void find_weights(storage& shared, const Source& source, rect tile, int quads,
                                                 int upwards, int line) {
-    const core_type& core = core_of(source);
     const bool is_column = line < sink::width;
-    const rect at =
-        core_area(source, {tile.x + (is_column ? line : 0), tile.y + (is_column ? 0 : line - sink::width), 1, 1});
-    const auto& axis = is_column ? core.resampler.horizontal : core.resampler.vertical;
-    const int index = is_column ? clamp(at.x, 0, core.size().width - 1) : clamp(at.y, 0, core.size().height - 1);
-    const wide_window<std::remove_cvref_t<decltype(axis)>> window{axis, index};
+    const auto window = window_of_line<sink::width>(source, tile, line);
 
     // Spare weights are zero. A column has them where the source has pixels, and a row where it has already been.
     const interval taps{window.taps.first, min_of(window.taps.end, window.taps.first + 4 * quads)};
     const int mirror = is_column ? 0 : upwards;
-    const int end = is_column     ? max_of(min_of(taps.first + 4 * quads, core.source.size().width), 4 * quads)
+    const int end = is_column ? max_of(min_of(taps.first + 4 * quads, core_of(source).source.size().width), 4 * quads)
                     : mirror == 0 ? taps.end
                                   : -taps.first;
     shared.starts[line] = mirror == 0 ? taps.first : -taps.end;

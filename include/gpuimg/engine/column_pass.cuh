@@ -28,9 +28,6 @@ struct column_pass {
   static constexpr int threads = tuning::slide::threads;
   static constexpr int zero_weights = 16;  ///< On either side of the table.
 
-  /// Whether a few taps slide too. That groups them otherwise than the plain form does, which would change a sum.
-  static constexpr bool slides_by_halves = Line::is_extreme;
-
   const Line& line;
   int runs;  ///< Of `length` columns each.
   int rows;  ///< A multiple of `block_rows`.
@@ -56,7 +53,8 @@ struct column_pass {
         sums::weigh_each(made, line.taps, read, [&](int tap) { return weights[tap]; });
       });
     } else if (!sums::can_slide(line.taps)) {
-      if constexpr (slides_by_halves) {
+      // Half a block groups its taps otherwise than the plain form does, which would change a sum.
+      if constexpr (Line::is_extreme) {
         if (sums::can_slide(line.taps, block_rows / 2)) {
           // With so few taps, no whole block lies in the middle.
           return make_outputs<block_rows / 2>(block, open, store, [&](auto& made, auto read, int) {

@@ -36,10 +36,12 @@ struct separable_engine {
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
                                memory_view<Destination> && !packs_itself<core_pixel>;
   static constexpr bool decodes = decodes_pixels<source_t<core_type>>;
+  static constexpr bool by_halves = !Segmented && fits_matrices<channel, count> && count == 4;
   static constexpr engine_traits traits{
       .name = "separable",
       .threads = shape::threads,
-      .registers = shape::registers(sizeof(across_sum), fits_matrices<channel, count>, Segmented, bare || decodes),
+      .registers =
+          by_halves ? shape::registers_for_halves : shape::registers(sizeof(across_sum), Segmented, bare || decodes),
       .prepares = true,
       .is_long = Segmented};
   static constexpr int pool_bytes = shape::shared_bytes - sizeof(typename sink::storage);

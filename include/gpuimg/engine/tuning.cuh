@@ -256,9 +256,12 @@ struct separable : defaults {
 
   /// A `bare` filter has no steps round it, and needs so few registers that a multiprocessor holds four blocks. One
   /// that decodes its source gains more from a fourth block than it loses by spilling.
-  static constexpr int registers(int sum_bytes, bool of_bytes, bool segmented, bool bare) {
-    return segmented || sum_bytes > (of_bytes ? 48 : 40) ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
+  static constexpr int registers(int sum_bytes, bool segmented, bool bare) {
+    return segmented || sum_bytes > 40 ? 128 : sum_bytes > 36 || !bare ? 80 : 64;
   }
+
+  /// Four bytes a pixel are summed two at a time, and gain from a fourth block whatever steps they have.
+  static constexpr int registers_for_halves = 64;
 };
 
 /// It shares its kernel with the Separable engine, and so its shape.
@@ -289,6 +292,9 @@ struct area : defaults {
   static constexpr int height = 8;
   static constexpr int loads = 2;  ///< Rows in flight.
   static constexpr int most_quads = 4;
+
+  /// Where a window's rows are longer than this, prefetching its tile only delays the loads.
+  static constexpr int most_prefetched_bytes = 24;
 
   /// Outside this range the Separable engine is faster.
   static constexpr bool suits(int channels, int taps, double step) {

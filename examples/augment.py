@@ -4,9 +4,9 @@ import ctypes
 import struct
 import sys
 import time
+from collections.abc import Callable
 
 import torch
-from compare import microseconds
 from PIL import Image
 from torchvision import transforms
 from torchvision.transforms import functional
@@ -22,6 +22,16 @@ ADJUSTMENTS = (
 
 def on_device(packed: list[bytes]) -> torch.Tensor:
     return torch.frombuffer(bytearray(b"".join(packed)), dtype=torch.uint8).cuda()
+
+
+def microseconds(work: Callable[[], object], calls: int = 20) -> float:
+    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    start.record()
+    for _ in range(calls):
+        work()
+    stop.record()
+    stop.synchronize()
+    return float(start.elapsed_time(stop)) * 1000 / calls
 
 
 def main() -> None:
