@@ -86,11 +86,11 @@ TEST_CASE("A fused block makes several tiles of a stage, one after another") {
 
 TEST_CASE("A Gaussian over floats that is faster as two launches gives the bits of one") {
   const auto source = noise<float>({131, 70});
-  REQUIRE(engines_for(source, views::gaussian_blur({23, 25})) == "stencil");
+  REQUIRE(engines_for(source, views::gaussian_blur({27, 29})) == "stencil");
   const auto require_same_bits = [&](const auto& blur) {
     REQUIRE(engines_for(source, blur) == "column, column");
     require_same(split(source, blur), source >> blur);
   };
-  require_same_bits(views::gaussian_blur({25, 25}));
+  require_same_bits(views::gaussian_blur({29, 29}));
   require_same_bits(views::gaussian_blur({63, 1}, 9, gi::border::constant(0.3)));
 }

@@ -126,21 +126,6 @@ struct separable_band {
     }
   }
 
-  /// Whether the quads in column `x` are aligned vectors in every row, and so need no shifting.
-  template <class Input>
-  GPUIMG_DETAIL_INLINE static bool starts_vectors(const Input& input, int x, int y) {
-    const rect at = core_area(input, {x, y, 4, 1});
-    const auto address = reinterpret_cast<std::uintptr_t>(bytes_at(core_of(input), at.x, at.y));
-    return word(address | core_of(input).pitch()) % vector_bytes == 0;
-  }
-
-  template <class Input>
-  GPUIMG_DETAIL_INLINE static auto load_vector(const Input& input, int x, int y) {
-    const rect at = core_area(input, {x, y, 4, 1});
-    using run = pixel_run<pixel_t<core_t<Input>>, 4>;
-    return finish_steps(input, load_whole<run>(bytes_at(core_of(input), at.x, at.y)), x, y);
-  }
-
   static constexpr int at_once = shape::lanes / shape::warps;
 
   /// Each warp stages a few rows, and has as many of their loads in flight as its registers hold.
@@ -191,8 +176,8 @@ struct separable_band {
     } else if constexpr (is_loadable<Input>) {
       if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
         if constexpr (grain<Input> == vector_bytes) {
-          if (starts_vectors(input, 4 * q, y))
-            return put_rows([&](int from) { return to_quad(load_vector(input, 4 * q, from)); });
+          if (has_aligned_runs<4>(input, 4 * q))
+            return put_rows([&](int from) { return to_quad(load_aligned_run<4>(input, 4 * q, from)); });
         }
         return put_rows([&](int from) { return load_quad(input, 4 * q, from); });
       }

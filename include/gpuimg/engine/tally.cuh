@@ -51,33 +51,6 @@ struct measuring_pass : pass_defaults {
   }
 
  private:
-  /// Whether the runs in these columns are whole, aligned vectors of an image. They then need no shifting, and the
-  /// first and last of the image no gathering, which the whole short kernel would wait for.
-  template <class Source>
-  GPUIMG_DETAIL_INLINE static bool is_aligned([[maybe_unused]] const Source& source, [[maybe_unused]] rect run) {
-    if constexpr (is_view<core_t<Source>, basic_view> && !may_miss_core<Source>) {
-      const rect from = core_area(source, run);
-      const auto address = reinterpret_cast<std::uintptr_t>(bytes_at(core_of(source), from.x, 0));
-      return contains(core_of(source).size(), from) &&
-             (address | core_of(source).pitch()) % natural_width(length * sizeof(pixel_t<core_t<Source>>)) == 0;
-    } else {
-      return false;
-    }
-  }
-
-  template <class Source>
-  GPUIMG_DETAIL_INLINE static pixel_run<pixel_t<Source>, length> load_aligned_run([[maybe_unused]] const Source& source,
-                                                                                  [[maybe_unused]] int x,
-                                                                                  [[maybe_unused]] int y) {
-    if constexpr (is_view<core_t<Source>, basic_view>) {
-      const rect from = core_area(source, {x, y, length, 1});
-      using core_run = pixel_run<pixel_t<core_t<Source>>, length>;
-      return finish_steps(source, load_whole<core_run>(bytes_at(core_of(source), from.x, from.y)), x, y);
-    } else {
-      return {};
-    }
-  }
-
   template <int Count, class Source>
   GPUIMG_DETAIL_INLINE static auto read_rows(const Source& source, int x, int top) {
     channels<pixel_run<pixel_t<Source>, length>, Count> runs{};
@@ -90,10 +63,16 @@ struct measuring_pass : pass_defaults {
       const auto can_load = [&](int r, int last) {
         return can_load_chain<length, vector_bytes>(source, {x, row(r), length, row(last) - row(r) + 1});
       };
-      if (is_aligned(source, {x, row(0), length, 1})) {
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < Count; ++r) runs[r] = load_aligned_run(source, x, row(r));
-      } else if (can_load(0, Count - 1)) {
+      // Aligned runs spare the image's first and last their gathering, which the whole short kernel would wait for.
+      if constexpr (is_view<core_t<Source>, basic_view> && !may_miss_core<Source>) {
+        if (contains(core_of(source).size(), core_area(source, {x, row(0), length, 1})) &&
+            has_aligned_runs<length>(source, x)) {
+          GPUIMG_DETAIL_UNROLL
+          for (int r = 0; r < Count; ++r) runs[r] = load_aligned_run<length>(source, x, row(r));
+          return runs;
+        }
+      }
+      if (can_load(0, Count - 1)) {
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < Count; ++r) runs[r] = load_chain<length, vector_bytes>(source, x, row(r));
       } else {

@@ -320,7 +320,7 @@ struct stencil : defaults {
 };
 
 /// From so many taps on, of both sides together, a Gaussian over floats is faster as two launches.
-inline constexpr int least_taps_in_passes = 50;
+inline constexpr int least_taps_in_passes = 58;
 
 /// For a tile that is complete in shared memory, and only has to pass through the later steps.
 template <int WidestBytes>

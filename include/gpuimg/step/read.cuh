@@ -95,6 +95,21 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
   }
 }
 
+/// For run steps over interleaved memory: whether the runs of `N` in column `x` are as aligned as their size allows.
+template <int N, class Image>
+GPUIMG_DETAIL_INLINE bool has_aligned_runs(const Image& image, int x) {
+  const auto address = reinterpret_cast<std::uintptr_t>(bytes_at(core_of(image), core_area(image, {x, 0, N, 1}).x, 0));
+  return word(address | core_of(image).pitch()) % natural_width(N * sizeof(pixel_t<core_t<Image>>)) == 0;
+}
+
+/// One of those runs. It needs no shifting, and touches no byte but its own.
+template <int N, class Image>
+GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_aligned_run(const Image& image, int x, int y) {
+  const rect from = core_area(image, {x, y, N, 1});
+  using core_run = pixel_run<pixel_t<core_t<Image>>, N>;
+  return finish_steps(image, load_whole<core_run>(bytes_at(core_of(image), from.x, from.y)), x, y);
+}
+
 /// The run at any (x, y), a pixel at a time. Outside an image that has no border, the edge repeats.
 template <int N, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image, int x, int y) {

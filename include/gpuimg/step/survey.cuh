@@ -24,8 +24,7 @@ struct surveying {
   GPUIMG_HOST_DEVICE typename Method::output operator()(int, int) const {
     static_assert(sizeof(Source) == 0,
                   "gpuimg: steps such as equalize and adjust_contrast must first see their whole input, so they need a "
-                  "workspace in "
-                  "the place of the stream, and no struct of your own may read them");
+                  "workspace in the place of the stream, and no struct of your own may read them");
     return from_bytes<typename Method::output>(this);
   }
 
