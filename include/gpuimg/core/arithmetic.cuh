@@ -99,6 +99,13 @@ GPUIMG_DETAIL_INLINE Real multiply_add(Real a, Real b, Real c) {
   }
 }
 
+/// `a / b`, given `1 / b`. Far from the ends of the range, one correction makes the product round as a division does.
+template <class Real>
+GPUIMG_DETAIL_INLINE Real quotient_by(Real a, std::type_identity_t<Real> b, std::type_identity_t<Real> inverse) {
+  const Real guess = multiply(a, inverse);
+  return multiply_add(multiply_add(-guess, b, a), inverse, guess);
+}
+
 /// Rounded correctly, even under nvcc's --use_fast_math.
 template <class Real>
 GPUIMG_DETAIL_INLINE Real square_root(Real value) {

@@ -13,12 +13,6 @@ GPUIMG_DETAIL_INLINE int whole_255ths(float share) {
   return nearest - int(multiply_add(share, 255.0F, -float(nearest)) < 0);
 }
 
-/// `a / b` for values far from the ends of the range, where one correction makes the product round as a division does.
-GPUIMG_DETAIL_INLINE float quotient_by(float a, float b, float inverse) {
-  const float guess = multiply(a, inverse);
-  return multiply_add(multiply_add(-guess, b, a), inverse, guess);
-}
-
 GPUIMG_DETAIL_INLINE float share_of(int a, int b) { return quotient_by(float(a), float(b), reciprocal(float(b))); }
 
 template <class Real>

@@ -26,11 +26,7 @@ struct weight_total {
 
   GPUIMG_DETAIL_INLINE static weight_total of(double sum) { return {sum, sum == 0 ? 0 : divide(1.0, sum)}; }
 
-  /// `weight / sum`: one correction makes the product round as a division does.
-  GPUIMG_DETAIL_INLINE double share_of(double weight) const {
-    const double guess = multiply(weight, reciprocal);
-    return multiply_add(multiply_add(-guess, sum, weight), reciprocal, guess);
-  }
+  GPUIMG_DETAIL_INLINE double share_of(double weight) const { return quotient_by(weight, sum, reciprocal); }
 };
 
 /// One destination index's normalised weights, worked out as they are asked for.
