@@ -3,8 +3,17 @@
 
 #include "testing.cuh"
 
+/// It starts out full of NaN, as the host's does. Whole words are read across the padding of a stage's rows, which
+/// initcheck would otherwise report.
 inline gi::workspace& device_workspace() {
-  static auto& work = *new gi::workspace(cudaStreamPerThread);  // It would outlive CUDA, so it is never freed.
+  static auto& work = *[] {
+    constexpr std::size_t bytes = 64 << 20;
+    auto* const made = new gi::workspace(cudaStreamPerThread);  // It would outlive CUDA, so it is never freed.
+    void* scratch = nullptr;
+    gi::detail::workspace_access::take(*made, bytes, gi::memory_space::device, scratch).check();
+    gi::detail::from_cuda(cudaMemsetAsync(scratch, 0xff, bytes, made->stream()), "filling the workspace").check();
+    return made;
+  }();
   return work;
 }
 

@@ -148,8 +148,10 @@ host_image<T> waited_for(extent count, cudaStream_t stream, Call call) {
     call(results.data(), workspace()).check();
   } else {
     image<T> on_device({count.width * count.height, 1}, stream);
-    call(on_device.data(), workspace(stream)).check();
     const std::size_t bytes = sizeof(T) * unsigned(on_device.size().width);
+    // No kernel writes a struct's padding, and the download reads it.
+    from_cuda(cudaMemsetAsync(on_device.data(), 0, bytes, stream), "clearing the result").check();
+    call(on_device.data(), workspace(stream)).check();
     from_cuda(cudaMemcpyAsync(results.data(), on_device.data(), bytes, cudaMemcpyDeviceToHost, stream), "the download")
         .check();
     from_cuda(cudaStreamSynchronize(stream), "waiting for the result").check();
