@@ -116,7 +116,7 @@ add_test(NAME fast_math COMMAND sh -c "\"$0\" > plain.txt && \"$1\" | diff plain
 add_executable(gpuimg_no_pools_tests no_pools_test.cu)
 target_link_libraries(gpuimg_no_pools_tests PRIVATE gpuimg_test_support)
 target_link_options(gpuimg_no_pools_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync)
-add_gpu_test(no_pools_gpu gpuimg_no_pools_tests --gpu)
+add_gpu_test(no_pools_gpu gpuimg_no_pools_tests --gpu "[gpu]")
 add_dependencies(gpuimg_test_programs gpuimg_no_pools_tests)
 
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4)
