@@ -167,6 +167,7 @@ inline constexpr double most_prefetched_step = 2.25;
 
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
 constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images) {
+  // From a halving on, a second row of wide pixels was measured to cost more than it saves.
   if (most == 2 && pixel_bytes > 2 && step >= 2) return 1;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
   return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
@@ -319,7 +320,7 @@ struct stencil : defaults {
   static constexpr bool narrows = true;
 };
 
-/// From so many taps on, of both sides together, a Gaussian over floats is faster as two launches.
+/// From so many taps on, of both sides together, a weighted stencil over floats is faster as two launches.
 inline constexpr int least_taps_in_passes = 58;
 
 /// For a tile that is complete in shared memory, and only has to pass through the later steps.
