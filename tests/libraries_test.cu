@@ -138,7 +138,7 @@ TEST_CASE("A tensor of bool is a mask") {
 
 TEST_CASE("A versioned tensor says whether it may be written") {
 #ifdef DLPACK_MAJOR_VERSION
-  float memory[6];
+  float memory[6] = {};
   DLManagedTensorVersioned* lent = gi::to_dlpack_versioned(gi::host_view<const float>(memory, {3, 2}));
   REQUIRE((lent->version.major == 1 && lent->flags == DLPACK_FLAG_BITMASK_READ_ONLY && lent->dl_tensor.data == memory));
   lent->deleter(lent);

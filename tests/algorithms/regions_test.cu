@@ -193,8 +193,10 @@ TEST_CASE("The integral image holds the sum of all above and to the left") {
   const auto require_sums = []<class Out>(const auto& source, Out, double slack) {
     const numbers from(source);
     const int width = source.size.width + 1;
-    std::vector<double> sums(std::size_t(width) * (source.size.height + 1) * from.count);
-    const auto at = [&](int x, int y, int c) -> double& { return sums[(std::size_t(y) * width + x) * from.count + c]; };
+    std::vector<double> expected_sums(std::size_t(width) * (source.size.height + 1) * from.count);
+    const auto at = [&](int x, int y, int c) -> double& {
+      return expected_sums[(std::size_t(y) * width + x) * from.count + c];
+    };
     for (int i = 0; i < std::ssize(from.values); ++i) {
       const int c = i % from.count;
       const int x = i / from.count % source.size.width;

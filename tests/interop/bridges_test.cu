@@ -7,8 +7,6 @@
 
 #include "support/testing.cuh"
 
-using code = gi::status_code;
-
 TEST_CASE("An mdspan of channels or of pixels is a view, if its shape and strides fit") {
   namespace cs = cuda::std;
   float memory[2 * 3 * 4 * 5] = {};
@@ -19,10 +17,12 @@ TEST_CASE("An mdspan of channels or of pixels is a view, if its shape and stride
   const cs::mdspan<float, cs::dextents<int, 4>> nchw(memory, 2, 3, 4, 5);
   REQUIRE(&gi::view_of<gi::batch_view<gi::planar_view<float3>>>(nchw)[1].plane(2)(4, 3) == memory + 119);
 
-  require_refusal(gi::check(gi::view_of<float4>(hwc)), code::bad_format, {"3 channels of float32", "has 4 of float32"});
-  require_refusal(gi::check(gi::view_of<gi::planar_view<float3>>(nchw)), code::bad_format, {"4 dimensions", "needs 3"});
+  require_refusal(gi::check(gi::view_of<float4>(hwc)), gi::status_code::bad_format,
+                  {"3 channels of float32", "has 4 of float32"});
+  require_refusal(gi::check(gi::view_of<gi::planar_view<float3>>(nchw)), gi::status_code::bad_format,
+                  {"4 dimensions", "needs 3"});
   const cs::mdspan<float, cs::dextents<int, 2>, cs::layout_left> by_columns(memory, 4, 5);
-  require_refusal(gi::check(gi::view_of<float>(by_columns)), code::bad_pitch,
+  require_refusal(gi::check(gi::view_of<float>(by_columns)), gi::status_code::bad_pitch,
                   {"stride of 1 in dimension 0", "at least 5"});
 }
 
@@ -35,10 +35,11 @@ TEST_CASE("An mdspan may have any accessor that gives plain references") {
 #if CCCL_VERSION >= 3001000
   const cuda::host_mdspan<float, extents> on_host(memory, 2, 3);
   REQUIRE(&gi::view_of<gi::host_view<float>>(on_host)(2, 1) == memory + 5);
-  require_refusal(gi::check(gi::view_of<float>(on_host)), code::bad_format, {"not in device memory"});
+  require_refusal(gi::check(gi::view_of<float>(on_host)), gi::status_code::bad_format, {"not in device memory"});
   const cuda::device_mdspan<float, extents> on_device(memory, 2, 3);
   REQUIRE(gi::view_of<float>(on_device).data() == memory);
-  require_refusal(gi::check(gi::view_of<gi::host_view<float>>(on_device)), code::bad_format, {"not in host memory"});
+  require_refusal(gi::check(gi::view_of<gi::host_view<float>>(on_device)), gi::status_code::bad_format,
+                  {"not in host memory"});
 #endif
 }
 
@@ -55,8 +56,8 @@ TEST_CASE("A pitched pointer is a view of as many rows as it has") {
   float memory[32] = {};
   const cudaPitchedPtr pitched{memory, 32, 20, 4};
   REQUIRE(&gi::view_of<float>(pitched, {5, 4})(1, 3) == memory + 25);
-  require_refusal(gi::check(gi::view_of<float>(pitched, {5, 5})), code::out_of_bounds, {"5x4"});
-  require_refusal(gi::check(gi::view_of<float>(pitched, {9, 4})), code::bad_pitch, {"pitch is 32"});
+  require_refusal(gi::check(gi::view_of<float>(pitched, {5, 5})), gi::status_code::out_of_bounds, {"5x4"});
+  require_refusal(gi::check(gi::view_of<float>(pitched, {9, 4})), gi::status_code::bad_pitch, {"pitch is 32"});
 }
 
 namespace {
@@ -84,6 +85,7 @@ TEST_CASE("Thrust writes to a view of its own vector and reduces a chain, on the
   thrust::device_vector<float> memory(80);
   REQUIRE(sum_of_a_resized_crop(gi::view_of(memory, {10, 8})) == 22.5F + 24.5F);
   REQUIRE(memory[23] == 10);
-  require_refusal(gi::check(gi::view_of(std::as_const(memory), {9, 9})), code::out_of_bounds, {"9x9", "80 pixels"});
+  require_refusal(gi::check(gi::view_of(std::as_const(memory), {9, 9})), gi::status_code::out_of_bounds,
+                  {"9x9", "80 pixels"});
 }
 #endif

@@ -15,8 +15,8 @@ constexpr int peer_colours[2][2][3] = {{{90, 100, 171}, {120, 150, 90}}, {{170, 
 
 /// Each pair of even and odd edges, single pixels, and the frame's own odd last row and column.
 constexpr gi::extent canvas_size{291, 21};
-constexpr gi::rect areas[] = {{2, 4, 280, 12}, {3, 5, 281, 10}, {8, 1, 17, 19},
-                              {1, 2, 290, 19}, {5, 5, 1, 1},    {290, 20, 1, 1}};
+constexpr gi::rect frame_areas[] = {{2, 4, 280, 12}, {3, 5, 281, 10}, {8, 1, 17, 19},
+                                    {1, 2, 290, 19}, {5, 5, 1, 1},    {290, 20, 1, 1}};
 
 bool holds(gi::rect area, int x, int y) {
   return x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
@@ -97,7 +97,7 @@ TEMPLATE_TEST_CASE("A subview reads as a crop, and writing it moves shared chrom
                    gi::yuyv) {
   const auto frame = noisy_frame<TestType>(canvas_size);
   const auto colours = decoded<TestType>(frame, canvas_size);
-  for (const gi::rect area : areas) {
+  for (const gi::rect area : frame_areas) {
     CAPTURE(area.x, area.y);
     const gi::extent size{area.width, area.height};
     const auto part = [&](auto memory) { return frame_in<TestType>(memory, canvas_size).subview(area); };

@@ -7,7 +7,7 @@ namespace {
 namespace views = gi::views;
 using code = gi::status_code;
 
-constexpr gi::extent frame{90, 50};
+constexpr gi::extent frame_size{90, 50};
 constexpr gi::extent tile{35, 20};
 
 // The first five are of use. The last is sound, but lies past the count.
@@ -40,18 +40,18 @@ void require_slots(const picture<uchar3>& got, int in_use, uchar3 fill, Expected
 }  // namespace
 
 TEST_CASE("Each box is a crop and a resize, its outside takes the border, and a slot of no use is the fill") {
-  const auto source = noise<uchar3>({frame.width, 2 * frame.height});
+  const auto source = noise<uchar3>({frame_size.width, 2 * frame_size.height});
   const auto require_boxes = [&](auto filter, auto border, uchar3 fill, auto... own_fill) {
     const auto got = run<uchar3>(
         {tile.width, tile.height * 14},
         [&](auto in, auto wanted, auto count, auto owners, auto out) {
           const gi::slots slots{wanted.data(), 14, count.data(), owners.data()};
-          return gi::copy(stacked(in, frame.height) | views::crop_resize(tile, slots, filter, border, own_fill...),
+          return gi::copy(stacked(in, frame_size.height) | views::crop_resize(tile, slots, filter, border, own_fill...),
                           stacked(out, tile.height));
         },
         source, boxes, picture<int>::of({13}), frames);
     require_slots(got, 5, fill, [&](int i) {
-      return part_of(source, {0, frames(i, 0) * frame.height, frame.width, frame.height}) >>
+      return part_of(source, {0, frames(i, 0) * frame_size.height, frame_size.width, frame_size.height}) >>
              views::pad({cuts[i].width, cuts[i].height}, {-cuts[i].x, -cuts[i].y}, border) >>
              views::resize(tile, filter);
     });
@@ -62,7 +62,7 @@ TEST_CASE("Each box is a crop and a resize, its outside takes the border, and a 
 
 TEST_CASE("Each matrix is a warp of its own image, of any size, and one that makes no sense gives the fill") {
   const without_graphs lists_are_freed;
-  const auto source = noise<uchar3>(frame);
+  const auto source = noise<uchar3>(frame_size);
   const auto matrices =
       picture<gi::affine>::of({gi::affine::rotate(gi::degrees(20), {9, 9}), gi::affine::scale(0.3, 0.2),
                                gi::affine::translate(6e9, 0), gi::affine::scale(0, 1), gi::affine::translate(NAN, 0),
