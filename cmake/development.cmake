@@ -45,6 +45,13 @@ if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-pipe;--param=ggc-min-heapsize=2000000>")
 endif()
 
+# The tests have half a million sections, which GNU's linker is slow over.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld GPUIMG_HAS_LLD)
+if(GPUIMG_QUICK AND GPUIMG_HAS_LLD)
+  add_link_options("$<HOST_LINK:-fuse-ld=lld>")
+endif()
+
 include(FetchContent)
 
 # Parsing the headers is a third of a file's compile time, so on few cores it pays to join files into one.

@@ -158,11 +158,16 @@ else()
   skip_test(vectors "GPUIMG_VECTORS does not name their folder")
 endif()
 
-add_test(NAME beside_macros COMMAND "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++20 -x cu -arch=sm_75 -ptx
-                                    "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/beside_macros.cpp")
+set(nvcc "${CMAKE_CUDA_COMPILER}")
+if(CMAKE_CUDA_HOST_COMPILER)
+  list(APPEND nvcc -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
+endif()
+
+add_test(NAME beside_macros COMMAND ${nvcc} -std=c++20 -x cu -arch=sm_75 -ptx "-I${PROJECT_SOURCE_DIR}/include"
+                                    "${CMAKE_CURRENT_SOURCE_DIR}/beside_macros.cpp")
 
 function(must_not_compile mistake message)
-  set(compiler "${CMAKE_CUDA_COMPILER}" -ccbin "${CMAKE_CXX_COMPILER}" -ptx -o "${mistake}.ptx")
+  set(compiler ${nvcc} -ptx -o "${mistake}.ptx")
   if(mistake STREQUAL WITHOUT_NVCC)
     list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE cuda_headers)
     set(compiler "${CMAKE_CXX_COMPILER}" ${cuda_headers} -fsyntax-only -x c++)
