@@ -46,10 +46,12 @@ if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 # The tests have half a million sections, which GNU's linker is slow over.
-include(CheckLinkerFlag)
-check_linker_flag(CXX -fuse-ld=lld GPUIMG_HAS_LLD)
-if(GPUIMG_QUICK AND GPUIMG_HAS_LLD)
-  add_link_options("$<HOST_LINK:-fuse-ld=lld>")
+if(GPUIMG_QUICK)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=lld GPUIMG_HAS_LLD)
+  if(GPUIMG_HAS_LLD)
+    add_link_options("$<HOST_LINK:-fuse-ld=lld>")
+  endif()
 endif()
 
 include(FetchContent)
