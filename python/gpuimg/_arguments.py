@@ -8,7 +8,7 @@ import numpy as np
 
 from ._call import Call
 from ._images import MOST_CHANNELS, NUMBERS, Frame, Images, exported, form_of, has_channels_first, number_of
-from ._libraries import HOST, Array, dtype_name, is_array, library_of
+from ._libraries import Array, dtype_name, is_array, library_of
 from ._source import Code, code
 
 Size: TypeAlias = Sequence[int]
@@ -112,8 +112,8 @@ def neighbours_of(given: int) -> Code:
 
 def on_host(given: Any, name: str, meaning: str, *ranks: int) -> np.ndarray[Any, Any]:
     """Numbers that the host must be able to read."""
-    if is_array(given) and library_of(given, name).device(given) != HOST:
-        raise TypeError(f"{name} is on a GPU; it must be {meaning}, on the host")
+    if is_array(given) and not library_of(given, name).is_on_host(given):
+        raise TypeError(f"{name} is on a GPU, or traced; it must be {meaning}, on the host")
     try:
         array = np.asarray(given)
     except ValueError:
@@ -240,7 +240,7 @@ def flag_or_each(given: bool | Array, name: str = "flags") -> Code:
 
 def has_pixel_for_each(given: Pixel | Array, name: str) -> bool:
     """One row of numbers on the host is a single pixel. On a GPU it is that of a single image."""
-    return is_array(given) and (getattr(given, "ndim", 0) > 1 or library_of(given, name).device(given) != HOST)
+    return is_array(given) and (getattr(given, "ndim", 0) > 1 or not library_of(given, name).is_on_host(given))
 
 
 def slots_of(kind: str, items: Code, count: Array | None, frames: Array | None, name: str) -> Code:

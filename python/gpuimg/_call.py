@@ -1,16 +1,17 @@
 """One call of compiled code: where it runs, and the arrays that it allocates."""
 
+import functools
+
 import tvm_ffi
 
-from . import _cache
+from . import _xla
+from ._compiled import Outcome, Program
 from ._images import Images, exported, first_array, form_of, has_channels_first
-from ._libraries import HOST, Array, library_of
-from ._source import Code, program
+from ._libraries import JAX, Array, library_of
+from ._source import Code
 
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}  # By DLPack's codes.
 _DTYPES = {(code, bits): f"{kind}{bits}" for code, kind in _KINDS.items() for bits in (8, 16, 32, 64)}
-
-_loaded: dict[tuple[object, ...], tvm_ffi.Function] = {}
 
 
 @tvm_ffi.register_error("gpuimg.StrideError")
@@ -55,22 +56,28 @@ class Call:
                 text, value = value(self)  # type: ignore[assignment]
                 texts.append(text)
             values.append(value)
-        key = (statements.text, self.device, *texts)
-        function = _loaded.get(key)
-        if function is None:
-            target = "host" if self.device == HOST else self.library.architecture(self.device)
-            source = program("[[maybe_unused]] const auto @@ = `;\n" + statements.text, texts)
-            function = _loaded[key] = _cache.load(source, target, self._title)
-        stream = self.library.stream(self.device)
+        program = Program(self._title, statements.text, tuple(texts))
+        if isinstance(self.library, JAX):
+            outcome = _xla.run(self.library, program, self.device, values, functools.partial(self._rehearse, program))
+            self.results = outcome.results
+            return outcome.returned
         try:
-            returned: int | None = function(not self.library.has_stream, self._allocate, self.device, stream, *values)
+            return self._launch(program, values, False)
+        finally:
+            # The libraries' allocators reuse memory in stream order, so the work need not have ended.
+            self._scratch.clear()
+
+    def _rehearse(self, program: Program, values: list[object]) -> Outcome:
+        return Outcome(self._launch(program, values, True), self.results, self._scratch)
+
+    def _launch(self, program: Program, values: list[object], waits: bool) -> int | None:
+        function, stream = program.function(self.library, self.device), self.library.stream(self.device)
+        try:
+            returned: int | None = function(waits, self._allocate, self.device, stream, *values)
         except Exception:
             if self._failure is None:
                 raise
             raise self._failure from None  # TVM FFI would give it another class.
-        finally:
-            # The libraries' allocators reuse memory in stream order, so the work need not have ended.
-            self._scratch.clear()
         return returned
 
     def _allocate(self, is_result: int, kind: int, bits: int, *shape: int) -> int:

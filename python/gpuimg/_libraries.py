@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import math
 import sys
 from typing import Any, TypeAlias
 
@@ -23,17 +24,23 @@ def dtype_name(dtype: object) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+def dlpack_device(array: Any) -> int:
+    kind, number = array.__dlpack_device__()
+    return HOST if kind == tvm_ffi.DLDeviceType.kDLCPU else int(number)
+
+
 class NumPy:
     """The other libraries say how they differ from this one."""
-
-    has_stream = True
-    """If not, a call waits for its inputs and for its own work."""
 
     def __init__(self, module: Any) -> None:
         self.module = module
 
     def device(self, array: Array) -> int:
         return HOST
+
+    def is_on_host(self, array: Array) -> bool:
+        """Whether Python can read its values."""
+        return self.device(array) == HOST
 
     def architecture(self, device: int) -> str:
         raise NotImplementedError
@@ -133,32 +140,46 @@ class CuPy(NumPy):
 
 
 class JAX(NumPy):
-    has_stream = False
+    """Its calls go through `_xla`."""
+
+    def is_traced(self, array: Array) -> bool:
+        return isinstance(array, self.module.core.Tracer)
 
     def device(self, array: Array) -> int:
-        if isinstance(array, self.module.core.Tracer):
-            raise TypeError("gpuimg cannot be traced by JAX; call it outside jit")
-        kind, number = array.__dlpack_device__()
-        return HOST if kind == tvm_ffi.DLDeviceType.kDLCPU else int(number)
+        """A traced array has none yet, and counts as on the default one."""
+        if not self.is_traced(array):
+            return dlpack_device(array)
+        with self.module.ensure_compile_time_eval():
+            return dlpack_device(self.module.numpy.zeros(()))
+
+    def is_on_host(self, array: Array) -> bool:
+        return not self.is_traced(array) and super().is_on_host(array)
+
+    def place(self, device: int) -> Any:
+        """JAX's own object for a device."""
+        if device == HOST:
+            return self.module.local_devices(backend="cpu")[0]
+        return next(gpu for gpu in self.module.local_devices(backend="gpu") if gpu.local_hardware_id == device)
 
     def architecture(self, device: int) -> str:
-        return "sm_" + str(self.module.local_devices(backend="gpu")[device].compute_capability).replace(".", "")
+        return "sm_" + str(self.place(device).compute_capability).replace(".", "")
 
     def stream(self, device: int) -> ctypes.c_void_p:
         return ctypes.c_void_p(0)
 
     def strides(self, array: Array) -> tuple[int, ...]:
-        return tuple(tvm_ffi.from_dlpack(array).strides)
+        """XLA hands a callback its arrays in row order."""
+        return tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
 
     def can_write(self, array: Array) -> bool:
         return False
 
     def export(self, array: Array) -> object:
-        return tvm_ffi.from_dlpack(array.block_until_ready())
+        return array
 
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
-        with self.module.enable_x64():
-            array = self.module.numpy.zeros(shape, dtype, device=like.device).block_until_ready()
+        place = self.place(self.device(like)) if self.is_traced(like) else like.device
+        array = self.module.numpy.zeros(shape, dtype, device=place).block_until_ready()
         return array, array.unsafe_buffer_pointer()
 
     def contiguous(self, array: Array, dtype: str) -> Array:

@@ -161,7 +161,7 @@ class call {
     result_->v_int64 = number;
   }
 
-  /// For a library that has no stream to share.
+  /// For a call that runs outside its library's stream.
   void wait() const {
     if constexpr (on_gpu) from_cuda(cudaStreamSynchronize(stream_), "waiting for the result").check();
   }
