@@ -116,6 +116,40 @@ GPUIMG_DETAIL_INLINE word extreme_halves(word a, word b) {
 #endif
 }
 
+/// The same of three, which is one instruction from sm_90 on.
+template <bool Larger>
+GPUIMG_DETAIL_INLINE word extreme_halves(word a, word b, word c) {
+#ifdef __CUDA_ARCH__
+  return Larger ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
+#else
+  return extreme_halves<Larger>(extreme_halves<Larger>(a, b), c);
+#endif
+}
+
+/// A whole number of 65,536ths. The GPU and the host hold it differently, so it must not pass between them.
+class short_fraction {
+ public:
+  short_fraction() = default;
+
+#ifdef __CUDA_ARCH__
+  GPUIMG_DETAIL_INLINE explicit short_fraction(int parts) : bits_(__float_as_uint(float(parts) * 0x1p-16F)) {}
+
+  /// `sum`, plus this much of `value` rounded down. Both are below 2^16. Read as floats they are subnormal, and a
+  /// subnormal sum is rounded to a whole number, so one instruction does it all.
+  GPUIMG_DETAIL_INLINE word add_share(word sum, word value) const {
+    asm("fma.rz.f32 %0, %1, %2, %0;" : "+r"(sum) : "r"(value), "r"(bits_));
+    return sum;
+  }
+#else
+  GPUIMG_DETAIL_INLINE explicit short_fraction(int parts) : bits_(word(parts)) {}
+
+  GPUIMG_DETAIL_INLINE word add_share(word sum, word value) const { return sum + (value * bits_ >> 16); }
+#endif
+
+ private:
+  word bits_;
+};
+
 #ifdef __CUDA_ARCH__
 GPUIMG_DETAIL_INLINE float rough_reciprocal(float value) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));

@@ -127,6 +127,27 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> bytes_from(Make make) {
   return pack_run<P>(run);
 }
 
+/// The run of 8-bit pixels whose channel `c` of pixel `i` is a quarter of `make(i, c)`, which is below 1024.
+template <class P, int N, class Make>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> quarters_of(Make make) {
+  constexpr int count = channel_count<P>;
+  if constexpr (packs_bytes) {
+    // One shift serves both halves of a word.
+    const auto two = [&](int byte) -> word {
+      const auto value = [&](int at) -> word { return at < N * count ? make(at / count, at % count) : 0; };
+      return (value(byte) + (value(byte + 1) << 16)) >> 2;
+    };
+    pixel_run<channels_of<P>, N> run;
+    GPUIMG_DETAIL_UNROLL
+    for (int w = 0; w < run.word_count; ++w)
+      run.words[w] =
+          run.bytes == 4 * w + 1 ? two(4 * w) : permute_bytes(two(4 * w), two(4 * w + 2), byte_order(0, 2, 4, 6));
+    return pack_run<P>(run);
+  } else {
+    return bytes_from<0, P, N>([&](int i, int c) { return make(i, c) >> 2; });
+  }
+}
+
 /// The run whose channel `c` of pixel `i` is `make(i, c)`, saturated. For bytes that must be an `int`.
 template <class P, int N, class Make>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> saturated_run(Make make) {

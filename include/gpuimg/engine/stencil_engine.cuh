@@ -3,6 +3,7 @@
 
 #include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/sample/small_extreme.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
@@ -36,7 +37,10 @@ struct stencil_engine {
   static constexpr int rows = shape::rows;
   static constexpr int group = shape::group;
 
-  using line = unsigned char[(sink::width + group) * sum_bytes];
+  /// The lines of a `small_extreme` hold pixels and not cells. That halves the traffic to shared memory, its limiter.
+  static constexpr bool holds_pixels = stencil_type::kind == stencil_kind::extreme && cells<1>::paired && Side > 0;
+  static constexpr int held_bytes = holds_pixels ? sum_bytes / 2 : sum_bytes;  ///< For each pixel.
+  using line = unsigned char[(sink::width + (holds_pixels ? 0 : group)) * held_bytes];
 
   struct storage {
     alignas(vector_bytes) line lines[threads / lanes][rows];
@@ -74,7 +78,7 @@ struct stencil_engine {
       const int x = min_of(column, tile.x + tile.width - length);
       const rect at = core_area(source, {x, y, length, 1});
       const rect area = area_of(thread);
-      const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * sum_bytes;
+      const unsigned char* sums = shared.lines[thread / lanes][at.y - area.y] + (at.x - area.x) * held_bytes;
       return sink::share_at(x, [&](int, int) { return finish_steps(source, filter_across(sums, core.stencil), x, y); });
     });
   }
@@ -92,7 +96,7 @@ struct stencil_engine {
                     sides.height + rows - 1};
     const extent size = input.size();
     if (lane * length >= area.width + sides.width - 1 || read.x >= size.width || read.x + length <= 0) return;
-    unsigned char* const to = lines[0] + lane * length * sum_bytes;
+    unsigned char* const to = lines[0] + lane * length * held_bytes;
     if constexpr (is_loadable<input_type>) {
       const auto load = [&](int y) { return load_chain<length, shape::grain>(input.source, read.x, y); };
       // Rows that an earlier step has cut off may well lie in memory, but they belong to the border.
@@ -133,10 +137,8 @@ struct stencil_engine {
       for (int n = 0; n < Loads; ++n) loaded[n] = read(area.y + min_of(first + n, area.height - 1));
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < Loads * rows; ++i) {
-        // Taken line by line, two minimums become one instruction. Row by row needs fewer registers.
-        constexpr bool by_lines = stencil_type::kind == stencil_kind::extreme && shape::grey && rows > 2;
-        const int n = by_lines ? i % Loads : i / rows;
-        const int r = by_lines ? i / Loads : i % rows;
+        const int n = i / rows;
+        const int r = i % rows;
         const tap_place at{first + n - r, sides_of(stencil).height, Side > 0 && first + n == r};
         if (unsigned(at.tap) >= unsigned(at.taps)) continue;
         const auto values = cells<length>::from_pixels(loaded[n]);
@@ -144,7 +146,31 @@ struct stencil_engine {
       }
     }
     GPUIMG_DETAIL_UNROLL
-    for (int r = 0; r < rows; ++r) store_aligned<vector_bytes>(to + r * sizeof(line), as_run(sums[r]));
+    for (int r = 0; r < rows; ++r) hold<length>(to + r * sizeof(line), sums[r]);
+  }
+
+  /// The same for a small extreme whose rows are all loaded at once.
+  template <int Loads, class Read>
+    requires(holds_pixels && Loads > 1)
+  GPUIMG_DETAIL_INLINE static void sum_rows(unsigned char* to, const stencil_type&, rect area, Read read) {
+    pixel_run<channels_of<core_pixel>, length> loaded[Loads];
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < Loads; ++n) loaded[n] = unpack_run(read(area.y + n));
+    GPUIMG_DETAIL_UNROLL
+    for (int r = 0; r < rows; ++r)
+      store_aligned<natural_width(length * held_bytes)>(
+          to + r * sizeof(line), small_extreme<Side, stencil_type::takes_largest>::down(loaded, r));
+  }
+
+  /// Writes sums to a line.
+  template <int N>
+  GPUIMG_DETAIL_INLINE static void hold(unsigned char* to, const cells<N>& sums) {
+    constexpr int bytes = N * held_bytes;
+    if constexpr (holds_pixels) {
+      store_aligned<natural_width(bytes)>(to, unpack_run(sums.to_pixels()));
+    } else {
+      store_aligned<natural_width(bytes)>(to, from_bytes<pixel_run<unsigned char, bytes>>(&sums));
+    }
   }
 
   /// Redoes the columns that lie outside the image, a pixel at a time.
@@ -160,9 +186,17 @@ struct stencil_engine {
       if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
       const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows - core.stencil.sides.height / 2,
                                       core.stencil.sides.height);
-      store_aligned<natural_width(sum_bytes)>(lines[i % rows] + (x - first) * sum_bytes,
-                                              from_bytes<pixel_run<unsigned char, sum_bytes>>(&sums));
+      hold<1>(lines[i % rows] + (x - first) * held_bytes, sums);
     }
+  }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> filter_across(const unsigned char* pixels,
+                                                                          const stencil_type&)
+    requires holds_pixels
+  {
+    pixel_run<channels_of<core_pixel>, 2 * length> row;
+    load_aligned<row.bytes, natural_width(length * held_bytes)>(pixels, row.words);
+    return pack_run<core_pixel>(small_extreme<Side, stencil_type::takes_largest>::template across<length>(row));
   }
 
   GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> filter_across(const unsigned char* sums,

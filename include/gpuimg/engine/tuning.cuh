@@ -166,9 +166,9 @@ inline constexpr double most_step_with_shared_loads = 5.0 / 3;
 inline constexpr double most_prefetched_step = 2.25;
 
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
-constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images) {
-  // From a halving on, a second row of wide pixels was measured to cost more than it saves.
-  if (most == 2 && pixel_bytes > 2 && step >= 2) return 1;
+constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images, bool is_fused) {
+  // From a halving on, a second row of wide pixels costs more than it saves, unless a block's tiles follow each other.
+  if (most == 2 && pixel_bytes > 2 && step >= 2 && !is_fused) return 1;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
   return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
@@ -359,7 +359,7 @@ template <int PixelBytes, bool Turns>
 struct tile : defaults {
   static constexpr bool fits_a_word = PixelBytes <= 4;
   static constexpr int threads = fits_a_word && !Turns ? 256 : 128;
-  static constexpr int registers = PixelBytes == 3 && Turns ? 64 : 0;
+  static constexpr int registers = !Turns ? 0 : PixelBytes == 3 ? 64 : PixelBytes == 4 ? 48 : 0;
   /// How many prefetch their footprint.
   static constexpr int early_blocks = PixelBytes <= 3 ? 6144 : 8192 / PixelBytes;
   static constexpr int prefetch_lanes = PixelBytes <= 3 ? 2 : 8;

@@ -3,6 +3,7 @@
 
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/prefetch.cuh>
+#include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/short_filter.cuh>
 
 namespace gpuimg::detail {
@@ -63,7 +64,8 @@ struct walk_engine {
 
   static plan make_plan(const Source& source, int images) {
     return {sink::rows_at_once * tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>),
-                                                        resampler_of(source).vertical.step, source.size(), images)};
+                                                        resampler_of(source).vertical.step, source.size(), images,
+                                                        instance_of<Destination, stage_destination>)};
   }
 
   template <class Block>

@@ -50,6 +50,7 @@ struct extreme_stencil {
   static constexpr stencil_kind kind = stencil_kind::extreme;
   static constexpr const char* name = Largest ? "dilate" : "erode";
   static constexpr bool may_be_wide = true;
+  static constexpr bool takes_largest = Largest;
   using line = extreme_line<P, Largest>;
   using cell = typename line::cell;
   using total = cell;

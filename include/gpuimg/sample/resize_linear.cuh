@@ -68,7 +68,7 @@ template <has_byte_channels P, class Axis, class Places>
 struct linear_resampler<P, Axis, Places> {
   static constexpr int taps = 2;
   using sum_type = channels<word, channel_count<P>>;
-  using row_weights = channels<word, 2>;
+  using row_weights = channels<short_fraction, 2>;
 
   Axis horizontal;
   Axis vertical;
@@ -80,10 +80,9 @@ struct linear_resampler<P, Axis, Places> {
     return {first, weight_pair(quantise(add(1.0F, -share)), quantise(share))};
   }
 
-  // Scaled by 64, which leaves the result of `down` in a word's top byte.
   GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const {
     const auto [first, share] = Places::template row<float>(vertical, y);
-    return {first, {word(quantise(add(1.0F, -share))) << 6, word(quantise(share)) << 6}};
+    return {first, {short_fraction(quantise(add(1.0F, -share))), short_fraction(quantise(share))}};
   }
 
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 2>& run, word weights) {
@@ -94,9 +93,9 @@ struct linear_resampler<P, Axis, Places> {
 
   template <int N>
   GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[2], row_weights weights) {
-    // OpenCV truncates both products, adds 2 and divides by 4. The division makes the second truncation moot.
-    return bytes_from<3, P, N>([&](int i, int c) {
-      return ((weights[0] * rows[0].value(i, c) + (2U << 22)) & ~0U << 22) + weights[1] * rows[1].value(i, c);
+    // OpenCV truncates both products, adds 2 and divides by 4.
+    return quarters_of<P, N>([&](int i, int c) {
+      return weights[1].add_share(weights[0].add_share(2, rows[0].value(i, c)), rows[1].value(i, c));
     });
   }
 };
