@@ -4,7 +4,6 @@
 #include <gpuimg/engine/band_products.cuh>
 #include <gpuimg/engine/finished_tile.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
-#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
@@ -62,10 +61,9 @@ struct band_engine {
   }
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile, const plan&) {
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect, const plan&) {
     const auto& stencil = core_of(source).stencil;
     block.warp_phase([&](unsigned thread) {
-      prefetch_band(core_of(source).source, core_of(source).reach(core_area(source, tile)), 0, thread);
       products::template fill_table<false>(shared.across, stencil.sides.width, thread,
                                            [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
       products::template fill_table<true>(shared.down, stencil.sides.height, threads - 1 - thread,
@@ -95,7 +93,6 @@ struct band_engine {
       const int y = read.y + top + earlier_bands * rows;
       stage(block, shared.pool, pitch, core.source, {read.x, y, read.width, min_of(rows, read.y + read.height - y)});
       block.warp_phase([&](unsigned thread) {
-        prefetch_band(core.source, read, y + rows - read.y, thread);
         if (int(thread / 32 * 32) >= bytes) return;
         with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
           products::filter_across(cores, newest[lane], shared, pitch,
@@ -119,11 +116,6 @@ struct band_engine {
   }
 
  private:
-  /// The band that starts `top` rows down `read`. A block waits for each band in turn, so it should find them in L2.
-  GPUIMG_DETAIL_INLINE static void prefetch_band(const input_type& input, rect read, int top, unsigned thread) {
-    prefetch_chain<threads, 8>(input, {read.x, read.y + top, read.width, min_of(rows, read.height - top)}, thread);
-  }
-
   /// Whole runs first, whatever they hold past the image's sides, and then the border there. A warp has four rows.
   template <class Block>
   GPUIMG_DETAIL_INLINE static void stage(Block block, unsigned char* band, int pitch, const input_type& input,

@@ -1,6 +1,7 @@
 // The groups of threads that run an engine's phases. On the host their threads take turns.
 #pragma once
 
+#include <gpuimg/core/intrinsics.cuh>
 #include <gpuimg/engine/tuning.cuh>
 
 namespace gpuimg::detail {
@@ -87,6 +88,33 @@ struct team : thread_group<Threads, BlockThreads> {
     for (int index = 0; index < count; ++index) work(index);
 #endif
   }
+};
+
+/// An array in shared memory whose first item has the index `first`. Its address stays in a register: from sm_90 on,
+/// finding it takes four instructions, which the compiler would repeat in every turn of a loop.
+template <class T>
+class kept_array {
+ public:
+#ifdef __CUDA_ARCH__
+  GPUIMG_DETAIL_INLINE kept_array(const T* items, int first)
+      : origin_(kept(word(__cvta_generic_to_shared(items)) - word(first) * word(sizeof(T)))) {}
+
+  GPUIMG_DETAIL_INLINE T operator[](int index) const {
+    const void* const item = __cvta_shared_to_generic(origin_ + word(index) * word(sizeof(T)));
+    return *static_cast<const T*>(__builtin_assume_aligned(item, min_of<int>(sizeof(T) & -sizeof(T), 16)));
+  }
+
+ private:
+  word origin_;
+#else
+  GPUIMG_DETAIL_INLINE kept_array(const T* items, int first) : items_(items), first_(first) {}
+
+  GPUIMG_DETAIL_INLINE T operator[](int index) const { return items_[index - first_]; }
+
+ private:
+  const T* items_;
+  int first_;
+#endif
 };
 
 /// What stands in for `dynamic_shared_memory` while a host emulates a launch.

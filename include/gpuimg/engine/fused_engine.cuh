@@ -53,7 +53,8 @@ struct fused_engine {
                                                                               has_stencil<Source>(inputs_of<Source>{})),
                                         .prepares = true,
                                         .replans = true,
-                                        .sizes_storage = true};
+                                        .sizes_storage = true,
+                                        .slow_lines = 2};
 
   /// The teams' storage comes first, and then the stages' buffers.
   struct storage {};

@@ -42,9 +42,14 @@ class halo_tile {
 
   /// The tile's own columns, in runs, from the top of the halo to its bottom.
   GPUIMG_DETAIL_INLINE void stage_columns(const Input& input, rect area, extent sides, unsigned thread) {
+    // A run on the image's side is slow, and holds up its warp. Taken column by column, few warps meet one.
+    const bool by_columns = area.x < 0 || area.x + Size.width > input.size().width;
+    const auto rows = unsigned(rows_for(sides));
     GPUIMG_DETAIL_NO_UNROLL
-    for (unsigned i = thread; i < across * unsigned(rows_for(sides)); i += Threads) {
-      const point to{int(i % across) * length, int(i / across) - sides.height / 2};
+    for (unsigned i = thread; i < across * rows; i += Threads) {
+      unsigned run = i;
+      if (by_columns) run = kept(i % rows * across + i / rows);
+      const point to{int(run % across) * length, int(run / across) - sides.height / 2};
       store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y),
                                                          read_or_gather<length>(input, area.x + to.x, area.y + to.y));
     }
@@ -81,7 +86,8 @@ class halo_tile {
       const int width = input.size().width;
       if (x >= width + left || x + N + left <= 0) return repeated<N>(gather_run<1>(input.source, x, y)[0]);
       // Folding a column is a call, which waits for the loads before it. So all are folded first.
-      const auto columns = make_pixel<channels<int, N>>([&](int i) { return input.border.inside(x + i, width); });
+      const auto columns = make_pixel<channels<int, N>>(
+          [&](int i) { return x + i < width + left ? input.border.inside(x + i, width) : width - 1; });
       return make_run<pixel, N>([&](int i) { return gather_run<1>(input.source, columns[i], y); });
     }
   }

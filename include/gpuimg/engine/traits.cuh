@@ -32,6 +32,8 @@ struct engine_traits {
   bool sizes_storage = false;
   /// Its code is so long that a fused kernel calls it, since nvcc's time grows faster than a function does.
   bool is_long = false;
+  /// How many of the last lines of tiles may read the image's last row.
+  unsigned slow_lines = 1;
 };
 
 struct no_storage {};

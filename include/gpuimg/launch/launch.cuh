@@ -47,9 +47,11 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   // Lists, boxes, matrices and per-image values lie in memory, and are read before a block can prepare.
   constexpr bool waits_first = sizes_vary<Source> || facts_of<Source>.has_values || batch_traits<Destinations>::varies;
   if constexpr (waits_first) wait_for_kernel_before(is_last);
-  // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last line
-  // starts first, and the GPU does not idle while it finishes.
-  const tile_place at = grid.locate(destinations, first.plan.tile(), blockIdx.x, (line == 0 ? lines : line) - 1);
+  // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last ones
+  // start first, and the GPU does not idle while they finish.
+  const unsigned slow = traits.slow_lines == 1 ? 1 : min_of(traits.slow_lines, lines);
+  const tile_place at =
+      grid.locate(destinations, first.plan.tile(), blockIdx.x, (line < slow ? lines + line : line) - slow);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
   const auto make_tile = [&](const job<Engine, Source>& work) {
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, at.area, work.plan);
