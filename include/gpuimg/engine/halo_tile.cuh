@@ -47,8 +47,7 @@ class halo_tile {
     const auto rows = unsigned(rows_for(sides));
     GPUIMG_DETAIL_NO_UNROLL
     for (unsigned i = thread; i < across * rows; i += Threads) {
-      unsigned run = i;
-      if (by_columns) run = kept(i % rows * across + i / rows);
+      const unsigned run = by_columns ? i % rows * across + i / rows : i;
       const point to{int(run % across) * length, int(run / across) - sides.height / 2};
       store_aligned<natural_width(length * pixel_bytes)>(at(to.x, to.y),
                                                          read_or_gather<length>(input, area.x + to.x, area.y + to.y));

@@ -173,23 +173,34 @@ struct stencil_engine {
     }
   }
 
-  /// Redoes the columns that lie outside the image, a pixel at a time.
+  /// Redoes the columns that lie outside the image, a pixel at a time. As a rule the border shows a column that the
+  /// line has too.
   GPUIMG_DETAIL_INLINE static void add_border(line* lines, const core_type& core, rect area, int lane) {
     const int taps = sides_of(core.stencil).width;
     const int first = area.x - taps / 2;
+    const auto columns = unsigned(area.width + taps - 1);
     const int width = core.size().width;
-    if (first >= 0 && first + area.width + taps - 1 <= width) return;
+    if (first >= 0 && first + int(columns) <= width) return;
     GPUIMG_DETAIL_NO_UNROLL
     for (int i = lane; i < (taps - 1) * rows; i += lanes) {
       const int beyond = i / rows - taps / 2;
       const int x = beyond < 0 ? beyond : width + beyond;
-      if (unsigned(x - first) >= unsigned(area.width + taps - 1)) continue;
-      const auto sums = filter_column(core.source, core.stencil, x, area.y + i % rows - core.stencil.sides.height / 2,
-                                      core.stencil.sides.height);
-      hold<1>(lines[i % rows] + (x - first) * held_bytes, sums);
+      if (unsigned(x - first) >= columns) continue;
+      unsigned char* const own = lines[i % rows];
+      unsigned char* const to = own + (x - first) * held_bytes;
+      int shown = -1;
+      if constexpr (!has_constant_border<input_type>) shown = core.source.border.inside(x, width) - first;
+      if (unsigned(shown) < columns) {
+        store_aligned<natural_width(held_bytes)>(
+            to, load_whole<pixel_run<unsigned char, held_bytes>>(own + shown * held_bytes));
+      } else {
+        const int height = core.stencil.sides.height;
+        hold<1>(to, filter_column(core.source, core.stencil, x, area.y + i % rows - height / 2, height));
+      }
     }
   }
 
+  /// From the line at the run's first tap. Of the two runs that are loaded, the compiler keeps what the taps need.
   GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> filter_across(const unsigned char* pixels,
                                                                           const stencil_type&)
     requires holds_pixels
