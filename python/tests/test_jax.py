@@ -102,3 +102,13 @@ def test_a_later_call_does_not_wait_for_the_gpu():
         finished = time.perf_counter() - start
         assert_same(np.asarray(result), resized(photo() // 2 + 1, (24, 20)))
     assert queued < finished / 4
+
+
+def test_bfloat16_under_jit():
+    result = jax.jit(gi.convert("bfloat16"))(photo())
+    assert_same(np.asarray(result), (photo() / np.float32(255)).astype(jnp.bfloat16))
+
+
+def test_an_array_of_jax_beside_those_of_numpy():
+    over = jax.device_put(photo(seed=1), jax.devices("cpu")[0])
+    assert_same(gi.blend(over, 1.0)(photo()), photo(seed=1))

@@ -1,8 +1,8 @@
 // The groups of threads that run an engine's phases. On the host their threads take turns.
 #pragma once
 
-#include <gpuimg/core/intrinsics.cuh>
 #include <gpuimg/engine/tuning.cuh>
+#include <gpuimg/memory/word_access.cuh>
 
 namespace gpuimg::detail {
 
@@ -72,26 +72,41 @@ struct team : thread_group<Threads, BlockThreads> {
   static constexpr bool is_early = false;
   static constexpr int count = BlockThreads / Threads;
 
-  point end;  ///< The first column and row past the area. Tiles are cut off there.
+  point end;      ///< The first column and row past the area. Tiles are cut off there.
+  int* barriers;  ///< How many the team has passed. Only tests count them.
+
+  template <class Phase>
+  GPUIMG_DETAIL_INLINE void phase(Phase work) const {
+    thread_group<Threads, BlockThreads>::phase(work);
+    if constexpr (emulates_gpu) ++*barriers;
+  }
 
   GPUIMG_DETAIL_INLINE extent writable(extent size) const {
     return {min_of(size.width, end.x), min_of(size.height, end.y)};
   }
 
-  /// Calls `work(index)` as each team. The whole block then waits for them all.
+  /// Calls `work(team, index)` as each team of an area that has this `end`. The whole block then waits for them all.
   template <class Work>
-  GPUIMG_DETAIL_INLINE static void each(Work work) {
+  GPUIMG_DETAIL_INLINE static void each(point end, Work work) {
+    int passed = 0;
 #ifdef __CUDA_ARCH__
-    work(count == 1 ? 0 : same_in_warp(int(threadIdx.x / Threads)));
+    work(team{{}, end, &passed}, count == 1 ? 0 : same_in_warp(int(threadIdx.x / Threads)));
+    if constexpr (emulates_gpu && count > 1) {
+      // Once teams have passed different numbers of barriers, racecheck sees hazards even across __syncthreads. So
+      // under test those that are behind catch up.
+      for (int level = 0; __syncthreads_or(passed > level); ++level) {
+        if (passed <= level) thread_group<Threads, BlockThreads>::phase([](unsigned){});
+      }
+    }
     __syncthreads();
 #else
-    for (int index = 0; index < count; ++index) work(index);
+    for (int index = 0; index < count; ++index) work(team{{}, end, &passed}, index);
 #endif
   }
 };
 
-/// An array in shared memory whose first item has the index `first`. Its address stays in a register: from sm_90 on,
-/// finding it takes four instructions, which the compiler would repeat in every turn of a loop.
+/// An array in shared memory, aligned to a vector, whose first item has the index `first`. Its address stays in a
+/// register: from sm_90 on it takes four instructions, which the compiler would repeat in every turn of a loop.
 template <class T>
 class kept_array {
  public:
@@ -101,7 +116,7 @@ class kept_array {
 
   GPUIMG_DETAIL_INLINE T operator[](int index) const {
     const void* const item = __cvta_shared_to_generic(origin_ + word(index) * word(sizeof(T)));
-    return *static_cast<const T*>(__builtin_assume_aligned(item, min_of<int>(sizeof(T) & -sizeof(T), 16)));
+    return *static_cast<const T*>(__builtin_assume_aligned(item, natural_width(sizeof(T))));
   }
 
  private:

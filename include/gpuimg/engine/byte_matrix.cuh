@@ -10,6 +10,10 @@ namespace gpuimg::detail {
 template <class Value, int Channels>
 inline constexpr bool fits_matrices = std::is_same_v<Value, std::uint8_t> && Channels <= 4;
 
+/// In how many parts a pixel's channels are summed. The sums of four at once would fill the registers.
+template <int Channels>
+inline constexpr int channel_parts = Channels == 4 ? 2 : 1;
+
 /// Filters 32 `lines`, for a tile that is not cut into segments. A warp takes 16 lines and 8 outputs at a time, and
 /// calls `store(line, output, channel, sum, next_line_sum)` for every even line, and for outputs up to the next
 /// multiple of 8. It reads up to 7 quads past a line, and gives them no weight.
@@ -17,8 +21,7 @@ template <int Channels, class Cores, class Weights, class Store>
 GPUIMG_DETAIL_INLINE void filter_as_matrices(Cores& cores, const Weights& axis, const unsigned char* lines,
                                              int line_count, unsigned thread, Store store) {
   using weights = pixel_run<typename Weights::weights, 1>;
-  // The sums of four channels would fill the registers, so those are taken in two parts.
-  constexpr int parts = Channels == 4 ? 2 : 1;
+  constexpr int parts = channel_parts<Channels>;
   constexpr int at_once = Channels / parts;
   // The instruction fixes who holds what: a `group` has two lines, and the weights of one output; a `member` of it
   // has every fourth quad, and the sums of two outputs.

@@ -53,9 +53,8 @@ struct column_pass {
         sums::weigh_each(made, line.taps, read, [&](int tap) { return weights[tap]; });
       });
     } else if (!sums::can_slide(line.taps)) {
-      // Half a block groups its taps otherwise than the plain form does, which would change a sum.
       if constexpr (Line::is_extreme) {
-        if (sums::can_slide(line.taps, block_rows / 2)) {
+        if (sums::can_slide_half(line.taps)) {
           // With so few taps, no whole block lies in the middle.
           return make_outputs<block_rows / 2>(block, open, store, [&](auto& made, auto read, int) {
             sums::slide(made, line.taps, read, [](int) { return sums::nothing(); });

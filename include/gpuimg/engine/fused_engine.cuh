@@ -125,9 +125,8 @@ struct fused_engine {
   GPUIMG_DETAIL_INLINE static void make_tiles(const Chain& chain, const typename Engine::plan& planned,
                                               const Target& destination, rect area) {
     using its_team = team<Engine::traits.threads, threads>;
-    const its_team own{{}, {area.x + area.width, area.y + area.height}};
     const extent size = planned.tile();
-    its_team::each([&](int index) {
+    its_team::each({area.x + area.width, area.y + area.height}, [&](const its_team own, int index) {
       auto& shared = *reinterpret_cast<typename Engine::storage*>(dynamic_shared_memory() +
                                                                   index * storage_bytes_of<Engine>(planned));
       GPUIMG_DETAIL_NO_UNROLL

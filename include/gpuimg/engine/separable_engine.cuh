@@ -36,7 +36,7 @@ struct separable_engine {
   static constexpr bool bare = std::is_same_v<Source, core_type> && memory_view<source_t<core_type>> &&
                                memory_view<Destination> && !packs_itself<core_pixel>;
   static constexpr bool decodes = decodes_pixels<source_t<core_type>>;
-  static constexpr bool by_halves = !Segmented && fits_matrices<channel, count> && count == 4;
+  static constexpr bool by_halves = !Segmented && fits_matrices<channel, count> && channel_parts<count> == 2;
   static constexpr engine_traits traits{
       .name = "separable",
       .threads = shape::threads,

@@ -37,7 +37,7 @@ struct stencil_engine {
   static constexpr int rows = shape::rows;
   static constexpr int group = shape::group;
 
-  /// The lines of a `small_extreme` hold pixels and not cells. That halves the traffic to shared memory, its limiter.
+  /// The lines of a `small_extreme` hold pixels and not cells. That halves the traffic to shared memory.
   static constexpr bool holds_pixels = stencil_type::kind == stencil_kind::extreme && cells<1>::paired && Side > 0;
   static constexpr int held_bytes = holds_pixels ? sum_bytes / 2 : sum_bytes;  ///< For each pixel.
   using line = unsigned char[(sink::width + (holds_pixels ? 0 : group)) * held_bytes];

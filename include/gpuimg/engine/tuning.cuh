@@ -200,8 +200,8 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
-/// Pillow's weights take long to work out, and two sets of them take more registers.
-constexpr walk_shape walk_shape_for_pillow_floats(int pixel_bytes, bool growing) {
+/// For a filter that `keeps_quads`. Its weights take long to work out, and two sets of them take more registers.
+constexpr walk_shape walk_shape_for_quads(int pixel_bytes, bool growing) {
   if (pixel_bytes > 4) return {1, 1, 12, 0, 0};
   return growing ? walk_shape{4, 1, 16, 96, 0} : walk_shape{2, 1, 6, 64, 0};
 }
@@ -213,7 +213,7 @@ struct walk_chain {
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
   bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
-  bool pillow_floats;
+  bool keeps_quads;
   bool shares_loads;
 };
 
@@ -222,10 +222,10 @@ struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
-      to_planes             ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
-      : Chain.shares_loads  ? walk_shape{2, 4, 4, 72, 0}
-      : Chain.pillow_floats ? walk_shape_for_pillow_floats(PixelBytes, Growing)
-                            : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
+      to_planes            ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      : Chain.shares_loads ? walk_shape{2, 4, 4, 72, 0}
+      : Chain.keeps_quads  ? walk_shape_for_quads(PixelBytes, Growing)
+                           : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
   static constexpr int runs = chosen.runs;

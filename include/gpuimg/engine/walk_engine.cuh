@@ -35,7 +35,7 @@ struct walk_engine {
       .varies = sizes_vary<Source>,
       .heavy = !inlines || !is_loadable<input_type, true>,
       .batched = is_batch<Source>,
-      .pillow_floats = keeps_quads<resampler_type, pixel_t<core_type>>,
+      .keeps_quads = keeps_quads<resampler_type, pixel_t<core_type>>,
       .shares_loads = SharesLoads};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;

@@ -73,8 +73,7 @@ auto choose_for_stencil(const Source& source, int images) {
     constexpr bool can_slide = sizeof(pixel) <= tuning::slide::largest_pixel && is_loadable<source_t<core_t<Source>>>;
     using large = std::conditional_t<can_slide, slide_engine<Source, Destination>, plain_engine<Source, Destination>>;
     using sums = line_sums<typename std::remove_cvref_t<decltype(stencil)>::line, pixel, 1>;
-    const bool slides =
-        can_slide && sums::can_slide(max_of(stencil.sides.width, stencil.sides.height), sums::block / 2);
+    const bool slides = can_slide && sums::can_slide_half(max_of(stencil.sides.width, stencil.sides.height));
     return choose_stencil_form<Destination, large>(source, images, slides || stencil.shape != shape::rectangle);
   } else if constexpr (kind == stencil_kind::byte_mean && channel_count<pixel> <= 4 &&
                        is_loadable<source_t<core_t<Source>>> &&

@@ -33,6 +33,9 @@ struct line_sums {
     return taps >= outputs - int(!std::is_floating_point_v<cell>);
   }
 
+  /// Half a block groups its taps otherwise than the plain form does, which only an extreme does not notice.
+  GPUIMG_DETAIL_INLINE static bool can_slide_half(int taps) { return Line::is_extreme && can_slide(taps, block / 2); }
+
   GPUIMG_DETAIL_INLINE static cells nothing() {
     return cells::of([](int) { return Line::nothing(); });
   }
