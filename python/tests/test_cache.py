@@ -5,9 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-import gpuimg as gi
 import pytest
 import tvm_ffi
 
@@ -22,7 +20,7 @@ PRINTED = "[[2, 3]]\n[[3, 4, 5]]\n"
 
 
 def start(cache, program=PROGRAM, **environment):
-    own = {"GPUIMG_CACHE_DIR": str(cache), "GPUIMG_PREBUILD": "", "PYTHONPATH": str(Path(gi.__file__).parents[1])}
+    own = {"GPUIMG_CACHE_DIR": str(cache), "GPUIMG_PREBUILD": "", "PYTHONPATH": os.pathsep.join(sys.path)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     return subprocess.Popen([sys.executable, "-c", program], env=os.environ | own | environment, **pipes)
 

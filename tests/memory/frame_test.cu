@@ -3,6 +3,7 @@
 #include "support/batches.cuh"
 #include "support/frames.cuh"
 #include "support/peers.cuh"
+#include "support/splitting.cuh"
 
 namespace {
 
@@ -130,17 +131,10 @@ TEST_CASE("Per-pixel steps work in place on a frame and on a batch, and others w
 
   const gi::rect area{3, 1, 200, 8};
   const auto flip = gi::views::flip(gi::axis::both);
-  const without_graphs since_it_allocates;
-  require_same(run(two,
-                   [&](auto out) {
-                     return gi::copy(frames(out).subview(area) | flip, frames(out).subview(area), gi::workspace());
-                   }),
-               run(
-                   two,
-                   [&](auto in, auto out) {
-                     return gi::copy(frames(in).subview(area) | flip, frames(out).subview(area), gi::workspace());
-                   },
-                   two));
+  const auto turn = [&](auto in, auto out) {
+    return copy_with_workspace(frames(in).subview(area) | flip, frames(out).subview(area));
+  };
+  require_same(run(two, [&](auto out) { return turn(out, out); }), run(two, turn, two));
 }
 
 TEST_CASE("A subview that leaves its frame or is read elsewhere than it is written is refused") {
