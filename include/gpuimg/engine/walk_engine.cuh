@@ -105,7 +105,7 @@ struct walk_engine {
       self.place_loads(input.size().width);
     });
 
-    const kept_array<row_slots> kept_rows(shared.rows, area.y);
+    const kept_array kept_rows(shared.rows, area.y);  // g++ 11 fails where `row_slots` is named here.
     sink::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker& self = walkers[thread];
       const int row = core_area(source, {tile.x, y, 1, 1}).y;
