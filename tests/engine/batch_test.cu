@@ -100,6 +100,7 @@ TEST_CASE("Images of any sizes go to one tensor, each as it would alone") {
                      views::rotate({40, 36}, gi::degrees(25), gi::filter::linear, gi::border::wrap));
 }
 
+// This lets racecheck see the barrier between those tiles.
 TEST_CASE("In a list, a block of a strong shrink makes several tiles, one after another") {
   require_each_alone(noise<std::uint8_t>({600, 900}), {{0, 0, 600, 900}, {0, 0, 30, 1}}, {70, 64},
                      views::resize({70, 64}, gi::filter::area));

@@ -236,6 +236,8 @@ struct walk : defaults {
   static constexpr int lines_ahead = chosen.lines_ahead;
   /// Whether the registers hold all of a row's taps at once.
   static constexpr bool loads_all_taps = Taps == 4 && !Growing && runs * length * PixelBytes <= 8;
+  /// Whether a register is to spare for the address of the rows' weights.
+  static constexpr bool keeps_address = Growing && !Chain.shares_loads;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
   static constexpr bool fixed_rows = Growing || Taps == 8 || Chain.varies || Chain.decodes;
   static constexpr bool warms = (Growing || Taps == 8) && Taps > 2 && PixelBytes % 4 == 0;

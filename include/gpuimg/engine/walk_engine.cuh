@@ -109,8 +109,7 @@ struct walk_engine {
     sink::template write<reuses>(block, shared.output, destination, tile, [&](unsigned thread, int x, int y) {
       walker& self = walkers[thread];
       const int row = core_area(source, {tile.x, y, 1, 1}).y;
-      // The other forms have no register to spare.
-      const row_slots rows = Growing && !SharesLoads ? kept_rows[row] : shared.rows[row - area.y];
+      const row_slots rows = shape::keeps_address ? kept_rows[row] : shared.rows[row - area.y];
       self.move_to(input, rows);
       return sink::share_at(x, [&](int r, int left) {
         return finish_steps(source, resampler_type::down(self.sums[r], rows.weights), left, y);
