@@ -6,17 +6,22 @@
 
 namespace gpuimg::detail {
 
+/// The largest power of two that is at most `value`, which is positive.
+GPUIMG_DETAIL_INLINE double power_of_two_in(double value) {
+  return __builtin_bit_cast(double, bits_without_sign(value) & infinity_bits);
+}
+
 /// What `count` additions of `step` make of `sum`, each of them rounded. Both are positive.
 ///
 /// Between two powers of two all sums round to one grid, so every addition there but the first adds the same amount,
 /// and one multiplication stands for them all. The first may differ because a tie rounds to even.
 GPUIMG_DETAIL_OUTLINE inline double add_repeatedly(double sum, double step, int count) {
   while (count > 0) {
-    const double next_power = __builtin_bit_cast(double, (bits_without_sign(sum) & infinity_bits) + (1ULL << 52));
+    const double next_power = multiply(power_of_two_in(sum), 2.0);
     sum = add(sum, step);
     if (--count == 0 || sum >= next_power) continue;
     const double amount = add(add(sum, step), -sum);
-    if (amount == 0) break;
+    if (const double last = multiply_add(double(count), amount, sum); last < next_power) return last;
     const int alike = int(min_of(std::ceil(divide(add(next_power, -sum), amount)), double(count))) - 1;
     sum = add(multiply_add(double(alike), amount, sum), step);
     count -= alike + 1;
@@ -36,17 +41,19 @@ class pillow_nearest_axis {
 
   template <class Axis>
   GPUIMG_HOST_DEVICE explicit pillow_nearest_axis(const Axis& axis)
-      : source_length(axis.source_length),
-        origin(axis.origin),
-        step(divide(axis.width(), double(axis.length))),
-        length_(axis.length) {
+      : source_length(axis.source_length), origin(axis.origin), step(divide(axis.width(), double(axis.length))) {
     centres_[0] = add(origin, multiply(step, 0.5));
     // Short fractions add up exactly. Pillow takes no box that starts outside the image, so nothing must match there.
     const auto is_short = [](double value) { return multiply(value, 0x1p27) == std::floor(multiply(value, 0x1p27)); };
     drifts_ = origin >= 0 && !(is_short(centres_[0]) && is_short(step));
+    if (!drifts_) return;
+    const double highest = power_of_two_in(add(origin, axis.width()));
     GPUIMG_DETAIL_UNROLL
-    for (int k = 1; k < marks; ++k)
-      centres_[k] = drifts_ ? add_repeatedly(centres_[k - 1], step, mark(k) - mark(k - 1)) : 0;
+    for (int k = 1; k < marks; ++k) {
+      const double power = multiply(highest, 1.0 / (1 << (marks - 1 - k)));
+      indices_[k] = int(clamp(std::ceil(divide(add(power, -centres_[0]), step)), 0.0, double(axis.length)));
+      centres_[k] = add_repeatedly(centres_[k - 1], step, indices_[k] - indices_[k - 1]);
+    }
   }
 
   /// Near enough to Pillow's to lie in the same source pixel.
@@ -58,20 +65,20 @@ class pillow_nearest_axis {
     double known = centres_[0];
     GPUIMG_DETAIL_UNROLL
     for (int k = 1; k < marks; ++k) {
-      known = pick(mark(k) <= index, centres_[k], known);
-      from = pick(mark(k) <= index, mark(k), from);
+      known = pick(indices_[k] <= index, centres_[k], known);
+      from = pick(indices_[k] <= index, indices_[k], from);
     }
     return add_repeatedly(known, step, index - from);
   }
 
  private:
-  /// The centres at 0, 1/16, 1/8, 1/4 and 1/2 of the way are kept, so most pixels cross only one power of two.
-  static constexpr int marks = 5;
-  GPUIMG_DETAIL_INLINE int mark(int k) const { return k == 0 ? 0 : length_ >> (marks - k); }
+  /// The first centre is kept, and the one that follows each of the highest powers of two. From the nearest of those,
+  /// most pixels are one multiplication away.
+  static constexpr int marks = 7;
 
-  int length_;
   bool drifts_;
-  double centres_[marks];
+  int indices_[marks] = {};
+  double centres_[marks] = {};
 };
 
 template <class P, class Filter, class Axis>
