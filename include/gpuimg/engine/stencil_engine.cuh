@@ -1,6 +1,7 @@
 // The Stencil engine: filters whose weights are the same for every pixel, with a cost that grows with their sides.
 #pragma once
 
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/tuning.cuh>
 #include <gpuimg/sample/small_extreme.cuh>
@@ -30,7 +31,9 @@ struct stencil_engine {
   static constexpr engine_traits traits{
       .name = "stencil",
       .threads = shape::threads,
-      .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers};
+      .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers,
+      .prepares = shape::early_blocks > 0,
+      .early_blocks = shape::early_blocks};
   static constexpr int threads = shape::threads;
   static constexpr int lanes = shape::lanes;
   static constexpr int length = shape::length;
@@ -57,6 +60,14 @@ struct stencil_engine {
   using plan = tile_plan<Side == 0 ? 0 : width_for(Side), threads / lanes * rows>;
 
   static plan make_plan(const Source& source, int) { return {width_for(core_of(source).stencil.sides.width)}; }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const plan&) {
+    if (!block.is_early) return;
+    const core_type& core = core_of(source);
+    const rect read = intersection(core.reach(core_area(source, tile)), whole(core.size()));
+    block.warp_phase([&](unsigned thread) { prefetch_chain<threads, 16, 128>(core.source, read, thread); });
+  }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
@@ -109,19 +120,64 @@ struct stencil_engine {
       }
       if (rows_inside && can_load_chain<length, shape::grain>(input.source, read))
         return sum_rows<shape::loads>(to, core.stencil, read, load);
-      return sum_rows<1>(to, core.stencil, read, [&](int y) {
-        const bool inside = unsigned(y) < unsigned(size.height);
-        if constexpr (has_constant_border<input_type>) {
-          if (!inside) return repeated<length>(input.border.value);
-        } else {
-          y = input.border.inside(y, size.height);
-        }
-        if (can_load_chain<length, shape::grain>(input.source, {read.x, y, length, 1})) return load(y);
-        return gather_rarely<length>(input.source, read.x, y);
-      });
+      if constexpr (shape::loads_edge_at_once) {
+        const auto runs = read_edge_rows(input, read.x, read.y);
+        sum_rows<shape::loads>(to, core.stencil, read, [&](int y) { return runs[y - read.y]; });
+      } else {
+        sum_rows<1>(to, core.stencil, read, [&](int y) { return read_any_row(input, read.x, y); });
+      }
     } else {
       sum_rows<1>(to, core.stencil, read, [&](int y) { return gather_run<length>(input, read.x, y); });
     }
+  }
+
+  GPUIMG_DETAIL_INLINE static bool can_load_row(const input_type& input, int x, int y) {
+    return can_load_chain<length, shape::grain>(input.source, {x, y, length, 1});
+  }
+
+  /// A run in a row that may belong to the border, or lie at the ends of memory.
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, length> read_any_row(const input_type& input, int x, int y) {
+    const int height = input.size().height;
+    if constexpr (has_constant_border<input_type>) {
+      if (unsigned(y) >= unsigned(height)) return repeated<length>(input.border.value);
+    } else {
+      y = input.border.inside(y, height);
+    }
+    if (can_load_row(input, x, y)) return load_chain<length, shape::grain>(input.source, x, y);
+    return gather_rarely<length>(input.source, x, y);
+  }
+
+  /// The same for all the rows from `top` on. A small image is done when its top and bottom are, so their loads must be
+  /// in flight together, which a branch would prevent. A row that cannot be loaded first gets the image's middle row,
+  /// and is mended afterwards.
+  GPUIMG_DETAIL_INLINE static auto read_edge_rows(const input_type& input, int x, int top) {
+    const int height = input.size().height;
+    // Folding a row is a call, which waits for the loads before it. So all are folded first.
+    const auto shown = make_pixel<channels<int, shape::loads>>([&](int n) {
+      if constexpr (has_constant_border<input_type>) {
+        return top + n;
+      } else {
+        return input.border.inside(top + n, height);
+      }
+    });
+    channels<pixel_run<core_pixel, length>, shape::loads> runs{};
+    word to_mend = (1U << shape::loads) - 1;
+    if (can_load_row(input, x, height / 2)) {
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < shape::loads; ++n) {
+        const bool is_safe = unsigned(shown[n]) < unsigned(height) && can_load_row(input, x, shown[n]);
+        runs[n] = load_chain<length, shape::grain>(input.source, x, is_safe ? shown[n] : height / 2);
+        to_mend ^= word(is_safe) << n;
+      }
+    }
+    GPUIMG_DETAIL_NO_UNROLL
+    for (; to_mend != 0; to_mend &= to_mend - 1) {
+      const int next = lowest_bit(to_mend);
+      const auto mended = read_any_row(input, x, top + next);
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < shape::loads; ++n) runs[n] = pick(n == next, mended, runs[n]);
+    }
+    return runs;
   }
 
   /// Reads each row of `area` once, `Loads` at a time, and adds it to every line that it belongs to.

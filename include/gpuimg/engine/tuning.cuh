@@ -319,6 +319,9 @@ struct stencil : defaults {
   static constexpr int loads = Side > 0 ? Side + rows - 1 : grey ? 4 : 2;                        ///< Rows in flight.
   static constexpr int grain = Paired ? 8 : 16;
   static constexpr int registers = tall ? 96 : 0;
+  /// The other forms lose more by the registers, and by starting early, than they gain on small images.
+  static constexpr bool loads_edge_at_once = Side > 0 && !Fused;
+  static constexpr int early_blocks = loads_edge_at_once ? 2560 : 0;  ///< How many prefetch their tile.
   static constexpr bool narrows = true;
 };
 
