@@ -106,10 +106,13 @@ std::map<std::string, npp_function> analysis_functions() {
          static const auto& taps = *new gi::image<float>({25, 1});
          [[maybe_unused]] static const cudaError_t once =
              cudaMemcpy(const_cast<float*>(taps.data()), taps_5x5, sizeof taps_5x5, cudaMemcpyHostToDevice);
+         // Without this flag the call sometimes fails while a graph is being captured.
+         NppStreamContext context = a.context;
+         context.nStreamFlags = cudaStreamNonBlocking;
          // The form with a border fails here, so this leaves out two pixels all round.
          return nppiFilter32f_8u_C3R_Ctx(a.in + 2 * (a.in_pitch + sizeof(uchar3)), a.in_pitch, a.out, a.out_pitch,
                                          {a.out_size.width - 4, a.out_size.height - 4}, taps.data(), {5, 5}, {2, 2},
-                                         a.context);
+                                         context);
        }},
       {"bilateral5_rgb8",
        [](const arguments& a) {
@@ -240,6 +243,7 @@ std::map<std::string, npp_function> functions() {
     all["linear_rgb8_down_by" + ratio] = all["linear_rgb8_up_by" + ratio] = all["linear_rgb8_down"];
     all["area_rgb8_by" + ratio] = all["area_rgb8_half"];
   }
+  for (const std::string name : {"erode3_gray8", "gauss5_rgb8", "gauss15_rgb8"}) all[name + "_small"] = all[name];
   all["linear_rgb8_down_8k"] = all["linear_rgb8_down_16k"] = all["linear_rgb8_down"];
   for (const int degrees : {30, 0, 1, 45, 90}) {
     const std::string suffix = degrees == 30 ? "" : "_by" + std::to_string(degrees);

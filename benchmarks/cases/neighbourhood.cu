@@ -17,15 +17,21 @@ struct sobel_magnitude {
 
 void bench::add_neighbourhood_cases(case_list& cases) {
   const shape same = cases.same_size();
-  for (const int side : {3, 15}) {
-    cases.add<std::uint8_t>("erode" + std::to_string(side) + "_gray8", same,
-                            [=](auto in, auto out, auto stream) { return gi::erode(in, out, {side, side}, stream); });
-  }
-  for (const int side : {5, 15, 63}) {
-    cases.add<uchar3>("gauss" + std::to_string(side) + "_rgb8", same, [=](auto in, auto out, auto stream) {
+  const auto erode = [](int side) {
+    return [=](auto in, auto out, auto stream) { return gi::erode(in, out, {side, side}, stream); };
+  };
+  const auto blur = [](int side) {
+    return [=](auto in, auto out, auto stream) {
       return gi::gaussian_blur(in, out, {side, side}, 0, gi::border::reflect_101, stream);
-    });
-  }
+    };
+  };
+  for (const int side : {3, 15}) cases.add<std::uint8_t>("erode" + std::to_string(side) + "_gray8", same, erode(side));
+  for (const int side : {5, 15, 63}) cases.add<uchar3>("gauss" + std::to_string(side) + "_rgb8", same, blur(side));
+
+  const shape small{cases.sized({224, 224}), cases.sized({224, 224})};
+  cases.add<std::uint8_t>("erode3_gray8_small", small, erode(3));
+  for (const int side : {5, 15}) cases.add<uchar3>("gauss" + std::to_string(side) + "_rgb8_small", small, blur(side));
+
   cases.add<float>("gauss5_f32", same, [](auto in, auto out, auto stream) {
     return gi::gaussian_blur(in, out, {5, 5}, 0, gi::border::reflect_101, stream);
   });
