@@ -4,6 +4,7 @@
 #include <gpuimg/engine/band_products.cuh>
 #include <gpuimg/engine/finished_tile.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
+#include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
@@ -21,6 +22,7 @@ struct band_engine {
                                         .threads = shape::threads,
                                         .registers = shape::registers(channel_count<core_pixel>),
                                         .prepares = true,
+                                        .early_blocks = shape::early_blocks,
                                         .sizes_storage = true,
                                         .is_long = true};
 
@@ -61,9 +63,15 @@ struct band_engine {
   }
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect, const plan&) {
-    const auto& stencil = core_of(source).stencil;
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile, const plan&) {
+    const core_type& core = core_of(source);
+    const auto& stencil = core.stencil;
     block.warp_phase([&](unsigned thread) {
+      if (block.is_early) {
+        rect read = intersection(core.reach(core_area(source, tile)), whole(core.size()));
+        read.height = min_of(read.height, shape::prefetched_bands * rows);
+        prefetch_chain<threads, 4, 128>(core.source, read, thread);
+      }
       products::template fill_table<false>(shared.across, stencil.sides.width, thread,
                                            [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
       products::template fill_table<true>(shared.down, stencil.sides.height, threads - 1 - thread,

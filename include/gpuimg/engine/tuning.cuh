@@ -342,6 +342,8 @@ struct band {
   static constexpr int registers(int channels) { return channels == 1 ? 64 : 80; }
   static constexpr int least_taps = 18;  ///< Of both sides together. Fewer are the Stencil engine's.
   static constexpr int tallest = 512;
+  static constexpr int early_blocks = 512;  ///< How many prefetch the first bands of their tile.
+  static constexpr int prefetched_bands = 2;
 };
 
 struct slide {
