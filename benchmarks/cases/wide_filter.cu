@@ -4,7 +4,6 @@
 void bench::add_wide_filter_cases(case_list& cases) {
   using grey = std::uint8_t;
   const shape same{uhd, uhd};
-  cases.add<uchar3>("gamma_rgb8", same, [](auto in, auto out, auto stream) { return gi::gamma(in, out, 2.2, stream); });
   cases.add<uchar3, float3>("srgb_to_linear", same,
                             [](auto in, auto out, auto stream) { return gi::srgb_to_linear(in, out, stream); });
 
