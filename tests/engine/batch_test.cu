@@ -159,6 +159,19 @@ TEST_CASE("A list is a destination too, and nothing between its images is writte
   });
 }
 
+TEST_CASE("Each block finds its image in a long list, past empty images and those of several patches") {
+  const without_graphs lists_are_freed;
+  const int count = GENERATE(32, 33, 1024, 1025);  // The search takes one more round after each power of 32.
+  CAPTURE(count);
+  std::vector<gi::rect> rows(count);
+  for (int y = 0; y < count; ++y) rows[y] = {0, y, y % 7 == 0 ? 0 : y % 5 == 0 ? 260 : 3, 1};
+  const auto source = noise<uchar3>({260, count}, 1);
+  const auto canvas = noise<uchar3>(source.size, 2);
+  require_same(run(
+                   canvas, [&](auto in, auto out) { return gi::copy(listed(in, rows), listed(out, rows)); }, source),
+               draw(source.size, [&](int x, int y) { return x < rows[y].width ? source(x, y) : canvas(x, y); }));
+}
+
 TEST_CASE("Batches refuse counts that differ, bad strides, overlaps and any one bad image") {
   gi::host_image<float> a({8, 8}), b({8, 8});
   const auto row = a.subview({0, 0, 8, 1});

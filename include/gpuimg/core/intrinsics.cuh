@@ -43,6 +43,18 @@ GPUIMG_DETAIL_INLINE int same_in_warp(int value) {
 #endif
 }
 
+/// For how many lanes from 0 to 31 `test(lane)` holds. A whole warp calls this, and each lane makes its own test.
+template <class Test>
+GPUIMG_DETAIL_INLINE int count_lanes(Test test) {
+#ifdef __CUDA_ARCH__
+  return __popc(__ballot_sync(~0U, test(int(threadIdx.x % 32))));
+#else
+  int count = 0;
+  for (int lane = 0; lane < 32; ++lane) count += int(test(lane));
+  return count;
+#endif
+}
+
 /// The selector for `permute_bytes` that takes these bytes, lowest first.
 GPUIMG_HOST_DEVICE constexpr word byte_order(int a, int b, int c, int d) { return word(a | b << 4 | c << 8 | d << 12); }
 

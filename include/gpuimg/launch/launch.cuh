@@ -35,6 +35,7 @@ __global__ void __launch_bounds__(Engine::traits.threads,
     engine_kernel(const __grid_constant__ job<Engine, Source> first, const __grid_constant__ Destinations destinations,
                   const __grid_constant__ tile_grid grid) {
   constexpr engine_traits traits = Engine::traits;
+  static_assert(!batch_traits<Destinations>::varies || traits.threads % 32 == 0, "whole warps search a list");
   if constexpr (facts_of<Source>.calls_user) static_cast<void>(&name_user_functions<Source>);
   typename Engine::storage& shared = storage_of_block<Engine>();
   const auto lines = unsigned(grid.lines);

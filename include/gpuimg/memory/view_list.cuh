@@ -57,16 +57,17 @@ struct list_view {
   GPUIMG_HOST_DEVICE int count() const { return images; }
   GPUIMG_HOST_DEVICE View operator[](int index) const { return images > 0 ? entries[index].view : View(); }
 
-  /// A block waits for each round of the search, so a round cuts the range in four.
+  /// A block waits for each round of the search, so the lanes of each warp together cut the range in 32.
   GPUIMG_DETAIL_INLINE int image_of_patch(int number) const {
     int index = 0;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int left = images; left > 1;) {
-      left = (left + 3) >> 2;
-      const auto is_reached = [&](int at) {
-        return int(entries[min_of(at, images - 1)].first_patch <= number) & int(at < images);
-      };
-      index += left * (is_reached(index + left) + is_reached(index + 2 * left) + is_reached(index + 3 * left));
+    for (int stride = images; stride > 1;) {
+      stride = divide_up(stride, 32);
+      const int reached = count_lanes([&](int lane) {
+        const int at = index + lane * stride;
+        return at < images && entries[at].first_patch <= number;
+      });
+      index += (reached - 1) * stride;
     }
     return index;
   }
