@@ -148,8 +148,8 @@ struct stencil_engine {
   }
 
   /// The same for all the rows from `top` on. A small image is done when its top and bottom are, so their loads must be
-  /// in flight together, which a branch would prevent. A row that cannot be loaded first gets the image's middle row,
-  /// and is mended afterwards.
+  /// in flight together, which a branch would prevent. In place of a row that cannot be loaded, the image's middle row
+  /// is loaded, and replaced afterwards.
   GPUIMG_DETAIL_INLINE static auto read_edge_rows(const input_type& input, int x, int top) {
     const int height = input.size().height;
     // Folding a row is a call, which waits for the loads before it. So all are folded first.
