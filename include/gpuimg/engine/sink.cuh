@@ -67,6 +67,10 @@ struct tile_sink : tile_rows<Shape> {
   }
 
  private:
+  /// Up to four small elements a lane take fewer instructions than shifting them into words, if a turn fills a sector.
+  static constexpr bool copies_by_elements =
+      element_bytes <= 2 && element_bytes == alignof(element) && width <= 4 * lanes && lanes * element_bytes >= 32;
+
   /// Where a thread is in the tile.
   struct cursor {
     int x;
@@ -175,6 +179,8 @@ struct tile_sink : tile_rows<Shape> {
         if (whole_vectors) {
           copy_whole_row(from, address(at, p), Shape::narrows ? columns * int(sizeof(element)) : row_bytes,
                          int(thread % lanes));
+        } else if constexpr (copies_by_elements) {
+          copy_elements(from, address(at, p), columns, int(thread % lanes));
         } else {
           copy_any_row(from, address(at, p), columns * int(sizeof(element)), int(thread % lanes));
         }
@@ -212,6 +218,15 @@ struct tile_sink : tile_rows<Shape> {
     for (int turn = 0; turn < row_bytes / vector_bytes; turn += lanes) {
       if ((turn + lanes) * vector_bytes <= bytes || (turn + lane) * vector_bytes < bytes)
         (reinterpret_cast<vector*>(to) + word(lane))[turn] = (reinterpret_cast<const vector*>(from) + lane)[turn];
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static void copy_elements(const unsigned char* from, unsigned char* to, int count, int lane) {
+    using piece = chunk<element_bytes>;
+    GPUIMG_DETAIL_UNROLL
+    for (int turn = 0; turn < width; turn += lanes) {
+      if (lane < count - turn)
+        (reinterpret_cast<piece*>(to) + word(lane))[turn] = (reinterpret_cast<const piece*>(from) + lane)[turn];
     }
   }
 
