@@ -160,8 +160,8 @@ struct pillow_float_resampler : pillow_resampler<P, Axis> {
   GPUIMG_DETAIL_INLINE tap_window<row_weights> column(int x) const { return window_at(this->horizontal, x); }
 
   GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 4>& run, const row_weights& weights) {
-    return as_run(
-        make_pixel<sum_type>([&](int c) { return dot(weights, [&](int k) { return detail::unpack(run[k])[c]; }); }));
+    return as_run(make_pixel<sum_type>(
+        [&](int c) { return dot(weights, [&](int k) { return to_real<float>(detail::unpack(run[k])[c]); }); }));
   }
 
   template <int N>
@@ -204,7 +204,7 @@ GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vert
   constexpr bool may_be_short = !std::is_same_v<Filter, pillow_filter<pillow_curve::lanczos>>;
   if constexpr (may_be_short && has_byte_channels<P>) {
     return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
-  } else if constexpr (may_be_short && std::is_same_v<channel_t<P>, float> && channel_count<P> <= 4) {
+  } else if constexpr (may_be_short && std::is_same_v<real_t<channel_t<P>>, float> && channel_count<P> <= 4) {
     return pillow_float_resampler<P, pillow_axis<Filter, Axis>>{any};
   } else {
     return any;
