@@ -2,6 +2,7 @@
 #include <string>
 
 #include "support/splitting.cuh"
+#include "support/warp_reference.cuh"
 
 namespace {
 
@@ -39,9 +40,79 @@ TEMPLATE_TEST_CASE("area sums straight from memory up to sixteen taps", "", grey
     return views::resize(size, gi::filter::area) | views::flip(gi::axis::y);
   };
   for (const gi::extent size : {gi::extent{107, 36}, {69, 23}, {33, 11}, {500, 20}})
-    require_form("area", source, shrunk_to(size));
+    require_form("bin", source, shrunk_to(size));
   require_form("separable", source, shrunk_to({30, 10}));
-  require_form("area", noise<TestType>({3, 9}), shrunk_to({1, 1}));
+  require_form("bin", noise<TestType>({3, 9}), shrunk_to({1, 1}));
+}
+
+TEST_CASE("area walks as it grows") {
+  require_form("walk", noise<uchar3>({70, 30}), views::resize({161, 77}, gi::filter::area));
+}
+
+TEMPLATE_TEST_CASE("Pillow's filters walk over 16-bit values while they have four taps", "", std::uint16_t, short3) {
+  const auto source = noise<TestType>({70, 30});
+  require_form("walk", source, views::resize({161, 77}, gi::filter::pillow_bicubic));
+  require_form("walk", source, views::resize({40, 17}, gi::filter::pillow_bilinear));
+}
+
+TEST_CASE("Bytes take narrow tiles before they take segments") {
+  const auto source = noise<uchar3>({700, 400});
+  for (const gi::extent size : {gi::extent{29, 17}, {21, 12}, {17, 10}}) {
+    const auto shrink = views::resize(size, gi::filter::pillow_bicubic);
+    const auto chain = view_of(source) | shrink;
+    using engine = gi::detail::separable_engine<std::remove_const_t<decltype(chain)>, gi::host_view<uchar3>, false>;
+    REQUIRE(!engine::make_plan(chain, 1000).is_segmented());
+    require_form("separable", source, shrink);
+  }
+}
+
+// Which tile a call gets depends on the GPU.
+TEMPLATE_TEST_CASE("A wide filter gives the same bits in tiles of every size that is tried", "", uchar3, float) {
+  using namespace gi::detail;
+  using shape = tuning::separable;
+  const only_placings only({{1, 3, 0}});
+  const auto source = noise<TestType>({90, 150});
+  const auto shrink = views::resize({37, 67}, gi::filter::pillow_lanczos);
+  const auto expected = draw({37, 67}, view_of(source) | shrink);
+  for (std::size_t i = 0; i < std::size(shape::widths); ++i) {
+    const gi::extent tile{shape::widths[i], shape::heights[i % std::size(shape::heights)]};
+    CAPTURE(tile.width, tile.height);
+    const auto in_those_tiles = [&]<class Out>(auto in, Out out) {
+      auto chain = in | shrink;
+      using engine = separable_engine<decltype(chain), Out, false>;
+      const auto across = axis_plan::of(chain.resampler.horizontal, tile.width, engine::pool().x);
+      const auto down = axis_plan::of(chain.resampler.vertical, tile.height, engine::pool().y);
+      REQUIRE(engine::pool().holds(across, down));
+      performance runner{cudaStreamPerThread};
+      return run_job(job<engine, decltype(chain)>{chain, engine::pool().lay_out(across, down)}, as_destinations(out),
+                     runner);
+    };
+    require_same(run<TestType>(expected.size, in_those_tiles, source), expected);
+  }
+}
+
+// Under test, an image is small if it has an odd width and at most four tiles.
+TEMPLATE_TEST_CASE("A small image is spread over the GPU, up to the longest side that fits", "", grey, uchar3, float4) {
+  constexpr int longest = sizeof(TestType) > 8 ? 15 : 31;
+  for (const gi::extent size : {gi::extent{1, 1}, {3, 30}, {61, 15}, {127, 7}}) {
+    const auto source = noise<TestType>(size);
+    for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}}) {
+      require_form("spread", source, views::erode(sides));
+      require_form("spread", source, views::box_blur(sides));
+    }
+    REQUIRE(engines_for(source, views::box_blur({3, longest + 1})) != "spread");
+    REQUIRE(engines_for(source, views::erode({5, 5}, gi::shape::cross)) != "spread");
+  }
+}
+
+TEST_CASE("A small image is spread with every border, and between other steps") {
+  const auto source = noise<uchar3>({45, 13});
+  for_each_border(
+      [&](auto border, outside) { require_form("spread", source, views::gaussian_blur({7, 31}, 0, border)); });
+  // The first column of tiles shows nothing of the blur.
+  require_form("spread", source,
+               views::crop({2, 1, 40, 11}) | views::gaussian_blur({5, 3}) | views::flip(gi::axis::both) |
+                   views::pad({63, 16}, {35, 2}));
 }
 
 TEST_CASE("Grey pixels that share their loads find their own windows") {

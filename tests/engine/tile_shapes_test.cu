@@ -4,6 +4,8 @@
 namespace {
 
 constexpr gi::extent usual_sizes[] = {{224, 224}, {500, 375}, {640, 480}, {1920, 1080}, {3840, 2160}, {7680, 4320}};
+constexpr gi::detail::tuning::chip h100{132, 228 * 1024, 9};
+constexpr gi::detail::tuning::chip small_chips[] = {{8, 164 * 1024, 8}, {40, 64 * 1024, 7}};  // An Orin Nano, a T4.
 
 double tile_count(gi::extent size, gi::extent tile) {
   return std::ceil(double(size.width) / tile.width) * std::ceil(double(size.height) / tile.height);
@@ -19,7 +21,7 @@ TEST_CASE("Tiles that are made small to fill a large GPU at most double what a w
       const auto chain = gi::host_view<const uchar3>(nullptr, from) | gi::views::resize(to, gi::filter::pillow_lanczos);
       const auto quads_read = [&](int images) {
         using engine = gi::detail::separable_engine<std::remove_const_t<decltype(chain)>, gi::host_view<uchar3>, false>;
-        const auto plan = engine::make_plan(chain, images);
+        const auto plan = engine::refine(engine::make_plan(chain, images), chain, images, h100);
         return tile_count(to, plan.tile()) * plan.across.segment * plan.down.segment;
       };
       CAPTURE(from.width, ratio);
@@ -28,10 +30,24 @@ TEST_CASE("Tiles that are made small to fill a large GPU at most double what a w
   }
 }
 
+TEST_CASE("A wide filter's tiles keep a small GPU busy, and read the source at most twice") {
+  for (const auto chip : small_chips) {
+    for (const gi::extent from : usual_sizes) {
+      const gi::extent to{from.width / 3, from.height / 3};
+      auto chain = gi::host_view<const uchar3>(nullptr, from) | gi::views::resize(to, gi::filter::pillow_bicubic);
+      using engine = gi::detail::separable_engine<decltype(chain), gi::host_view<uchar3>, false>;
+      const auto plan = engine::refine(engine::make_plan(chain, 1), chain, 1, chip);
+      const gi::extent tile = plan.tile();
+      CAPTURE(chip.multiprocessors, from.width, tile.width, tile.height);
+      REQUIRE(tile_count(to, tile) >= 0.5 * chip.multiprocessors);
+      REQUIRE((tile.width + 3) * (tile.height + 3) <= 2 * tile.width * tile.height);  // A window is four ratios long.
+    }
+  }
+}
+
 TEST_CASE("A fused chain's tiles fit a small GPU, keep it busy, and are not mostly halo") {
   using namespace gi::detail;
-  // Like a Jetson Orin Nano's, and a T4's.
-  for (const tuning::chip chip : {tuning::chip{8, 164 * 1024, 8}, tuning::chip{40, 64 * 1024, 7}}) {
+  for (const tuning::chip chip : small_chips) {
     for (const gi::extent size : usual_sizes) {
       const auto source =
           gi::host_view<const uchar3>(nullptr, size) | gi::views::gaussian_blur({5, 5}) | gi::views::dilate({3, 3});

@@ -64,14 +64,9 @@ struct band_engine {
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile, const plan&) {
-    const core_type& core = core_of(source);
-    const auto& stencil = core.stencil;
+    const auto& stencil = core_of(source).stencil;
     block.warp_phase([&](unsigned thread) {
-      if (block.is_early) {
-        rect read = intersection(core.reach(core_area(source, tile)), whole(core.size()));
-        read.height = min_of(read.height, shape::prefetched_bands * rows);
-        prefetch_chain<threads, 4, 128>(core.source, read, thread);
-      }
+      if (block.is_early) prefetch_reach<threads, 4, 128, shape::prefetched_bands * rows>(source, tile, thread);
       products::template fill_table<false>(shared.across, stencil.sides.width, thread,
                                            [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
       products::template fill_table<true>(shared.down, stencil.sides.height, threads - 1 - thread,

@@ -59,7 +59,7 @@ class byte_walk {
                                            plan planned) {
     if (is_outside(source, tile)) return;
     block.phase([&](unsigned thread) {
-      prefetch_chain<shape::threads, 8>(core_of(source).source, core_of(source).reach(core_area(source, tile)), thread);
+      prefetch_reach<shape::threads, 8, 64>(source, tile, thread);
       if (int(thread) < sink::width + tile.height)
         find_weights(shared, source, tile, planned.quads, direction_of(source), int(thread));
     });

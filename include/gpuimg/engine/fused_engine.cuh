@@ -88,9 +88,7 @@ struct fused_engine {
     if constexpr (reads_shared_stage<Chain>) {
       each_stage_read(chain, area, [](const auto& stage, rect part) { prefetch_stages(stage.source, part); });
     } else if constexpr (traits_of_step<core>.knows_reach) {
-      thread_group<threads>::warp_phase([&](unsigned thread) {
-        prefetch_chain<threads, 8, 128>(core_of(chain).source, core_of(chain).reach(core_area(chain, area)), thread);
-      });
+      thread_group<threads>::warp_phase([&](unsigned thread) { prefetch_reach<threads, 8>(chain, area, thread); });
     }
   }
 

@@ -36,6 +36,17 @@ GPUIMG_DETAIL_INLINE void prefetch_chain(const Image& image, rect area, unsigned
   });
 }
 
+/// The same for what the core of `chain` reads to make `tile`. With `MostRows`, only for the first rows of that.
+template <int Threads, int Lanes, int Bytes = 128, int MostRows = 0, class Chain>
+GPUIMG_DETAIL_INLINE void prefetch_reach(const Chain& chain, rect tile, unsigned thread) {
+  const auto& input = core_of(chain).source;
+  rect read = core_of(chain).reach(core_area(chain, tile));
+  // From a column in the border, the lanes' steps could skip a row's first line.
+  if constexpr (is_bordered<source_t<core_t<Chain>>>) read = intersection(read, whole(input.size()));
+  if constexpr (MostRows > 0) read.height = min_of(read.height, MostRows);
+  prefetch_chain<Threads, Lanes, Bytes>(input, read, thread);
+}
+
 /// To L1, for pixels of whole words, and as many rows as `unused` has room for. A prefetch stops at L2, so this copies
 /// a word of each sector to `unused`, in shared memory, and does not wait. `finish_warming` must follow.
 template <int Threads, class Image, int Room>

@@ -3,6 +3,7 @@
 
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/separable_band.cuh>
+#include <gpuimg/engine/separable_search.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
 namespace gpuimg::detail {
@@ -54,18 +55,29 @@ struct separable_engine {
     point corner;  ///< The tile's. The pass across needs every register, so it is read back from here.
   };
 
+  GPUIMG_HOST_DEVICE static constexpr separable_pool pool() {
+    return {pool_bytes,
+            {source_quad::bytes, sizeof(typename across_weights::weights), fits_matrices<channel, count>},
+            {sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>}};
+  }
+
   GPUIMG_HOST_DEVICE static plan make_plan(const Source& source, int images) {
     const resampler_type& resampler = core_of(source).resampler;
-    constexpr quad_sizes across{source_quad::bytes, sizeof(typename across_weights::weights),
-                                fits_matrices<channel, count>};
-    constexpr quad_sizes down{sum_quad::bytes, sizeof(typename down_weights::weights), fits_matrices<middle, count>};
-    const separable_plan one_part = plan_separable(resampler.horizontal, resampler.vertical,
-                                                   {source.size(), images, sink::multiple}, pool_bytes, across, down);
+    const separable_plan one_part =
+        plan_separable(resampler.horizontal, resampler.vertical, {source.size(), images, sink::multiple}, pool());
     if constexpr (Segmented) {
       return plan_parts(one_part, resampler.horizontal, resampler.vertical, source.size().height);
     } else {
       return one_part;
     }
+  }
+
+  /// Improves on a plan that has no segments.
+  static separable_plan refine(const separable_plan& start, const Source& source, int images, tuning::chip chip) {
+    const int blocks =
+        clamp(chip.shared_bytes / tuning::shared_bytes, 1, tuning::blocks_for(traits.registers, shape::threads));
+    return fastest_plan(core_of(source), {source.size(), images, sink::multiple}, pool(), start, chip.multiprocessors,
+                        blocks);
   }
 
   template <class Block>

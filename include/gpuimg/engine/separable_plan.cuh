@@ -56,37 +56,67 @@ struct separable_work {
   int multiple;
 };
 
+/// The shared memory that a tile's plan must fit, and what a quad takes of it across (`x`) and down (`y`).
+struct separable_pool {
+  int bytes;
+  quad_sizes x;
+  quad_sizes y;
+
+  /// Whether the pass across leaves a fair share to the pass down.
+  GPUIMG_HOST_DEVICE bool leaves_room(const axis_plan& across) const {
+    return band_bytes(across) + across.weight_count() * x.weights <= bytes * 5 / 8;
+  }
+
+  GPUIMG_HOST_DEVICE bool holds(const axis_plan& across, const axis_plan& down) const {
+    const std::int64_t results = eights(down) * tuning::separable::lanes * 4;
+    return band_at(across, down) + max_of(band_bytes(across), max_of(scratch_bytes(down), results)) <= bytes;
+  }
+
+  GPUIMG_HOST_DEVICE separable_plan lay_out(const axis_plan& across, const axis_plan& down) const {
+    return {across, down, int(across.weight_count() * x.weights), int(sums_at(across, down)),
+            int(band_at(across, down))};
+  }
+
+ private:
+  // Tensor cores take outputs eight at a time, and read a little past a line.
+  GPUIMG_HOST_DEVICE static std::int64_t eights(const axis_plan& axis) { return round_up(axis.outputs, 8); }
+
+  GPUIMG_HOST_DEVICE static std::int64_t scratch_bytes(const axis_plan& axis) {
+    return axis.weight_count() * std::int64_t{4 * sizeof(double)};
+  }
+
+  GPUIMG_HOST_DEVICE std::int64_t band_bytes(const axis_plan& across) const {
+    return max_of((std::int64_t{tuning::separable::lanes} * across.pitch + 8) * x.values, scratch_bytes(across));
+  }
+
+  GPUIMG_HOST_DEVICE std::int64_t sums_at(const axis_plan& across, const axis_plan& down) const {
+    return across.weight_count() * x.weights + down.weight_count() * y.weights;
+  }
+
+  GPUIMG_HOST_DEVICE std::int64_t band_at(const axis_plan& across, const axis_plan& down) const {
+    return sums_at(across, down) + round_up<std::int64_t>((eights(across) * down.pitch + 8) * y.values, 32);
+  }
+};
+
+/// A large tile that fits the pool, in segments if need be. It is quick enough for a block to find for its own image.
 template <class Axis>
 GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const Axis& vertical, separable_work work,
-                                                 int pool, quad_sizes x, quad_sizes y) {
+                                                 const separable_pool& pool) {
   using shape = tuning::separable;
   const extent size = work.size;
   const auto halved = [&](const axis_plan& axis) { return round_up((axis.outputs + 1) / 2, work.multiple); };
-  axis_plan across = axis_plan::of(horizontal, min_of(size.width, shape::lanes), x);
-  axis_plan down = axis_plan::of(vertical, min_of(size.height, shape::tallest), y);
+  const auto narrower = [&](const axis_plan& axis) { return axis_plan::of(horizontal, halved(axis), pool.x); };
+  axis_plan across = axis_plan::of(horizontal, min_of(size.width, shape::lanes), pool.x);
+  axis_plan down = axis_plan::of(vertical, min_of(size.height, shape::tallest), pool.y);
 
-  // Tensor cores take outputs eight at a time, and read a little past a line.
-  const auto eights = [](const axis_plan& axis) { return std::int64_t{round_up(axis.outputs, 8)}; };
-  const auto scratch = [](const axis_plan& axis) { return axis.weight_count() * std::int64_t{4 * sizeof(double)}; };
-  const auto band_bytes = [&] {
-    return max_of((std::int64_t{shape::lanes} * across.pitch + 8) * x.values, scratch(across));
-  };
-  const auto sum_bytes = [&] { return round_up<std::int64_t>((eights(across) * down.pitch + 8) * y.values, 32); };
-  const auto sums_at = [&] { return across.weight_count() * x.weights + down.weight_count() * y.weights; };
-  const auto across_fits = [&] { return band_bytes() + across.weight_count() * x.weights <= pool * 5 / 8; };
-  const auto all_fits = [&] {
-    return sums_at() + sum_bytes() + max_of(band_bytes(), max_of(scratch(down), eights(down) * shape::lanes * 4)) <=
-           pool;
-  };
-
-  while (across.outputs > shape::warps && !across_fits()) across = axis_plan::of(horizontal, halved(across), x);
+  while (across.outputs > shape::warps && !pool.leaves_room(across)) across = narrower(across);
   // Narrower tiles leave lanes idle, so that is the last resort.
   const axis_plan tallest = down;
-  while (!all_fits() && max_of(across.outputs, down.outputs) > shape::warps) {
+  while (!pool.holds(across, down) && max_of(across.outputs, down.outputs) > shape::warps) {
     if (down.outputs > shape::warps) {
-      down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
+      down = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, pool.y);
     } else {
-      across = axis_plan::of(horizontal, halved(across), x);
+      across = narrower(across);
       down = tallest;
     }
   }
@@ -97,38 +127,30 @@ GPUIMG_HOST_DEVICE separable_plan plan_separable(const Axis& horizontal, const A
   };
   while (std::int64_t{divide_up(size.width, across.outputs)} * divide_up(size.height, down.outputs) <
          divide_up(shape::enough_tiles, work.count)) {
-    const axis_plan narrower = axis_plan::of(horizontal, halved(across), x);
-    const axis_plan shorter = axis_plan::of(vertical, halved(down), y);
-    const bool can_narrow = pays(narrower, across, shape::lanes);
+    const axis_plan shorter = axis_plan::of(vertical, halved(down), pool.y);
+    const bool can_narrow = pays(narrower(across), across, shape::lanes);
     if (pays(shorter, down, shape::lanes / 4) && (down.segment * 4 >= across.segment || !can_narrow)) {
       down = shorter;
     } else if (can_narrow) {
-      across = narrower;
+      across = narrower(across);
     } else {
       break;
     }
   }
 
-  // With a few tiles each, some multiprocessors get one more than the rest. Shorter tiles may share out better.
-  const auto time_with = [&](const axis_plan& rows) {
-    const double tiles =
-        double(divide_up(size.width, across.outputs)) * divide_up(size.height, rows.outputs) * work.count;
-    return std::ceil(tiles / shape::multiprocessors) *
-           (divide_up(rows.segment, shape::lanes / 4) + shape::weights_in_bands);
-  };
-  if (down.outputs > shape::warps && work.count < shape::enough_tiles) {
-    const axis_plan shorter = axis_plan::of(vertical, (down.outputs - 1) / shape::warps * shape::warps, y);
-    if (time_with(shorter) < 0.9 * time_with(down)) down = shorter;
-  }
+  // Segments do without the tensor cores, and cost more than even very narrow tiles do with them.
+  const int columns = min_of(across.outputs, shape::warps);
+  while (pool.x.for_matrices && across.outputs > shape::narrowest && !pool.holds(across, down))
+    across = narrower(across);
 
-  if (!across_fits() || !all_fits()) {
-    across = axis_plan::of(horizontal, min_of(across.outputs, shape::warps), x);
-    down = axis_plan::of(vertical, min_of(down.outputs, shape::warps), y);
-    while (across.segment > 1 && !across_fits())
-      across = axis_plan::of(horizontal, across.outputs, x, across.segment * 3 / 4);
-    while (down.segment > 1 && !all_fits()) down = axis_plan::of(vertical, down.outputs, y, down.segment * 3 / 4);
+  if (!pool.holds(across, down)) {
+    across = axis_plan::of(horizontal, columns, pool.x);
+    while (across.segment > 1 && !pool.leaves_room(across))
+      across = axis_plan::of(horizontal, columns, pool.x, across.segment * 3 / 4);
+    while (down.segment > 1 && !pool.holds(across, down))
+      down = axis_plan::of(vertical, down.outputs, pool.y, down.segment * 3 / 4);
   }
-  return {across, down, int(across.weight_count() * x.weights), int(sums_at()), int(sums_at() + sum_bytes())};
+  return pool.lay_out(across, down);
 }
 
 /// Where an image shrinks across and grows down, many rows of the result come from the same few rows of the source. A

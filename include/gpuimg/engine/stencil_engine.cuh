@@ -63,10 +63,7 @@ struct stencil_engine {
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const plan&) {
-    if (!block.is_early) return;
-    const core_type& core = core_of(source);
-    const rect read = intersection(core.reach(core_area(source, tile)), whole(core.size()));
-    block.warp_phase([&](unsigned thread) { prefetch_chain<threads, 16, 128>(core.source, read, thread); });
+    if (block.is_early) block.warp_phase([&](unsigned thread) { prefetch_reach<threads, 16>(source, tile, thread); });
   }
 
   template <class Block>

@@ -35,6 +35,9 @@ inline constexpr int nested_registers = 168;
 /// How many of a kernel's last blocks let the next kernel start early. Not all do: each signal costs about 0.6 ns.
 inline constexpr int last_blocks = 2048;
 
+/// The time of a tile that does not fit.
+inline constexpr double never = 1e300;
+
 /// How many blocks a multiprocessor holds at that many registers a thread.
 GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
@@ -194,15 +197,15 @@ constexpr walk_shape walk_shape_for(int pixel_bytes, int sum_bytes, int taps, bo
     return pixel_bytes == 3 ? walk_shape{1, 4, 16, 96, 0} : walk_shape{4, 1, 8, 96, 0};
   }
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
-  if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 56, -1};
+  if (pixel_bytes == 3) return growing ? walk_shape{1, 4, 8, 0, 0} : walk_shape{2, 2, 2, 64, -1};
   if (pixel_bytes == 1) return {8, 1, !growing ? 2 : taps == 1 ? 4 : 8, 64, 0};
   if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 12};
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
 /// For a filter that `keeps_quads`. Its weights take long to work out, and two sets of them take more registers.
-constexpr walk_shape walk_shape_for_quads(int pixel_bytes, bool growing) {
-  if (pixel_bytes > 4) return {1, 1, 12, 0, 0};
+constexpr walk_shape walk_shape_for_quads(int sum_bytes, bool growing) {
+  if (sum_bytes > 4) return {1, 1, 12, 0, 0};
   return growing ? walk_shape{4, 1, 16, 96, 0} : walk_shape{2, 1, 6, 64, 0};
 }
 
@@ -224,7 +227,7 @@ struct walk : defaults {
   static constexpr walk_shape chosen =
       to_planes            ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
       : Chain.shares_loads ? walk_shape{2, 4, 4, 72, 0}
-      : Chain.keeps_quads  ? walk_shape_for_quads(PixelBytes, Growing)
+      : Chain.keeps_quads  ? walk_shape_for_quads(SumBytes, Growing)
                            : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
@@ -247,13 +250,11 @@ struct separable : defaults {
   static constexpr int threads = 256;
   static constexpr int length = 1;
   static constexpr int warps = threads / lanes;
+  static constexpr int narrowest = 2;
   static constexpr int tallest = 64;
   static constexpr int shared_bytes = 42 * 1024;
   /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
-  static constexpr int multiprocessors = 132;
-  /// A tile's weights take about as long as this many bands.
-  static constexpr double weights_in_bands = 1.5;
   /// Summing this many taps across takes about as long as making one more part of a tile.
   static constexpr int taps_worth_a_part = 128;
 
@@ -265,6 +266,19 @@ struct separable : defaults {
 
   /// Four bytes a pixel are summed two at a time, and gain from a fourth block whatever steps they have.
   static constexpr int registers_for_halves = 64;
+
+  /// The sides of a tile that the host tries.
+  static constexpr int widths[] = {32, 28, 24, 20, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2};
+  static constexpr int heights[] = {2, 4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 56, 64};
+  /// Once a width takes this many times the best so far, narrower ones are not tried.
+  static constexpr double hopeless = 1.5;
+
+  /// How long a multiprocessor takes over its `tiles`, if it holds `blocks` at once. Each makes its `rows` from `bands`
+  /// that are `quads` wide. The numbers are fitted to the times of 36 resizes at about a hundred tile sizes each.
+  static double time(int quads, int bands, int rows, double tiles, int blocks) {
+    const int one_tile = 28 + bands * (6 + quads) + 12 * divide_up(rows, warps);
+    return one_tile * (4 * tiles + std::ceil(tiles) + 15 * std::ceil(tiles / blocks));
+  }
 };
 
 /// It shares its kernel with the Separable engine, and so its shape.
@@ -289,7 +303,7 @@ constexpr int byte_walk_runs(int channels) { return channels <= 2 ? 2 : 1; }
 /// How many quads of taps it walks at the most. With more, the Separable engine is faster.
 constexpr int byte_walk_quads(int channels, bool ratios_vary) { return channels <= 2 || ratios_vary ? 3 : 2; }
 
-struct area : defaults {
+struct bin : defaults {
   static constexpr int threads = 256;
   static constexpr int length = 1;
   static constexpr int height = 8;
@@ -323,6 +337,24 @@ struct stencil : defaults {
   static constexpr bool loads_edge_at_once = Side > 0 && !Fused;
   static constexpr int early_blocks = loads_edge_at_once ? 2560 : 0;  ///< How many prefetch their tile.
   static constexpr bool narrows = true;
+};
+
+/// `SumBytes` is what one pixel's sums take.
+template <int SumBytes>
+struct spread : defaults {
+  static constexpr bool one_pass = true;
+  static constexpr int threads = 256;
+  static constexpr int length = 1;
+  static constexpr int loads = 2;                          ///< That a thread has in flight.
+  static constexpr int longest = SumBytes <= 8 ? 31 : 15;  ///< Of a stencil's sides.
+
+  /// Past three or four tiles a multiprocessor, and fewer with many taps, the engines that share work are faster. Under
+  /// test, small images reach both answers.
+  static constexpr bool suits(extent size, int images, int taps, chip gpu) {
+    const double tiles = double(divide_up(size.width, lanes)) * divide_up(size.height, threads / lanes) * images;
+    if (emulates_gpu) return tiles <= 4 && size.width % 2 == 1;
+    return tiles * max_of(taps / 16.0, 1.0) <= 3.5 * gpu.multiprocessors;
+  }
 };
 
 /// From so many taps on, of both sides together, a weighted stencil over floats is faster as two launches.
@@ -433,7 +465,6 @@ struct fused {
   static constexpr int threads = 256;
   static constexpr extent step{16, 4};  ///< A tile's sides are multiples of these.
   static constexpr extent largest{768, 128};
-  static constexpr double never = 1e300;
 
   GPUIMG_HOST_DEVICE static constexpr int registers(int pixel_bytes, bool varies, bool has_stencil) {
     return pixel_bytes > 4 || varies || (pixel_bytes > 2 && has_stencil) ? 128 : 80;

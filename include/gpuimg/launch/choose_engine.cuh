@@ -1,15 +1,16 @@
 // Which engine runs a chain.
 #pragma once
 
-#include <gpuimg/engine/area_engine.cuh>
 #include <gpuimg/engine/band_engine.cuh>
 #include <gpuimg/engine/bent_engine.cuh>
+#include <gpuimg/engine/bin_engine.cuh>
 #include <gpuimg/engine/choice.cuh>
 #include <gpuimg/engine/column_engine.cuh>
 #include <gpuimg/engine/plain_engine.cuh>
 #include <gpuimg/engine/rank_engine.cuh>
 #include <gpuimg/engine/run_engine.cuh>
 #include <gpuimg/engine/slide_engine.cuh>
+#include <gpuimg/engine/spread_engine.cuh>
 #include <gpuimg/engine/stencil_engine.cuh>
 #include <gpuimg/engine/tile_engine.cuh>
 #include <gpuimg/engine/turn_engine.cuh>
@@ -47,6 +48,18 @@ auto plan_form(const Source& source, int images, [[maybe_unused]] int index = 0)
   }
 }
 
+/// As `plan_form`, unless the image is small enough for the Spread engine.
+template <class Destination, class... Form, class Source>
+auto plan_form_or_spread(const Source& source, int images, int index) {
+  if constexpr (can_spread<Source, Destination>) {
+    using spread = spread_engine<Source, Destination>;
+    return plan_form<Destination, Form..., spread>(source, images,
+                                                   spread::suits(source, images) ? int(sizeof...(Form)) : index);
+  } else {
+    return plan_form<Destination, Form...>(source, images, index);
+  }
+}
+
 /// `Large` is the form for large sides, if there is one. `is_large` says whether they are.
 template <class Destination, class... Large, class Source>
 auto choose_stencil_form(const Source& source, int images, bool is_large) {
@@ -57,10 +70,10 @@ auto choose_stencil_form(const Source& source, int images, bool is_large) {
   if constexpr (has_byte_channels<pixel_t<core>> && is_loadable<source_t<core>> && keeps_sides) {
     const extent sides = core_of(source).stencil.sides;
     const int form = is_large ? 3 : sides == extent{3, 3} ? 1 : sides == extent{5, 5} ? 2 : 0;
-    return plan_form<Destination, any_sides, stencil_engine<Source, Destination, 3>,
-                     stencil_engine<Source, Destination, 5>, Large...>(source, images, form);
+    return plan_form_or_spread<Destination, any_sides, stencil_engine<Source, Destination, 3>,
+                               stencil_engine<Source, Destination, 5>, Large...>(source, images, form);
   } else {
-    return plan_form<Destination, any_sides, Large...>(source, images, int(is_large));
+    return plan_form_or_spread<Destination, any_sides, Large...>(source, images, int(is_large));
   }
 }
 
@@ -160,7 +173,8 @@ auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] i
     }
     // Here the plan picks the form.
     const segmented_plan plan = segmented::make_plan(source, images);
-    return plan.is_segmented() ? choice(segmented{}, plan) : choice(whole{}, plan);
+    if (plan.is_segmented()) return choice(segmented{}, plan);
+    return choice(whole{}, whole::refine(plan, source, images, current_chip<Source>()));
   }
 }
 
@@ -181,16 +195,18 @@ template <class Destination, class Source>
 auto choose_for_area(const Source& source, int images) {
   using pixel = pixel_t<core_t<Source>>;
   using two_taps = short_engine<Source, Destination, 2, false>;
+  using growing = short_engine<Source, Destination, 2, true>;
   using four_taps = short_engine<Source, Destination, 4, false>;
   const auto& resampler = core_of(source).resampler;
   const int taps = resampler.most_taps();
-  const int form = taps > 4 ? -1 : int(taps > 2);
+  const bool grows = tuning::is_growing(2, resampler.vertical.axis.step, source.size(), images);
+  const int form = taps > 4 ? -1 : taps > 2 ? 2 : int(grows);
   if constexpr (has_byte_channels<pixel> && channel_count<pixel> <= 4 && is_loadable<source_t<core_t<Source>>, true>) {
-    const bool is_direct = form < 0 && tuning::area::suits(channel_count<pixel>, taps, resampler.vertical.axis.step);
-    return choose_for_wide_filter<Destination, two_taps, four_taps, area_engine<Source, Destination>>(
-        source, images, is_direct ? 2 : form);
+    const bool has_bins = form < 0 && tuning::bin::suits(channel_count<pixel>, taps, resampler.vertical.axis.step);
+    return choose_for_wide_filter<Destination, two_taps, growing, four_taps, bin_engine<Source, Destination>>(
+        source, images, has_bins ? 3 : form);
   } else {
-    return choose_for_wide_filter<Destination, two_taps, four_taps>(source, images, form);
+    return choose_for_wide_filter<Destination, two_taps, growing, four_taps>(source, images, form);
   }
 }
 

@@ -117,19 +117,19 @@ bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
   const auto time_with = [&](extent tile) {
     const fusion_estimate estimate = lay_out(work, tile, team_bytes);
     const int blocks = blocks_held(work, estimate, chip);
-    if (blocks == 0) return shape::never;
+    if (blocks == 0) return tuning::never;
     const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height) * images;
     return shape::time(estimate.work, tiles / chip.multiprocessors, blocks);
   };
 
   extent best = shape::step;
   double least = time_with(best);
-  if (least == shape::never) return false;
+  if (least == tuning::never) return false;
   const auto seek = [&](extent tile, int extent::* side) {
     const int most = min_of(shape::largest.*side, size_varies<Source> ? max_side : size.*side + shape::step.*side - 1);
     for (tile.*side = shape::step.*side; tile.*side <= most; tile.*side += shape::step.*side) {
       const double time = time_with(tile);
-      if (time == shape::never) break;
+      if (time == tuning::never) break;
       if (time < least) least = time, best = tile;
     }
   };

@@ -1,4 +1,4 @@
-// The Area engine, for a wide filter over bytes whose windows hardly overlap.
+// The Bin engine, for a wide filter over bytes whose windows hardly overlap.
 #pragma once
 
 #include <gpuimg/engine/outside.cuh>
@@ -10,18 +10,18 @@ namespace gpuimg::detail {
 /// Such windows share too few pixels to be worth staging. So a thread sums its own straight from memory, and only the
 /// weights lie in shared memory.
 template <class Source, class Destination>
-class area_engine {
+class bin_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using core_pixel = pixel_t<core_type>;
   using resampler_type = typename core_type::resampler_type;
-  using shape = tuning::area;
+  using shape = tuning::bin;
   using sink = tile_sink<Destination, shape>;
   using byte_weights = quad_sum<std::uint8_t>::weights;
   static constexpr int lines = sink::width + shape::height;  ///< The tile's columns, and then its rows.
 
  public:
-  static constexpr engine_traits traits{.name = "area", .threads = shape::threads, .prepares = true};
+  static constexpr engine_traits traits{.name = "bin", .threads = shape::threads, .prepares = true};
 
   /// A line's weights start at its first tap, and end in zeros.
   struct storage {
@@ -42,9 +42,8 @@ class area_engine {
                                            plan planned) {
     if (is_outside(source, tile)) return;
     block.phase([&](unsigned thread) {
-      const core_type& core = core_of(source);
-      if (core.resampler.horizontal.axis.step * sizeof(core_pixel) < shape::most_prefetched_bytes)
-        prefetch_chain<shape::threads, 8, 128>(core.source, core.reach(core_area(source, tile)), thread);
+      if (core_of(source).resampler.horizontal.axis.step * sizeof(core_pixel) < shape::most_prefetched_bytes)
+        prefetch_reach<shape::threads, 8>(source, tile, thread);
       GPUIMG_DETAIL_NO_UNROLL
       for (int item = int(thread); item < lines * planned.quads; item += shape::threads)
         find_weights(shared, source, tile, item % lines, item / lines);

@@ -1,0 +1,57 @@
+// The host's search for the Separable engine's fastest tile.
+#pragma once
+
+#include <gpuimg/engine/separable_plan.cuh>
+#include <gpuimg/sample/wide_resampler.cuh>
+
+namespace gpuimg::detail {
+
+/// How many bands of the source a tile of `rows` reads, away from the top of an axis of `length`. At a whole ratio all
+/// such tiles read alike, and often a band fewer than a plan must allow for.
+template <class Axis>
+int bands_read(const Axis& vertical, int length, int rows) {
+  const int last = min_of(2 * rows, length) - 1;
+  const interval quads = quads_of({vertical.tap_range(max_of(last + 1 - rows, 0)).first, vertical.tap_range(last).end});
+  return divide_up(quads.end - quads.first, tuning::separable::lanes / 4);
+}
+
+/// The plan without segments that makes `work` soonest, or `start` if no tile that is tried fits. The largest tile is
+/// seldom the fastest: a smaller one may end on a full band, or fill the GPU a whole number of times. A multiprocessor
+/// holds `blocks` tiles at once.
+template <class Core>
+separable_plan fastest_plan(const Core& core, separable_work work, const separable_pool& pool,
+                            const separable_plan& start, int multiprocessors, int blocks) {
+  using shape = tuning::separable;
+  struct tile_height {
+    axis_plan down;
+    int bands;
+    double tiles;  ///< For each multiprocessor, of one column of tiles in every image.
+  };
+  tile_height heights[std::extent_v<decltype(shape::heights)>];
+  for (int i = 0; tile_height & height : heights) {
+    const int rows = min_of(shape::heights[i++], work.size.height);
+    height = {axis_plan::of(core.resampler.vertical, rows, pool.y),
+              bands_read(core.resampler.vertical, core.size().height, rows),
+              double(divide_up(work.size.height, rows)) * work.count / multiprocessors};
+  }
+
+  separable_plan best = start;
+  double least = tuning::never;
+  for (const int width : shape::widths) {
+    if (width > work.size.width || width % work.multiple != 0) continue;
+    const axis_plan across = axis_plan::of(core.resampler.horizontal, width, pool.x);
+    const int columns = divide_up(work.size.width, width);
+    double least_at_width = tuning::never;
+    for (const auto& [down, bands, tiles] : heights) {
+      if (!pool.holds(across, down)) break;
+      const double time = shape::time(across.segment, bands, down.outputs, columns * tiles, blocks);
+      least_at_width = min_of(least_at_width, time);
+      if (time < least) least = time, best = pool.lay_out(across, down);
+    }
+    // Trying every tile would take the host as long as a launch.
+    if (least_at_width > shape::hopeless * least) break;
+  }
+  return best;
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,158 @@
+// The Spread engine, for a stencil over one small image.
+#pragma once
+
+#include <gpuimg/engine/outside.cuh>
+#include <gpuimg/engine/prefetch.cuh>
+#include <gpuimg/engine/shared_stage.cuh>
+#include <gpuimg/step/stencilled.cuh>
+
+namespace gpuimg::detail {
+
+/// What one pixel of a stencil is summed as.
+template <class Core>
+using pixel_cells = cell_run<typename decltype(Core::stencil)::cell, pixel_t<Core>, 1>;
+
+/// A batch and a fused kernel are left to the other engines, and need not compile this one.
+template <class Source, class Destination>
+concept can_spread = (emulates_gpu || reads_from<Source, memory_space::device>) && !needs_index<Source> &&
+                     !reads_shared_stage<Source> && !instance_of<Destination, stage_destination> &&
+                     is_loadable<source_t<core_t<Source>>> && sizeof(pixel_cells<core_t<Source>>) <= vector_bytes;
+
+/// Such an image cannot fill the GPU, so a call lasts as long as one thread does. The other engines give a thread many
+/// pixels, to share work among them. This one spreads the image over the whole GPU, a pixel to a thread.
+template <class Source, class Destination>
+class spread_engine {
+  using core_type = core_t<Source>;
+  using input_type = source_t<core_type>;
+  using core_pixel = pixel_t<core_type>;
+  using stencil_type = decltype(core_type::stencil);
+  using cells = pixel_cells<core_type>;
+  using shape = tuning::spread<sizeof(cells)>;
+  using sink = tile_sink<Destination, shape>;
+  static constexpr int threads = shape::threads;
+
+  /// Aligned, so that one access moves a pixel.
+  struct alignas(natural_width(sizeof(cells))) held {
+    cells values;
+  };
+
+  static constexpr extent tile_size{sink::width, sink::rows_at_once};
+  static constexpr extent most_read{tile_size.width + shape::longest - 1, tile_size.height + shape::longest - 1};
+
+ public:
+  static constexpr engine_traits traits{.name = "spread", .threads = threads, .prepares = true};
+
+  /// The rows of `staged` and `sums` are as long as the tile and its halo are wide.
+  struct storage {
+    int columns[most_read.width];  ///< Which of the image's each staged column shows.
+    int rows[most_read.height];
+    held staged[most_read.width * most_read.height];
+    held sums[most_read.width * tile_size.height];
+    typename sink::storage output;
+  };
+
+  using plan = tile_plan<tile_size.width, tile_size.height>;
+
+  static plan make_plan(const Source&, int) { return {}; }
+
+  static bool suits(const Source& source, int images) {
+    const stencil_type& stencil = core_of(source).stencil;
+    const int taps = max_of(stencil.sides.width, stencil.sides.height);
+    return is_rectangle(stencil) && taps <= shape::longest &&
+           shape::suits(source.size(), images, taps, current_chip<Source>());
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile, plan) {
+    const core_type& core = core_of(source);
+    const rect read = core.reach(core_area(source, tile));
+    block.phase([&](unsigned thread) {
+      const int own = int(thread);
+      const int from_end = threads - 1 - own;
+      prefetch_reach<threads, 4>(source, tile, thread);
+      if (own < read.width) shared.columns[own] = folded(read.x + own, core.size().width);
+      if (from_end < read.height) shared.rows[from_end] = folded(read.y + from_end, core.size().height);
+    });
+  }
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
+                                             const Destination& destination, rect tile, plan) {
+    if (write_if_outside<sink>(block, shared.output, source, destination, tile)) return;
+    const core_type& core = core_of(source);
+    const rect area = core_area(source, tile);
+    const extent read = size_of(core.reach(area));
+    block.phase([&](unsigned thread) { stage(shared, core.source, read, int(thread)); });
+    block.phase([&](unsigned thread) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int i = int(thread); i < read.width * tile_size.height; i += threads)
+        shared.sums[i] = {filter_down(shared.staged + i, read.width, core.stencil)};
+    });
+    write_runs<sink>(block, shared.output, destination, tile, [&](int x, int y) {
+      const rect at = core_area(source, {x, y, 1, 1});
+      const held* const sums = shared.sums + (at.y - area.y) * read.width + at.x - area.x;
+      return finish_steps(source, filter_across(sums, core.stencil), x, y);
+    });
+  }
+
+ private:
+  GPUIMG_DETAIL_INLINE static int folded(int index, [[maybe_unused]] int length) {
+    if constexpr (has_constant_border<input_type>) {
+      return index;
+    } else {
+      return decltype(input_type::border)::inside(index, length);
+    }
+  }
+
+  /// At a place that is already folded. It does not branch, so that a thread's loads are in flight together.
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, 1> read_pixel(const input_type& input, int x, int y) {
+    if constexpr (has_constant_border<input_type>) {
+      return pick(contains(input.size(), x, y), gather_run<1>(input.source, x, y), as_run(input.border.value));
+    } else {
+      return as_run(input.source(x, y));
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static void stage(storage& shared, const input_type& input, extent size, int thread) {
+    const int count = size.width * size.height;
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = thread; first < count; first += shape::loads * threads) {
+      pixel_run<core_pixel, 1> loaded[shape::loads];
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < shape::loads; ++n) {
+        const int at = min_of(first + n * threads, count - 1);
+        const int row = int(small_quotient(at, size.width));
+        loaded[n] = read_pixel(input, shared.columns[at - row * size.width], shared.rows[row]);
+      }
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < shape::loads; ++n) {
+        if (first + n * threads < count) shared.staged[first + n * threads] = {cells::from_pixels(loaded[n])};
+      }
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static cells filter_down(const held* top, int pitch, const stencil_type& stencil) {
+    const int taps = stencil.sides.height;
+    cells sums = cells::of([&](int) { return stencil.nothing(); });
+    for (int tap = 0; tap < taps; ++tap) {
+      const held next = top[tap * pitch];
+      sums = cells::of([&](int i) { return stencil.down(sums.cells[i], next.values.cells[i], {tap, taps}); });
+    }
+    return sums;
+  }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<core_pixel, 1> filter_across(const held* left, const stencil_type& stencil) {
+    const int taps = stencil.sides.width;
+    typename stencil_type::total totals[cells::count];
+    GPUIMG_DETAIL_UNROLL
+    for (auto& total : totals) total = stencil.start();
+    for (int tap = 0; tap < taps; ++tap) {
+      const held next = left[tap];
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i < cells::count; ++i) totals[i] = stencil.across(totals[i], next.values.cells[i], {tap, taps});
+    }
+    return cells::of([&](int i) { return stencil.finish(totals[i]); }).to_pixels();
+  }
+};
+
+}  // namespace gpuimg::detail
