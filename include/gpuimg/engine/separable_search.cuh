@@ -28,7 +28,7 @@ separable_plan fastest_plan(const Core& core, separable_work work, const separab
     double tiles;  ///< For each multiprocessor, of one column of tiles in every image.
   };
   tile_height heights[std::extent_v<decltype(shape::heights)>];
-  for (int i = 0; tile_height & height : heights) {
+  for (int i = 0; auto& height : heights) {
     const int rows = min_of(shape::heights[i++], work.size.height);
     height = {axis_plan::of(core.resampler.vertical, rows, pool.y),
               bands_read(core.resampler.vertical, core.size().height, rows),
