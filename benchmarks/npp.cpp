@@ -244,6 +244,7 @@ std::map<std::string, npp_function> functions() {
     all["area_rgb8_by" + ratio] = all["area_rgb8_half"];
   }
   for (const std::string name : {"erode3_gray8", "gauss5_rgb8", "gauss15_rgb8"}) all[name + "_small"] = all[name];
+  all["gauss5_rgb8_medium"] = all["gauss5_rgb8"];
   all["linear_rgb8_down_8k"] = all["linear_rgb8_down_16k"] = all["linear_rgb8_down"];
   for (const int degrees : {30, 0, 1, 45, 90}) {
     const std::string suffix = degrees == 30 ? "" : "_by" + std::to_string(degrees);

@@ -31,6 +31,7 @@ void bench::add_neighbourhood_cases(case_list& cases) {
   const shape small{cases.sized({224, 224}), cases.sized({224, 224})};
   cases.add<std::uint8_t>("erode3_gray8_small", small, erode(3));
   for (const int side : {5, 15}) cases.add<uchar3>("gauss" + std::to_string(side) + "_rgb8_small", small, blur(side));
+  cases.add<uchar3>("gauss5_rgb8_medium", {cases.sized({400, 400}), cases.sized({400, 400})}, blur(5));
 
   cases.add<float>("gauss5_f32", same, [](auto in, auto out, auto stream) {
     return gi::gaussian_blur(in, out, {5, 5}, 0, gi::border::reflect_101, stream);

@@ -30,6 +30,9 @@ void add_wide_resize_cases(case_list& cases) {
   cases.add_resize<uchar3>("pillow_bicubic_up", fhd, uhd, gi::filter::pillow_bicubic);
   cases.add_resize<uchar3>("lanczos4_rgb8_up", fhd, uhd, gi::filter::lanczos4);
   cases.add_resize<uchar3>("photo_to_224_bicubic", photo, {224, 224}, gi::filter::pillow_bicubic);
+  cases.add_resize<uchar3>("photo_to_128_lanczos", photo, {128, 96}, gi::filter::pillow_lanczos);
+  cases.add_resize<uchar3>("area_rgb8_up", fhd, uhd, gi::filter::area);
+  cases.add_resize<std::uint16_t>("pillow_u16_up", fhd, uhd, gi::filter::pillow_bicubic);
   cases.add_resize<float>("pillow_f32_down", uhd, hd, gi::filter::pillow_bicubic);
   cases.add_resize<float>("pillow_f32_half", uhd, fhd, gi::filter::pillow_bilinear);
   cases.add_resize<float>("pillow_f32_up", fhd, uhd, gi::filter::pillow_bicubic);

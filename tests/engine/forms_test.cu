@@ -91,10 +91,10 @@ TEMPLATE_TEST_CASE("A wide filter gives the same bits in tiles of every size tha
   }
 }
 
-// Under test, an image is small if it has an odd width and at most four tiles.
+// Under test, an image is small if its width is one over a multiple of 4, and it has at most eight tiles.
 TEMPLATE_TEST_CASE("A small image is spread over the GPU, up to the longest side that fits", "", grey, uchar3, float4) {
   constexpr int longest = sizeof(TestType) > 8 ? 15 : 31;
-  for (const gi::extent size : {gi::extent{1, 1}, {3, 30}, {61, 15}, {127, 7}}) {
+  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {61, 15}, {125, 7}}) {
     const auto source = noise<TestType>(size);
     for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}}) {
       require_form("spread", source, views::erode(sides));
@@ -105,6 +105,19 @@ TEMPLATE_TEST_CASE("A small image is spread over the GPU, up to the longest side
   }
 }
 
+TEST_CASE("A taller image is spread in taller tiles") {
+  for (const int height : {23, 31, 39, 47})
+    require_form("spread", noise<uchar3>({61, height}), views::box_blur({10, 10}));
+  require_form("spread", noise<float4>({61, 31}), views::dilate({15, 15}));
+  require_form("stencil", noise<uchar3>({61, 49}), views::box_blur({3, 3}));
+}
+
+TEST_CASE("With a workspace, small stencils are fused only over a large image") {
+  const auto opening = views::erode() | views::dilate();
+  require_form("fused (stencil + stencil)", noise<grey>({61, 15}), opening);
+  require_form("spread, spread", noise<grey>({13, 15}), opening);
+}
+
 TEST_CASE("A small image is spread with every border, and between other steps") {
   const auto source = noise<uchar3>({45, 13});
   for_each_border(
@@ -112,7 +125,7 @@ TEST_CASE("A small image is spread with every border, and between other steps") 
   // The first column of tiles shows nothing of the blur.
   require_form("spread", source,
                views::crop({2, 1, 40, 11}) | views::gaussian_blur({5, 3}) | views::flip(gi::axis::both) |
-                   views::pad({63, 16}, {35, 2}));
+                   views::pad({61, 16}, {35, 2}));
 }
 
 TEST_CASE("Grey pixels that share their loads find their own windows") {

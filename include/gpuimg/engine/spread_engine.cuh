@@ -19,7 +19,7 @@ concept can_spread = (emulates_gpu || reads_from<Source, memory_space::device>) 
                      is_loadable<source_t<core_t<Source>>> && sizeof(pixel_cells<core_t<Source>>) <= vector_bytes;
 
 /// Such an image cannot fill the GPU, so a call lasts as long as one thread does. The other engines give a thread many
-/// pixels, to share work among them. This one spreads the image over the whole GPU, a pixel to a thread.
+/// pixels, to share work among them. This one spreads the image over the whole GPU, a pixel or so to a thread.
 template <class Source, class Destination>
 class spread_engine {
   using core_type = core_t<Source>;
@@ -36,30 +36,32 @@ class spread_engine {
     cells values;
   };
 
-  static constexpr extent tile_size{sink::width, sink::rows_at_once};
-  static constexpr extent most_read{tile_size.width + shape::longest - 1, tile_size.height + shape::longest - 1};
+  static constexpr int pool_pixels = [] {
+    int most = 0;
+    for (int taps = 1; taps <= shape::longest; ++taps)
+      most = max_of(most, (sink::width + taps - 1) * (2 * shape::tallest(taps) + taps - 1));
+    return most;
+  }();
 
  public:
   static constexpr engine_traits traits{.name = "spread", .threads = threads, .prepares = true};
 
-  /// The rows of `staged` and `sums` are as long as the tile and its halo are wide.
   struct storage {
-    int columns[most_read.width];  ///< Which of the image's each staged column shows.
-    int rows[most_read.height];
-    held staged[most_read.width * most_read.height];
-    held sums[most_read.width * tile_size.height];
+    int columns[sink::width + shape::longest - 1];  ///< Which of the image's each staged column shows.
+    int rows[shape::tallest(1) + shape::longest - 1];
+    /// The tile and its halo, and after them its rows filtered down. All rows are as wide as the halo.
+    held pool[pool_pixels];
     typename sink::storage output;
   };
 
-  using plan = tile_plan<tile_size.width, tile_size.height>;
+  using plan = tile_plan<sink::width, 0>;
 
-  static plan make_plan(const Source&, int) { return {}; }
-
-  static bool suits(const Source& source, int images) {
+  /// A height of 0 says that the other engines must serve.
+  static plan make_plan(const Source& source, int images) {
     const stencil_type& stencil = core_of(source).stencil;
     const int taps = max_of(stencil.sides.width, stencil.sides.height);
-    return is_rectangle(stencil) && taps <= shape::longest &&
-           shape::suits(source.size(), images, taps, current_chip<Source>());
+    if (!is_rectangle(stencil) || taps > shape::longest) return {0};
+    return {shape::height_for(source.size(), images, taps, current_chip<Source>())};
   }
 
   template <class Block>
@@ -82,16 +84,17 @@ class spread_engine {
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     const extent read = size_of(core.reach(area));
+    held* const sums = shared.pool + read.width * read.height;
     block.phase([&](unsigned thread) { stage(shared, core.source, read, int(thread)); });
     block.phase([&](unsigned thread) {
       GPUIMG_DETAIL_NO_UNROLL
-      for (int i = int(thread); i < read.width * tile_size.height; i += threads)
-        shared.sums[i] = {filter_down(shared.staged + i, read.width, core.stencil)};
+      for (int i = int(thread); i < read.width * tile.height; i += threads)
+        sums[i] = {filter_down(shared.pool + i, read.width, core.stencil)};
     });
     write_runs<sink>(block, shared.output, destination, tile, [&](int x, int y) {
       const rect at = core_area(source, {x, y, 1, 1});
-      const held* const sums = shared.sums + (at.y - area.y) * read.width + at.x - area.x;
-      return finish_steps(source, filter_across(sums, core.stencil), x, y);
+      const held* const left = sums + (at.y - area.y) * read.width + at.x - area.x;
+      return finish_steps(source, filter_across(left, core.stencil), x, y);
     });
   }
 
@@ -126,7 +129,7 @@ class spread_engine {
       }
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < shape::loads; ++n) {
-        if (first + n * threads < count) shared.staged[first + n * threads] = {cells::from_pixels(loaded[n])};
+        if (first + n * threads < count) shared.pool[first + n * threads] = {cells::from_pixels(loaded[n])};
       }
     }
   }

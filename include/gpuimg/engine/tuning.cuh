@@ -348,14 +348,23 @@ struct spread : defaults {
   static constexpr int loads = 2;                          ///< That a thread has in flight.
   static constexpr int longest = SumBytes <= 8 ? 31 : 15;  ///< Of a stencil's sides.
 
-  /// Past three or four tiles a multiprocessor, and fewer with many taps, the engines that share work are faster. Under
-  /// test, small images reach both answers.
-  static constexpr bool suits(extent size, int images, int taps, chip gpu) {
-    const double tiles = double(divide_up(size.width, lanes)) * divide_up(size.height, threads / lanes) * images;
-    if (emulates_gpu) return tiles <= 4 && size.width % 2 == 1;
-    return tiles * max_of(taps / 16.0, 1.0) <= 3.5 * gpu.multiprocessors;
+  /// With taller tiles than this, the engines that share work are faster.
+  static constexpr int tallest(int taps) { return min_of(128 / taps / 2 * 2, 12); }
+
+  /// The shortest tile of which a multiprocessor gets at most three or four, or 0 if that is too tall. Under test,
+  /// small images reach every answer.
+  static constexpr int height_for(extent size, int images, int taps, chip gpu) {
+    const double columns = double(divide_up(size.width, lanes)) * images;
+    const double most_tiles = !emulates_gpu ? 3.5 * gpu.multiprocessors : size.width % 4 == 1 ? 8 : 0;
+    for (int height = 4; height <= tallest(taps); height += 2) {
+      if (columns * divide_up(size.height, height) <= most_tiles) return height;
+    }
+    return 0;
   }
 };
+
+/// From so many pixels on, small stencils in a row are faster fused than one by one.
+inline constexpr double least_fused_pixels = emulates_gpu ? 200 : 3e6;
 
 /// From so many taps on, of both sides together, a weighted stencil over floats is faster as two launches.
 inline constexpr int least_taps_in_passes = 58;

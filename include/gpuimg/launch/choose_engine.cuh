@@ -53,8 +53,8 @@ template <class Destination, class... Form, class Source>
 auto plan_form_or_spread(const Source& source, int images, int index) {
   if constexpr (can_spread<Source, Destination>) {
     using spread = spread_engine<Source, Destination>;
-    return plan_form<Destination, Form..., spread>(source, images,
-                                                   spread::suits(source, images) ? int(sizeof...(Form)) : index);
+    const bool spreads = spread::make_plan(source, images).tile().height > 0;
+    return plan_form<Destination, Form..., spread>(source, images, spreads ? int(sizeof...(Form)) : index);
   } else {
     return plan_form<Destination, Form...>(source, images, index);
   }

@@ -17,14 +17,14 @@ inline constexpr bool only_byte_stencils<stencilled<bordered<Source, Border>, St
 template <class Image, memory_space Space>
 concept may_fuse_stencils = only_byte_stencils<Image> && sampler_count<Image> <= 3 && can_fuse<Image, Space>;
 
-/// Two or three such steps in a row are faster fused than one by one, if each is 3×3 or 5×5.
+/// Two or three such steps in a row are faster fused than one by one, if each is 3×3 or 5×5 and the image is large.
 template <class Image>
-bool has_small_stencils([[maybe_unused]] const Image& image) {
+bool is_faster_fused([[maybe_unused]] const Image& image) {
   if constexpr (memory_view<Image>) {
-    return true;
+    return double(image.size().width) * image.size().height >= tuning::least_fused_pixels;
   } else {
     return (image.stencil.sides == extent{3, 3} || image.stencil.sides == extent{5, 5}) &&
-           is_rectangle(image.stencil) && has_small_stencils(image.source.source);
+           is_rectangle(image.stencil) && is_faster_fused(image.source.source);
   }
 }
 
@@ -95,7 +95,7 @@ struct splitter {
     if constexpr (may_go_whole<Source>) {
       if (goes_whole(source)) return finish(source);
     } else if constexpr (may_fuse_stencils<Source, Space>) {
-      if (has_small_stencils(source)) return finish(source);
+      if (is_faster_fused(source)) return finish(source);
     }
     if constexpr (may_be_wide<Source>) {
       // No step follows the stencil, so its second pass can be the last launch.
