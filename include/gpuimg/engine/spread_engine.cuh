@@ -18,7 +18,7 @@ concept can_spread = (emulates_gpu || reads_from<Source, memory_space::device>) 
                      !reads_shared_stage<Source> && !instance_of<Destination, stage_destination> &&
                      is_loadable<source_t<core_t<Source>>> && sizeof(pixel_cells<core_t<Source>>) <= vector_bytes;
 
-/// Such an image cannot fill the GPU, so a call lasts as long as one thread does. The other engines give a thread many
+/// A small image cannot fill the GPU, so a call lasts as long as one thread does. The other engines give a thread many
 /// pixels, to share work among them. This one spreads the image over the whole GPU, a pixel or so to a thread.
 template <class Source, class Destination>
 class spread_engine {
