@@ -53,8 +53,11 @@ template <class Destination, class... Form, class Source>
 auto plan_form_or_spread(const Source& source, int images, int index) {
   if constexpr (can_spread<Source, Destination>) {
     using spread = spread_engine<Source, Destination>;
-    const bool spreads = spread::make_plan(source, images).tile().height > 0;
-    return plan_form<Destination, Form..., spread>(source, images, spreads ? int(sizeof...(Form)) : index);
+    if constexpr ((fits_shared_memory<spread, Source> && ... && fits_shared_memory<Form, Source>)) {
+      if (const auto plan = spread::make_plan(source, images); plan.tile().height > 0)
+        return engine_choice<Form..., spread>(spread{}, plan);
+    }
+    return plan_form<Destination, Form..., spread>(source, images, index);
   } else {
     return plan_form<Destination, Form...>(source, images, index);
   }
