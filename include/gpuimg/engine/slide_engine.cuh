@@ -1,8 +1,8 @@
 // The Slide engine: the largest or smallest value under any shape, at a cost that grows slowly with its sides.
 #pragma once
 
-#include <gpuimg/engine/column_pass.cuh>
 #include <gpuimg/engine/finished_tile.cuh>
+#include <gpuimg/engine/slide_pass.cuh>
 #include <gpuimg/step/stencilled.cuh>
 
 namespace gpuimg::detail {
@@ -12,6 +12,7 @@ namespace gpuimg::detail {
 template <class Source, class Destination>
 struct slide_engine {
   using core_type = core_t<Source>;
+  using input_type = source_t<source_t<core_type>>;
   using core_pixel = pixel_t<core_type>;
   using stencil_type = decltype(core_type::stencil);
   using line = typename stencil_type::line;
@@ -21,7 +22,7 @@ struct slide_engine {
                                         .threads = pass::threads,
                                         .registers = sizeof(typename pass::cells) <= 8 ? 64 : 128,
                                         .sizes_storage = true,
-                                        .is_long = true};
+                                        .is_long = !in_shared_memory<input_type>};
   static constexpr int length = pass::length;
 
   /// It keeps the columns between the passes.
@@ -31,7 +32,7 @@ struct slide_engine {
   static plan make_plan(const Source& source, int) {
     const extent sides = core_of(source).stencil.sides;
     for (extent size{tuning::slide::runs * length, tuning::slide::height};;) {
-      const int runs = divide_up(size.width + sides.width - 1, length);
+      const int runs = divide_up(size.width + sides.width - 1, length) + int(in_shared_memory<input_type>);
       const int columns_at = size.height * output::pitch_for(size.width);
       const int scratch_at = columns_at + runs * length * output::pitch_for(size.height);
       const int end = scratch_at + max_of(pass{{{sides.height}}, runs, size.height}.scratch_bytes(),
@@ -54,14 +55,8 @@ struct slide_engine {
     if (touches(core.size(), area)) {
       bool merges = false;
       core.stencil.each_rectangle([&](rect part) {
-        // What lies outside the image repeats its edge, and so is never held.
-        const int last = core.size().width - 1;
-        const int left = area.x + part.x;
-        const interval held{clamp(left, 0, last), clamp(left + area.width + part.width - 2, 0, last) + 1};
-        filter_down(block, shared, planned, core.source.source,
-                    {held.first, area.y + part.y, held.end - held.first, area.height}, line{{part.height}});
-        filter_across(block, shared, planned, {left - held.first, 0, area.width, area.height}, held.end - held.first,
-                      line{{part.width}}, merges);
+        filter_rectangle(block, shared.pool, planned, core.source.source,
+                         {area.x + part.x, area.y + part.y, area.width, area.height}, size_of(part), merges);
         merges = true;
       });
     }
@@ -69,41 +64,53 @@ struct slide_engine {
   }
 
  private:
-  /// `area` is the first tap of each output.
-  template <class Block, class Input>
-  GPUIMG_DETAIL_INLINE static void filter_down(Block block, storage& shared, const plan& planned, const Input& input,
-                                               rect area, const line& down) {
-    const auto open = [&](int column, int row, int count, auto work) {
-      const auto inside = [&](int i) { return clamp(area.y + row + i, 0, input.size().height - 1); };
-      with_column_reader<length>(input, area.x + column, {inside(0), inside(count - 1) + 1},
-                                 [&](auto read) { work([&](int i) { return read(inside(i)); }); });
-    };
-    unsigned char* const columns = shared.pool + planned.kept_at;
-    const int pitch = output::pitch_for(planned.size.height);
-    pass{down, divide_up(area.width, length), area.height}.run(
-        block, shared.pool + planned.scratch_at, open, [&]<class Run>(int column, int row, const Run& made) {
-          store_aligned<natural_width(Run::bytes)>(columns + column * pitch + row * Run::pixel_bytes, made);
-        });
+  /// `area` is the first tap of each output. With `merges`, the results of other rectangles are already there.
+  template <class Block>
+  GPUIMG_DETAIL_INLINE static void filter_rectangle(Block block, unsigned char* pool, const plan& planned,
+                                                    const input_type& input, rect area, extent sides, bool merges) {
+    // What lies outside the image repeats its edge, and so is never held.
+    const int last = input.size().width - 1;
+    const int left = first_column(input, clamp(area.x, 0, last));
+    const int columns = clamp(area.x + area.width + sides.width - 2, 0, last) + 1 - left;
+    const slide_pass<stencil_type> down{.taps = sides.height,
+                                        .size = {columns, area.height},
+                                        .scratch_at = planned.scratch_at,
+                                        .results_at = planned.kept_at,
+                                        .results_pitch = output::pitch_for(planned.size.height)};
+    const slide_pass<stencil_type> across{.taps = sides.width,
+                                          .size = {area.height, area.width},
+                                          .scratch_at = planned.scratch_at,
+                                          .results_at = 0,
+                                          .results_pitch = output::pitch_for(planned.size.width),
+                                          .merges = merges};
+    filter_down(block, pool, down, input, {left, area.y});
+    across.run(block, pool, held_columns{down.results_at, down.results_pitch, columns, area.x - left});
   }
 
-  /// `area` is the first tap of each output, among the `held` columns.
+  /// Where to start, to filter the columns from `x` on. A stage is read in aligned runs, which may take one run more.
+  GPUIMG_DETAIL_INLINE static int first_column([[maybe_unused]] const input_type& input, int x) {
+    if constexpr (in_shared_memory<input_type>) {
+      while (!input.template is_aligned<length>(x)) --x;
+    }
+    return x;
+  }
+
+  /// `first` is the first tap of the first output.
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void filter_across(Block block, storage& shared, const plan& planned, rect area, int held,
-                                                 const line& across, bool merges) {
-    const int column_pitch = output::pitch_for(planned.size.height);
-    const auto open = [&](int y, int x, int, auto work) {
-      const unsigned char* const first = shared.pool + planned.kept_at + y * int(sizeof(core_pixel));
-      work([&](int i) {
-        return load_whole<pixel_run<core_pixel, length>>(first + clamp(area.x + x + i, 0, held - 1) * column_pitch);
+  GPUIMG_DETAIL_INLINE static void filter_down(Block block, unsigned char* pool, const slide_pass<stencil_type>& down,
+                                               const input_type& input, point first) {
+    if constexpr (in_shared_memory<input_type>) {
+      const auto& buffer = input.buffer;
+      down.run(block, pool,
+               held_columns{int(buffer.bytes() - pool), buffer.pitch, input.size().height, first.y,
+                            buffer.offset_of(buffer.held_origin(), first.x, 0), buffer.last});
+    } else {
+      down.run(block, pool, [&](int column, int row, int count, auto work) {
+        const auto inside = [&](int i) { return clamp(first.y + row + i, 0, input.size().height - 1); };
+        with_column_reader<length>(input, first.x + column, {inside(0), inside(count - 1) + 1},
+                                   [&](auto read) { work([&](int i) { return read(inside(i)); }); });
       });
-    };
-    const int pitch = output::pitch_for(planned.size.width);
-    pass{across, area.height / length, area.width}.run(
-        block, shared.pool + planned.scratch_at, open, [&]<class Run>(int y, int x, Run made) {
-          unsigned char* const to = shared.pool + y * pitch + x * Run::pixel_bytes;
-          if (merges) made = stencil_type::merge(load_whole<Run>(to), made);
-          store_aligned<natural_width(Run::bytes)>(to, made);
-        });
+    }
   }
 };
 
