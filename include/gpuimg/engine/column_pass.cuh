@@ -50,7 +50,7 @@ struct column_pass {
           weights[tap] = word(tap) < word(line.taps) ? line.weight(tap) : 0;
       });
       make_outputs<8>(block, open, store, [&](auto& made, auto read, int) {
-        sums::weigh_each(made, line.taps, read, [&](int tap) { return weights[tap]; });
+        sums::template weigh_each<4>(made, line.taps, read, [&](int tap) { return weights[tap]; });
       });
     } else if (!sums::can_slide(line.taps)) {
       if constexpr (Line::is_extreme) {

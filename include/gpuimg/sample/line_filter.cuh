@@ -122,9 +122,9 @@ struct line_sums {
   }
 
   /// `weight(tap)` is 0 outside the taps.
-  template <int Rows, class Read, class Weight>
+  template <int Loads, int Rows, class Read, class Weight>
   GPUIMG_DETAIL_INLINE static void weigh_each(cells (&sums)[Rows], int taps, Read read, Weight weight) {
-    accumulate<4>(sums, taps, read, [&](cells& sum, const cells& values, int tap) {
+    accumulate<Loads>(sums, taps, read, [&](cells& sum, const cells& values, int tap) {
       const cell by = weight(tap);
       if (by != 0) sum = cells::of([&](int i) { return multiply_add(values.cells[i], by, sum.cells[i]); });
     });
@@ -143,7 +143,7 @@ GPUIMG_DETAIL_INLINE typename Line::output filter_line(const Line& line, int ind
   const auto from = [&](int first) { return [&, first](int i) { return as_run(pixel_at(first - line.before + i)); }; };
   typename sums::cells one[1];
   if constexpr (Line::is_weighted) {
-    sums::weigh_each(one, line.taps, from(index), [&](int tap) { return tap < line.taps ? line.weight(tap) : 0; });
+    sums::template weigh_each<1>(one, line.taps, from(index), [&](int tap) { return line.weight(tap); });
   } else if (!std::is_floating_point_v<typename Line::cell> || !sums::can_slide(line.taps)) {
     one[0] = sums::template join_rows<1>(sums::nothing(), from(index), 0, line.taps);
   } else {
