@@ -10,7 +10,8 @@
 namespace gpuimg::detail {
 
 /// A block moves down its tile in bands of 32 rows. It stages a band in shared memory, and sums it across. Each thread
-/// keeps its sums in a ring, for as many bands as the taps span, and sums those down.
+/// keeps its sums in a ring, for as many bands as the taps span, and sums those down. The last band ends with the tile,
+/// so that only the first are partial.
 template <class Source, class Destination>
 struct band_engine {
   using core_type = core_t<Source>;
@@ -59,7 +60,9 @@ struct band_engine {
     const int in_a_column =
         max_of(int(at_once / (double(divide_up(size.width, width)) * images)), divide_up(size.height, shape::tallest));
     const int height = size_varies<Source> ? 2 * rows : divide_up(size.height, in_a_column);
-    return {{round_up(height, rows)}, storage_bytes(source)};
+    // It may as well be as tall as takes no more bands, either across or down.
+    const int halo = round_up(core_of(source).stencil.sides.height - 1, 2);
+    return {{min_of(round_up(height, rows), round_up(height + halo, rows) - halo)}, storage_bytes(source)};
   }
 
   template <class Block>
@@ -69,8 +72,10 @@ struct band_engine {
       if (block.is_early) prefetch_reach<threads, 4, 128, shape::prefetched_bands * rows>(source, tile, thread);
       products::template fill_table<false>(shared.across, stencil.sides.width, thread,
                                            [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
-      products::template fill_table<true>(shared.down, stencil.sides.height, threads - 1 - thread,
-                                          [&](int tap) { return stencil.weight_down(tap, stencil.sides.height); });
+      const int spare = spare_rows(stencil.sides.height);
+      products::template fill_table<true>(
+          shared.down, spare + stencil.sides.height, threads - 1 - thread,
+          [&](int tap) { return tap < spare ? 0 : stencil.weight_down(tap - spare, stencil.sides.height); });
     });
   }
 
@@ -80,7 +85,7 @@ struct band_engine {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750  // Such code has no product of bytes, on any chip.
     return plain_engine<Source, Destination>::template write<threads>(block, source, destination, tile);
 #endif
-    tile = output::trimmed(block, destination, tile, {16, rows});
+    tile = output::trimmed(block, destination, tile, {16, 2});
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     const rect read = core.reach(area);
@@ -92,16 +97,18 @@ struct band_engine {
     typename Block::template per_thread<typename products::part_sums[2]> newest;
 
     GPUIMG_DETAIL_NO_UNROLL
-    for (int top = -earlier_bands * rows, oldest = 0; top < tile.height; top += rows) {
-      const int y = read.y + top + earlier_bands * rows;
-      stage(block, shared.pool, pitch, core.source, {read.x, y, read.width, min_of(rows, read.y + read.height - y)});
+    for (int end = (read.height - 1) % rows + 1, oldest = 0; end <= read.height; end += rows) {
+      const int staged = min_of(end, rows);
+      const int done = end - (read.height - area.height);  // The rows of the tile that are complete with this band.
+      stage(block, shared.pool + (rows - staged) * pitch, pitch, core.source,
+            {read.x, read.y + end - staged, read.width, staged});
       block.warp_phase([&](unsigned thread) {
         if (int(thread / 32 * 32) >= bytes) return;
         with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
           products::filter_across(cores, newest[lane], shared, pitch,
                                   products::steps_for(core.stencil.sides.width, count), lane);
         });
-        if (top < 0) return;
+        if (done <= 0) return;
         with_tensor_cores(thread, [&](unsigned lane, auto& cores) {
           products::filter_down(cores, shared, core.stencil, {kept, oldest, earlier_bands}, newest[lane], lane);
         });
@@ -111,14 +118,21 @@ struct band_engine {
           products::keep(kept + oldest * products::kept_band_bytes, newest[thread], thread);
       });
       oldest = oldest + 1 < earlier_bands ? oldest + 1 : 0;
-      if (top < 0) continue;
-      const rect band{tile.x, tile.y + (is_upside_down ? tile.height - rows - top : top), tile.width, rows};
-      output::template write<channels_of<core_pixel>>(block, shared.sink, source, destination, band, shared.results,
+      if (done <= 0) continue;
+      const int made = min_of(done, rows);
+      const rect band{tile.x, tile.y + (is_upside_down ? tile.height - done : done - made), tile.width, made};
+      output::template write<channels_of<core_pixel>>(block, shared.sink, source, destination, band,
+                                                      shared.results + (rows - made) * products::result_pitch,
                                                       products::result_pitch);
     }
   }
 
  private:
+  /// How many rows at the top of the ring no tap reaches.
+  GPUIMG_DETAIL_INLINE static int spare_rows(int taps) {
+    return (products::steps_for(taps, 1) - 1) * rows - (taps - 1);
+  }
+
   /// Whole runs first, whatever they hold past the image's sides, and then the border there. A warp has four rows.
   template <class Block>
   GPUIMG_DETAIL_INLINE static void stage(Block block, unsigned char* band, int pitch, const input_type& input,
