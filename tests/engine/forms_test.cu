@@ -32,6 +32,24 @@ void require_form(const char* engine, const picture<P>& source, const Steps& ste
   require_same(source >> steps, draw(chain.size(), chain));
 }
 
+/// Writes a chain as one fused kernel, in tiles that so small an image would not get.
+template <class Chain, class Out>
+gi::status write_fused(gi::extent tile, const Chain& source, Out out) {
+  using namespace gi::detail;
+  auto chain = with_shared_stages<any_chooser>(source, 1);
+  job<fused_engine<decltype(chain), Out, any_chooser>, decltype(chain)> work{chain,
+                                                                             {any_chooser::choose<Out>(chain, 1)}};
+  REQUIRE(plan_fusion_at(work, tile, tuning::usual_chip));
+  performance runner{cudaStreamPerThread};
+  return run_job(work, as_destinations(out), runner);
+}
+
+template <class P, class Steps>
+picture<P> fused_in_tiles(gi::extent tile, const picture<P>& source, const Steps& steps) {
+  return run<P>((view_of(source) | steps).size(), [&](auto in, auto out) { return write_fused(tile, in | steps, out); },
+                source);
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("area sums straight from memory up to sixteen taps", "", grey, uchar3) {
@@ -151,21 +169,59 @@ TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
   for (int side = 8; side <= 16; ++side) require_form("slide", source, views::erode({side, 23 - side}));
 }
 
+TEST_CASE("A blur in bands takes tiles of any height, either way up") {
+  const only_placings only({{1, 3, 0}});
+  for (int height = 1; height <= 140; height += 7) {
+    const auto source = noise<grey>({40, height});
+    for (const int taps : {1, 14, 33, 36}) {
+      CAPTURE(taps);
+      require_form("band", source,
+                   views::box_blur({17, taps}) | views::flip(height % 2 == 0 ? gi::axis::x : gi::axis::y));
+    }
+  }
+}
+
 // Small images get tiles so small that racecheck would miss the barrier between those of a stage.
 TEST_CASE("A fused block makes several tiles of a stage, one after another") {
-  using namespace gi::detail;
   const auto source = noise<grey>({400, 100});
   const auto first = views::resize({300, 70}, gi::filter::nearest);
   const auto second = views::resize({200, 50}, gi::filter::nearest);
-  const auto in_large_tiles = [&]<class Out>(auto in, Out out) {
-    auto chain = with_shared_stages<any_chooser>(in | first | second, 1);
-    job<fused_engine<decltype(chain), Out, any_chooser>, decltype(chain)> work{chain,
-                                                                               {any_chooser::choose<Out>(chain, 1)}};
-    REQUIRE(plan_fusion_at(work, {192, 48}, tuning::usual_chip));
-    performance runner{cudaStreamPerThread};
-    return run_job(work, as_destinations(out), runner);
+  require_same(fused_in_tiles({192, 48}, source, first | second), source >> first >> second);
+}
+
+// A frame's chroma pairs rows, so a warp that walks must have an even number of them.
+TEST_CASE("A fused walk writes a frame in tiles of any height") {
+  constexpr gi::extent size{300, 70};
+  const auto source = noise<uchar3>({100, 30});
+  const auto first = views::resize({150, 40}, gi::filter::nearest);
+  const auto second = views::resize(size);
+  const auto frame_in = [&]<class Out>(Out out) {
+    return gi::basic_yuv_view<gi::nv12, Out::space>(out.data(), size, out.pitch(), gi::yuv_space::bt709_full);
   };
-  require_same(run<grey>({200, 50}, in_large_tiles, source), source >> first >> second);
+  const gi::extent bytes{size.width, size.height * 3 / 2};
+  const auto expected =
+      run<grey>(bytes, [&](auto in, auto out) { return gi::copy(in, frame_in(out)); }, source >> first >> second);
+  for (const int height : {4, 12, 20, 68}) {
+    CAPTURE(height);
+    const auto write = [&](auto in, auto out) {
+      return write_fused({256, height}, in | first | second, frame_in(out));
+    };
+    require_same(run<grey>(bytes, write, source), expected);
+  }
+}
+
+// The image's left edge cuts a stage short, so the second tile that slides over it starts off a run's boundary.
+TEST_CASE("A dilation slides over a stage from any column") {
+  const auto source = noise<grey>({701, 75});
+  const auto first = views::resize({601, 70}, gi::filter::nearest);
+  const auto require_steps = [&](gi::extent sides, gi::shape shape) {
+    CAPTURE(sides.width, sides.height);
+    const auto second = views::dilate(sides, shape) | views::flip(gi::axis::y);
+    require_same(fused_in_tiles({528, 36}, source, first | second), source >> first >> second);
+  };
+  for (int side = 7; side <= 15; ++side) require_steps({side, 20 - side}, gi::shape::rectangle);
+  require_steps({35, 33}, gi::shape::rectangle);
+  require_steps({11, 9}, gi::shape::ellipse);
 }
 
 TEST_CASE("A Gaussian over floats that is faster as two launches gives the bits of one") {

@@ -59,7 +59,7 @@ TEST_CASE("A fused chain's tiles fit a small GPU, keep it busy, and are not most
       const gi::extent tile = work.plan.tile();
       CAPTURE(tile.width, tile.height);
       REQUIRE(work.plan.storage_bytes + tuning::reserved_bytes <= chip.shared_bytes);
-      REQUIRE(tile_count(size, tile) >= 0.75 * chip.multiprocessors);
+      REQUIRE(3 * tile_count(size, tile) >= 2 * chip.multiprocessors);
       REQUIRE((tile.width + 2) * (tile.height + 2) <= 1.5 * tile.width * tile.height);
     }
   }

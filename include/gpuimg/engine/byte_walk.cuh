@@ -31,8 +31,11 @@ class byte_walk {
 
  public:
   static constexpr int most_quads = tuning::byte_walk_quads(count, sizes_vary<Source>);
-  static constexpr engine_traits traits{
-      .name = "byte walk", .threads = shape::threads, .registers = shape::most_registers, .prepares = true};
+  static constexpr engine_traits traits{.name = "byte walk",
+                                        .threads = shape::threads,
+                                        .registers = shape::most_registers,
+                                        .prepares = true,
+                                        .heights = {sink::rows_at_once * sink::multiple, shape::most_rows}};
 
   struct storage {
     entry lines[most_quads][sink::width + shape::most_rows];  ///< The tile's columns, and then its rows.

@@ -28,11 +28,22 @@ class engine_choice {
     return size;
   }
 
+  /// As `visit`, but the plan may be changed.
+  GPUIMG_DETAIL_ANY_SPACE
+  template <class Change>
+  GPUIMG_DETAIL_INLINE void change(Change change_plan) {
+    int index = 0;
+    ((sizeof...(Engine) == 1 || index++ == chosen_
+          ? change_plan(Engine{}, const_cast<typename Engine::plan&>(plan_of<Engine>()))
+          : void()),
+     ...);
+  }
+
   /// For another image of a batch whose sizes vary.
   template <class Source>
   GPUIMG_DETAIL_INLINE void replan([[maybe_unused]] const Source& source) {
-    visit([&]<class Chosen>(Chosen, [[maybe_unused]] const auto& plan) {
-      if constexpr (Chosen::traits.replans) Chosen::replan(const_cast<typename Chosen::plan&>(plan), source);
+    change([&]<class Chosen>(Chosen, [[maybe_unused]] auto& plan) {
+      if constexpr (Chosen::traits.replans) Chosen::replan(plan, source);
     });
   }
 

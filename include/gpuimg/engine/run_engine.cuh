@@ -17,6 +17,8 @@ auto run_shape_for() {
     return tuning::tabled<widest_pixel<Source>>{};
   } else if constexpr (decodes_windows<Core>) {
     return tuning::windowed<widest_pixel<Source>>{};
+  } else if constexpr (sizes_vary<Source>) {
+    return tuning::listed<widest_pixel<Source>>{};
   } else {
     return tuning::run<widest_pixel<Source>>{};
   }
@@ -38,7 +40,7 @@ struct run_engine {
                                         .inlines = is_plain<Source> && stored_image<core_type>};
 
   /// That a thread makes: more where its block must first find its image in a list, or where its runs are short.
-  static constexpr int rows = sizes_vary<Source>     ? 8
+  static constexpr int rows = sizes_vary<Source>     ? tuning::listed_rows(shape::length * widest_pixel<Source>)
                               : user_step<core_type> ? tuning::user<1>::rows
                               : makes_cells          ? 2
                                                      : 1;

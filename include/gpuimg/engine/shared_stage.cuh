@@ -138,6 +138,10 @@ GPUIMG_HOST_DEVICE constexpr bool find_shared_stage(type_list<Input...>) {
 template <class Image>
 concept reads_shared_stage = find_shared_stage<std::remove_const_t<Image>>(inputs_of<Image>{});
 
+/// Whether an engine is one of those in a fused kernel.
+template <class Source, class Destination>
+concept is_fused = reads_shared_stage<Source> || instance_of<Destination, stage_destination>;
+
 template <class Source, class Chooser>
 struct stored<shared_stage<Source, Chooser>> {
   static constexpr bool always_loads = true;

@@ -15,8 +15,8 @@ using pixel_cells = cell_run<typename decltype(Core::stencil)::cell, pixel_t<Cor
 /// A batch and a fused kernel are left to the other engines, and need not compile this one.
 template <class Source, class Destination>
 concept can_spread = (emulates_gpu || reads_from<Source, memory_space::device>) && !needs_index<Source> &&
-                     !reads_shared_stage<Source> && !instance_of<Destination, stage_destination> &&
-                     is_loadable<source_t<core_t<Source>>> && sizeof(pixel_cells<core_t<Source>>) <= vector_bytes;
+                     !is_fused<Source, Destination> && is_loadable<source_t<core_t<Source>>> &&
+                     sizeof(pixel_cells<core_t<Source>>) <= vector_bytes;
 
 /// A small image cannot fill the GPU, so a call lasts as long as one thread does. The other engines give a thread many
 /// pixels, to share work among them. This one spreads the image over the whole GPU, a pixel or so to a thread.

@@ -14,6 +14,12 @@
 
 namespace gpuimg::detail {
 
+/// The multiples of `step` up to `most`.
+struct tile_heights {
+  int step;
+  int most;
+};
+
 struct engine_traits {
   const char* name;
   int threads;
@@ -26,12 +32,15 @@ struct engine_traits {
   int early_blocks = 0;
   /// `replan(plan, source)` redoes the plan for each image of a batch whose sizes vary.
   bool replans = false;
-  /// Nothing takes the chain's address, so a copy of it for one image of a batch can stay in registers.
+  /// Nothing takes the chain's address, and it is quickly turned to one image of a batch. So each thread does that to a
+  /// copy in its registers.
   bool inlines = false;
   /// Its `storage` goes on past its end, to `plan.storage_bytes` of dynamic shared memory.
   bool sizes_storage = false;
   /// Its code is so long that a fused kernel calls it, since nvcc's time grows faster than a function does.
   bool is_long = false;
+  /// If it has any, a fused kernel sets `plan.side`, a tile's height, to the one that suits its area.
+  tile_heights heights{};
   /// How many of the last lines of tiles may read the image's last row.
   unsigned slow_lines = 1;
 };

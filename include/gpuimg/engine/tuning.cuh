@@ -73,6 +73,16 @@ struct run : defaults {
   static constexpr int length = clamp(int(std::bit_floor(32U / PixelBytes)), 1, 16);  ///< Up to 32 bytes.
 };
 
+/// A block that must first find its image in a list makes several rows a thread, and waits for each in turn. Longer
+/// runs make those waits fewer, and half as many lanes leave fewer idle in a narrow image.
+template <int PixelBytes>
+struct listed : run<PixelBytes> {
+  static constexpr int length = PixelBytes == 3 ? 16 : run<PixelBytes>::length;
+  static constexpr int lanes = PixelBytes <= 3 ? 16 : 32;
+};
+
+constexpr int listed_rows(int run_bytes) { return run_bytes > 32 ? 4 : 8; }
+
 /// Where a run is decoded from a larger window, longer runs share more of it.
 template <int PixelBytes>
 struct windowed : run<PixelBytes> {
@@ -86,7 +96,8 @@ template <int PixelBytes>
 struct tabled : defaults {
   static constexpr bool one_pass = true;
   static constexpr int threads = 256;
-  static constexpr int length = run<PixelBytes>::length;
+  /// With shorter runs, filling the table would be most of a thread's work.
+  static constexpr int length = max_of(run<PixelBytes>::length, PixelBytes <= 12 ? 4 : 1);
 };
 
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.
@@ -162,6 +173,11 @@ constexpr bool is_growing(int taps, double step, extent size, int images) {
   return step < (taps == 1 ? 1 : 1.2) && has_many_pixels(size, images);
 }
 
+/// Pillow's filters of bytes gain from the growing form's many columns even where they shrink a little.
+constexpr bool is_growing_bytes(int channels, double step, extent size, int images) {
+  return (channels == 1 || step < 1.35) && has_many_pixels(size, images);
+}
+
 /// The most that a filter of two taps over single bytes may shrink, for a run of four to lie in eight source pixels.
 inline constexpr double most_step_with_shared_loads = 5.0 / 3;
 
@@ -169,9 +185,9 @@ inline constexpr double most_step_with_shared_loads = 5.0 / 3;
 inline constexpr double most_prefetched_step = 2.25;
 
 /// How many rows a shrinking thread makes, so that it reads about as much at any ratio: 1, or an even number.
-constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images, bool is_fused) {
-  // From a halving on, a second row of wide pixels costs more than it saves, unless a block's tiles follow each other.
-  if (most == 2 && pixel_bytes > 2 && step >= 2 && !is_fused) return 1;
+constexpr int shrinking_rows(int most, int pixel_bytes, double step, extent size, int images) {
+  // From a halving on, a second row of wide pixels costs more than it saves.
+  if (most == 2 && pixel_bytes > 2 && step >= 2) return 1;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
   return has_many_pixels(size, images) ? clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most) : 1;
 }
@@ -218,6 +234,7 @@ struct walk_chain {
   bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
   bool keeps_quads;
   bool shares_loads;
+  bool fused;  ///< Its tiles are as tall as suits the fused kernel.
 };
 
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
@@ -233,16 +250,17 @@ struct walk : defaults {
   static constexpr int threads = 128;
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
-  static constexpr int rows =
-      short_walk && (Chain.varies || (Chain.batched && PixelBytes == 1)) ? 2 * chosen.rows : chosen.rows;
+  static constexpr int rows = Chain.fused ? max_of(chosen.rows, 16)
+                              : short_walk && (Chain.varies || (Chain.batched && PixelBytes == 1)) ? 2 * chosen.rows
+                                                                                                   : chosen.rows;
   static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
-  static constexpr int lines_ahead = chosen.lines_ahead;
+  static constexpr int lines_ahead = Chain.fused ? min_of(chosen.lines_ahead, 0) : chosen.lines_ahead;
   /// Whether the registers hold all of a row's taps at once.
   static constexpr bool loads_all_taps = Taps == 4 && !Growing && runs * length * PixelBytes <= 8;
   /// Whether a register is to spare for the address of the rows' weights.
   static constexpr bool keeps_address = Growing && !Chain.shares_loads;
   static constexpr int early_blocks = Chain.planar ? 0 : 256;  ///< How many prefetch their own tile in any case.
-  static constexpr bool fixed_rows = Growing || Taps == 8 || Chain.varies || Chain.decodes;
+  static constexpr bool fixed_rows = (Growing || Taps == 8 || Chain.varies || Chain.decodes) && !Chain.fused;
   static constexpr bool warms = (Growing || Taps == 8) && Taps > 2 && PixelBytes % 4 == 0;
 };
 
@@ -298,7 +316,7 @@ struct byte_walk : separable {
 };
 
 /// How many columns a thread walks where all images have one ratio.
-constexpr int byte_walk_runs(int channels) { return channels <= 2 ? 2 : 1; }
+constexpr int byte_walk_runs(int channels, bool is_fused) { return channels <= 2 || is_fused ? 2 : 1; }
 
 /// How many quads of taps it walks at the most. With more, the Separable engine is faster.
 constexpr int byte_walk_quads(int channels, bool ratios_vary) { return channels <= 2 || ratios_vary ? 3 : 2; }
@@ -364,7 +382,7 @@ struct spread : defaults {
 };
 
 /// From so many pixels on, small stencils in a row are faster fused than one by one.
-inline constexpr double least_fused_pixels = emulates_gpu ? 200 : 3e6;
+inline constexpr double least_fused_pixels = emulates_gpu ? 200 : 4e6;
 
 /// From so many taps on, of both sides together, a weighted stencil over floats is faster as two launches.
 inline constexpr int least_taps_in_passes = 58;
@@ -479,11 +497,16 @@ struct fused {
     return pixel_bytes > 4 || varies || (pixel_bytes > 2 && has_stencil) ? 128 : 80;
   }
 
+  /// What it costs the teams to work out the weights of a resize's tile, in bytes that they could have read or made.
+  static constexpr double work_of_weights = 40000;
+
   /// How long a multiprocessor takes over its `tiles`, if it holds `blocks` at once. With few, it waits for memory.
-  /// The numbers are fitted to the times of fourteen chains at up to a hundred tile sizes each.
+  /// The numbers are fitted to the times of 25 chains at up to two hundred tile sizes each.
   static double time(double work, double tiles, int blocks) {
     const double waves = tiles / blocks;
-    return (work + 3000) * (blocks + 1.0) * (0.7 * max_of(waves, 1.0) + 0.3 * std::ceil(waves) + 0.25);
+    // If all blocks start at once, none can take over from a multiprocessor that has one more.
+    const double most = waves <= 1 ? std::ceil(tiles) : tiles;
+    return (work + 50000) * (most + 2 * std::ceil(waves) + 3);
   }
 };
 

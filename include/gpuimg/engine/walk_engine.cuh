@@ -36,22 +36,24 @@ struct walk_engine {
       .heavy = !inlines || !is_loadable<input_type, true>,
       .batched = is_batch<Source>,
       .keeps_quads = keeps_quads<resampler_type, pixel_t<core_type>>,
-      .shares_loads = SharesLoads};
+      .shares_loads = SharesLoads,
+      .fused = is_fused<Source, Destination>};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
   using sink = tile_sink<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
+  static constexpr int tallest = sink::rows_at_once * shape::rows;
   static constexpr engine_traits traits{
       .name = "walk",
       .threads = shape::threads,
       .registers = is_loadable<input_type> ? shape::registers : tuning::nested_registers,
       .prepares = true,
       .early_blocks = shape::early_blocks,
-      .inlines = inlines};
+      .inlines = inlines && !sizes_vary<Source>,
+      .heights = {sink::rows_at_once * sink::multiple, tallest}};
   static constexpr int threads = shape::threads;
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
-  static constexpr int tallest = sink::rows_at_once * shape::rows;
 
   struct storage {
     alignas(vector_bytes) row_slots rows[tallest];  ///< Each `y` may be `marked`.
@@ -64,8 +66,7 @@ struct walk_engine {
 
   static plan make_plan(const Source& source, int images) {
     return {sink::rows_at_once * tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>),
-                                                        resampler_of(source).vertical.step, source.size(), images,
-                                                        instance_of<Destination, stage_destination>)};
+                                                        resampler_of(source).vertical.step, source.size(), images)};
   }
 
   template <class Block>
@@ -240,7 +241,7 @@ struct walk_engine {
     /// rare, and a call saves every thread registers.
     template <int Count>
     GPUIMG_DETAIL_INLINE auto gather(const input_type& input, const int* rows) const {
-      if constexpr (!is_loadable<input_type, true> || (needs_index<Source> && !sizes_vary<Source> && inlines)) {
+      if constexpr (!is_loadable<input_type, true> || (needs_index<Source> && traits.inlines)) {
         return each_window<Count>(rows, [&](int x, int y) { return gather_run<span>(input, x, unmarked(y)); });
       } else if constexpr ((reuses || own > 4) && !SharesLoads) {
         return each_window<Count>(rows, [&](int x, int y) { return gather_rarely<span>(input, x, unmarked(y)); });

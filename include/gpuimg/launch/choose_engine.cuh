@@ -19,6 +19,7 @@
 #include <gpuimg/engine/window_engine.cuh>
 #include <gpuimg/launch/strip_engine.cuh>
 #include <gpuimg/launch/two_pass_engine.cuh>
+#include <gpuimg/step/stages.cuh>
 
 namespace gpuimg::detail {
 
@@ -34,6 +35,11 @@ inline constexpr bool fits_shared_memory =
 template <class Source, class Destination, int Taps, bool Growing>
 using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engine<Source, Destination, Taps>,
                                         walk_engine<Source, Destination, Taps, Growing>>;
+
+/// Whether the core reads a stage, from shared memory or by working it out anew. A shrinking walk hides the latency of
+/// memory, and gains nothing there, so only the growing one is compiled.
+template <class Source, class Input = source_t<core_t<Source>>>
+concept reads_stage = in_shared_memory<Input> || (samples_inputs<Input> && !loads_squares<Input>);
 
 /// Plans the form at `index`. If any of the forms is too large for a block, the Plain engine stands in for all.
 template <class Destination, class... Form, class Source>
@@ -143,7 +149,7 @@ auto choose_for_window(const Source& source, int images) {
 template <class Destination, int Taps, class Source>
 auto choose_for_short_filter(const Source& source, int images) {
   using growing = short_engine<Source, Destination, Taps, true>;
-  if constexpr (written_by_rows<Destination>) {
+  if constexpr (written_by_rows<Destination> || reads_stage<Source>) {
     return plan_form<Destination, growing>(source, images);
   } else {
     // Where ratios vary, the growing form loses less on the images that shrink than it gains on the others.
@@ -185,7 +191,9 @@ auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] i
 template <class Destination, class... ShortForm, class Source>
 auto choose_for_pillow(const Source& source, int images, int short_form = -1) {
   if constexpr (can_walk_bytes<core_t<Source>>) {
-    using walk = byte_walk<Source, Destination, tuning::byte_walk_runs(channel_count<pixel_t<core_t<Source>>>)>;
+    using walk =
+        byte_walk<Source, Destination,
+                  tuning::byte_walk_runs(channel_count<pixel_t<core_t<Source>>>, is_fused<Source, Destination>)>;
     const bool walks = short_form < 0 && walk::quads_for(source) <= walk::most_quads;
     return choose_for_wide_filter<Destination, ShortForm..., walk>(source, images,
                                                                    walks ? int(sizeof...(ShortForm)) : short_form);
@@ -194,22 +202,53 @@ auto choose_for_pillow(const Source& source, int images, int short_form = -1) {
   }
 }
 
-template <class Destination, class Source>
-auto choose_for_area(const Source& source, int images) {
+/// `TwoTaps` are the forms for two taps, and `two_tap_form` is the one of them that would serve.
+template <class Destination, class... TwoTaps, class Source>
+auto choose_area_form(const Source& source, int images, int two_tap_form) {
   using pixel = pixel_t<core_t<Source>>;
-  using two_taps = short_engine<Source, Destination, 2, false>;
-  using growing = short_engine<Source, Destination, 2, true>;
   using four_taps = short_engine<Source, Destination, 4, false>;
+  constexpr int four_tap_form = sizeof...(TwoTaps);
   const auto& resampler = core_of(source).resampler;
   const int taps = resampler.most_taps();
-  const bool grows = tuning::is_growing(2, resampler.vertical.axis.step, source.size(), images);
-  const int form = taps > 4 ? -1 : taps > 2 ? 2 : int(grows);
+  const int form = taps > 4 ? -1 : taps > 2 ? four_tap_form : two_tap_form;
   if constexpr (has_byte_channels<pixel> && channel_count<pixel> <= 4 && is_loadable<source_t<core_t<Source>>, true>) {
     const bool has_bins = form < 0 && tuning::bin::suits(channel_count<pixel>, taps, resampler.vertical.axis.step);
-    return choose_for_wide_filter<Destination, two_taps, growing, four_taps, bin_engine<Source, Destination>>(
-        source, images, has_bins ? 3 : form);
+    return choose_for_wide_filter<Destination, TwoTaps..., four_taps, bin_engine<Source, Destination>>(
+        source, images, has_bins ? four_tap_form + 1 : form);
   } else {
-    return choose_for_wide_filter<Destination, two_taps, growing, four_taps>(source, images, form);
+    return choose_for_wide_filter<Destination, TwoTaps..., four_taps>(source, images, form);
+  }
+}
+
+template <class Destination, class Source>
+auto choose_for_area(const Source& source, int images) {
+  using growing = short_engine<Source, Destination, 2, true>;
+  if constexpr (reads_stage<Source>) {
+    return choose_area_form<Destination, growing>(source, images, 0);
+  } else {
+    const bool grows = tuning::is_growing(2, core_of(source).resampler.vertical.axis.step, source.size(), images);
+    return choose_area_form<Destination, short_engine<Source, Destination, 2, false>, growing>(source, images,
+                                                                                               int(grows));
+  }
+}
+
+/// For one of Pillow's filters that is a short filter at some ratios.
+template <class Destination, class Source>
+auto choose_for_four_taps_or_more(const Source& source, int images) {
+  using pixel = pixel_t<core_t<Source>>;
+  using growing = short_engine<Source, Destination, 4, true>;
+  const auto& resampler = core_of(source).resampler;
+  const bool fits = resampler.fits_four_taps();
+  // A fused kernel has few warps, so over bytes each needs the growing form's many loads in flight.
+  if constexpr (reads_stage<Source> || (is_fused<Source, Destination> && has_byte_channels<pixel>)) {
+    return choose_for_pillow<Destination, growing>(source, images, fits ? 0 : -1);
+  } else {
+    const double step = resampler.vertical.step;
+    const bool grows = has_byte_channels<pixel>
+                           ? tuning::is_growing_bytes(channel_count<pixel>, step, source.size(), images)
+                           : tuning::is_growing(4, step, source.size(), images);
+    return choose_for_pillow<Destination, short_engine<Source, Destination, 4, false>, growing>(source, images,
+                                                                                                fits ? int(grows) : -1);
   }
 }
 
@@ -245,11 +284,7 @@ auto choose_engine(const Source& source, int images) {
   } else if constexpr (sometimes_short<typename core::resampler_type>) {
     return choose_for_area<Destination>(source, images);
   } else if constexpr (core::resampler_type::has_four_taps && is_loadable<source_t<core>>) {
-    const auto& resampler = core_of(source).resampler;
-    const bool grows = tuning::is_growing(4, resampler.vertical.step, source.size(), images);
-    return choose_for_pillow<Destination, short_engine<Source, Destination, 4, false>,
-                             short_engine<Source, Destination, 4, true>>(source, images,
-                                                                         resampler.fits_four_taps() ? int(grows) : -1);
+    return choose_for_four_taps_or_more<Destination>(source, images);
   } else {
     return choose_for_pillow<Destination>(source, images);
   }

@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(Engine::traits.threads,
     if constexpr (!waits_first) wait_for_kernel_before(is_last);
     Engine::make_tile(block, shared, work.source, destinations[at.index], at.area, work.plan);
   };
-  if constexpr (needs_index<Source> && !sizes_vary<Source> && traits.inlines) {
+  if constexpr (needs_index<Source> && traits.inlines) {
     job<Engine, Source> work = first;
     work.select(at.index);
     make_tile(work);

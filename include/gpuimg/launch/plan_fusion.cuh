@@ -23,15 +23,23 @@ struct fusion_estimate {
   int team_bytes = 0;
   double work = 0;  ///< In bytes that the engines read or make, idle lanes included.
 
-  /// Counts the making of `size` pixels of `chain`, and lays out the buffers of its stages.
+  /// Counts the making of `size` pixels of `chain`, fits its engine's tiles to that, and lays out the buffers of its
+  /// stages.
   template <class Chain, class Choice>
-  void add(Chain& chain, const Choice& choice, extent size) {
-    choice.visit([&]<class Engine>(Engine, const auto& plan) {
+  void add(Chain& chain, Choice& choice, extent size) {
+    choice.change([&]<class Engine>(Engine, auto& plan) {
       constexpr int teams = tuning::fused::threads / Engine::traits.threads;
+      if constexpr (Engine::traits.heights.most > 0) plan.side = fitted_height(Engine::traits, size, plan.tile().width);
       const extent tile = plan.tile();
-      const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height);
-      // A team with no tile left leaves its share of the multiprocessor to other blocks, but not all of it is used.
-      work += (tiles + std::ceil(tiles / teams) * teams) / 2 * work_of_tile(core_of(chain), tile);
+      const int across = divide_up(size.width, tile.width);
+      const double tiles = double(across) * divide_up(size.height, tile.height);
+      const double turns = std::ceil(tiles / teams);
+      // Warps with no rows left leave their share of the multiprocessor to other blocks, but not all of it is used. A
+      // turned tile is staged whole, however few of its rows are wanted.
+      const double busy =
+          reads_as<core_t<Chain>, reading::by_tile> ? tiles : double(across) * size.height / tile.height;
+      work += (busy + turns * teams) / 2 * work_of_tile(core_of(chain), tile);
+      if constexpr (reads_as<core_t<Chain>, reading::separably>) work += turns * tuning::fused::work_of_weights;
       team_bytes = max_of(team_bytes, teams * storage_bytes_of<Engine>(plan));
       size = size_to_feed<Chain>(size, tile);
     });
@@ -39,6 +47,15 @@ struct fusion_estimate {
   }
 
  private:
+  /// A tile pays for its weights before its first row, so tiles are as few as give each team and each warp an equal
+  /// share.
+  static int fitted_height(const engine_traits& engine, extent area, int width) {
+    const int teams = tuning::fused::threads / engine.threads;
+    int down = max_of(divide_up(area.height, engine.heights.most), 1);
+    if (divide_up(area.width, width) % teams != 0) down = round_up(down, teams);
+    return round_up(max_of(divide_up(area.height, down), 1), engine.heights.step);
+  }
+
   template <class Core>
   static double work_of_tile([[maybe_unused]] const Core& core, extent tile) {
     extent read = tile;
@@ -122,21 +139,30 @@ bool plan_fusion(job<Engine, Source>& work, int images, tuning::chip chip) {
     return shape::time(estimate.work, tiles / chip.multiprocessors, blocks);
   };
 
-  extent best = shape::step;
-  double least = time_with(best);
-  if (least == tuning::never) return false;
+  struct timed_tile {
+    extent size;
+    double time = tuning::never;
+  };
+  timed_tile best{shape::step, time_with(shape::step)};
+  if (best.time == tuning::never) return false;
+  // Returns the best tile that differs from `tile` in only one side.
   const auto seek = [&](extent tile, int extent::* side) {
     const int most = min_of(shape::largest.*side, size_varies<Source> ? max_side : size.*side + shape::step.*side - 1);
+    timed_tile found{tile};
     for (tile.*side = shape::step.*side; tile.*side <= most; tile.*side += shape::step.*side) {
       const double time = time_with(tile);
       if (time == tuning::never) break;
-      if (time < least) least = time, best = tile;
+      if (time < found.time) found = {tile, time};
     }
+    return found;
   };
   // Trying every tile would take the host longer than a small launch.
-  for (const int height : {shape::step.height, 12, 28, 44, 60}) seek({0, height}, &extent::width);
-  seek(best, &extent::height);
-  time_with(best);
+  for (int width = 0; const int height : {shape::step.height, 12, 28, 60}) {
+    const extent wide = seek({0, height}, &extent::width).size;
+    if (wide.width == 0 || std::exchange(width, wide.width) == wide.width) continue;
+    if (const timed_tile found = seek(wide, &extent::height); found.time < best.time) best = found;
+  }
+  time_with(best.size);
   return true;
 }
 
