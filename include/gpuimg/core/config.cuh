@@ -33,11 +33,11 @@
 #endif
 
 #ifdef _MSC_VER
-#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __declspec(noinline)
+#define GPUIMG_DETAIL_NO_INLINE __declspec(noinline)
 #define GPUIMG_DETAIL_MAY_ALIAS  // MSVC never assumes that types do not alias.
 #define GPUIMG_DETAIL_PRINTF(format_index)
 #else
-#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE __attribute__((noinline))
+#define GPUIMG_DETAIL_NO_INLINE __attribute__((noinline))
 #define GPUIMG_DETAIL_MAY_ALIAS [[gnu::may_alias]]
 #ifdef __MINGW32__  // Its `printf` means Microsoft's old one, which has no %zu.
 #define GPUIMG_DETAIL_PRINTF(format_index) [[gnu::format(gnu_printf, format_index, (format_index) + 1)]]
@@ -45,6 +45,8 @@
 #define GPUIMG_DETAIL_PRINTF(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
 #endif
 #endif
+
+#define GPUIMG_DETAIL_OUTLINE GPUIMG_HOST_DEVICE GPUIMG_DETAIL_NO_INLINE
 
 // The tests build a second library, in which the host runs the GPU's very code even where it has a faster way. That
 // lets a sanitizer see the kernels. It has a namespace of its own, so a program may hold both.

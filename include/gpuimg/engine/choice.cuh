@@ -15,11 +15,9 @@ class engine_choice {
   }
 
   /// Calls `visit(engine, plan)`.
-  GPUIMG_DETAIL_ANY_SPACE
   template <class Visit>
   GPUIMG_DETAIL_INLINE void visit(Visit visit) const {
-    int index = 0;
-    ((sizeof...(Engine) == 1 || index++ == chosen_ ? visit(Engine{}, plan_of<Engine>()) : void()), ...);
+    with_plan(plan_, visit);
   }
 
   GPUIMG_DETAIL_INLINE extent tile() const {
@@ -29,14 +27,9 @@ class engine_choice {
   }
 
   /// As `visit`, but the plan may be changed.
-  GPUIMG_DETAIL_ANY_SPACE
   template <class Change>
   GPUIMG_DETAIL_INLINE void change(Change change_plan) {
-    int index = 0;
-    ((sizeof...(Engine) == 1 || index++ == chosen_
-          ? change_plan(Engine{}, const_cast<typename Engine::plan&>(plan_of<Engine>()))
-          : void()),
-     ...);
+    with_plan(plan_, change_plan);
   }
 
   /// For another image of a batch whose sizes vary.
@@ -48,9 +41,14 @@ class engine_choice {
   }
 
  private:
-  template <class Chosen>
-  GPUIMG_DETAIL_INLINE const typename Chosen::plan& plan_of() const {
-    return *reinterpret_cast<const typename Chosen::plan*>(plan_);
+  GPUIMG_DETAIL_ANY_SPACE
+  template <class Byte, class Visit>
+  GPUIMG_DETAIL_INLINE void with_plan(Byte* bytes, Visit visit) const {
+    int index = 0;
+    ((sizeof...(Engine) == 1 || index++ == chosen_
+          ? visit(Engine{}, *reinterpret_cast<same_const_t<Byte, typename Engine::plan>*>(bytes))
+          : void()),
+     ...);
   }
 
   static constexpr std::size_t plan_bytes = [] {

@@ -25,8 +25,7 @@ struct stencil_engine {
   using cells = cell_run<cell, core_pixel, N>;
 
   static constexpr int sum_bytes = sizeof(cells<2>) / 2;  ///< For each pixel.
-  using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side,
-                                in_shared_memory<source_t<input_type>> || instance_of<Destination, stage_destination>>;
+  using shape = tuning::stencil<sum_bytes, cells<1>::paired, Side, is_fused<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
   static constexpr engine_traits traits{
       .name = "stencil",

@@ -85,7 +85,7 @@ struct compiled_kernel {
   bool waits_by_itself = false;
 
   /// Asking CUDA takes a tenth of a launch's time, so this asks only about another kernel or GPU than last time.
-  cudaError_t update(const void* wanted) {
+  GPUIMG_DETAIL_NO_INLINE cudaError_t update(const void* wanted) {
     int current = 0;
     if (const cudaError_t error = cudaGetDevice(&current); error != cudaSuccess) return error;
     if (wanted == kernel && current == device) return cudaSuccess;

@@ -39,7 +39,8 @@ bool takes_passes([[maybe_unused]] const Image& step) {
   return is_wide(step);
 }
 
-/// Only a call's last launch writes its destination, so that is untouched if any launch is refused.
+/// Only a call's last launch writes its destination, so that is untouched if any launch is refused. Its members call
+/// each other from many places, and inlining them would add a second to the host compiler's time.
 template <memory_space Space, class Runner>
 struct splitter {
   static constexpr memory_space space = Space;
@@ -80,7 +81,8 @@ struct splitter {
   }
 
   template <class Chain, class Destinations>
-  void launch([[maybe_unused]] const Chain& chain, [[maybe_unused]] const Destinations& destinations) {
+  GPUIMG_DETAIL_NO_INLINE void launch([[maybe_unused]] const Chain& chain,
+                                      [[maybe_unused]] const Destinations& destinations) {
     if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
       if (result) try_fused<small_stencil_chooser>(chain, destinations, runner, result);  // Their smallest tile fits.
     } else if constexpr (Runner::plans) {
@@ -91,7 +93,7 @@ struct splitter {
   /// Writes the stages under `source` at one `end` of the stack, and calls `finish(last)` with the chain that reads
   /// them. That chain is one launch.
   template <class Source, class Finish>
-  void write_stages(const Source& source, int images, bool end, Finish finish) {
+  GPUIMG_DETAIL_NO_INLINE void write_stages(const Source& source, int images, bool end, Finish finish) {
     if constexpr (may_go_whole<Source>) {
       if (goes_whole(source)) return finish(source);
     } else if constexpr (may_fuse_stencils<Source, Space>) {
@@ -112,7 +114,7 @@ struct splitter {
   }
 
   template <class Image>
-  scratch_images<Image, Space> allocate(const Image& image, int images, bool end) {
+  GPUIMG_DETAIL_NO_INLINE scratch_images<Image, Space> allocate(const Image& image, int images, bool end) {
     scratch_images<Image, Space> room;
     if (result) result = room.allocate(image, images, stack, end, runner);
     return room;
