@@ -189,6 +189,32 @@ TEST_CASE("A fused block makes several tiles of a stage, one after another") {
   require_same(fused_in_tiles({192, 48}, source, first | second), source >> first >> second);
 }
 
+// Such tiles keep the weights of the one before, unless that lay on the margin and had none.
+TEST_CASE("A fused block makes a wide filter's tiles in rows and in columns") {
+  const auto source = noise<uchar3>({420, 390});
+  const auto blur = views::gaussian_blur({3, 3});
+  const auto shrink = views::resize({150, 140}, gi::filter::pillow_lanczos) | views::flip(gi::axis::both) |
+                      views::pad({230, 220}, {70, 75});
+  const auto expected = source >> shrink >> blur;
+  for (const gi::extent tile : {gi::extent{176, 40}, {16, 128}, {112, 128}}) {
+    CAPTURE(tile.width, tile.height);
+    require_same(fused_in_tiles(tile, source, shrink | blur), expected);
+  }
+}
+
+TEST_CASE("A filter whose windows need segments does not read them from a stage") {
+  const auto source = noise<grey>({6000, 3});
+  const auto first = views::resize({5900, 2}, gi::filter::nearest);
+  const auto second = views::resize({2, 2}, gi::filter::pillow_lanczos);
+  const auto is_fused = [&](const auto& chain) {
+    gi::host_image<grey> result(chain.size());
+    return std::string(gi::describe(chain, result).text()).find("fused") != std::string::npos;
+  };
+  REQUIRE(is_fused(view_of(source) | first | views::resize({2000, 2}, gi::filter::pillow_lanczos)));
+  REQUIRE_FALSE(is_fused(view_of(source) | first | second));
+  require_same(source >> (first | second), source >> first >> second);
+}
+
 // A frame's chroma pairs rows, so a warp that walks must have an even number of them.
 TEST_CASE("A fused walk writes a frame in tiles of any height") {
   constexpr gi::extent size{300, 70};

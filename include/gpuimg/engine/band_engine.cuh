@@ -119,11 +119,17 @@ struct band_engine {
       });
       oldest = oldest + 1 < earlier_bands ? oldest + 1 : 0;
       if (done <= 0) continue;
-      const int made = min_of(done, rows);
-      const rect band{tile.x, tile.y + (is_upside_down ? tile.height - done : done - made), tile.width, made};
-      output::template write<channels_of<core_pixel>>(block, shared.sink, source, destination, band,
-                                                      shared.results + (rows - made) * products::result_pitch,
-                                                      products::result_pitch);
+      const auto write = [&](int made) {
+        const rect band{tile.x, tile.y + (is_upside_down ? tile.height - done : done - made), tile.width, made};
+        output::template write<channels_of<core_pixel>>(block, shared.sink, source, destination, band,
+                                                        shared.results + (rows - made) * products::result_pitch,
+                                                        products::result_pitch);
+      };
+      if (shape::knows_full_bands(count, Block::is_team) && done >= rows) {
+        write(rows);
+      } else {
+        write(min_of(done, rows));
+      }
     }
   }
 

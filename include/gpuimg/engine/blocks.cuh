@@ -72,8 +72,9 @@ struct team : thread_group<Threads, BlockThreads> {
   static constexpr bool is_early = false;
   static constexpr int count = BlockThreads / Threads;
 
-  point end;      ///< The first column and row past the area. Tiles are cut off there.
-  int* barriers;  ///< How many the team has passed. Only tests count them.
+  point end;           ///< The first column and row past the area. Tiles are cut off there.
+  int* barriers;       ///< How many the team has passed. Only tests count them.
+  point last{-1, -1};  ///< The corner of the tile that it made before in this area, if it made one.
 
   template <class Phase>
   GPUIMG_DETAIL_INLINE void phase(Phase work) const {

@@ -124,7 +124,7 @@ struct fused_engine {
                                               const Target& destination, rect area) {
     using its_team = team<Engine::traits.threads, threads>;
     const extent size = planned.tile();
-    its_team::each({area.x + area.width, area.y + area.height}, [&](const its_team own, int index) {
+    its_team::each({area.x + area.width, area.y + area.height}, [&](its_team own, int index) {
       auto& shared = *reinterpret_cast<typename Engine::storage*>(dynamic_shared_memory() +
                                                                   index * storage_bytes_of<Engine>(planned));
       GPUIMG_DETAIL_NO_UNROLL
@@ -137,6 +137,7 @@ struct fused_engine {
           if constexpr (Engine::traits.prepares) Engine::prepare(own, shared, chain, tile, planned);
           Engine::make_tile(own, shared, chain, destination, tile, planned);
           own.phase([](unsigned) {});
+          own.last = {x, y};
         }
         if constexpr (its_team::count > 1) index = (y - own.end.y) / size.height;
       }

@@ -4,6 +4,7 @@
 #include <gpuimg/engine/outside.cuh>
 #include <gpuimg/engine/separable_band.cuh>
 #include <gpuimg/engine/separable_search.cuh>
+#include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/tile_weights.cuh>
 
 namespace gpuimg::detail {
@@ -72,12 +73,23 @@ struct separable_engine {
     }
   }
 
-  /// Improves on a plan that has no segments.
-  static separable_plan refine(const separable_plan& start, const Source& source, int images, tuning::chip chip) {
-    const int blocks =
-        clamp(chip.shared_bytes / tuning::shared_bytes, 1, tuning::blocks_for(traits.registers, shape::threads));
-    return fastest_plan(core_of(source), {source.size(), images, sink::multiple}, pool(), start, chip.multiprocessors,
-                        blocks);
+  /// Improves on a plan that has no segments. A fused kernel gets the most room, and then calls `fit`.
+  static separable_plan refine(const separable_plan& start, const Source& source, [[maybe_unused]] int images,
+                               [[maybe_unused]] tuning::chip chip) {
+    if constexpr (is_fused<Source, Destination>) {
+      return largest_plan(core_of(source), pool(), start);
+    } else {
+      const int blocks =
+          clamp(chip.shared_bytes / tuning::shared_bytes, 1, tuning::blocks_for(traits.registers, shape::threads));
+      return fastest_plan(core_of(source), {source.size(), images, sink::multiple}, pool(), start, chip.multiprocessors,
+                          blocks);
+    }
+  }
+
+  /// A tile costs the same however little of it is wanted, so none should hang over the `area` of a fused kernel.
+  static void fit(separable_plan& planned, extent area) {
+    planned.across.share(area.width, planned.room.width, sink::multiple);
+    planned.down.share(area.height, planned.room.height, sink::multiple);
   }
 
   template <class Block>
@@ -131,14 +143,27 @@ struct separable_engine {
 
     template <class Block>
     GPUIMG_DETAIL_INLINE void start_tile(Block block) const {
+      const bool has_columns = has_weights(block, &point::x);
+      const bool has_rows = has_weights(block, &point::y);
       block.phase([&](unsigned thread) {
         if (thread == 0) shared.corner = {tile.x, tile.y};
-        across.find_taps(int(thread));
-        if constexpr (!Segmented) down.find_taps(int(thread) - shape::lanes);
+        if (!has_columns) across.find_taps(int(thread));
+        if (!Segmented && !has_rows) down.find_taps(int(thread) - shape::lanes);
       });
       if constexpr (!Segmented) {
-        across.load_weights(block, across.all(), true);
-        down.load_weights(block, down.all(), true);
+        if (!has_columns) across.load_weights(block, across.all(), true);
+        if (!has_rows) down.load_weights(block, down.all(), true);
+      }
+    }
+
+    /// Whether a team's last tile has left the weights that this one needs along an axis.
+    template <class Block>
+    GPUIMG_DETAIL_INLINE bool has_weights([[maybe_unused]] Block block, [[maybe_unused]] int point::* axis) const {
+      if constexpr (Block::is_team && !Segmented) {
+        return block.last.*axis == point{tile.x, tile.y}.*axis &&
+               !is_outside(source, {block.last.x, block.last.y, tile.width, tile.height});
+      } else {
+        return false;
       }
     }
 

@@ -24,16 +24,28 @@ struct axis_plan {
   template <class Axis>
   GPUIMG_HOST_DEVICE static axis_plan of(const Axis& axis, int outputs, quad_sizes sizes, int most = max_side) {
     const auto quads = [&](int count) { return (axis.span(count) + 6) / 4; };
-    int bits = 0;
-    while (1 << bits < outputs) ++bits;
     const int segment = min_of(quads(outputs), most);
     // The lanes of a warp read the same place in every line, or with tensor cores in every other one. These pitches
     // keep that free of bank conflicts.
     const int pitch = sizes.for_matrices ? (segment + 1) / 4 * 4 + 2 : segment | 1;
-    return {outputs, bits, segment, pitch, min_of(quads(1), segment), segment == quads(outputs)};
+    return {outputs, bits_for(outputs), segment, pitch, min_of(quads(1), segment), segment == quads(outputs)};
   }
 
   GPUIMG_HOST_DEVICE std::int64_t weight_count() const { return std::int64_t{outputs} * weights; }
+
+  /// Shares `length` evenly among the fewest tiles of up to `most` outputs.
+  void share(int length, int most, int multiple) {
+    length = max_of(length, 1);
+    outputs = min_of(round_up(divide_up(length, divide_up(length, most)), multiple), most);
+    output_bits = bits_for(outputs);
+  }
+
+ private:
+  GPUIMG_HOST_DEVICE static int bits_for(int outputs) {
+    int bits = 0;
+    while (1 << bits < outputs) ++bits;
+    return bits;
+  }
 };
 
 /// The pool holds the weights across, the weights down, the sums, and then one band of the source. The band's place
@@ -44,6 +56,7 @@ struct separable_plan {
   int down_weights_at;
   int sums_at;
   int band_at;
+  extent room;  ///< The tile that the pool is laid out for. A fused kernel may make smaller ones.
 
   GPUIMG_HOST_DEVICE extent tile() const { return {across.outputs, down.outputs}; }
   GPUIMG_HOST_DEVICE bool is_segmented() const { return !across.whole || !down.whole; }
@@ -73,8 +86,12 @@ struct separable_pool {
   }
 
   GPUIMG_HOST_DEVICE separable_plan lay_out(const axis_plan& across, const axis_plan& down) const {
-    return {across, down, int(across.weight_count() * x.weights), int(sums_at(across, down)),
-            int(band_at(across, down))};
+    return {across,
+            down,
+            int(across.weight_count() * x.weights),
+            int(sums_at(across, down)),
+            int(band_at(across, down)),
+            {across.outputs, down.outputs}};
   }
 
  private:

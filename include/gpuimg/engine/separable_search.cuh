@@ -1,4 +1,4 @@
-// The host's search for the Separable engine's fastest tile.
+// The host's search for the Separable engine's best tile.
 #pragma once
 
 #include <gpuimg/engine/separable_plan.cuh>
@@ -52,6 +52,21 @@ separable_plan fastest_plan(const Core& core, separable_work work, const separab
     if (least_at_width > shape::hopeless * least) break;
   }
   return best;
+}
+
+/// The widest plan without segments that is not flat, and then the tallest, or `start` if there is none.
+template <class Core>
+separable_plan largest_plan(const Core& core, const separable_pool& pool, const separable_plan& start) {
+  using shape = tuning::separable;
+  const auto down = [&](int rows) { return axis_plan::of(core.resampler.vertical, rows, pool.y); };
+  for (int width = shape::lanes; width > 0; width -= 2) {
+    const axis_plan across = axis_plan::of(core.resampler.horizontal, width, pool.x);
+    int rows = shape::least_fused_rows;
+    if (!pool.holds(across, down(rows))) continue;
+    while (rows < shape::tallest && pool.holds(across, down(rows + 2))) rows += 2;
+    return pool.lay_out(across, down(rows));
+  }
+  return start;
 }
 
 }  // namespace gpuimg::detail

@@ -234,7 +234,8 @@ struct walk_chain {
   bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
   bool keeps_quads;
   bool shares_loads;
-  bool fused;  ///< Its tiles are as tall as suits the fused kernel.
+  bool fused;   ///< Its tiles are as tall as suits the fused kernel.
+  bool nested;  ///< It calls another sampling step for each tap, so it needs many threads and little code.
 };
 
 template <int PixelBytes, int SumBytes, int Taps, bool Growing, walk_chain Chain>
@@ -242,7 +243,8 @@ struct walk : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr walk_shape chosen =
-      to_planes            ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      Chain.nested         ? walk_shape{1, 1, Growing ? 8 : 2, 0, -1}
+      : to_planes          ? walk_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
       : Chain.shares_loads ? walk_shape{2, 4, 4, 72, 0}
       : Chain.keeps_quads  ? walk_shape_for_quads(SumBytes, Growing)
                            : walk_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
@@ -270,6 +272,7 @@ struct separable : defaults {
   static constexpr int warps = threads / lanes;
   static constexpr int narrowest = 2;
   static constexpr int tallest = 64;
+  static constexpr int least_fused_rows = 16;  ///< A fused kernel would rather have narrower tiles than flatter ones.
   static constexpr int shared_bytes = 42 * 1024;
   /// About two for each multiprocessor.
   static constexpr int enough_tiles = 256;
@@ -403,6 +406,11 @@ struct band {
   static constexpr int tallest = 512;
   static constexpr int early_blocks = 512;  ///< How many prefetch the first bands of their tile.
   static constexpr int prefetched_bands = 2;
+
+  /// Whether a full band is written by code of its own, in which its height is a constant.
+  GPUIMG_HOST_DEVICE static constexpr bool knows_full_bands(int channels, bool is_fused) {
+    return channels == 3 && !is_fused;
+  }
 };
 
 struct slide {

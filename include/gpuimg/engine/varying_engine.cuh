@@ -80,6 +80,7 @@ struct varying_engine {
       // A team's areas lie on no grid, so it makes exactly its own.
       first = {area.x, area.y};
       block.end = {area.x + inside.width, area.y + inside.height};
+      block.last = {-1, -1};
     }
     GPUIMG_DETAIL_NO_UNROLL
     for (int y = first.y; y < area.y + inside.height; y += step.height) {

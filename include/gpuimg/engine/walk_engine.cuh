@@ -5,6 +5,7 @@
 #include <gpuimg/engine/prefetch.cuh>
 #include <gpuimg/engine/shared_stage.cuh>
 #include <gpuimg/engine/short_filter.cuh>
+#include <gpuimg/step/stages.cuh>
 
 namespace gpuimg::detail {
 
@@ -37,7 +38,8 @@ struct walk_engine {
       .batched = is_batch<Source>,
       .keeps_quads = keeps_quads<resampler_type, pixel_t<core_type>>,
       .shares_loads = SharesLoads,
-      .fused = is_fused<Source, Destination>};
+      .fused = is_fused<Source, Destination>,
+      .nested = is_nested<input_type>};
   using shape =
       tuning::walk<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps, Growing, chain>;
   using sink = tile_sink<Destination, shape>;

@@ -39,7 +39,7 @@ using short_engine = std::conditional_t<written_by_rows<Destination>, strip_engi
 /// Whether the core reads a stage, from shared memory or by working it out anew. A shrinking walk hides the latency of
 /// memory, and gains nothing there, so only the growing one is compiled.
 template <class Source, class Input = source_t<core_t<Source>>>
-concept reads_stage = in_shared_memory<Input> || (samples_inputs<Input> && !loads_squares<Input>);
+concept reads_stage = in_shared_memory<Input> || is_nested<Input>;
 
 /// Plans the form at `index`. If any of the forms is too large for a block, the Plain engine stands in for all.
 template <class Destination, class... Form, class Source>
@@ -168,6 +168,18 @@ auto choose_for_short_filter(const Source& source, int images) {
   }
 }
 
+/// As `plan_form`, but with an `index` of -1 the Separable engine's plan picks among its forms.
+template <class Destination, class... Form, class Source>
+auto plan_wide_form(const Source& source, int images, int index) {
+  using whole = separable_engine<Source, Destination, false>;
+  using segmented = separable_engine<Source, Destination, true>;
+  using choice = engine_choice<Form...>;
+  if (index >= 0) return plan_form<Destination, Form...>(source, images, index);
+  const segmented_plan plan = segmented::make_plan(source, images);
+  if (!plan.is_segmented()) return choice(whole{}, whole::refine(plan, source, images, current_chip<Source>()));
+  return choice(std::conditional_t<(std::is_same_v<Form, segmented> || ...), segmented, whole>{}, plan);
+}
+
 /// `short_form` is the index of the `ShortForm` that serves, or -1.
 template <class Destination, class... ShortForm, class Source>
 auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] int short_form = -1) {
@@ -175,15 +187,11 @@ auto choose_for_wide_filter(const Source& source, int images, [[maybe_unused]] i
   using segmented = separable_engine<Source, Destination, true>;
   if constexpr (!fits_shared_memory<segmented, Source> || !(fits_shared_memory<ShortForm, Source> && ...)) {
     return plan_form<Destination, plain_engine<Source, Destination>>(source, images);
+  } else if constexpr (in_shared_memory<source_t<core_t<Source>>>) {
+    // Windows that need segments would hardly fit a stage, so the fusion planner gives up on them.
+    return plan_wide_form<Destination, ShortForm..., whole>(source, images, short_form);
   } else {
-    using choice = engine_choice<ShortForm..., whole, segmented>;
-    if constexpr (sizeof...(ShortForm) > 0) {
-      if (short_form >= 0) return plan_form<Destination, ShortForm..., whole, segmented>(source, images, short_form);
-    }
-    // Here the plan picks the form.
-    const segmented_plan plan = segmented::make_plan(source, images);
-    if (plan.is_segmented()) return choice(segmented{}, plan);
-    return choice(whole{}, whole::refine(plan, source, images, current_chip<Source>()));
+    return plan_wide_form<Destination, ShortForm..., whole, segmented>(source, images, short_form);
   }
 }
 

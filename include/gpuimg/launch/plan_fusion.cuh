@@ -21,7 +21,8 @@ auto with_shared_stages(const Image& image, int images) {
 struct fusion_estimate {
   std::int64_t bytes;  ///< Of shared memory so far.
   int team_bytes = 0;
-  double work = 0;  ///< In bytes that the engines read or make, idle lanes included.
+  double work = 0;      ///< In bytes that the engines read or make, idle lanes included.
+  bool can_run = true;  ///< False if a filter needs segments, and has no form for them.
 
   /// Counts the making of `size` pixels of `chain`, fits its engine's tiles to that, and lays out the buffers of its
   /// stages.
@@ -30,14 +31,20 @@ struct fusion_estimate {
     choice.change([&]<class Engine>(Engine, auto& plan) {
       constexpr int teams = tuning::fused::threads / Engine::traits.threads;
       if constexpr (Engine::traits.heights.most > 0) plan.side = fitted_height(Engine::traits, size, plan.tile().width);
+      constexpr bool is_separable = std::is_same_v<typename Engine::plan, separable_plan>;
+      if constexpr (is_separable) {
+        can_run = can_run && !plan.is_segmented();
+        Engine::fit(plan, size);
+      }
       const extent tile = plan.tile();
       const int across = divide_up(size.width, tile.width);
       const double tiles = double(across) * divide_up(size.height, tile.height);
       const double turns = std::ceil(tiles / teams);
       // Warps with no rows left leave their share of the multiprocessor to other blocks, but not all of it is used. A
-      // turned tile is staged whole, however few of its rows are wanted.
-      const double busy =
-          reads_as<core_t<Chain>, reading::by_tile> ? tiles : double(across) * size.height / tile.height;
+      // turned tile is staged whole, and a separable one filtered whole, however few of its rows are wanted.
+      const double busy = reads_as<core_t<Chain>, reading::by_tile> || is_separable
+                              ? tiles
+                              : double(across) * size.height / tile.height;
       work += (busy + turns * teams) / 2 * work_of_tile(core_of(chain), tile);
       if constexpr (reads_as<core_t<Chain>, reading::separably>) work += turns * tuning::fused::work_of_weights;
       team_bytes = max_of(team_bytes, teams * storage_bytes_of<Engine>(plan));
@@ -113,6 +120,7 @@ template <class Engine, class Source>
 int blocks_held(const job<Engine, Source>& work, const fusion_estimate& estimate, tuning::chip chip) {
   constexpr int block_bytes =
       tuning::reserved_bytes + table_bytes<Source> + (needs_index<Source> ? int(sizeof work) : 0);
+  if (!estimate.can_run) return 0;
   return int(min_of<std::int64_t>(chip.shared_bytes / (estimate.bytes + block_bytes),
                                   65536 / tuning::fused::threads / Engine::traits.registers));
 }

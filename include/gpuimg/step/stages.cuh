@@ -75,6 +75,10 @@ inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
 template <class Image>
 concept samples_inputs = !is_loadable<Image> && inputs_of<core_t<Image>>::count > 0;
 
+/// Whether an engine that reads this input calls another sampling step for each pixel.
+template <class Input>
+concept is_nested = samples_inputs<Input> && !loads_squares<Input>;
+
 /// Costly steps are a stage where they would be redone, and over a second input that is one: a user's function must not
 /// see what lies round the part of that which is held.
 template <class Image, usage Usage>
