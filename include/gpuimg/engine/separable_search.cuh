@@ -54,7 +54,7 @@ separable_plan fastest_plan(const Core& core, separable_work work, const separab
   return best;
 }
 
-/// The widest plan without segments that is not flat, and then the tallest, or `start` if there is none.
+/// The widest plan that holds `least_fused_rows` without segments, made as tall as fits, or `start` if there is none.
 template <class Core>
 separable_plan largest_plan(const Core& core, const separable_pool& pool, const separable_plan& start) {
   using shape = tuning::separable;

@@ -407,7 +407,8 @@ struct band {
   static constexpr int early_blocks = 512;  ///< How many prefetch the first bands of their tile.
   static constexpr int prefetched_bands = 2;
 
-  /// Whether a full band is written by code of its own, in which its height is a constant.
+  /// Whether a full band is written by code of its own, in which its height is a constant. Only RGB gains
+  /// from that, and a fused kernel would take longer to compile.
   GPUIMG_HOST_DEVICE static constexpr bool knows_full_bands(int channels, bool is_fused) {
     return channels == 3 && !is_fused;
   }

@@ -177,6 +177,7 @@ auto plan_wide_form(const Source& source, int images, int index) {
   if (index >= 0) return plan_form<Destination, Form...>(source, images, index);
   const segmented_plan plan = segmented::make_plan(source, images);
   if (!plan.is_segmented()) return choice(whole{}, whole::refine(plan, source, images, current_chip<Source>()));
+  // Without a segmented form, the plan is kept only for `fusion_estimate` to refuse.
   return choice(std::conditional_t<(std::is_same_v<Form, segmented> || ...), segmented, whole>{}, plan);
 }
 

@@ -39,8 +39,8 @@ bool takes_passes([[maybe_unused]] const Image& step) {
   return is_wide(step);
 }
 
-/// Only a call's last launch writes its destination, so that is untouched if any launch is refused. Its members call
-/// each other from many places, and inlining them would add a second to the host compiler's time.
+/// Only a call's last launch writes its destination, so that is untouched if any launch is refused. The functions here
+/// call each other from many places, and inlining them would add a second to the host compiler's time.
 template <memory_space Space, class Runner>
 struct splitter {
   static constexpr memory_space space = Space;
