@@ -98,7 +98,9 @@ static_assert(gi::pixel<spectrum> && gi::pixel<grey_pair>);
 
 void resizing(gi::image_view<const uchar4> logo, gi::image_view<uchar4> icon, cudaTextureObject_t object,
               gi::image_view<float> small) {
-  auto resize = gi::views::resize(icon.size(), gi::filter::pillow_lanczos);
+  gi::resize(logo, icon, gi::filter::pillow_lanczos.ignoring_alpha()).check();
+
+  auto resize = gi::views::resize(icon.size(), gi::filter::area);
   gi::copy(logo | gi::views::premultiply() | resize | gi::views::unpremultiply(), icon).check();
 
   gi::resize(logo, icon, gi::filter::pillow_bilinear, {2.5F, 0, 97.5F, 80}).check();  // Left, top, right, bottom.

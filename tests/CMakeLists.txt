@@ -88,7 +88,8 @@ endforeach()
 
 set_tests_properties(resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
 
-add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp scratch_growth_test.cpp)
+add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp device_guard_test.cpp
+                                 scratch_growth_test.cpp)
 target_link_libraries(gpuimg_host_tests PRIVATE gpuimg_test_support)
 add_test(NAME host_loops COMMAND gpuimg_host_tests)
 add_dependencies(gpuimg_test_programs gpuimg_tests gpuimg_host_tests)
@@ -202,3 +203,4 @@ must_not_compile(NUMBER_AS_BORDER "a value needs border::constant")
 must_not_compile(FILTER_AS_BORDER "a border is one of gpuimg::border")
 must_not_compile(BLUR_BY_PLANES "copy_planes takes crop, resize")
 must_not_compile(SURVEY_WITHOUT_WORKSPACE "need a workspace")
+must_not_compile(GREY_OF_HSV "HSV and YCbCr have no grey")

@@ -9,7 +9,7 @@ import numpy as np
 ON_GPU = "--gpu" in sys.argv
 CPU, GPU = 1, 2
 NEAREST, LINEAR, CUBIC, AREA, LANCZOS4, OPENCV_NEAREST, BOX, BILINEAR, BICUBIC, LANCZOS = range(10)
-PILLOW_NEAREST = 11
+PILLOW_NEAREST, IGNORING_ALPHA = 11, 256
 PACKED = ["gray8", "gray32f", "rgb8", "bgr8", "rgba8", "bgra8", "rgb32f", "bgr32f", "rgba32f", "bgra32f"]
 
 
@@ -110,7 +110,7 @@ class CInterface(unittest.TestCase):
             source, result = noise(name), noise(name, 7, 5)
             source[:] = source / 2 + source.max() / 4  # So that no pass is clamped.
             for how in range(10):
-                call("resize", image(source, name), image(result, name), how)
+                call("resize", image(source, name), image(result, name), how + IGNORING_ALPHA)
                 expected = np.einsum("ya,xb,abc->yxc", weights(how, 9, 5), weights(how, 13, 7), rgba(source, name))
                 require_shows(result, name, expected, 0.001 if name.endswith("32f") else 1.2)
 
@@ -178,6 +178,11 @@ class CInterface(unittest.TestCase):
         result = np.zeros((1, 6), np.uint8)
         call("resize", image(np.arange(8, dtype=np.uint8)[None], "gray8"), image(result, "gray8"), PILLOW_NEAREST)
         self.assertEqual(result.tolist(), [[0, 2, 3, 4, 5, 7]])
+
+    def test_pillows_filters_leave_out_the_colour_of_clear_pixels(self):
+        source, result = np.uint8([[[255, 255, 255, 255], [0, 0, 0, 0]]]), np.zeros((1, 1, 4), np.uint8)
+        call("resize", image(source, "bgra8"), image(result, "bgra8"), BILINEAR)
+        self.assertEqual(result.tolist(), [[[255, 255, 255, 128]]])
 
     def test_a_refusal_says_why_and_writes_nothing(self):
         source, result = noise("rgb8"), noise("rgb8", seed=2)

@@ -65,6 +65,8 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
 #elif defined(BLUR_BY_PLANES)
   const gi::yuv_view<gi::nv12> frame;
   return gi::copy_planes(frame | gi::views::gaussian_blur({3, 3}), frame, gi::chroma_siting::mpeg);
+#elif defined(GREY_OF_HSV)
+  return gi::convert(colour | gi::views::rgb_to_hsv(), gi::image_view<unsigned char>());
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

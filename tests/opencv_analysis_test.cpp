@@ -58,11 +58,11 @@ TEST_CASE_METHOD(one_layout, "filter_2d and the derivatives equal OpenCV's") {
   for (const int side : {1, 3, 5, 7}) {
     CAPTURE(side);
     cv::Sobel(grey_mat, theirs, CV_16S, 1, 0, side);
-    REQUIRE(distance(grey >> views::sobel(gi::axis::x, side), theirs) == 0);
+    REQUIRE(distance(grey >> views::sobel<short>(gi::axis::x, side), theirs) == 0);
     cv::Sobel(grey_mat, theirs, CV_16S, 0, 1, side);
-    REQUIRE(distance(grey >> views::sobel(gi::axis::y, side), theirs) == 0);
+    REQUIRE(distance(grey >> views::sobel<short>(gi::axis::y, side), theirs) == 0);
     cv::Laplacian(grey_mat, theirs, CV_16S, side);
-    REQUIRE(distance(grey >> views::laplacian(side), theirs) == 0);
+    REQUIRE(distance(grey >> views::laplacian<short>(side), theirs) == 0);
   }
   cv::Scharr(grey_mat, theirs, CV_16S, 0, 1);
   REQUIRE(distance(grey >> views::scharr(gi::axis::y), theirs) == 0);
@@ -112,6 +112,11 @@ TEST_CASE_METHOD(one_layout, "Pyramids equal cv::pyrDown and cv::pyrUp, at odd s
     // Given an odd height, OpenCV's vector code writes the row after the last over the last. So this crops instead.
     cv::pyrUp(mat_of(halved, CV_8UC3), theirs);
     REQUIRE(distance(halved >> views::pyramid_up(size), theirs({0, 0, size.width, size.height})) == 0);
+    const gi::extent larger{2 * size.width + 1, 2 * size.height + 1};
+    // OpenCV 4.6 gets the last column right only for one channel, and more than one column.
+    const auto plain = noise<std::uint8_t>(size);
+    cv::pyrUp(mat_of(plain, CV_8UC1), theirs, {larger.width, larger.height});
+    if (size.width > 1) REQUIRE(distance(plain >> views::pyramid_up(larger), theirs) == 0);
   }
 }
 
@@ -125,8 +130,17 @@ TEST_CASE_METHOD(one_layout, "equalize, clahe and stretch equal OpenCV's") {
       REQUIRE(distance(split(grey, views::clahe(limit, tiles)), theirs) == 0);
     }
   }
-  cv::createCLAHE(40, {3, 2})->apply(deep_mat, theirs);
-  REQUIRE(distance(split(deep, views::clahe(40, {3, 2})), theirs) == 0);
+  // Small tiles sort their values, where large ones count each level.
+  for (const gi::extent tiles : {gi::extent{1, 1}, {3, 2}, {31, 17}}) {
+    for (const double limit : {0.0, 2.0, 40.0, 3000.0}) {
+      CAPTURE(tiles.width, tiles.height, limit);
+      const auto large = noise<std::uint16_t>({203, 97});
+      cv::createCLAHE(limit, {tiles.width, tiles.height})->apply(mat_of(large, CV_16UC1), theirs);
+      REQUIRE(distance(split(large, views::clahe(limit, tiles)), theirs) == 0);
+      cv::createCLAHE(limit, {tiles.width, tiles.height})->apply(grey_mat, theirs);
+      REQUIRE(distance(split(grey, views::clahe(limit, tiles)), theirs) == 0);
+    }
+  }
   for (int high = 4; high < 256; high += 3) {
     CAPTURE(high);
     const auto ramp = draw({256, 1}, [&](int x, int) { return std::uint8_t(std::clamp(x, high / 3, high)); });

@@ -199,12 +199,12 @@ TEST_CASE("Shapes are those of cv::getStructuringElement, and the operations tho
           cv::getStructuringElement(kind, {size.width, size.height}));
     }
     const auto source = noise<std::uint8_t>({50, 30});
-    const cv::Mat element = cv::getStructuringElement(kind, {7, 4});
-    require_like(source, gi::views::opening({7, 4}, outline), cv::MORPH_OPEN, element);
-    require_like(source, gi::views::closing({7, 4}, outline), cv::MORPH_CLOSE, element);
-    require_like(source, gi::views::morphological_gradient({7, 4}, outline), cv::MORPH_GRADIENT, element);
-    require_like(source, gi::views::top_hat({7, 4}, outline), cv::MORPH_TOPHAT, element);
-    require_like(source, gi::views::black_hat({7, 4}, outline), cv::MORPH_BLACKHAT, element);
+    const cv::Mat element = cv::getStructuringElement(kind, {7, 5});
+    require_like(source, gi::views::opening({7, 5}, outline), cv::MORPH_OPEN, element);
+    require_like(source, gi::views::closing({7, 5}, outline), cv::MORPH_CLOSE, element);
+    require_like(source, gi::views::morphological_gradient({7, 5}, outline), cv::MORPH_GRADIENT, element);
+    require_like(source, gi::views::top_hat({7, 5}, outline), cv::MORPH_TOPHAT, element);
+    require_like(source, gi::views::black_hat({7, 5}, outline), cv::MORPH_BLACKHAT, element);
   }
 }
 

@@ -1,7 +1,8 @@
-"""Prints tests/support/peer_results.inc: checksums of what torchvision, transformers and Ultralytics give."""
+"""Prints tests/support/peer_results.inc: checksums of what Pillow, SciPy, torchvision and others give."""
 
 import numpy as np
 import PIL
+import scipy.ndimage
 import torch
 import torchvision
 import transformers
@@ -78,10 +79,33 @@ def recipes():
         show(f"top left {name}", LetterBox((64, 96), center=False)(image=photo))
 
 
+def alpha():
+    picture = Image.fromarray(noise(67, 41, 4))
+    for size in ((23, 19), (90, 41), (67, 41)):
+        name = f"{size[0]}x{size[1]}"
+        show(f"rgba bilinear {name}", picture.resize(size, Image.BILINEAR))
+        show(f"rgba lanczos {name}", picture.resize(size, Image.LANCZOS))
+    show("rgba from a box", picture.resize((23, 19), Image.BILINEAR, (3.5, 2, 60, 40.25)))
+    show("rgba cut", picture.crop((5, 7, 45, 37)).resize((23, 19), Image.BILINEAR))
+    show("grey and alpha", Image.fromarray(noise(67, 41, 2)).resize((23, 19), Image.BILINEAR))
+    show("four bands", Image.frombytes("CMYK", picture.size, picture.tobytes()).resize((23, 19), Image.BILINEAR))
+
+
+def morphology():
+    """On masks with a clear margin, where SciPy's binary functions and a repeated edge agree."""
+    for name, share in (("opening", 230), ("closing", 20)):
+        mask = np.pad(noise(60, 40, 1)[..., 0] < share, 8)
+        for width, height in ((2, 2), (4, 4), (5, 2), (6, 3)):
+            result = getattr(scipy.ndimage, "binary_" + name)(mask, np.ones((height, width)))
+            show(f"{name} {width}x{height}", result * np.uint8(255))
+
+
 versions = ", ".join(
-    f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, torchvision, transformers, ultralytics)
+    f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, scipy, torchvision, transformers, ultralytics)
 )
 print(f"// Printed by tests/peer_results.py, with {versions}.")
 adjustments()
 augmentation()
 recipes()
+alpha()
+morphology()

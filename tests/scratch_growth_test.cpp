@@ -41,3 +41,34 @@ TEST_CASE("Ten times the width, the height or the images takes at most about ten
     return gi::mean_deviation(in, reinterpret_cast<gi::moments*>(out[0].data()), work);
   });
 }
+
+TEST_CASE("The scratch for a list follows its pixels, and not its largest image") {
+  const auto require_modest = []<class Out>(Out, auto call) {
+    gi::host_image<std::uint8_t> in({3840, 2300});
+    gi::host_image<Out> out(in.size());
+    const auto bytes_for = [&](int little_ones) {
+      std::vector<gi::rect> areas{{0, 0, 3840, 2160}};
+      for (int i = 0; i < little_ones; ++i) areas.push_back({i % 100 * 38, 2160 + i / 100 * 64, 38, 64});
+      const auto sources = listed(in.view(), areas);
+      const auto destinations = listed(out.view(), areas);
+      return double(gi::scratch_bytes([&](gi::workspace& work) { return call(sources, destinations, work); }));
+    };
+    REQUIRE(bytes_for(0) > 0);
+    CHECK(bytes_for(200) <= 2.2 * bytes_for(0));  // A group may waste as much as it uses.
+  };
+  int counts[201];
+  require_modest(
+      0, [&](auto& from, auto& to, auto& work) { return gi::label(from, to, {counts}, gi::neighbours::eight, work); });
+  require_modest(0.0F, [](auto& from, auto& to, auto& work) { return gi::distance_transform(from, to, work); });
+  require_modest(std::uint8_t{}, [](auto& from, auto& to, auto& work) { return gi::canny(from, to, 50, 150, work); });
+  require_modest(std::uint8_t{}, [](auto& from, auto& to, auto& work) {
+    return gi::box_blur(from, to, {301, 301}, gi::border::replicate, work);
+  });
+}
+
+TEST_CASE("Tables for 16 bits take a few times the bytes of small images") {
+  gi::host_image<std::uint16_t> all({64, 64 * 256});
+  const auto batch = stacked(all.view(), 64);
+  CHECK(gi::scratch_bytes(batch | views::clahe(2, {8, 8}), batch) <= 6 * all.pitch() * all.size().height);
+  CHECK(gi::scratch_bytes(batch | views::equalize(), batch) <= 6 * all.pitch() * all.size().height);
+}

@@ -206,6 +206,14 @@ TEMPLATE_TEST_CASE("A histogram counts each channel's values into bins", "", uch
   }
 }
 
+TEST_CASE("The last bin of floats holds the end of the range, as in NumPy, and that of integers does not") {
+  const auto count = [](auto in, std::uint32_t* out, auto& work) { return gi::histogram(in, out, {2, 0, 2}, work); };
+  require_same(measured<std::uint32_t>(2, count, itself, picture<float>::of({0, 1, 2, 2, 2.001F, -0.001F, NAN})),
+               picture<std::uint32_t>::of({1, 3}));
+  require_same(measured<std::uint32_t>(2, count, itself, picture<std::uint16_t>::of({0, 1, 2, 2})),
+               picture<std::uint32_t>::of({1, 1}));
+}
+
 TEST_CASE("One call's results are the next one's per_image values, within one graph") {
   // Each image has two clusters, and so a gap in which every level does equally well.
   const auto spread = noise<std::uint8_t>({70, 20});

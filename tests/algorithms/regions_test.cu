@@ -241,6 +241,29 @@ TEST_CASE("Each algorithm takes a chain over a list, and treats each image by it
   require_list(integrals, int{}, 1, 0);
 }
 
+TEST_CASE("A list of a large image and small ones is worked on in groups, with the same results") {
+  const without_graphs plain;
+  const only_placings only({{3, 4, 5}});
+  const auto source = random_mask({640, 450}, 70);
+  const std::vector<gi::rect> areas{{0, 0, 5, 30}, {0, 40, 9, 9}, {20, 0, 620, 440}, {0, 60, 19, 44}, {0, 110, 1, 1}};
+  const auto require_list = [&]<class Out>(auto algorithm, Out, int spare_rows) {
+    const auto on_list = [&](auto in, auto out, gi::workspace& work) {
+      return algorithm(listed(in, areas), listed(out, areas), work);
+    };
+    const auto on_one = [&](auto in, auto out, gi::workspace& work) {
+      return algorithm(in, out.subview({0, 0, in.size().width, in.size().height}), work);
+    };
+    const auto got = result_of<Out>(on_list, source);
+    for (const gi::rect area : areas) {
+      const auto alone = result_of<Out>(on_one, part_of(source, area), {0, spare_rows});
+      require_same(part_of(got, area), part_of(alone, {0, 0, area.width, area.height}));
+    }
+  };
+  require_list(labels_only, int{}, 1);
+  require_list(distances, float{}, 0);
+  require_list(edges, std::uint8_t{}, 0);
+}
+
 TEST_CASE("The algorithms refuse bad arguments") {
   gi::host_image<std::uint8_t> mask({8, 8});
   gi::host_image<int> labels({8, 8});

@@ -46,8 +46,11 @@ TEMPLATE_TEST_CASE("clahe with one tile and no limit is the cumulative histogram
 }
 
 TEST_CASE("stretch takes the range of all colours to full scale, and leaves out what is not finite") {
-  require_same(split(picture<uchar2>::of({{10, 1}, {61, 2}, {27, 3}}), views::stretch()),
-               picture<uchar2>::of({{0, 1}, {255, 2}, {85, 3}}));
+  using grey_alpha = gi::grey_alpha<std::uint8_t>;
+  require_same(::split(picture<grey_alpha>::of({{10, 1}, {61, 2}, {27, 3}}), views::stretch()),
+               picture<grey_alpha>::of({{0, 1}, {255, 2}, {85, 3}}));
+  require_same(split(picture<uchar2>::of({{10, 61}, {27, 44}}), views::stretch()),
+               picture<uchar2>::of({{0, 255}, {85, 170}}));
   require_same(split(picture<float>::of({NAN, -2, INFINITY, 3, -1}), views::stretch<std::uint8_t>()),
                picture<std::uint8_t>::of({0, 0, 255, 255, 51}));
   require_same(split(picture<float>::of({4, 4}), views::stretch<std::uint8_t>()), picture<std::uint8_t>::of({0, 0}));
@@ -68,6 +71,26 @@ TEST_CASE("Surveys follow each other, work in place, and see each image of a lis
     return with_workspace(image, [&](gi::workspace& work) { return gi::copy(list | steps, list, work); });
   });
   for (const gi::rect area : areas) require_same(part_of(got, area), one_by_one(part_of(source, area)));
+}
+
+TEST_CASE("A list of a large image and small ones gives each what it has alone") {
+  // The large one is a group of its own, with a table entry for each level. The others' tables are sorted.
+  const auto source = uneven<std::uint16_t>({620, 440});
+  const std::vector<gi::rect> areas{{0, 0, 9, 5},    {0, 9, 1, 1},  {20, 0, 600, 440},
+                                    {0, 20, 20, 30}, {0, 60, 0, 3}, {0, 70, 3, 99}};
+  const without_graphs plain;
+  const only_placings only({{2, 6, 4}});
+  const auto require_list = [&](const auto& step) {
+    const auto got = run(source, [&](auto image) {
+      const auto list = listed(image, areas);
+      return copy_with_workspace(list | step, list);
+    });
+    for (const gi::rect area : areas) {
+      if (area.width > 0) require_same(part_of(got, area), split(part_of(source, area), step));
+    }
+  };
+  require_list(views::clahe(3, {2, 2}));
+  require_list(views::equalize());
 }
 
 TEST_CASE("clahe refuses bad tiles and limits") {

@@ -95,8 +95,8 @@ TEST_CASE("Pixelating leaves the mean of each block, of what was there before an
   const auto canvas = noise<uchar3>(scene_size);
   const numbers old = canvas;
   // They are rounded outwards and clipped: to 135×60 at (10, 20), and 30×45 at (130, 0).
-  const auto got = redacted(canvas, {{10.7F, 20, 144.1F, 80}, {NAN, 0, 9, 9}, {130, -50, 300, 45}, {9, 9, 9, 20}},
-                            gi::redaction::pixelate, 3);
+  const auto got =
+      redacted(canvas, {{10.7F, 20, 144.1F, 80}, {130, -50, 300, 45}, {9, 9, 9, 20}}, gi::redaction::pixelate, 3);
   require_near(
       got,
       [&](int x, int y, int c) {
@@ -106,6 +106,31 @@ TEST_CASE("Pixelating leaves the mean of each block, of what was there before an
         return old(x, y, c);
       },
       0.01);
+}
+
+TEST_CASE("Redaction fails closed") {
+  const auto canvas = noise<uchar3>(scene_size);
+  const auto hidden = [&](gi::box area) { return redacted(canvas, {area}, gi::redaction::pixelate, 3); };
+  const auto part = hidden({10, 20, 160, 90});
+  const auto all = hidden({0, 0, 160, 90});
+  REQUIRE(part.bytes != canvas.bytes);
+  require_same(hidden({160, 90, 10, 20}), part);
+  require_same(hidden({10, INFINITY, 0x1p31F, 20}), part);
+  require_same(hidden({-INFINITY, -3e38F, INFINITY, 3e38F}), all);
+  require_same(hidden({5, 5, NAN, 9}), all);
+
+  // With more images than slots, too.
+  const auto three = draw({160, 270}, [&](int x, int y) { return canvas(x, y % 90); });
+  for (const int count : {2, -1, 1 << 30}) {
+    const auto hide = [&](auto items, auto numbers, auto out) {
+      const gi::slots list{items.data(), 1, numbers.data(), numbers.data() + 1};
+      return with_workspace(out, [&](gi::workspace& work) {
+        return gi::redact(stacked(out, 90), list, gi::redaction::pixelate, 3, work);
+      });
+    };
+    require_same(run(three, hide, row_of<gi::box>({{1, 1, 9, 9}}), row_of<int>({count, 0})),
+                 draw(three.size, [&](int x, int y) { return all(x, y % 90); }));
+  }
 }
 
 TEST_CASE("Blurring runs smoothly through those means, and nothing finer is left") {

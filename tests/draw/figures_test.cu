@@ -286,6 +286,40 @@ TEST_CASE("Senseless figures draw nothing") {
   REQUIRE(drawn(black_sheet, wild, points, noise<char>({7, 3})).bytes != black_sheet.bytes);
 }
 
+TEST_CASE("A senseless figure that the host has is refused") {
+  gi::host_image<uchar3> canvas({16, 16});
+  const gi::pen pen{white, 2};
+  require_refusal(gi::draw_figures(canvas, figure::rectangle({9, 1, 4, 6}, pen)), code::bad_value, {"reversed"});
+  require_refusal(gi::draw_figures(canvas, figure::circle({9, NAN}, 4, pen)), code::bad_value, {"not finite"});
+  require_refusal(gi::draw_figures(canvas, figure::line({}, {9, 9}, {white, -1})), code::bad_value,
+                  {"thickness is -1"});
+  require_refusal(gi::draw_figures(canvas, figure::polygon(0, 3, pen)), code::out_of_bounds, {"3 points"});
+}
+
+TEST_CASE("make_labels refuses text that needs shaping") {
+  for (const char* text : {"שלום", "سلام", "สวัสดี", "e\u0301", "नमस्ते"})
+    REQUIRE_THROWS_AS(gi::make_labels<gi::memory_space::host>({"cat", text}), gi::error);
+  REQUIRE(gi::make_labels<gi::memory_space::host>({"é\u00a0ж猫"}).size().width == 9);
+}
+
+TEST_CASE("Labels that are already laid out are drawn as their pictures, however long") {
+  const auto ink = [](int length, int x, int y) { return std::uint8_t(length > 1 ? x * 7 + y * 31 + length : 0); };
+  const auto engine = [&](const char* text) {
+    const int length = int(std::strlen(text));
+    gi::host_image<std::uint8_t> line({length * 550, 5});
+    for (int n = 0; n < line.size().width * 5; ++n) line(n / 5, n % 5) = ink(length, n / 5, n % 5);
+    return line;
+  };
+  const char* const texts[] = {"ab", "שלום"};
+  const auto made = gi::lay_out_labels<gi::memory_space::host>(texts, 2, engine);
+  gi::host_image<std::uint8_t> canvas({4500, 9});
+  REQUIRE(gi::fill(canvas, 0));
+  REQUIRE(gi::draw_figures(canvas, figure::text({3, 2}, 1, {white}), {&made.font, made.labels}));
+  // The text starts after a margin of one pixel.
+  require_near(draw(canvas.size(), canvas.view()),
+               [&](int x, int y, int) { return x >= 4 && x < 4404 && y >= 2 && y < 7 ? ink(8, x - 4, y - 2) : 0; });
+}
+
 TEST_CASE("A list or a font that cannot be read is refused") {
   gi::host_image<uchar4> canvas({16, 16});
   const figure figures[2];

@@ -11,6 +11,20 @@ chains::lone_step chains::alone(int index) {
 
 namespace {
 
+template <class Image>
+concept takes_writes = requires(Image image, gi::pixel_t<Image> value) { image(0, 0) = value; };
+template <class Image>
+concept takes_fractions = requires(Image image) { image(1.5F, 2); } || requires(Image image) { image(1, 2.5); };
+
+/// A write that compiled would be lost, and a fraction cut off.
+template <class Image>
+concept only_read = !takes_writes<Image> && !takes_fractions<Image>;
+
+static_assert(takes_writes<gi::host_view<float3>> && !takes_fractions<gi::host_view<float3>>);
+static_assert(takes_writes<gi::host_image<float3>> && !takes_fractions<gi::host_image<float3>>);
+static_assert(only_read<gi::host_view<const float3>> && only_read<gi::host_planar_view<float3>>);
+static_assert(only_read<gi::host_yuv_view<gi::nv12>> && only_read<decltype(gi::host_yuv_view<gi::nv12>().subview({}))>);
+
 /// The kernels are compiled only with GPUIMG_ALL_CHAINS. Without it, the GPU meets these steps in the chain property.
 template <int Index>
 void require_step_equals_pixels(unsigned seed) {
@@ -26,6 +40,7 @@ void require_step_equals_pixels(unsigned seed) {
   rgb_image plain(size);
   std::memcpy(plain.data(), source.bytes.data(), source.bytes.size());
   const auto chain = std::as_const(plain) | step_for<Index>(at, 0, all_spare);
+  static_assert(only_read<decltype(chain)>);
   const auto expected = draw(chain.size(), chain);
   if constexpr (all_chains) {
     const only_placings only({roll.layout()});

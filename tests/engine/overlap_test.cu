@@ -74,7 +74,7 @@ TEST_CASE("Checking tiles that lie side by side does not take the square of thei
     auto list = listed(strip.view(), areas);
     const gi::batch_view batch(strip.subview(areas[0]), count, 8);
     const auto in_place = [](auto& images) {
-      gi::detail::check_copy(gi::detail::as_source(images), gi::detail::as_view(images)).check();
+      gi::detail::check_copy(gi::detail::as_source(images), gi::detail::as_view(images), nullptr).check();
     };
     return seconds_of([&] { in_place(list), in_place(batch); });
   };

@@ -105,7 +105,10 @@ void try_redaction(fuzzed& input, gi::extent size, const fuzzed_list<gi::box>& l
   try_canvases(
       input, size, [&](auto canvases) { return gi::redact(canvases, list.slots(), how, blocks, gi::workspace()); },
       [&](auto canvas, int i) {
-        return gi::redact(canvas, all_of(list.used(list.items, i)), how, blocks, gi::workspace());
+        const std::vector<gi::box> everything{{-INFINITY, -INFINITY, INFINITY, INFINITY}};
+        const bool overflows = list.count < 0 || list.count > list.capacity();
+        return gi::redact(canvas, all_of(overflows ? everything : list.used(list.items, i)), how, blocks,
+                          gi::workspace());
       });
 }
 

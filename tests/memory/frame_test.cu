@@ -137,6 +137,48 @@ TEST_CASE("Per-pixel steps work in place on a frame and on a batch, and others w
   require_same(run(two, [&](auto out) { return turn(out, out); }), run(two, turn, two));
 }
 
+TEMPLATE_TEST_CASE("Within one colour space a copy keeps every sample, also those that RGB cannot hold", "", gi::nv12,
+                   gi::i420) {
+  const gi::extent size{262, 10};
+  const auto source = noisy_frame<gi::nv12>(size);
+  const auto copied = [&](const auto& steps) {
+    const auto write = [&](auto in, auto out) {
+      return gi::copy(frame_in<gi::nv12>(in, size) | steps, frame_in<TestType>(out, size));
+    };
+    return run(noisy_frame<TestType>(size, 2), write, source);
+  };
+  const frame_plan shape = shape_of<gi::nv12>(size);
+  require_samples<TestType>(copied(gi::views::crop({0, 0, 262, 10})), size,
+                            [&](int which, int x, int y) { return shape.at(source, which, x, y); });
+  require_samples<TestType>(copied(gi::views::flip(gi::axis::both)), size, [&](int which, int x, int y) {
+    return shape.at(source, which, shape.size_of(which).width - 1 - x, shape.size_of(which).height - 1 - y);
+  });
+}
+
+TEST_CASE("An edit of a frame keeps the samples of the pixels that it leaves as they were") {
+  const gi::extent size{70, 10};
+  const auto source = noisy_frame<gi::nv12>(size);
+  const auto logo = draw({4, 4}, [](int, int y) { return y < 2 ? uchar4{9, 9, 9, 0} : uchar4{255, 255, 255, 255}; });
+  const auto write = [&](auto top, auto out) {
+    const auto frame = frame_in<gi::nv12>(out, size);
+    return gi::copy(frame | gi::views::over(top, {10, 4}), frame);
+  };
+  require_samples<gi::nv12>(run(source, write, logo), size, [&](int which, int x, int y) {
+    const int scale = which == 0 ? 1 : 2;
+    const bool is_covered = x * scale >= 10 && x * scale < 14 && y * scale >= 6 && y * scale < 8;
+    return is_covered ? (which == 0 ? 235 : 128) : shape_of<gi::nv12>(size).at(source, which, x, y);
+  });
+}
+
+TEST_CASE("Between two colour spaces a copy converts") {
+  const gi::extent size{6, 4};
+  const auto write = [&](auto in, auto out) {
+    return gi::copy(frame_in<gi::nv12>(in, size), frame_in<gi::nv12>(out, size, gi::yuv_space::bt709_full));
+  };
+  const auto white = frame_with<gi::nv12>(size, [](int which, int, int) { return which == 0 ? 235 : 128; });
+  require_samples<gi::nv12>(run(white, write, white), size, [](int which, int, int) { return which == 0 ? 255 : 128; });
+}
+
 TEST_CASE("A subview that leaves its frame or is read elsewhere than it is written is refused") {
   gi::host_image<std::uint8_t> memory({16, 24});
   const auto frame = frame_in<gi::nv12>(memory.view(), {16, 16});

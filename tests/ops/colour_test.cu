@@ -25,6 +25,19 @@ TEST_CASE("Known colours have their HSV and YCbCr values, in any channel order, 
       row::of({{76, 85, 255, 1}, {150, 43, 21, 2}, {29, 255, 107, 3}, {128, 128, 128, 4}, {105, 213, 235, 5}}));
 }
 
+TEST_CASE("HSV and YCbCr keep their order in a destination of another colour order") {
+  const auto blue = picture<gi::bgr8>::of({{255, 0, 0}});
+  const auto hsv = picture<uchar3>::of({{120, 255, 255}});
+  require_same(
+      run<uchar3>(blue.size, [](auto in, auto out) { return gi::convert(in | views::rgb_to_hsv(), out); }, blue), hsv);
+  require_same(
+      blue >> (views::rgb_to_hsv() | views::flip(gi::axis::x) | views::resize({1, 1}) | views::convert<uchar3>()), hsv);
+  require_near(blue >> (views::rgb_to_ycbcr() | views::convert<float3>()),
+               [](int, int, int c) { return std::array{29, 255, 107}[c] / 255.0; });
+  require_same(blue >> (views::rgb_to_hsv() | views::hsv_to_rgb() | views::convert<uchar3>()),
+               picture<uchar3>::of({{0, 0, 255}}));
+}
+
 TEMPLATE_TEST_CASE("HSV and YCbCr come back to the colour they came from", "", gi::bgra8, float3) {
   const auto source = noise<TestType>(small_size);
   const numbers original = source;

@@ -54,7 +54,9 @@ TEST_CASE("Derivatives of bytes are signed, and have the textbook's taps") {
 
   // A side of 7 can leave 16 bits: 64 · 10 · 255.
   const auto step = draw({8, 1}, [](int x, int) { return std::uint8_t(x < 4 ? 255 : 0); });
-  REQUIRE((step >> views::sobel(gi::axis::x, 7, edge))(3, 0) == -32768);
+  REQUIRE((step >> views::sobel<int>(gi::axis::x, 7, edge))(3, 0) == -163200);
+  const gi::host_view<const std::uint8_t> bytes(step.bytes.data(), step.size);
+  require_refusal(gi::check(bytes | views::sobel(gi::axis::x, 7)), gi::status_code::bad_format, {"sobel<float>"});
 }
 
 TEMPLATE_TEST_CASE("gradients gives both Sobel derivatives", "", std::uint8_t, float) {

@@ -133,12 +133,28 @@ TEST_CASE("Each of these steps refuses bad parameters by its own name") {
   };
   require_refused(views::bilateral_blur(33, 1, 1), "bilateral_blur diameter is 33");
   require_refused(views::bilateral_blur(0, 1, 11), "sigma_space of at most 10");
-  require_refused(views::bilateral_blur(5, 0, 1), "sigma_colour is 0");
+  require_refused(views::bilateral_blur(5, -1, 1), "sigma_colour is -1");
   require_refused(views::bilateral_blur(0, 1, NAN), "sigma_space is nan");
   require_refused(views::adaptive_threshold(4, 0), "adaptive_threshold side is 4");
+  require_refused(views::opening({0, 3}), "opening");
+  require_refused(views::black_hat({0, 3}), "black_hat");
   require_refused(views::adaptive_threshold(3, NAN), "adaptive_threshold offset");
   require_refused(views::unsharp_mask(-1), "unsharp_mask sigma is -1");
   require_refused(views::unsharp_mask(1, INFINITY), "unsharp_mask amount");
-  require_refused(views::pyramid_up({9, 8}), "pyramid_up size is 9x8");
+  require_refused(views::pyramid_up({10, 8}), "pyramid_up size is 10x8");
   require_refused(views::in_range(0, NAN), "in_range high");
+
+  gi::host_image<std::uint8_t> other({4, 4});
+  for (const auto kind : {0, 1}) {
+    const gi::status too_wide = kind == 0
+                                    ? gi::copy(image | views::adaptive_threshold(301, 0), other)
+                                    : gi::copy(image | views::adaptive_threshold(301, 0, gi::weights::gaussian), other);
+    require_refusal(too_wide, too_wide.code(), {"adaptive_threshold", "workspace"});
+  }
+}
+
+TEST_CASE("A bilateral blur with a sigma of 0 changes nothing") {
+  const auto source = noise<uchar3>({37, 9});
+  require_same(source >> views::bilateral_blur(5, 0, 3), source);
+  require_same(source >> views::bilateral_blur(5, 30, 0), source);
 }

@@ -2,6 +2,7 @@
 
 #include "support/dice.cuh"
 #include "support/fusion.cuh"
+#include "support/peers.cuh"
 #include "support/splitting.cuh"
 
 namespace morphology_test {
@@ -75,8 +76,7 @@ TEST_CASE("A shape between other steps equals its steps and its pixel-by-pixel f
 TEST_CASE("Opening, closing, the gradient and the hats are what they are made of") {
   const only_placings only({{1, 2, 3}});
   const auto source = noise<std::uint8_t>({70, 30});
-  // An even side is off centre, so an opening can exceed the image.
-  const gi::extent sides{5, 4};
+  const gi::extent sides{5, 3};
   const auto eroded = source >> views::erode(sides, shape::cross);
   const auto dilated = source >> views::dilate(sides, shape::cross);
   const auto opened = eroded >> views::dilate(sides, shape::cross);
@@ -93,6 +93,37 @@ TEST_CASE("Opening, closing, the gradient and the hats are what they are made of
                [&](auto in, auto out) { return gi::morphological_gradient(in, out, sides, shape::cross); });
   require_call(less(source, opened), [&](auto in, auto out) { return gi::top_hat(in, out, sides, shape::cross); });
   require_same(split(source, views::black_hat(sides, shape::cross)), less(closed, source));
+}
+
+TEST_CASE("With an even side, opening and closing are SciPy's") {
+  const auto mask_of = [values = noise<std::uint8_t>({60, 40})](int share) {
+    return draw({76, 56}, [&](int x, int y) {
+      return std::uint8_t(x >= 8 && x < 68 && y >= 8 && y < 48 && values(x - 8, y - 8) < share ? 255 : 0);
+    });
+  };
+  for (const gi::extent sides : {gi::extent{2, 2}, {4, 4}, {5, 2}, {6, 3}}) {
+    const std::string name = std::to_string(sides.width) + "x" + std::to_string(sides.height);
+    require_as_peer("opening " + name, mask_of(230) >> views::opening(sides));
+    require_as_peer("closing " + name, split(mask_of(20), views::closing(sides)));
+  }
+}
+
+TEST_CASE("At any size an opening never brightens, a closing never darkens, and a second one changes nothing") {
+  const only_placings only({{1, 2, 3}});
+  const auto source = noise<std::uint8_t>({70, 40});
+  for (const shape outline : {shape::rectangle, shape::cross, shape::ellipse}) {
+    for (const gi::extent sides : {gi::extent{2, 1}, {4, 6}, {18, 3}, {2, 40}}) {
+      CAPTURE(outline, sides.width, sides.height);
+      const auto opened = split(source, views::opening(sides, outline));
+      const auto closed = split(source, views::closing(sides, outline));
+      require_near(split(source, views::top_hat(sides, outline)),
+                   [&](int x, int y, int) { return source(x, y) - opened(x, y); });
+      REQUIRE(std::ranges::equal(opened.bytes, source.bytes, std::less_equal{}));
+      REQUIRE(std::ranges::equal(closed.bytes, source.bytes, std::greater_equal{}));
+      require_same(split(opened, views::opening(sides, outline)), opened);
+      require_same(split(closed, views::closing(sides, outline)), closed);
+    }
+  }
 }
 
 TEST_CASE("A shape that does not exist is refused") {

@@ -102,11 +102,39 @@ TEST_CASE("Each image has its own weight or rectangle of another, as in MixUp an
   require_each({uchar3{1, 2, 3}, uchar3{4, 5, 6}}, 2, [](auto value) { return views::erase({1, 1, 9, 9}, value); });
 }
 
-TEST_CASE("Each image has its own orientation, where that keeps its size") {
+TEST_CASE("Each image has its own orientation") {
   const auto step = [](auto turns) { return views::orient(turns); };
   const auto once = given_once([](int turn) { return views::orient(gi::orientation(turn)); });
   require_each({1, 2, 3, 4, 5, 6, 7, 8, 0, 9, -2}, 8, step, once);
-  require_each({2, 3, 4, 5, 8}, 3, step, once, {37, 20});
+
+  gi::host_image<uchar3> wide({37, 20});
+  const int turn = 6;
+  require_refusal(gi::copy(wide | step(gi::per_image{&turn}), wide, gi::workspace()), gi::status_code::bad_size,
+                  {"orient", "37x20", "resize"});
+}
+
+TEST_CASE("Images that are not square are turned where the next step gives them one size") {
+  const auto source = noise<uchar3>({37, 20 * 9});
+  const auto turns = picture<int>::of({1, 2, 3, 4, 5, 6, 7, 8, 0});
+  const auto require_turned = [&](const auto& rest) {
+    const auto write = [&](auto in, auto own, auto out) {
+      return copy_with_workspace(stacked(in, 20) | views::orient(gi::per_image{own.data()}) | rest, stacked(out, 16));
+    };
+    const auto got = run<uchar3>({24, 16 * 9}, write, source, turns);
+    for (int i = 0; i < 9; ++i) {
+      CAPTURE(i);
+      const auto upright = part_of(source, {0, 20 * i, 37, 20}) >> views::orient(gi::orientation(i % 8 + 1));
+      require_same(part_of(got, {0, 16 * i, 24, 16}), upright >> rest);
+    }
+  };
+  require_turned(views::brightness_contrast(0.1, 0.8) | views::resize({24, 16}));
+  require_turned(views::letterbox({24, 16}, 114, gi::filter::pillow_bilinear));
+}
+
+TEST_CASE("An adjustment clamps floats at every factor") {
+  const auto bright = picture<float>::of({4, -1, 0.3F});
+  require_same(bright >> views::adjust_brightness(1.0), picture<float>::of({1, 0, 0.3F}));
+  require_near(bright >> views::adjust_brightness(1.001), [](int x, int, int) { return x == 2 ? 0.3003 : 1 - x; });
 }
 
 TEST_CASE("Each image has its own sigma") {

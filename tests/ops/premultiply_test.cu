@@ -1,4 +1,6 @@
-#include "support/testing.cuh"
+#include "support/batches.cuh"
+#include "support/peers.cuh"
+#include "support/splitting.cuh"
 
 namespace views = gi::views;
 
@@ -36,8 +38,47 @@ TEST_CASE("A red disc on a clear green ground has no green fringe when resized p
   for (const gi::extent size : {gi::extent{23, 23}, gi::extent{150, 150}}) {
     const auto resize = views::resize(size, gi::filter::pillow_lanczos);
     const auto result = disc >> (views::premultiply() | resize | views::unpremultiply());
-    REQUIRE(fringe_in(disc >> resize) > 0);
+    REQUIRE(fringe_in(disc >> views::resize(size, gi::filter::pillow_lanczos.ignoring_alpha())) > 0);
+    require_same(disc >> resize, result);
     REQUIRE(fringe_in(result) == 0);
     REQUIRE(result(size.width / 2, size.height / 2).x == 255);
   }
+}
+
+TEST_CASE("Pillow's filters weigh colours by alpha as Pillow does, and copy an image that keeps its size") {
+  const auto source = noise<uchar4>({67, 41});
+  const auto bilinear = gi::filter::pillow_bilinear;
+  for (const gi::extent size : {gi::extent{23, 19}, {90, 41}, {67, 41}}) {
+    const std::string name = std::to_string(size.width) + "x" + std::to_string(size.height);
+    require_as_peer("rgba bilinear " + name, source >> views::resize(size, bilinear));
+    require_as_peer("rgba lanczos " + name, split(source, views::resize(size, gi::filter::pillow_lanczos)));
+  }
+  require_as_peer("rgba from a box", source >> views::resize({23, 19}, bilinear, {3.5F, 2, 60, 40.25F}));
+  require_as_peer("grey and alpha", noise<gi::grey_alpha<std::uint8_t>>({67, 41}) >> views::resize({23, 19}, bilinear));
+  require_as_peer("four bands", noise<gi::channels<std::uint8_t, 4>>({67, 41}) >> views::resize({23, 19}, bilinear));
+
+  const auto edge = picture<float4>::of({{1, 1, 1, 1}, {0, 0, 0, 0}}) >> views::resize({1, 1}, bilinear);
+  require_same(edge, picture<float4>::of({{1, 1, 1, 0.5F}}));
+}
+
+TEST_CASE("So do the steps that are made of a resize") {
+  const auto source = noise<uchar4>({67, 41});
+  const auto bilinear = gi::filter::pillow_bilinear;
+  const auto boxed = source >> views::letterbox({31, 19}, 0, bilinear);
+  require_same(boxed, source >> views::resize({31, 19}, bilinear));
+  require_same(source >> views::letterbox({67, 41}, 0, bilinear), source);
+
+  const auto cut = [&](auto in, auto boxes, auto out) {
+    return gi::crop_resize(in, stacked(out, 19), {boxes.data(), 2}, bilinear);
+  };
+  const auto cuts = run<uchar4>({23, 38}, cut, source, picture<gi::box>::of({{5, 7, 45, 37}, {1, 2, 24, 21}}));
+  require_as_peer("rgba cut", part_of(cuts, {0, 0, 23, 19}));
+  require_same(part_of(cuts, {0, 19, 23, 19}), part_of(source, {1, 2, 23, 19}));
+
+  const without_graphs plain;
+  const std::vector<gi::rect> areas{{0, 0, 23, 19}, {23, 0, 67, 41}};
+  const auto to_list = [&](auto in, auto out) { return gi::resize(in, listed(out, areas), bilinear); };
+  const auto both = run<uchar4>({90, 41}, to_list, source);
+  require_as_peer("rgba bilinear 23x19", part_of(both, areas[0]));
+  require_same(part_of(both, areas[1]), source);
 }

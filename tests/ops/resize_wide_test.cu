@@ -5,7 +5,8 @@ namespace {
 
 template <class P, class Filter>
 void require_pillow(Filter filter, const tap_rule& taps) {
-  require_filter<P>(filter, 10, 0, [&](const numbers& source, gi::extent size) {
+  // premultiply_test.cu has the pixels that are weighed by alpha.
+  require_filter<P>(filter.ignoring_alpha(), 10, 0, [&](const numbers& source, gi::extent size) {
     return source.full_scale == 255 ? pillow_bytes(source, size, taps) : filtered(source, size, taps);
   });
 }
@@ -53,13 +54,13 @@ TEST_CASE("Halving with area rounds a half up, as OpenCV does") {
 TEST_CASE("A window longer than shared memory on both axes is summed in segments") {
   const only_placings only({{1, 3, 0}});
   const auto source = noise<float4>({110, 400});
-  const auto chain =
-      gi::host_view<const float4>(nullptr, source.size) | gi::views::resize({2, 3}, gi::filter::pillow_lanczos);
+  const auto filter = gi::filter::pillow_lanczos.ignoring_alpha();
+  const auto chain = gi::host_view<const float4>(nullptr, source.size) | gi::views::resize({2, 3}, filter);
   const auto plan =
       gi::detail::separable_engine<std::remove_const_t<decltype(chain)>, gi::host_view<float4>, true>::make_plan(chain,
                                                                                                                  1);
   REQUIRE((!plan.across.whole && !plan.down.whole));
-  require_near(resized(source, {2, 3}, gi::filter::pillow_lanczos), filtered(source, {2, 3}, pillow_lanczos_taps));
+  require_near(resized(source, {2, 3}, filter), filtered(source, {2, 3}, pillow_lanczos_taps));
 }
 
 TEST_CASE("The mean of 70,000 equal values is that value") {
@@ -83,7 +84,7 @@ TEST_CASE("A NaN reaches only the pixels whose window holds it") {
 
 #ifdef __CUDACC__
 
-TEMPLATE_TEST_CASE("A plan gives the pixels that its filter does", "[.gpu]", uchar3, float) {
+TEMPLATE_TEST_CASE("A plan gives the pixels that its filter does", "[.gpu]", uchar4, float) {
   for (const size_pair& sizes : size_pairs(10)) {
     const auto source = noise<TestType>(sizes.from);
     const gi::resize_plan plan(sizes.from, sizes.to, gi::filter::pillow_lanczos);

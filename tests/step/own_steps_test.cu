@@ -186,18 +186,58 @@ TEST_CASE("per_image values in the wrong memory space are refused", "[.gpu]") {
   auto on_device = zeroed<std::uint8_t>({2, 2});
   auto device_values = zeroed<std::uint8_t>({1, 1});
   gi::host_image<std::uint8_t> on_host({2, 2});
-  require_refusal(gi::transform(on_device, on_device, gi::per_image{on_host.data()}, add_level{}), code::bad_format,
-                  {"per_image", "are in host memory"});
+  int reads_any_memory = 0;
+  REQUIRE(cudaDeviceGetAttribute(&reads_any_memory, cudaDevAttrPageableMemoryAccess, 0) == cudaSuccess);
+  on_host(0, 0) = 9;
+  const gi::status from_host = gi::transform(on_device, on_device, gi::per_image{on_host.data()}, add_level{});
+  if (reads_any_memory != 0) {
+    REQUIRE(from_host);
+    REQUIRE(gi::sum(on_device) == 36);
+  } else {
+    require_refusal(from_host, code::bad_format, {"per_image", "are in host memory"});
+  }
   require_refusal(gi::transform(on_host, on_host, gi::per_image{device_values.data()}, add_level{}), code::bad_format,
                   {"per_image", "are in device memory"});
+}
+
+TEST_CASE("per_image values may be allocated within the graph that reads them", "[.gpu]") {
+  auto image = zeroed<std::uint8_t>({2, 2});
+  const captured graph([&](cudaStream_t stream) {
+    std::uint8_t* level = nullptr;
+    REQUIRE(cudaMallocAsync(&level, 1, stream) == cudaSuccess);
+    REQUIRE(cudaMemsetAsync(level, 7, 1, stream) == cudaSuccess);
+    const gi::status result = gi::transform(image, image, gi::per_image{level}, add_level{}, stream);
+    REQUIRE(cudaFreeAsync(level, stream) == cudaSuccess);
+    return result;
+  });
+  graph.replay();
+  REQUIRE(gi::sum(image) == 28);
 }
 #endif
 
 TEST_CASE("Channels that are not colours have no alpha and no order") {
   const auto numbers_in = picture<complex_number>::of({{0.25F, 0.5F}});
   require_near(numbers_in >> views::gamma(2), [](int, int, int c) { return c == 0 ? 0.0625 : 0.25; });
-  require_near(picture<float2>::of({{0.25F, 0.5F}}) >> views::gamma(2),
-               [](int, int, int c) { return c == 0 ? 0.0625 : 0.5; });
   require_near(picture<three_bands>::of({{{1, 2, 3}}}) >> views::convert<gi::bgr8>(),
                [](int, int, int c) { return c + 1; });
+}
+
+TEST_CASE("Only a type that declares alpha has its last channel spared") {
+  const auto require_changed = []<class P>(P, int changed) {
+    const auto source = noise<P>({9, 3});
+    const numbers from = source;
+    const auto last = source >> views::pick_channels<gi::pixel_traits<P>::channel_count - 1>();
+    const auto require_step = [&](const auto& step) {
+      const numbers alone = last >> step;
+      require_near(
+          source >> step >> views::pick_channels<gi::pixel_traits<P>::channel_count - 1>(),
+          [&](int x, int y, int) { return changed == from.count ? alone(x, y, 0) : from(x, y, from.count - 1); });
+    };
+    require_step(views::gamma(2) | views::invert() | views::brightness_contrast(0.1, 0.8) |
+                 views::adjust_brightness(0.7) | views::solarize(0.2 * from.full_scale));
+  };
+  require_changed(float2{}, 2);
+  require_changed(gi::channels<std::uint16_t, 4>{}, 4);
+  require_changed(gi::grey_alpha<float>{}, 1);
+  require_changed(gi::rgba<std::uint16_t>{}, 3);
 }

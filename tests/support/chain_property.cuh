@@ -43,8 +43,9 @@ struct video {
   static gi::extent bytes(gi::extent size) { return frame_bytes(size); }
   template <class Byte, gi::memory_space Space>
   static auto of(gi::basic_view<Byte, Space> memory, gi::extent size) {
-    return gi::basic_yuv_view<like<Byte, gi::nv12>, Space>(memory.data(), size, memory.pitch(),
-                                                           gi::yuv_space::bt709_full);
+    // Within one colour space a chain keeps the samples, which its steps run one by one through RGB cannot.
+    const auto space = std::is_const_v<Byte> ? gi::yuv_space::bt709_full : gi::yuv_space::bt601_full;
+    return gi::basic_yuv_view<like<Byte, gi::nv12>, Space>(memory.data(), size, memory.pitch(), space);
   }
 };
 

@@ -59,7 +59,7 @@ inline picture<uchar4> spare_picture() {
   spare.bytes[0] = spare.bytes[2] = 0;
   spare.bytes[1] = 1;
   spare.bytes[8] = 2;
-  spare.bytes[9] = 3;
+  spare.bytes[9] = 6;
   return spare;
 }
 
@@ -135,7 +135,7 @@ inline constexpr std::tuple others{
       return views::filter_2d(s.roll.from(0, 1) ? gi::filter_grid{{0.5, 0.7}, {-0.2, 0}}
                                                 : gi::filter_grid{{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}});
     },
-    [](auto& s) { return views::laplacian(2 * s.roll.from(0, 3) + 1) | views::cast<uchar3>(0.1, 128); },
+    [](auto& s) { return views::laplacian<short3>(2 * s.roll.from(0, 3) + 1) | views::cast<uchar3>(0.1, 128); },
     [](auto& s) { return views::bilateral_blur(s.roll.from(3, 7), 200, 2); },
     [](auto& s) { return views::adaptive_threshold(s.taps().width, 3); },
     [](auto& s) { return views::unsharp_mask(s.roll.between(0.4, 3)); },
@@ -155,7 +155,7 @@ inline constexpr std::tuple others{
              views::gaussian_noise(0.1, s.values(4)) | views::threshold(s.values(4), gi::threshold_rule::to_zero);
     },
     [](auto& s) {
-      return views::orient(s.values(8)) |
+      return views::orient(s.values(8)) | views::resize(s.other_size(), gi::filter::nearest) |
              views::unletterbox(gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64});
     },
     [](auto& s) {

@@ -20,12 +20,8 @@ void run_pillow_resize(const golden_case& test) {
 }
 
 void run_resize_alpha(const golden_case& test) {
-  namespace views = gi::views;
   if (test.source.format != "rgba8") unsupported(test.source.format);
   with_pillow_filter(test.arguments.at(0), [&](auto filter) {
-    with_views<gi::rgba8>(test, [=](auto source, auto, auto result) {
-      return gi::copy(source | views::premultiply() | views::resize(result.size(), filter) | views::unpremultiply(),
-                      result);
-    });
+    with_views<gi::rgba8>(test, [=](auto source, auto, auto result) { return gi::resize(source, result, filter); });
   });
 }

@@ -32,19 +32,32 @@ struct cut_into_tiles : cropped<Source> {
   }
 };
 
-/// Makes the table of one channel of one tile. What is clipped off its counts is dealt out over all levels.
+/// What a level becomes in a tile of `area` pixels. `below` is the clipped count of all levels up to it, and `excess`
+/// what was clipped off all counts, which is dealt out over all levels.
 template <class Channel>
-struct clahe_pass : level_pass<Channel> {
+GPUIMG_DETAIL_INLINE Channel clahe_level(int level, word below, word area, word excess) {
+  constexpr int levels = level_count<Channel>;
+  const word odd_ones = excess % levels;
+  const word spacing = levels / max_of(odd_ones, 1U);
+  const word dealt = excess / levels * word(level + 1) + min_of(word(level) / spacing + 1, odd_ones);
+  return saturate<Channel>(multiply(float(below + dealt), divide(float(levels - 1), float(max_of(area, 1U)))));
+}
+
+/// Makes the table of one channel of one tile. A neighbour's pixel may have a level that a sorted table lacks, so such
+/// a table holds only the clipped counts.
+template <class Channel>
+struct clahe_pass : level_pass<level_counts<Channel, true>> {
   static constexpr const char* name = "clahe";
-  using level_pass<Channel>::levels;
-  using scan = block_scan<word, level_pass<Channel>::threads>;
+  static constexpr int levels = level_count<Channel>;
+  using scan = block_scan<word, clahe_pass::threads>;
 
   struct storage {
     scan counted;
     scan clipped;
   };
 
-  image_arrays<Channel> tables;
+  level_tables<Channel, true> tables;
+  int tables_a_tile;
   double clip_limit;
 
   template <class Block>
@@ -52,7 +65,7 @@ struct clahe_pass : level_pass<Channel> {
     typename scan::per_thread below;
     const auto add_up = [&](unsigned thread, word most) {
       below[thread] = 0;
-      this->each_count(image, tile.x, thread, [&](int, word count) { below[thread] += min_of(count, most); });
+      this->each_count(image, tile.x, thread, [&](int, int, word count) { below[thread] += min_of(count, most); });
     };
     block.warp_phase([&](unsigned thread) { add_up(thread, ~0U); });
     shared.counted.scan_warps(block, below, plus{});
@@ -63,68 +76,76 @@ struct clahe_pass : level_pass<Channel> {
     shared.clipped.scan(block, below, plus{});
     block.warp_phase([&](unsigned thread) {
       const word excess = area - shared.clipped.total(plus{});
-      const word odd_ones = excess % levels;
-      const word spacing = levels / max_of(odd_ones, 1U);
-      const float scale = divide(float(levels - 1), float(max_of(area, 1U)));
-      this->each_count(image, tile.x, thread, [&](int level, word count) {
+      const auto table = tables.after(std::size_t(image) * unsigned(tables_a_tile) + unsigned(tile.x));
+      this->each_count(image, tile.x, thread, [&](int slot, int level, word count) {
         below[thread] += min_of(count, most);
-        const word dealt = excess / levels * word(level + 1) + min_of(word(level) / spacing + 1, odd_ones);
-        tables[image][tile.x * levels + level] = saturate<Channel>(multiply(float(below[thread] + dealt), scale));
+        table.set(
+            slot, level,
+            table.is_sorted() ? Channel(below[thread]) : clahe_level<Channel>(level, below[thread], area, excess));
       });
     });
   }
 };
 
 template <class P>
-struct clahe_method {
+struct clahe_method : tabling_method<channel_t<P>, true> {
   using output = P;
   using channel = channel_t<P>;
   static constexpr int most_tiles = 64;  ///< On a side.
-  static constexpr int table_length = level_count<channel> * colour_count<P>;
 
   double clip_limit;
   extent tiles;
   float2 inverse{};  ///< Of a tile's sides.
+  word area = 0;     ///< Of a tile.
 
   template <class Passes, class Source>
   auto survey(Passes& all, const Source& source) const {
     const int count = tiles.width * tiles.height;
-    const auto tables = all.template arrays<channel>(std::size_t{table_length} * unsigned(count));
     if (all.split.result && all.images > max_batch / count)
       all.split.result =
           failure(status_code::bad_size, "clahe has %d tiles in each of %d images; the most in all is %d", count,
                   all.images, max_batch);
-    const extent bound{all.size.width / tiles.width + 1, all.size.height / tiles.height + 1};
-    Passes each_tile{all.split, size_varies<Source> ? bound : clahe_tile(all.size, tiles),
-                     min_of(all.images, max_batch / count) * count};
-    all.read(source, [&](const auto& chain) {
-      auto bordered = with_border(chain, border::reflect_101);
-      cut_into_tiles<decltype(bordered)> cut{{bordered, whole(each_tile.size)}, tiles, all.images};
-      each_tile.run(clahe_pass<channel>{{count_levels(each_tile, cut)}, {tables.all, table_length}, clip_limit},
-                    {colour_count<P>, 1});
-    });
-    return with_findings(source, tables.all, tables.count, *this);
+    const auto largest_tile = [&](extent size) {
+      return size_varies<Source> ? extent{size.width / tiles.width + 1, size.height / tiles.height + 1}
+                                 : clahe_tile(size, tiles);
+    };
+    const auto fill = [&](Passes& some, const auto& part, auto tables) {
+      Passes each_tile{some.split, largest_tile(some.size), min_of(some.images, max_batch / count) * count};
+      some.read(part, [&](const auto& chain) {
+        auto bordered = with_border(chain, border::reflect_101);
+        cut_into_tiles<decltype(bordered)> cut{{bordered, whole(each_tile.size)}, tiles, some.images};
+        each_tile.run(clahe_pass<channel>{{count_levels<true>(each_tile, cut)}, tables, tone_count<P>, clip_limit},
+                      {tone_count<P>, 1});
+      });
+    };
+    return with_level_tables<false>(all, source, *this, count * tone_count<P>, largest_tile, fill);
   }
 
   GPUIMG_HOST_DEVICE void fit(extent size) {
     const extent tile = clahe_tile(size, tiles);
     inverse = {divide(1.0F, float(max_of(tile.width, 1))), divide(1.0F, float(max_of(tile.height, 1)))};
+    area = word(tile.width) * word(tile.height);
   }
 
   /// Between the tables of the four nearest tiles.
-  template <class Tables>
-  GPUIMG_DETAIL_INLINE P apply(const P& value, int x, int y, const Tables& tables) const {
+  template <class Findings>
+  GPUIMG_DETAIL_INLINE P apply(const P& value, int x, int y, const Findings& found) const {
+    const auto tables = this->tables_in(found);
     const between across(x, inverse.x, tiles.width);
     const between down(y, inverse.y, tiles.height);
-    return with_colours(value, [&](channel own, int c) {
-      const auto along = [&](int row) {
-        const auto entry = [&](int column) {
-          return float(tables((row * tiles.width + column) * table_length + c * level_count<channel> + own));
+    const auto mixed = [&](auto entry) {
+      return with_tones(value, [&](channel own, int c) {
+        const auto along = [&](int row) {
+          const auto at = [&](int column) {
+            return float(entry((row * tiles.width + column) * tone_count<P> + c, own));
+          };
+          return across.mix(at(across.first), at(across.second));
         };
-        return across.mix(entry(across.first), entry(across.second));
-      };
-      return channel(round_to_int(down.mix(along(down.first), along(down.second))));
-    });
+        return channel(round_to_int(down.mix(along(down.first), along(down.second))));
+      });
+    };
+    if (tables.is_sorted()) return mixed([&](int table, channel own) { return from_sorted(tables, table, own, area); });
+    return mixed([&](int table, channel own) { return tables.entry(table, own); });
   }
 
   status check() const {
@@ -136,6 +157,12 @@ struct clahe_method {
   }
 
  private:
+  GPUIMG_DETAIL_OUTLINE static channel from_sorted(level_tables<channel, true> tables, int table, channel level,
+                                                   word pixels) {
+    const word kept = tables.after(unsigned(table)).first[tables.slot_count - 1];
+    return clahe_level<channel>(level, tables.entry(table, level), pixels, pixels - kept);
+  }
+
   /// The two tiles of an axis whose centres a pixel lies between.
   struct between {
     int first;
@@ -162,7 +189,7 @@ namespace views {
 /// times the mean count; 0 sets no limit. Alpha is kept. It needs a workspace, and refuses more than 64 tiles a side.
 inline auto clahe(double clip_limit = 40, extent tiles = {8, 8}) {
   return detail::adaptor{[=]<class Source>(Source source) {
-    return detail::surveying{source, detail::clahe_method<pixel_t<Source>>{clip_limit, tiles}};
+    return detail::surveying{source, detail::clahe_method<pixel_t<Source>>{{}, clip_limit, tiles}};
   }};
 }
 

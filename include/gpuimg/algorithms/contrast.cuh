@@ -11,8 +11,8 @@ namespace gpuimg {
 /// The numbers are those that torchvision's `ColorJitter.get_params` draws.
 enum class adjustment : std::uint8_t { brightness, contrast, saturation, hue, none };
 
-/// The parameters of `colour_jitter`. It starts as no change. A value that is out of range, a hue of 0, an entry of
-/// `order` that names no adjustment, and a second `contrast` there, are left out.
+/// The parameters of `colour_jitter`. A hue of 0 is left out. A value that is out of range, an entry of `order` that
+/// names no adjustment, and a second `contrast` there are refused; in `per_image` values they are left out.
 struct jitter {
   float brightness = 1;
   float contrast = 1;
@@ -34,10 +34,19 @@ struct mean_measure : moments_measure<Channel> {
   }
 };
 
+/// Channels that are data have no grey, so their mean stands for it.
 struct grey_pixel : no_parameters {
   template <class P>
   GPUIMG_DETAIL_INLINE channel_t<P> operator()(const P& value) const {
-    return pillow_grey(value);
+    if constexpr (has_colours<P> && tone_count<P> == colour_count<P>) {
+      return pillow_grey(value);
+    } else {
+      using real = real_t<channel_t<P>>;
+      real sum = 0;
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < channel_count<P>; ++c) sum = add(sum, to_real<real>(detail::unpack(value)[c]));
+      return saturate<channel_t<P>>(divide(sum, real(channel_count<P>)));
+    }
   }
 };
 
@@ -61,7 +70,7 @@ struct contrasting {
 
   template <int N, class Real>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by, Real mean) const {
-    return each_of(run, [&](const P& value) { return enhanced(value, mean, by); });
+    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, mean, by); });
   }
 
   static status check(enhancement by) { return by.check("adjust_contrast"); }
@@ -103,6 +112,14 @@ struct jittering {
     for (const status& result : {brightening<P>::check(by.brightness), contrasting<P>::check(by.contrast),
                                  saturating<P>::check(by.saturation), turning_hue<P>::check(by.hue)}) {
       if (!result) return failure(result.code(), "colour_jitter: %s", result.message());
+    }
+    int contrasts = 0;
+    for (const adjustment next : by.order) {
+      contrasts += int(next == adjustment::contrast);
+      if (next > adjustment::none || contrasts > 1)
+        return failure(status_code::bad_value,
+                       "colour_jitter order is (%d, %d, %d, %d); each must be from 0 to 4, and contrast (1) come once",
+                       int(by.order[0]), int(by.order[1]), int(by.order[2]), int(by.order[3]));
     }
     return {};
   }

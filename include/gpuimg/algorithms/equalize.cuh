@@ -1,8 +1,7 @@
 // Spreading an image's values over their range, by a table that is made from its histogram.
 #pragma once
 
-#include <gpuimg/algorithms/histogram.cuh>
-#include <gpuimg/step/survey.cuh>
+#include <gpuimg/algorithms/levels.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -53,30 +52,32 @@ struct full_range {
 
 /// Makes the table of one channel.
 template <class Channel, class Rule, class Flag>
-struct table_pass : level_pass<Channel> {
+struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> {
   static constexpr const char* name = "table";
-  using storage = block_scan<level_mass, level_pass<Channel>::threads>;
+  using storage = block_scan<level_mass, table_pass::threads>;
 
-  image_arrays<Channel> tables;
+  level_tables<Channel, has_many_levels<Channel>> tables;
+  int tables_an_image;
   Flag flag;
+  int first_image;
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
     typename storage::per_thread lower;
     block.warp_phase([&](unsigned thread) {
       lower[thread] = {};
-      this->each_count(image, tile.x, thread, [&](int level, word count) {
+      this->each_count(image, tile.x, thread, [&](int, int level, word count) {
         lower[thread] = lower[thread] + level_mass{count, {level, count}, {level, count}};
       });
     });
     shared.scan(block, lower, plus{});
     block.warp_phase([&](unsigned thread) {
       const level_mass all = shared.total(plus{});
-      const bool stays = all.count == all.lowest.count || !flag.of_image(image);
+      const bool stays = all.count == all.lowest.count || !flag.of_image(first_image + image);
+      const auto table = tables.after(std::size_t(image) * unsigned(tables_an_image) + unsigned(tile.x));
       word below = lower[thread].count;
-      this->each_count(image, tile.x, thread, [&](int level, word count) {
-        tables[image][tile.x * this->levels + level] =
-            stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all);
+      this->each_count(image, tile.x, thread, [&](int slot, int level, word count) {
+        table.set(slot, level, stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all));
         below += count;
       });
     });
@@ -84,21 +85,24 @@ struct table_pass : level_pass<Channel> {
 };
 
 template <class P, class Rule>
-struct relevelling : flagged_operation<P> {
+struct relevelling : flagged_operation<P>, tabling_method<channel_t<P>, has_many_levels<channel_t<P>>> {
   using channel = channel_t<P>;
 
   template <class Passes, class Source, class Flag>
   auto survey(Passes& all, const Source& source, const Flag& flag) const {
-    const auto tables = all.template arrays<channel>(std::size_t{level_count<channel>} * colour_count<P>);
-    all.run(table_pass<channel, Rule, Flag>{{count_levels(all, source)}, tables, flag}, {colour_count<P>, 1});
-    return with_findings<needs_index<Flag>>(source, tables.all, tables.count, *this);
+    const auto fill = [&](Passes& some, const auto& part, auto tables) {
+      const auto counts = count_levels<has_many_levels<channel>>(some, part);
+      some.run(table_pass<channel, Rule, Flag>{{counts}, tables, tone_count<P>, flag, some.first}, {tone_count<P>, 1});
+    };
+    return with_level_tables<needs_index<Flag>>(
+        all, source, *this, tone_count<P>, [](extent size) { return size; }, fill);
   }
 
   GPUIMG_HOST_DEVICE static void fit(extent) {}
 
-  template <class Tables>
-  GPUIMG_DETAIL_INLINE static P apply(const P& value, int, int, const Tables& tables) {
-    return with_colours(value, [&](channel own, int c) { return tables(c * level_count<channel> + own); });
+  template <class Findings>
+  GPUIMG_DETAIL_INLINE P apply(const P& value, int, int, const Findings& found) const {
+    return with_tones(value, [tables = this->tables_in(found)](channel own, int c) { return tables.entry(c, own); });
   }
 };
 

@@ -6,7 +6,8 @@
 
 namespace gpuimg {
 
-/// `count` bins of equal width, from `low` up to, and not including, `high`.
+/// `count` bins of equal width, from `low` to `high`. For integers `high` lies outside, as in OpenCV. For floats the
+/// last bin holds it, as in NumPy.
 struct bins {
   int count;
   double low;
@@ -28,8 +29,8 @@ inline constexpr int level_count = 1 << 8 * min_of<int>(sizeof(Channel), 2);
 template <class Channel>
 struct each_level {
   static_assert(level_channel<Channel>,
-                "gpuimg: this needs unsigned channels of 8 or 16 bits. For others, convert first, or give a histogram "
-                "its bins");
+                "gpuimg: this needs unsigned channels of 8 or 16 bits. Bring others there with stretch, or give a "
+                "histogram its bins");
 
   GPUIMG_HOST_DEVICE static constexpr int count() { return level_count<Channel>; }
   GPUIMG_DETAIL_INLINE static int bin_of(Channel value) { return value; }
@@ -47,7 +48,7 @@ struct even_bins {
   /// -1 for a value outside the range.
   GPUIMG_DETAIL_INLINE int bin_of(Channel channel) const {
     const auto value = to_real<double>(channel);
-    if (!is_between(value, given.low, given.high) || value == given.high) return -1;
+    if (!is_between(value, given.low, given.high) || (std::is_integral_v<Channel> && value == given.high)) return -1;
     return clamp(int(add(multiply(value, scale), shift)), 0, given.count - 1);
   }
 };
@@ -159,40 +160,14 @@ void count_into(Passes& all, const Source& source, const Bins& binning, image_ar
   all.measure(count_pass<measured_t<Source>, Bins, threads>{{}, binning, counts}, source);
 }
 
-/// Counts each value of each channel, in scratch.
-template <class Passes, class Source>
-image_arrays<word> count_levels(Passes& all, const Source& source) {
-  using P = measured_t<Source>;
-  const auto counts = all.template arrays<word>(std::size_t{level_count<channel_t<P>>} * channel_count<P>);
-  count_into(all, source, each_level<channel_t<P>>{}, counts);
-  return counts;
-}
-
-/// A pass in which a block takes the counts of one channel of one image, and a thread a stretch of its levels.
-template <class Channel>
-struct level_pass {
-  static constexpr int threads = 256;
-  static constexpr int registers = 0;
-  static constexpr int levels = level_count<Channel>;
-
-  image_arrays<word> counts;
-
-  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
-
-  /// Calls `visit(level, count)` for a thread's levels, from the lowest up.
-  template <class Visit>
-  GPUIMG_DETAIL_INLINE void each_count(int image, int channel, unsigned thread, Visit visit) const {
-    constexpr int stretch = levels / threads;
-    const word* const own = counts[image] + channel * levels;
-    for (int i = 0; i < stretch; ++i) visit(int(thread) * stretch + i, own[int(thread) * stretch + i]);
-  }
-};
-
 template <class Image, class Bins>
 status histogram_into(workspace& work, const Image& image, word* counts, const Bins& binning) {
   const std::size_t count = std::size_t(binning.count()) * channel_count<measured_of<Image>>;
-  return run_measure(work, image, {{"counts", counts, count}},
-                     [&](auto& all, const auto& source) { count_into(all, source, binning, {counts, count}); });
+  return run_measure(work, image, {{"counts", counts, count}}, [&](auto& all, const auto& source) {
+    all.in_groups(source, [&](auto& some, const auto& part) {
+      count_into(some, part, binning, {counts + count * unsigned(some.first), count});
+    });
+  });
 }
 
 template <class Image, class Bins>

@@ -256,14 +256,14 @@ status integral(const Source& source, Destination&& destination, Workspace&& wor
                     (std::is_integral_v<detail::channel_t<from>> || !std::is_integral_v<detail::channel_t<to>>),
                 "gpuimg: integral keeps the channel count, and needs channels of 32 or 64 bits; floats need floats");
   const detail::after_zeros padded(detail::as_source(source));
-  return detail::run_algorithm(
-      work, padded, destination, {}, [&](auto& all, const auto& chain, const auto& destinations) {
-        if (all.split.result &&
-            !detail::check_reads(padded, {"source", detail::everywhere, false, {}, -1, all.images}, destinations))
-          all.split.result =
-              detail::failure(status_code::overlap, "destination overlaps source; integral does not work in place");
-        detail::integrate(all, chain, destinations);
-      });
+  return detail::run_algorithm(work, padded, destination, {}, [&](auto& all, const auto& chain, const auto& sums) {
+    const auto all_sums = detail::as_destinations(destination);
+    if (all.first == 0 && all.split.result &&
+        !detail::check_reads(padded, {"source", detail::everywhere, false, {}, -1, all_sums.count()}, all_sums))
+      all.split.result =
+          detail::failure(status_code::overlap, "destination overlaps source; integral does not work in place");
+    detail::integrate(all, chain, sums);
+  });
 }
 
 }  // namespace gpuimg

@@ -178,15 +178,17 @@ status label(const Mask& mask, Labels&& labels, region_table table, neighbours t
     return detail::failure(status_code::bad_size, "region table capacity is %d; it must be from 0 to 2^30",
                            table.capacity);
   const auto entries = [&](const void* array) { return array == nullptr ? 0 : std::size_t(table.capacity); };
-  return detail::run_algorithm(work, detail::as_source(mask), labels,
-                               {{"region table count", table.count},
-                                {"region table boxes", table.boxes, entries(table.boxes)},
-                                {"region table areas", table.areas, entries(table.areas)},
-                                {"region table centroids", table.centroids, entries(table.centroids)}},
-                               [&](auto& all, const auto& chain, const auto& destinations) {
-                                 detail::write_out(all, detail::find_labels(all, chain, touching, least_area, table),
-                                                   destinations);
-                               });
+  return detail::run_algorithm(
+      work, detail::as_source(mask), labels,
+      {{"region table count", table.count},
+       {"region table boxes", table.boxes, entries(table.boxes)},
+       {"region table areas", table.areas, entries(table.areas)},
+       {"region table centroids", table.centroids, entries(table.centroids)}},
+      [&](auto& all, const auto& chain, const auto& destinations) {
+        detail::write_out(all,
+                          detail::find_labels(all, chain, touching, least_area, detail::from_image(table, all.first)),
+                          destinations);
+      });
 }
 
 /// The same with every region kept.

@@ -1,15 +1,15 @@
 // Otsu's threshold.
 #pragma once
 
-#include <gpuimg/algorithms/histogram.cuh>
+#include <gpuimg/algorithms/levels.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 template <class Channel>
-struct otsu_pass : level_pass<Channel> {
+struct otsu_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> {
   static constexpr const char* name = "otsu";
-  using level_pass<Channel>::threads;
+  using level_pass<level_counts<Channel, has_many_levels<Channel>>>::threads;
 
   /// Of the values up to some level.
   struct mass {
@@ -38,14 +38,14 @@ struct otsu_pass : level_pass<Channel> {
     typename block_scan<cut, threads>::per_thread best;
     block.warp_phase([&](unsigned thread) {
       mass own{};
-      this->each_count(image, tile.x, thread, [&](int level, word count) { own = own + mass_of(level, count); });
+      this->each_count(image, tile.x, thread, [&](int, int level, word count) { own = own + mass_of(level, count); });
       below[thread] = own;
     });
     shared.masses.scan(block, below, plus{});
     block.warp_phase([&](unsigned thread) {
       const mass all = shared.masses.total(plus{});
       best[thread] = {0, 0};
-      this->each_count(image, tile.x, thread, [&](int level, word count) {
+      this->each_count(image, tile.x, thread, [&](int, int level, word count) {
         below[thread] = below[thread] + mass_of(level, count);
         best[thread] = better(best[thread], {variance_between(below[thread], all), level});
       });
@@ -77,10 +77,16 @@ using levels_of = per_channel<measured_channel<Image>, measured_of<Image>>;
 template <class Source, detail::is_workspace Workspace>
 status otsu_level(const Source& source, detail::levels_of<Source>* results, Workspace&& work) {
   using channel = detail::measured_channel<Source>;
+  static_assert(detail::level_channel<channel>,
+                "gpuimg: otsu_level needs unsigned channels of 8 or 16 bits. Bring others there with stretch, and "
+                "threshold that image");
   constexpr int count = detail::channel_count<detail::measured_of<Source>>;
   return detail::run_measure(work, source, {{"results", results}}, [&](auto& all, const auto& chain) {
-    const auto counts = detail::count_levels(all, chain);
-    all.run(detail::otsu_pass<channel>{{counts}, {reinterpret_cast<channel*>(results), count}}, {count, 1});
+    all.in_groups(chain, [&](auto& some, const auto& part) {
+      const auto counts = detail::count_levels<detail::has_many_levels<channel>>(some, part);
+      some.run(detail::otsu_pass<channel>{{counts}, {reinterpret_cast<channel*>(results + some.first), count}},
+               {count, 1});
+    });
   });
 }
 

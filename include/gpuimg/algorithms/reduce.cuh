@@ -16,10 +16,12 @@ namespace detail {
 template <class Passes, class Source, class Measure>
 void tally(Passes& all, const Source& source, const Measure& measure, typename Measure::result* results) {
   using first_pass = tally_pass<measured_t<Source>, Measure>;
-  const extent tiles = first_pass::tiles_in(all.size);
-  const auto partials = all.template arrays<typename Measure::partial>(std::size_t(tiles.width) * tiles.height);
-  all.measure(first_pass{{}, measure, all.size, partials}, source);
-  all.run(total_pass<Measure>{measure, all.size.width, partials, results}, {1, 1});
+  all.in_groups(source, [&](Passes& some, const auto& part) {
+    const extent tiles = first_pass::tiles_in(some.size);
+    const auto partials = some.template arrays<typename Measure::partial>(std::size_t(tiles.width) * tiles.height);
+    some.measure(first_pass{{}, measure, some.size, partials}, part);
+    some.run(total_pass<Measure>{measure, some.size.width, partials, results + some.first}, {1, 1});
+  });
 }
 
 template <class Image, class Measure>

@@ -19,6 +19,14 @@ struct region_table {
 
 namespace detail {
 
+/// The part of a table from that image on.
+inline region_table from_image(const region_table& table, int first) {
+  const auto later = [&]<class T>(T* entries) {
+    return moved(entries, sizeof(T) * unsigned(table.capacity) * unsigned(first));
+  };
+  return {table.count + first, table.capacity, later(table.boxes), later(table.areas), later(table.centroids)};
+}
+
 /// What is known of a region so far. The left and top edges count back from `max_side`, so that all starts at zero.
 template <class Sum>
 struct region_totals {

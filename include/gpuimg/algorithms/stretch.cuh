@@ -26,7 +26,7 @@ struct range_measure {
   GPUIMG_DETAIL_INLINE static running start() { return range::start(); }
   GPUIMG_DETAIL_INLINE static void add(running& state, const From& value, int) {
     GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < colour_count<From>; ++c) {
+    for (int c = 0; c < tone_count<From>; ++c) {
       const channel own = detail::unpack(value)[c];
       if (std::is_integral_v<channel> || is_finite(to_real<real>(own))) range::add(state, own, 0);
     }
@@ -68,7 +68,7 @@ struct stretching : no_parameters {
     const auto line = found(0);
     return make_pixel<To>([&](int c) {
       const real own = to_real<real>(detail::unpack(value)[c]);
-      if (c == colour_count<From>) return saturate<channel_t<To>>(multiply(own, alpha_scale));
+      if (c == tone_count<From>) return saturate<channel_t<To>>(multiply(own, alpha_scale));
       return saturate<channel_t<To>>(is_finite(own) ? multiply_add(add(own, -line.low), line.scale, line.shift) : own);
     });
   }

@@ -15,8 +15,8 @@ struct channels {
 };
 
 /// The order of the colours in a pixel of three or four channels. Alpha is always last. With `none` the channels are
-/// neither colours nor alpha, as in complex numbers, flow or spectral bands.
-enum class channel_order { rgb, bgr, none };
+/// neither colours nor alpha, as in spectral bands. Two channels are data, such as flow, unless they are `grey_alpha`.
+enum class channel_order { rgb, bgr, none, grey_alpha };
 
 /// Specialize this to admit a pixel type. Derive from `packed_channels`, or give `channel_type`,
 /// `channel_count`, and static `unpack` and `pack` functions to and from `channels`.
@@ -95,11 +95,22 @@ concept denies_colours = traits_of<P>::order == channel_order::none;
 template <class P>
 concept has_colours = channel_count<P> <= 4 && !denies_colours<P>;
 
+/// Whether a step that needs alpha, such as `over`, may take the last channel for it.
 template <class P>
 concept has_alpha = has_colours<P> && channel_count<P> % 2 == 0;
 
 template <class P>
 inline constexpr int colour_count = channel_count<P> - int(has_alpha<P>);
+
+/// Whether the type says that its last channel is alpha. Only then does a step that would suit any data, such as
+/// `gamma`, treat that channel differently.
+template <class P>
+concept declares_alpha = has_alpha<P> && !std::is_same_v<P, channels_of<P>> &&
+                         (channel_count<P> == 4 || traits_of<P>::order == channel_order::grey_alpha);
+
+/// How many channels such a step changes.
+template <class P>
+inline constexpr int tone_count = channel_count<P> - int(declares_alpha<P>);
 
 /// A pixel of `Count` values of `Channel`: `P` if it is one, else a plain number or `channels`.
 template <class P, class Channel, int Count>

@@ -15,12 +15,18 @@ struct bgr32f { float b, g, r; };
 struct alignas(16) rgba32f { float r, g, b, a; };
 struct alignas(16) bgra32f { float b, g, r, a; };
 
-/// Three colours of any depth, for tensors: `rgb<__half>`, `bgr<std::int8_t>`.
+/// Colours of any depth, for tensors: `rgb<__half>`, `bgr<std::int8_t>`.
 template <class Channel> struct rgb { Channel r, g, b; };
 template <class Channel> struct bgr { Channel b, g, r; };
+template <class Channel> struct rgba { Channel r, g, b, a; };
+template <class Channel> struct bgra { Channel b, g, r, a; };
+template <class Channel> struct grey_alpha { Channel grey, a; };
 
 template <class Channel> struct pixel_traits<rgb<Channel>> : packed_channels<Channel, 3> {};
 template <class Channel> struct pixel_traits<bgr<Channel>> : packed_channels<Channel, 3, channel_order::bgr> {};
+template <class Channel> struct pixel_traits<rgba<Channel>> : packed_channels<Channel, 4> {};
+template <class Channel> struct pixel_traits<bgra<Channel>> : packed_channels<Channel, 4, channel_order::bgr> {};
+template <class Channel> struct pixel_traits<grey_alpha<Channel>> : packed_channels<Channel, 2, channel_order::grey_alpha> {};
 template <> struct pixel_traits<rgb8> : packed_channels<std::uint8_t, 3> {};
 template <> struct pixel_traits<bgr8> : packed_channels<std::uint8_t, 3, channel_order::bgr> {};
 template <> struct pixel_traits<rgba8> : packed_channels<std::uint8_t, 4> {};
@@ -58,5 +64,19 @@ concept cuda_vector =
 
 template <detail::cuda_vector P>
 struct pixel_traits<P> : packed_channels<decltype(P::x), sizeof(P) / sizeof(P::x)> {};
+
+namespace detail {
+
+/// The channels of `P` in `Order`, at the depth of `Channel`.
+template <class P, class Channel, channel_order Order>
+struct reshaped_pixel {
+  Channel values[channel_count<P>];
+};
+
+}  // namespace detail
+
+template <class P, class Channel, channel_order Order>
+struct pixel_traits<detail::reshaped_pixel<P, Channel, Order>>
+    : packed_channels<Channel, detail::channel_count<P>, Order> {};
 
 }  // namespace gpuimg

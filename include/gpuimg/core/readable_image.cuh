@@ -3,7 +3,20 @@
 
 #include <gpuimg/core/pixel.cuh>
 
+/// Stands beside an image's `operator()(x, y)`, which would otherwise cut the fraction off a float in silence.
+#define GPUIMG_DETAIL_WHOLE_PLACES_ONLY                                  \
+  template <class X, class Y>                                            \
+    requires(std::is_floating_point_v<X> || std::is_floating_point_v<Y>) \
+  void operator()(X, Y) const = delete
+
 namespace gpuimg {
+namespace detail {
+
+/// What an image returns for a pixel that it works out. Assigning to that would write nothing, so it must not compile.
+template <class P>
+using unwritable = std::conditional_t<std::is_scalar_v<P>, P, const P>;
+
+}  // namespace detail
 
 /// The type of an image's pixels.
 template <class Image>

@@ -121,10 +121,10 @@ struct yuv_encoder {
     return int(weigh(0, rgb, sum(2 * black + 1) << (point - 1)) >> point);
   }
 
-  /// U (0) or V (1) of four pixels, not yet clamped. `rgb` is the sum of their colours, but for `kept` of them, which
-  /// count with the chroma `old`.
-  GPUIMG_DETAIL_INLINE int chroma(int which, const channels<int, 3>& rgb, int kept = 0, int old = 0) const {
-    return int(weigh(1 + which, rgb, sum(4 * middle + 2 + kept * (old - middle)) << point) >> (point + 2));
+  /// U (0) or V (1) of four pixels, not yet clamped. `rgb` is the sum of their colours, but for `kept` of them, whose
+  /// chroma is known and adds up to `known`.
+  GPUIMG_DETAIL_INLINE int chroma(int which, const channels<int, 3>& rgb, int kept = 0, int known = 0) const {
+    return int(weigh(1 + which, rgb, sum((4 - kept) * middle + 2 + known) << point) >> (point + 2));
   }
 
   /// Y (0), U (1) or V (2), not rounded, after a colour has been laid over `old`. The colour runs from 0 to 1, and is

@@ -96,18 +96,15 @@ struct labelled_boxes : figure_painter<Space, false> {
 };
 
 template <class Canvases, memory_space Space>
-status check_detections(const Canvases& canvases, slot_list<box> boxes, const basic_detection_style<Space>& style) {
-  if (status result = check_slots(canvases, boxes); !result) return result;
-  if (!is_between(style.pen.opacity, 0, 1))
-    return failure(status_code::bad_value, "pen opacity is %g; it must be from 0 to 1", style.pen.opacity);
-  if (!is_between(style.pen.thickness, 0, float(max_side)))
-    return failure(status_code::bad_value, "pen thickness is %g; it must be from 0 to %d", style.pen.thickness,
-                   max_side);
+status check_detections(const Canvases& canvases, slot_list<box> boxes, const basic_detection_style<Space>& style,
+                        cudaStream_t stream) {
+  if (status result = check_slots(canvases, boxes, stream); !result) return result;
+  if (status result = check_pen(style.pen); !result) return result;
   if (status result = check_read(canvases, "palette", style.palette); !result) return result;
   if (style.palette.size().height > 1)
     return failure(status_code::bad_size, "palette is %dx%d; it must be one row", style.palette.size().width,
                    style.palette.size().height);
-  return check_if_given(canvases, "classes", style.classes, boxes.capacity);
+  return check_if_given(canvases, "classes", style.classes, boxes.capacity, stream);
 }
 
 }  // namespace detail
@@ -118,9 +115,13 @@ template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
 status draw_boxes(Canvas&& canvas, slot_list<box> boxes,
                   const basic_detection_style<detail::canvas_space<Canvas>>& style = {}, Stream&& stream = nullptr) {
   const auto canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_detections(canvases, boxes, style); !result) return result;
+  if (status result = detail::check_detections(canvases, boxes, style, detail::stream_of(stream)); !result)
+    return result;
   if (status result = detail::check_labels(canvases, style.font, style.labels); !result) return result;
-  if (status result = detail::check_if_given(canvases, "scores", style.scores, boxes.capacity); !result) return result;
+  if (status result =
+          detail::check_if_given(canvases, "scores", style.scores, boxes.capacity, detail::stream_of(stream));
+      !result)
+    return result;
   if (style.font == nullptr && style.scores != nullptr)
     return detail::failure(status_code::null_pointer, "font is a null pointer, but there are scores");
   const detail::labelled_boxes<detail::canvas_space<Canvas>> items{

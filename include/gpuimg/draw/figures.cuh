@@ -180,6 +180,13 @@ struct listed_figures : figure_painter<Space, true> {
   }
 };
 
+inline status check_pen(const pen& style) {
+  if (!is_between(style.opacity, 0, 1))
+    return failure(status_code::bad_value, "pen opacity is %g; it must be from 0 to 1", style.opacity);
+  if (is_between(style.thickness, 0, float(max_side))) return {};
+  return failure(status_code::bad_value, "pen thickness is %g; it must be from 0 to %d", style.thickness, max_side);
+}
+
 template <class Canvases, memory_space Space>
 status check_labels(const Canvases& canvases, const basic_font<Space>* font,
                     const basic_view<const char, Space>& labels) {
@@ -192,13 +199,36 @@ status check_labels(const Canvases& canvases, const basic_font<Space>* font,
   return {};
 }
 
+/// For a figure that the host has. One in a list cannot be refused, and is left out.
+inline status check_figure(const figure& one, int point_count) {
+  const figure_parts& own = one.parts;
+  if (status result = check_pen(own.style); !result) return result;
+  if (own.kind == figure_kind::polygon || own.kind == figure_kind::polyline) {
+    if (own.index >= 0 && own.count >= 0 && own.count <= min_of(point_count - own.index, max_polygon_points)) return {};
+    return failure(status_code::out_of_bounds,
+                   "figure has %d points from number %d on; there are %d, and it may have %d", own.count, own.index,
+                   point_count, max_polygon_points);
+  }
+  const float2 second = own.kind == figure_kind::text ? float2{} : own.second;
+  const bool lacks_angle = own.kind == figure_kind::rectangle && own.along.x == 0 && own.along.y == 0;
+  if (!is_place(own.first) || !is_place(second) || lacks_angle)
+    return failure(status_code::bad_value, "figure has a number that is not finite, or is over 2^25 pixels away");
+  if (own.kind == figure_kind::circle && second.x < 0)
+    return failure(status_code::bad_value, "circle radius is %g; it must not be negative", second.x);
+  if (own.kind == figure_kind::rectangle && (second.x < own.first.x || second.y < own.first.y))
+    return failure(status_code::bad_value, "rectangle is {left=%g, top=%g, right=%g, bottom=%g}, which is reversed",
+                   own.first.x, own.first.y, second.x, second.y);
+  return {};
+}
+
 template <class Canvases, memory_space Space, class Stream>
 status paint_figures(const Canvases& canvases, slot_list<figure> list, const figure& only,
                      const basic_figure_data<Space>& data, Stream& stream) {
   if (status result = check_labels(canvases, data.font, data.labels); !result) return result;
   if (data.point_count < 0)
     return failure(status_code::bad_size, "point_count is %d; it must not be negative", data.point_count);
-  if (status result = check_read(canvases, "points", data.points, data.point_count); !result) return result;
+  if (status result = check_read(canvases, "points", data.points, data.point_count, stream_of(stream)); !result)
+    return result;
   const listed_figures<Space> items{
       {{font_access::view_of(data.font), data.labels}}, data.points, data.point_count, {list, canvases.count()}, only};
   return paint_on(stream, items, canvases);
@@ -212,16 +242,17 @@ template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
 status draw_figures(Canvas&& canvas, slot_list<figure> figures,
                     const basic_figure_data<detail::canvas_space<Canvas>>& data = {}, Stream&& stream = nullptr) {
   const auto canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_slots(canvases, figures); !result) return result;
+  if (status result = detail::check_slots(canvases, figures, detail::stream_of(stream)); !result) return result;
   return detail::paint_figures(canvases, figures, {}, data, stream);
 }
 
-/// Draws one figure that the host has, on every image of a batch.
+/// Draws one figure that the host has, on every image of a batch. Refuses one that makes no sense.
 template <detail::any_image Canvas, std::same_as<figure> Figure, detail::stream_like Stream = cudaStream_t>
 status draw_figures(Canvas&& canvas, const Figure& one,
                     const basic_figure_data<detail::canvas_space<Canvas>>& data = {}, Stream&& stream = nullptr) {
   const auto canvases = detail::as_destinations(canvas);
   if (status result = detail::check_canvases(canvases); !result) return result;
+  if (status result = detail::check_figure(one, detail::max_of(data.point_count, 0)); !result) return result;
   return detail::paint_figures(canvases, {nullptr, 1}, one, data, stream);
 }
 

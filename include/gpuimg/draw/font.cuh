@@ -1,4 +1,4 @@
-// Glyph atlases, and the labels that are written with them.
+// Glyph atlases.
 #pragma once
 
 #include <gpuimg/launch/copy.cuh>
@@ -83,7 +83,29 @@ struct font_view {
 struct font_access {
   template <class Font>
   static font_view view_of(const Font* font) {
-    return font != nullptr && font->glyphs_.data() != nullptr ? font->view_ : font_view{};
+    return font != nullptr && (font->is_borrowed_ || font->glyphs_.data() != nullptr) ? font->view_ : font_view{};
+  }
+
+  /// From glyphs that have been checked, where `picture_of(index)` is the coverage of each.
+  template <class Font, class PictureOf>
+  static Font made_of(const glyph* glyphs, int count, int line_height, PictureOf picture_of) {
+    Font font;
+    font.pack(glyphs, count, line_height, picture_of);
+    return font;
+  }
+
+  /// A font that owns nothing. `place(values, count)` puts each array of `packed` where the work can read it.
+  template <class Font, class HostFont, class Place>
+  static Font borrowed(const HostFont& packed, Place place) {
+    Font font;
+    const font_view& own = packed.view_;
+    const packed_glyph& last = own.glyphs[own.count];
+    font.is_borrowed_ = true;
+    font.view_ = own;
+    font.view_.ink = place(own.ink, last.first + std::size_t(last.width) * unsigned(last.height));
+    font.view_.glyphs = place(own.glyphs, std::size_t(own.count) + 1);
+    font.view_.codes = place(own.codes, std::size_t(own.count));
+    return font;
   }
 };
 
@@ -98,6 +120,18 @@ class basic_font {
   /// waits for the upload. Throws `gpuimg::error` if they are not sound, or if there is not enough memory.
   basic_font(host_view<const std::uint8_t> atlas, const glyph* glyphs, int count, int line_height) {
     check(atlas, glyphs, count, line_height).check();
+    pack(glyphs, count, line_height, [&](int index) { return atlas.subview(glyphs[index].area); });
+  }
+
+  int line_height() const { return view_.line_height; }
+
+ private:
+  friend struct detail::font_access;
+
+  basic_font() = default;
+
+  template <class PictureOf>
+  void pack(const glyph* glyphs, int count, int line_height, PictureOf picture_of) {
     // The box for a missing glyph comes last.
     const int advance = line_height / 2 + 1;
     const glyph missing{0,
@@ -123,7 +157,7 @@ class basic_font {
     for (int i = 0; i < count; ++i) {
       codes(i, 0) = glyphs[i].code_point;
       view_.dense += int(codes(i, 0) == view_.first_code + unsigned(i));
-      fill(packed(i, 0), ink.data(), [&](int x, int y) { return atlas(glyphs[i].area.x + x, glyphs[i].area.y + y); });
+      fill(packed(i, 0), ink.data(), picture_of(i));
     }
     fill(packed(count, 0), ink.data(), [&, size = detail::size_of(missing.area)](int x, int y) {
       const int from_edge =
@@ -134,11 +168,6 @@ class basic_font {
     view_.glyphs = (glyphs_ = detail::kept_in<Space, detail::packed_glyph>(packed)).data();
     view_.codes = (codes_ = detail::kept_in<Space, char32_t>(codes)).data();
   }
-
-  int line_height() const { return view_.line_height; }
-
- private:
-  friend struct detail::font_access;
 
   /// Gives a glyph room at `bytes`, and moves that past it.
   detail::packed_glyph measure(const glyph& given, std::size_t& bytes) {
@@ -189,33 +218,10 @@ class basic_font {
   detail::image_of<detail::packed_glyph, Space> glyphs_;
   detail::image_of<char32_t, Space> codes_;
   detail::font_view view_;
+  bool is_borrowed_ = false;
 };
 
 using font = basic_font<memory_space::device>;
 using host_font = basic_font<memory_space::host>;
-
-/// Labels as the drawing calls take them: an image with a row of UTF-8 for each, filled up with zeros. For the device
-/// it allocates, and waits for the upload. Throws `gpuimg::error` for a null pointer or a text past `max_label_bytes`.
-template <memory_space Space = memory_space::device>
-detail::image_of<char, Space> make_labels(const char* const* texts, int count) {
-  detail::check_count("labels", count).check();
-  std::size_t longest = 1;
-  for (int i = 0; i < count; ++i) {
-    if (texts == nullptr || texts[i] == nullptr)
-      throw error(detail::failure(status_code::null_pointer, "label %d is a null pointer", i));
-    longest = detail::max_of(longest, std::strlen(texts[i]));
-    if (longest > max_label_bytes)
-      throw error(detail::failure(status_code::bad_size, "label %d has %zu bytes; the limit is %d", i, longest,
-                                  max_label_bytes));
-  }
-  host_image<char> rows({int(longest), count});
-  for (int i = 0; i < count; ++i) std::strncpy(&rows(0, i), texts[i], longest);
-  return detail::kept_in<Space, char>(rows.view());
-}
-
-template <memory_space Space = memory_space::device>
-detail::image_of<char, Space> make_labels(std::initializer_list<const char*> texts) {
-  return make_labels<Space>(texts.begin(), int(texts.size()));
-}
 
 }  // namespace gpuimg

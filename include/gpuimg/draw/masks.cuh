@@ -101,7 +101,8 @@ status draw_masks(Canvas&& canvas, slot_list<box> boxes, const batch_view<basic_
   static_assert(Space == detail::canvas_space<Canvas>, "gpuimg: this call mixes host and device memory");
   const auto canvases = detail::as_destinations(canvas);
   const auto source = detail::as_source(masks);
-  if (status result = detail::check_detections(canvases, boxes, style); !result) return result;
+  if (status result = detail::check_detections(canvases, boxes, style, detail::stream_of(stream)); !result)
+    return result;
   if (status result = detail::check_finite("level", level); !result) return result;
   if (status result = detail::check_counts(source, "masks", boxes.capacity, "the list of slots");
       !result || boxes.capacity == 0)

@@ -50,16 +50,16 @@ struct slots_over {
 
 /// Refuses an array that a drawing reads, if it cannot be read or would be drawn on.
 template <class Canvases, class T>
-status check_read(const Canvases& canvases, const char* name, const T* values, int count) {
+status check_read(const Canvases& canvases, const char* name, const T* values, int count, cudaStream_t stream) {
   const result_array array(name, values, std::size_t(count));
-  if (status result = array.check(image_in<Canvases>::space); !result) return result;
+  if (status result = array.check(image_in<Canvases>::space, stream); !result) return result;
   return check_array(array.of(1), canvases);
 }
 
 /// The same for one that may be left out.
 template <class Canvases, class T>
-status check_if_given(const Canvases& canvases, const char* name, const T* values, int count) {
-  return values == nullptr ? status() : check_read(canvases, name, values, count);
+status check_if_given(const Canvases& canvases, const char* name, const T* values, int count, cudaStream_t stream) {
+  return values == nullptr ? status() : check_read(canvases, name, values, count, stream);
 }
 
 template <class Canvases, class P, memory_space Space>
@@ -86,7 +86,7 @@ status check_canvases(const Canvases& canvases) {
 }
 
 template <class Canvases, class Item>
-status check_slots(const Canvases& canvases, const slot_list<Item>& list) {
+status check_slots(const Canvases& canvases, const slot_list<Item>& list, cudaStream_t stream) {
   if (status result = check_canvases(canvases); !result) return result;
   if (status result = check_count("the list of slots'", list.capacity); !result) return result;
   if (list.frames == nullptr && canvases.count() > 1 && list.capacity > 0 && list.capacity != canvases.count()) {
@@ -94,9 +94,10 @@ status check_slots(const Canvases& canvases, const slot_list<Item>& list) {
                    "canvas has %d images, but the list has %d slots and does not name their frames", canvases.count(),
                    list.capacity);
   }
-  if (status result = check_read(canvases, "the slots' items", list.items, list.capacity); !result) return result;
-  if (status result = check_if_given(canvases, "the slots' count", list.count, 1); !result) return result;
-  return check_if_given(canvases, "the slots' frames", list.frames, list.capacity);
+  if (status result = check_read(canvases, "the slots' items", list.items, list.capacity, stream); !result)
+    return result;
+  if (status result = check_if_given(canvases, "the slots' count", list.count, 1, stream); !result) return result;
+  return check_if_given(canvases, "the slots' frames", list.frames, list.capacity, stream);
 }
 
 /// Draws on canvases that have been checked.

@@ -22,12 +22,11 @@ struct block_grid {
   rect area;
   extent blocks;
 
-  /// It is empty for a senseless box. A block is at least two pixels long, if the box is.
-  GPUIMG_DETAIL_INLINE static block_grid of(box given, extent canvas, int most) {
-    if (!is_sound(given)) return {};
-    const rect area = intersection(rect::from_edges(int(floorf(given.left)), int(floorf(given.top)),
-                                                    int(ceilf(given.right)), int(ceilf(given.bottom))),
-                                   whole(canvas));
+  /// A block is at least two pixels long, if the box is. `given` lies inside the canvas.
+  GPUIMG_DETAIL_INLINE static block_grid of(box given, int most) {
+    if (given.left == given.right || given.top == given.bottom) return {};
+    const rect area = rect::from_edges(int(floorf(given.left)), int(floorf(given.top)), int(ceilf(given.right)),
+                                       int(ceilf(given.bottom)));
     return {area, {clamp(area.width / 2, 1, most), clamp(area.height / 2, 1, most)}};
   }
 
@@ -39,10 +38,31 @@ struct block_grid {
   }
 };
 
+/// The boxes to hide. Where the list does not say what that is, all of an image is hidden.
 struct redacted_boxes {
   slots_over<box> boxes;
   int side;            ///< The most blocks on one.
   layer_pixel* means;  ///< `side` by `side` for each slot.
+
+  /// Some boxes then did not fit the list, and may be in any image. So each image takes a slot.
+  GPUIMG_DETAIL_INLINE bool overflows() const {
+    return boxes.list.count != nullptr && unsigned(*boxes.list.count) > unsigned(boxes.list.capacity);
+  }
+
+  GPUIMG_DETAIL_INLINE int count() const { return overflows() ? boxes.images : boxes.count(); }
+  GPUIMG_DETAIL_INLINE int image_of(int slot) const { return overflows() ? slot : boxes.image_of(slot); }
+
+  /// With its edges in order, and clipped.
+  GPUIMG_DETAIL_INLINE box box_of(int slot, extent canvas) const {
+    const box all{0, 0, float(canvas.width), float(canvas.height)};
+    if (overflows()) return all;
+    const box given = boxes.list.items[slot];
+    if (is_nan(given.left) || is_nan(given.top) || is_nan(given.right) || is_nan(given.bottom)) return all;
+    const auto x = [&](float edge) { return fminf(fmaxf(edge, 0.0F), all.right); };
+    const auto y = [&](float edge) { return fminf(fmaxf(edge, 0.0F), all.bottom); };
+    return {x(fminf(given.left, given.right)), y(fminf(given.top, given.bottom)), x(fmaxf(given.left, given.right)),
+            y(fmaxf(given.top, given.bottom))};
+  }
 
   GPUIMG_DETAIL_INLINE layer_pixel* means_of(int slot) const {
     return means + std::size_t(slot) * unsigned(side * side);
@@ -68,9 +88,9 @@ struct block_means : pass_defaults {
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int slot, rect place) const {
-    if (slot >= all.boxes.count() || unsigned(all.boxes.image_of(slot)) >= unsigned(canvases.count())) return;
-    const auto canvas = canvases[all.boxes.image_of(slot)];
-    const auto grid = block_grid::of(all.boxes.list.items[slot], canvas.size(), all.side);
+    if (slot >= all.count() || unsigned(all.image_of(slot)) >= unsigned(canvases.count())) return;
+    const auto canvas = canvases[all.image_of(slot)];
+    const auto grid = block_grid::of(all.box_of(slot, canvas.size()), all.side);
     if (is_empty(size_of(grid.area)) || !contains(grid.blocks, place.x, place.y)) return;
     const rect area = grid.block(place.x, place.y);
     const auto join = [](const rgb_sum& a, const rgb_sum& b) {
@@ -120,15 +140,15 @@ struct painted_blocks {
   redacted_boxes all;
   redaction how;
 
-  GPUIMG_DETAIL_INLINE int count() const { return all.boxes.count(); }
+  GPUIMG_DETAIL_INLINE int count() const { return all.count(); }
 
   GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {
-    const box area = all.boxes.list.items[slot];
-    return all.boxes.image_of(slot) == image && is_sound(area) && meets(area, 0, tile) && meets(area, 0, whole(size));
+    const box area = all.box_of(slot, size);
+    return all.image_of(slot) == image && is_sound(area) && meets(area, 0, tile);
   }
 
   GPUIMG_DETAIL_INLINE bool make(int slot, int, extent size, rect, mark& made) const {
-    const auto grid = block_grid::of(all.boxes.list.items[slot], size, all.side);
+    const auto grid = block_grid::of(all.box_of(slot, size), all.side);
     made = {grid,
             {divide(float(grid.blocks.width), float(grid.area.width)),
              divide(float(grid.blocks.height), float(grid.area.height))},
@@ -205,20 +225,22 @@ struct painted_blocks {
 }  // namespace detail
 
 /// Replaces every pixel that a box touches, in place, by the means of `blocks` by `blocks` parts of that box. Nothing
-/// else of it is left to restore, and alpha becomes opaque. A box that is empty or not finite hides nothing.
+/// else of it is left to restore, and alpha becomes opaque. Edges are put in order and clipped. An edge that is NaN
+/// hides all of its image, and a count that is negative or over the capacity hides all of every image.
 template <detail::any_image Canvas, detail::is_workspace Workspace>
 status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, int blocks, Workspace&& work) {
   using canvases_type = detail::canvases_of<Canvas>;
   const canvases_type canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_slots(canvases, boxes); !result) return result;
+  if (status result = detail::check_slots(canvases, boxes, work.stream()); !result) return result;
   if (how != redaction::pixelate && how != redaction::blur)
     return detail::failure(status_code::bad_value, "redaction is %d; it must be pixelate or blur", int(how));
   if (blocks < 1 || blocks > max_redaction_blocks)
     return detail::failure(status_code::bad_value, "redact blocks is %d; it must be from 1 to %d", blocks,
                            max_redaction_blocks);
-  if (boxes.capacity == 0) return {};
+  const int slot_count = detail::max_of(boxes.capacity, boxes.count != nullptr ? canvases.count() : 0);
+  if (slot_count == 0) return {};
   const auto plan = [&]<class Splitter>(Splitter& split) {
-    detail::passes<Splitter> each_slot{split, {}, boxes.capacity};
+    detail::passes<Splitter> each_slot{split, {}, slot_count};
     const detail::redacted_boxes all{{boxes, canvases.count()},
                                      blocks,
                                      each_slot.template arrays<detail::layer_pixel>(std::size_t(blocks) * blocks).all};

@@ -1,8 +1,7 @@
 // Laying out a line of text, and how much of a pixel its letters cover.
 #pragma once
 
-#include <gpuimg/core/utf8.cuh>
-#include <gpuimg/draw/font.cuh>
+#include <gpuimg/draw/labels.cuh>
 #include <gpuimg/engine/painter.cuh>
 
 namespace gpuimg::detail {

@@ -115,7 +115,7 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> with_edge_repeated(const pixel_run<P, N>& r
 }
 
 /// Chroma is the mean of a cell's pixels. Those that are not the destination's own count with the chroma that was
-/// there.
+/// there. A pixel with a fourth channel that is not zero is Y, U and V already.
 template <writable_yuv Destination, class P, int N>
 GPUIMG_DETAIL_INLINE void put_rows(const Destination& destination, const pixel_run<P, N>& upper,
                                    const pixel_run<P, N>& lower, int x, int y, int columns) {
@@ -141,19 +141,33 @@ GPUIMG_DETAIL_INLINE void put_rows(const Destination& destination, const pixel_r
       return true;
     }
   };
+  const auto is_encoded = [&]([[maybe_unused]] point at) {
+    if constexpr (channel_count<P> == 4) {
+      return rows[at.y][at.x].w != 0;
+    } else {
+      return false;
+    }
+  };
   store_rows<N>(
       frame, x, y, columns,
-      [&](int i, int row) { return is_own({i, row}) ? encoder.luma(colour({i, row})) : old.luma({i, row}); },
+      [&](int i, int row) {
+        const point at{i, row};
+        return !is_own(at) ? old.luma(at) : is_encoded(at) ? colour(at)[0] : encoder.luma(colour(at));
+      },
       [&](auto cell, int which) {
         channels<int, 3> sum{};
-        int kept = 4;
+        int kept = 0;
+        int known = 0;
         GPUIMG_DETAIL_UNROLL
         for (int n = 0; n < 4; ++n) {
-          if (!is_own(cell[n])) continue;
-          sum = make_pixel<channels<int, 3>>([&](int c) { return sum[c] + colour(cell[n])[c]; });
-          --kept;
+          if (is_own(cell[n]) && !is_encoded(cell[n])) {
+            sum = make_pixel<channels<int, 3>>([&](int c) { return sum[c] + colour(cell[n])[c]; });
+          } else {
+            known += is_own(cell[n]) ? colour(cell[n])[1 + which] : old.chroma(cell[0], which);
+            ++kept;
+          }
         }
-        return encoder.chroma(which, sum, kept, kept > 0 ? old.chroma(cell[0], which) : 0);
+        return encoder.chroma(which, sum, kept, known);
       });
 }
 

@@ -95,12 +95,16 @@ struct stencil_engine {
     return Side == 0 ? stencil.sides : extent{Side, Side};
   }
 
+  GPUIMG_DETAIL_INLINE static point anchor_in(const stencil_type& stencil) {
+    return Side == 0 ? anchor_of(stencil) : point{Side / 2, Side / 2};
+  }
+
   /// Fills a lane's share of the lines. Columns outside the image get anything.
   GPUIMG_DETAIL_INLINE static void filter_down(line* lines, const core_type& core, rect area, int lane) {
     const input_type& input = core.source;
     const extent sides = sides_of(core.stencil);
-    const rect read{area.x - sides.width / 2 + lane * length, area.y - sides.height / 2, length,
-                    sides.height + rows - 1};
+    const point anchor = anchor_in(core.stencil);
+    const rect read{area.x - anchor.x + lane * length, area.y - anchor.y, length, sides.height + rows - 1};
     const extent size = input.size();
     if (lane * length >= area.width + sides.width - 1 || read.x >= size.width || read.x + length <= 0) return;
     unsigned char* const to = lines[0] + lane * length * held_bytes;
@@ -229,13 +233,14 @@ struct stencil_engine {
   /// line has too.
   GPUIMG_DETAIL_INLINE static void add_border(line* lines, const core_type& core, rect area, int lane) {
     const int taps = sides_of(core.stencil).width;
-    const int first = area.x - taps / 2;
+    const point anchor = anchor_in(core.stencil);
+    const int first = area.x - anchor.x;
     const auto columns = unsigned(area.width + taps - 1);
     const int width = core.size().width;
     if (first >= 0 && first + int(columns) <= width) return;
     GPUIMG_DETAIL_NO_UNROLL
     for (int i = lane; i < (taps - 1) * rows; i += lanes) {
-      const int beyond = i / rows - taps / 2;
+      const int beyond = i / rows - anchor.x;
       const int x = beyond < 0 ? beyond : width + beyond;
       if (unsigned(x - first) >= columns) continue;
       unsigned char* const own = lines[i % rows];
@@ -246,8 +251,8 @@ struct stencil_engine {
         store_aligned<natural_width(held_bytes)>(
             to, load_whole<pixel_run<unsigned char, held_bytes>>(own + shown * held_bytes));
       } else {
-        const int height = core.stencil.sides.height;
-        hold<1>(to, filter_column(core.source, core.stencil, x, area.y + i % rows - height / 2, height));
+        hold<1>(to,
+                filter_column(core.source, core.stencil, x, area.y + i % rows - anchor.y, core.stencil.sides.height));
       }
     }
   }

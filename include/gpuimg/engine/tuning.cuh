@@ -38,14 +38,17 @@ inline constexpr int last_blocks = 2048;
 /// The time of a tile that does not fit.
 inline constexpr double never = 1e300;
 
-/// How many blocks a multiprocessor holds at that many registers a thread.
+/// How many blocks a multiprocessor holds at that many registers a thread. ptxas warns of a launch bound that asks for
+/// more threads or blocks than the chip has room for.
 GPUIMG_HOST_DEVICE constexpr int blocks_for(int registers, int threads) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-  constexpr int most_threads = 1024;
+#ifdef __CUDA_ARCH__
+  constexpr int chip = __CUDA_ARCH__;
 #else
-  constexpr int most_threads = 1536;
+  constexpr int chip = 900;
 #endif
-  return registers == 0 ? 0 : min_of(65536 / registers, most_threads) / threads;
+  constexpr int most_threads = chip < 800 ? 1024 : 1536;
+  constexpr int most_blocks = chip == 800 || chip == 900 ? 32 : chip < 890 ? 16 : 24;
+  return registers == 0 ? 0 : min_of(min_of(65536 / registers, most_threads) / threads, most_blocks);
 }
 
 /// What a shape has unless it says otherwise.

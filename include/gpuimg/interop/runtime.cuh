@@ -24,6 +24,9 @@ enum class filter {
   pillow_nearest = 11,  ///< 10 stays a value that is refused.
 };
 
+/// `how` for four channels that are already premultiplied, or are not RGBA.
+constexpr filter ignoring_alpha(filter how) { return filter(int(how) | 256); }
+
 }  // namespace runtime
 
 namespace detail {
@@ -78,6 +81,8 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
     return detail::with_one_format([&](auto to, auto from) { return gpuimg::resize(from, to, tag, stream); },
                                    destination, source);
   };
+  const bool ignores_alpha = how == ignoring_alpha(how) && int(how) >= 0;
+  if (ignores_alpha) how = filter(int(how) - int(ignoring_alpha(filter{})));
   if (how == filter::nearest) return with(gpuimg::filter::nearest);
   if (how == filter::linear) return with(gpuimg::filter::linear);
   if (how == filter::cubic) return with(gpuimg::filter::cubic);
@@ -86,7 +91,7 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
   if (how == filter::opencv_nearest) return with(gpuimg::filter::opencv_nearest);
   if (how == filter::pillow_nearest) return with(gpuimg::filter::pillow_nearest);
   if (how >= filter::pillow_box && how <= filter::pillow_lanczos)
-    return with(detail::any_pillow_filter{{}, detail::pillow_curve(int(how) - int(filter::pillow_box))});
+    return with(detail::any_pillow_filter{{}, detail::pillow_curve(int(how) - int(filter::pillow_box)), ignores_alpha});
   return detail::failure(status_code::bad_value, "resize filter is %d; it must be from 0 to 9, or 11", int(how));
 }
 

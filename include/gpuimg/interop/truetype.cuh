@@ -2,8 +2,7 @@
 // STB_TRUETYPE_IMPLEMENTATION before it includes this header, or stb's.
 #pragma once
 
-#include <gpuimg/core/utf8.cuh>
-#include <gpuimg/draw/font.cuh>
+#include <gpuimg/draw/labels.cuh>
 
 // clang-format off
 #include <gpuimg/core/hide_macros.inc>
@@ -42,7 +41,7 @@ inline stbtt_fontinfo opened_font(const unsigned char* file, std::size_t bytes) 
 
 /// In order. With no `characters`, all that there are.
 inline std::vector<char32_t> code_points_for(std::string_view characters) {
-  std::vector<char32_t> codes;
+  std::vector<char32_t> codes{0xa0};  // A no-break space looks like a plain one, and is easily forgotten.
   for (char32_t code = ' '; code < (characters.empty() ? 0x110000 : 0x7f); ++code) codes.push_back(code);
   const int end = int(min_of<std::size_t>(characters.size(), largest<int>));
   for (int at = 0; at < end;) {

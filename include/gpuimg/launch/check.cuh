@@ -73,13 +73,14 @@ status check_alone(const Image& image, const char* name, int count) {
 
 /// Refuses `per_image` values that lie in the wrong memory space.
 template <memory_space Space, class Image>
-status check_values(const Image& image) {
+status check_values(const Image& image, cudaStream_t stream) {
   if constexpr (picks_value<Image>) {
-    if (!lies_outside(Space, image.all)) return {};
+    if (!lies_outside(Space, image.all, stream)) return {};
     return failure(status_code::bad_format, "per_image values at %p are in %s memory, but the images are in %s memory",
                    static_cast<const void*>(image.all), name_of(other_than(Space)), name_of(Space));
   } else {
-    return check_inputs(image, "", [](const auto& input, const char*, int) { return check_values<Space>(input); });
+    return check_inputs(image, "",
+                        [&](const auto& input, const char*, int) { return check_values<Space>(input, stream); });
   }
 }
 
@@ -101,7 +102,7 @@ status check_widths(const Image& image, bool can_split, bool in_user_step = fals
 
 /// All but `check_overlap` and `check_widths`.
 template <class Source, class Destinations>
-status check_copy(const Source& source, const Destinations& destinations) {
+status check_copy(const Source& source, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
   using traits = batch_traits<Destinations>;
   if (status result = traits::check(destinations, "destination"); !result) return result;
   if constexpr (is_batch<Source>) {
@@ -127,7 +128,7 @@ status check_copy(const Source& source, const Destinations& destinations) {
   for (int index = 0; index < (traits::varies ? destinations.count() : 1); ++index) {
     if (status result = check_writes(destinations, index); !result) return result;
   }
-  if constexpr (needs_index<Source>) return check_values<image_in<Destinations>::space>(source);
+  if constexpr (needs_index<Source>) return check_values<image_in<Destinations>::space>(source, stream);
   return {};
 }
 

@@ -1,6 +1,7 @@
 // `copy`, the one call that does work: it checks a chain, picks its engine and runs it.
 #pragma once
 
+#include <gpuimg/launch/kept_samples.cuh>
 #include <gpuimg/launch/split.cuh>
 #include <gpuimg/launch/transfer.cuh>
 #include <gpuimg/step/pipe.cuh>
@@ -52,11 +53,25 @@ status write_in_whole_cells(const Source& source, const Destinations& destinatio
   }
 }
 
+/// The same, and from frame to frame it keeps the samples that it can.
+template <class Source, class Destinations, class Write>
+status write_checked(const Source& source, const Destinations& destinations, Write write) {
+  if constexpr (may_keep_samples<Source, image_in<Destinations>>) {
+    if (shares_colour_spaces(source, destinations)) {
+      return write_in_whole_cells(with_samples_kept(source, destinations[0]), destinations,
+                                  [&]<class Frames>(const auto& chain, const Frames& frames) {
+                                    return write(chain, tagged_batch<marked, Frames>{frames});
+                                  });
+    }
+  }
+  return write_in_whole_cells(source, destinations, write);
+}
+
 /// Checks a call, and then has `write(source, destinations)` make it, or `cross(source, destinations)` if it goes from
 /// one memory space to the other. `Splits` says that it has a workspace.
 template <bool Splits, class Source, class Destinations, class Write, class Cross>
-status check_and_write(const Source& source, const Destinations& destinations, [[maybe_unused]] Write write,
-                       [[maybe_unused]] Cross cross) {
+status check_and_write(const Source& source, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream,
+                       [[maybe_unused]] Write write, [[maybe_unused]] Cross cross) {
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
   constexpr bool crosses = is_transfer<Source, Destination>;
@@ -75,7 +90,7 @@ status check_and_write(const Source& source, const Destinations& destinations, [
     return {};
   } else {
     constexpr auto other_space = other_than(Destination::space);
-    if (status result = check_copy(source, destinations); !result || destinations.count() == 0) return result;
+    if (status result = check_copy(source, destinations, stream); !result || destinations.count() == 0) return result;
     if (!batch_traits<Destinations>::varies && is_empty(destinations[0].size())) return {};
     if constexpr (sampler_count<Source> > 0) {
       if (status result = check_widths(source, Splits); !result) return result;
@@ -84,7 +99,7 @@ status check_and_write(const Source& source, const Destinations& destinations, [
       if (status result = check_overlap(source, destinations); !result) return result;
     }
     if constexpr (!reads_from<Source, other_space>) {
-      return write_in_whole_cells(with_tables<tuning::table_bytes>(source), destinations, write);
+      return write_checked(with_tables<tuning::table_bytes>(source), destinations, write);
     } else if constexpr (crosses) {
       if (status result = check_transfer(source, destinations); !result) return result;
       return cross(source, destinations);
@@ -135,8 +150,8 @@ status copy(const Source& source, Destination&& destination, Stream&& stream = n
     if (detail::only_counts_scratch(stream)) return status();
     return detail::transfer(from, to, detail::stream_of(stream));
   };
-  return detail::check_and_write<detail::is_workspace<Stream>>(detail::as_source(source),
-                                                               detail::as_destinations(destination), write, cross);
+  return detail::check_and_write<detail::is_workspace<Stream>>(
+      detail::as_source(source), detail::as_destinations(destination), detail::stream_of(stream), write, cross);
 }
 
 }  // namespace gpuimg

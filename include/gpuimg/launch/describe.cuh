@@ -40,7 +40,7 @@ struct rehearsed {
 };
 
 template <bool Splits, class Source, class Destination>
-rehearsed rehearse(const Source& image, Destination& destination) {
+rehearsed rehearse(const Source& image, Destination& destination, cudaStream_t stream) {
   rehearsed outcome;
   const auto write = [&]<class Destinations>(const auto& source, const Destinations& destinations) {
     if constexpr (Splits) {
@@ -53,7 +53,7 @@ rehearsed rehearse(const Source& image, Destination& destination) {
     }
   };
   const auto cross = [&](const auto&, const auto&) { return outcome.runner.count("transfer"), status(); };
-  const status result = check_and_write<Splits>(as_source(image), as_destinations(destination), write, cross);
+  const status result = check_and_write<Splits>(as_source(image), as_destinations(destination), stream, write, cross);
   outcome.result = result;
   return outcome;
 }
@@ -63,14 +63,14 @@ rehearsed rehearse(const Source& image, Destination& destination) {
 /// The launches, engines and scratch bytes of `copy` with the same arguments, or why it would refuse them. It does no
 /// work.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-description describe(const Source& source, Destination&& destination, Stream&& = nullptr) {
-  return detail::rehearse<detail::is_workspace<Stream>>(source, destination).describe();
+description describe(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
+  return detail::rehearse<detail::is_workspace<Stream>>(source, destination, detail::stream_of(stream)).describe();
 }
 
 /// How many bytes a workspace needs for `copy(source, destination, workspace)`. It is 0 if that would be refused.
 template <class Source, class Destination>
 std::size_t scratch_bytes(const Source& source, Destination&& destination) {
-  const auto outcome = detail::rehearse<true>(source, destination);
+  const auto outcome = detail::rehearse<true>(source, destination, nullptr);
   return outcome.result ? outcome.scratch_bytes : 0;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/engine/pass_engine.cuh>
+#include <gpuimg/launch/groups.cuh>
 #include <gpuimg/launch/one_launch.cuh>
 #include <gpuimg/launch/scratch.cuh>
 
@@ -40,6 +41,7 @@ struct passes {
   Splitter& split;
   extent size;
   int images;
+  int first = 0;  ///< The number of the first among all the images of the call.
 
   /// Scratch that lasts to the end of the call, or of the `read` that it is taken in.
   template <class T>
@@ -66,6 +68,28 @@ struct passes {
   template <class Source, class Use>
   void read(const Source& source, Use use) {
     read_unless(source, [](const auto&) { return false; }, use);
+  }
+
+  /// Calls `use(passes, chain)` for each group of a list, or once for any other source. Each group's scratch is let go
+  /// before the next. Unless it `may_cut`, a list is one group.
+  template <class Source, class Use>
+  void in_groups(const Source& source, Use use, [[maybe_unused]] bool may_cut = true) {
+    if constexpr (size_varies<Source>) {
+      const auto use_groups = [&]<class Chain>(const Chain& chain) {
+        const auto use_one = [&](image_group group) {
+          const std::size_t before = split.stack.used[false];
+          passes some{split, group.size, group.images, group.first};
+          use(some, grouped<Chain>{chain, group});
+          split.stack.used[false] = before;
+        };
+        may_cut ? each_group(source, images, use_one) : use_one({size, images, 0});
+      };
+      split.write_stages(source, images, false, [&](const auto& last) {
+        read_last(source, last, [](const auto&) { return false; }, use_groups);
+      });
+    } else {
+      use(*this, source);
+    }
   }
 
   /// Runs a pass that reads each pixel once. The last sampling step of a chain writes each tile to shared memory for

@@ -38,6 +38,7 @@ struct tile_grid {
                                          unsigned line) const {
     const auto [width, height] = tile;
     if constexpr (batch_traits<Destinations>::varies) {
+      line += unsigned(destinations.first_patch);
       const int index = destinations.image_of_patch(int(line));
       const word own = line - word(destinations.entries[index].first_patch);
       const auto patches_across = word(divide_up(destinations[index].size().width, patch::width));

@@ -30,13 +30,13 @@ struct result_array {
 
   named_array of(int images) const { return {name, layout_of_array(data, bytes_an_image * unsigned(images))}; }
 
-  status check(memory_space space) const {
+  status check(memory_space space, cudaStream_t stream) const {
     if (bytes_an_image == 0) return {};
     if (data == nullptr) return failure(status_code::null_pointer, "%s is a null pointer", name);
     if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0)
       return failure(status_code::misaligned, "%s at %p is not a multiple of %zu, its type's alignment", name, data,
                      alignment);
-    if (!lies_outside(space, data)) return {};
+    if (!lies_outside(space, data, stream)) return {};
     return failure(status_code::bad_format, "%s at %p is in %s memory, but the images are in %s memory", name, data,
                    name_of(other_than(space)), name_of(space));
   }
@@ -64,7 +64,7 @@ status run_passes(workspace& work, const Source& source, int images, const Desti
   if (status result = check_widths(source, true); !result) return result;
   for (const result_array& array : arrays) {
     const named_array all = array.of(images);
-    status result = array.check(Space);
+    status result = array.check(Space, work.stream());
     if (result) result = check_not_read(source, "source", array.name, array.data, all.bytes.pitch, images);
     if (result) result = check_apart(all, arrays.begin(), &array, images);
     if (result) result = check_array(all, destinations);
@@ -93,11 +93,13 @@ status run_measure(workspace& work, const Image& image, result_arrays arrays, Pl
   const int images = is_batch<source_type> ? count_of(source) : 1;
   if (status result = check_counts(source, "source", images, "another"); !result) return result;
   if (status result = check_alone(source, "source", images); !result) return result;
-  if (status result = images > 0 ? check_values<measured_in<source_type>>(source) : status(); !result) return result;
+  if (status result = images > 0 ? check_values<measured_in<source_type>>(source, work.stream()) : status(); !result)
+    return result;
   return run_passes<measured_in<source_type>>(work, source, images, single<layout>{}, arrays, plan);
 }
 
-/// For a call that writes an image of the source's size. `plan` also gets the destinations, as a batch.
+/// For a call that writes an image of the source's size. `plan` gets one group of a list at a time, and also its
+/// destinations, as a batch.
 template <class Source, class Destination, class Plan>
 status run_algorithm(workspace& work, const Source& source, Destination& destination, result_arrays arrays, Plan plan) {
   const auto destinations = as_destinations(destination);
@@ -106,11 +108,22 @@ status run_algorithm(workspace& work, const Source& source, Destination& destina
                 "gpuimg: the destination must be an image, or a view of pixels that are not const");
   static_assert(!is_batch<Source> || !instance_of<std::remove_const_t<decltype(destinations)>, single>,
                 "gpuimg: the source is a batch, so the destination must be one: a batch_view or a view_list");
-  if (status result = check_copy(source, destinations); !result) return result;
+  if (status result = check_copy(source, destinations, work.stream()); !result) return result;
   // `check_copy` lets any source go to an empty destination, but here the source is read all the same.
   if (status result = check_alone(source, "source", destinations.count()); !result) return result;
+  // A group must not write over what a later one has yet to read.
+  [[maybe_unused]] const bool may_cut = size_varies<Source> && check_overlap(source, destinations);
   return run_passes<view::space>(work, source, destinations.count(), destinations, arrays,
-                                 [&](auto& all, const auto& chain) { plan(all, chain, destinations); });
+                                 [&](auto& all, const auto& chain) {
+                                   if constexpr (batch_traits<std::remove_const_t<decltype(destinations)>>::varies) {
+                                     const auto plan_group = [&](auto& some, const auto& part) {
+                                       plan(some, part, destinations.part(some.first, some.images));
+                                     };
+                                     all.in_groups(chain, plan_group, may_cut);
+                                   } else {
+                                     plan(all, chain, destinations);
+                                   }
+                                 });
 }
 
 /// The image whose run at (x, y) is `reader.run<N>(image, x, y)`, where `x` is a multiple of `N`. The Run engine writes

@@ -88,10 +88,11 @@ class basic_bayer_view {
   GPUIMG_HOST_DEVICE extent size() const { return {width_, rows_.size().height}; }
 
   /// The pixel at (x, y), unchecked.
-  GPUIMG_DETAIL_OUTLINE pixel operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE detail::unwritable<pixel> operator()(int x, int y) const {
     if constexpr (Method == demosaic::bilinear) x = detail::clamp(x, 1, width_ - 2);
     return detail::stored<basic_bayer_view>::template demosaiced<1, false>(*this, x, y)[0];
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   friend struct detail::stored<basic_bayer_view>;

@@ -23,7 +23,10 @@ struct frame_part {
 
   GPUIMG_HOST_DEVICE extent size() const { return size_of(shown); }
   GPUIMG_HOST_DEVICE auto colour_space() const { return frame.colour_space(); }
-  GPUIMG_DETAIL_INLINE pixel_t<Frame> operator()(int x, int y) const { return frame(shown.x + x, shown.y + y); }
+  GPUIMG_DETAIL_INLINE unwritable<pixel_t<Frame>> operator()(int x, int y) const {
+    return frame(shown.x + x, shown.y + y);
+  }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE frame_part subview(rect area) const {
     if (fault) return *this;
@@ -77,8 +80,8 @@ template <class View>
 concept writable_yuv = yuv_image<View> && !std::is_const_v<layout_t<View>>;
 
 template <class First, class Second>
-concept same_frame_layout =
-    yuv_image<First> && yuv_image<Second> && std::is_same_v<const layout_t<First>, const layout_t<Second>>;
+concept same_frame_layout = yuv_image<First> && yuv_image<Second> &&
+                            std::is_same_v<typename layout_t<First>::format, typename layout_t<Second>::format>;
 
 /// The part, shown with all of each cell that it touches, over a frame that has only those cells. The part must have
 /// passed its check.

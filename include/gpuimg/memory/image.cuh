@@ -128,6 +128,7 @@ class owner {
   {
     return view_(x, y);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   void allocate(extent size) {

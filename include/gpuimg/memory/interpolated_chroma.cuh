@@ -17,10 +17,13 @@ class interpolated_chroma {
 
   GPUIMG_HOST_DEVICE extent size() const { return frame_.size(); }
 
+  GPUIMG_HOST_DEVICE yuv_space colour_space() const { return frame_.colour_space(); }
+
   /// The pixel at (x, y), unchecked.
-  GPUIMG_DETAIL_INLINE pixel_t<Frame> operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE detail::unwritable<pixel_t<Frame>> operator()(int x, int y) const {
     return detail::stored<interpolated_chroma>::template decode<1, detail::nearest_elements>(*this, x, y)[0];
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   friend struct detail::stored<interpolated_chroma>;
@@ -66,14 +69,12 @@ struct stored<interpolated_chroma<Frame>> {
     if constexpr (format::x_shift == 0) {
       return of_frame::template decode<N, Reader>(image.frame_, x, y);
     } else {
-      const auto& decoder = of_frame::decoder(image.frame_);
       const auto luma = of_frame::template lumas<N, Reader>(image.frame_, x, y);
       const auto chroma = chroma_from_cell<N + 1, Reader>(image, x >> 1, y);
-      const auto tints = make_run<channels<int, 3>, N>([&](int i) {
-        const channels<int, 2> own = pick((x & 1) != 0, chroma[i + 1], chroma[i]);
-        return decoder.tint(own[0], own[1]);
-      });
-      return saturated_run<pixel_t<Frame>, N>([&](int i, int c) { return decoder.colour(luma[i], tints[i][c]); });
+      const auto tints = make_run<channels<int, 3>, N>(
+          [&](int i) { return of_frame::tint(image.frame_, pick((x & 1) != 0, chroma[i + 1], chroma[i])); });
+      return saturated_run<pixel_t<Frame>, N>(
+          [&](int i, int c) { return of_frame::colour(image.frame_, c, luma[i], tints[i][c]); });
     }
   }
 

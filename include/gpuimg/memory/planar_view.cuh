@@ -65,9 +65,10 @@ class basic_planar_view {
   }
 
   /// A copy of the pixel at (x, y), unchecked. To write one, go through `plane`.
-  GPUIMG_HOST_DEVICE value_type operator()(int x, int y) const {
+  GPUIMG_HOST_DEVICE detail::unwritable<value_type> operator()(int x, int y) const {
     return detail::make_pixel<value_type>([&](int c) { return plane(c)(x, y); });
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   /// As `basic_view::subview`.
   GPUIMG_HOST_DEVICE basic_planar_view subview(rect area) const {

@@ -48,11 +48,12 @@ class texture_view {
   GPUIMG_HOST_DEVICE cudaTextureObject_t object() const { return object_; }
 
   /// The texel at (x, y), unchecked. Only device code can read one.
-  GPUIMG_DETAIL_INLINE value_type operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE detail::unwritable<value_type> operator()(int x, int y) const {
     const auto texel =
         fetch<false>(detail::multiply(float(x) + 0.5F, scale_x_), detail::multiply(float(y) + 0.5F, scale_y_));
     return detail::make_pixel<value_type>([&](int c) { return texel[c]; });
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   friend struct detail::stored<texture_view>;

@@ -130,6 +130,7 @@ class basic_view {
 
   /// The pixel at (x, y), unchecked.
   GPUIMG_HOST_DEVICE P& operator()(int x, int y) const { return *reinterpret_cast<P*>(address(x, y)); }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   /// The pixels of `area`, in place. If `area` leaves the image the result is invalid: it has no pointer and no
   /// size, and any call that is given it says why.

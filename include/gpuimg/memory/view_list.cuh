@@ -53,6 +53,15 @@ struct list_view {
   int plane_count;
   int images;
   int patch_count;
+  int first_patch = 0;  ///< That of its first entry.
+
+  /// So many of its images from `first` on, as a destination that has been checked. The host must be able to read it.
+  list_view part(int first, int count) const {
+    const int end = first + count < images ? entries[first + count].first_patch : first_patch + patch_count;
+    const mirrored_array<list_entry<View>> later{entries.on_host + first,
+                                                 moved(entries.on_device, sizeof(list_entry<View>) * unsigned(first))};
+    return {later, nullptr, 0, count, end - later[0].first_patch, later[0].first_patch};
+  }
 
   GPUIMG_HOST_DEVICE int count() const { return images; }
   GPUIMG_HOST_DEVICE View operator[](int index) const { return images > 0 ? entries[index].view : View(); }

@@ -9,12 +9,27 @@ class workspace;
 
 namespace detail {
 
-/// Whether CUDA knows `pointer` to lie in the other space. A plain pointer's type does not say. Without a GPU all
-/// memory is the host's.
-inline bool lies_outside(memory_space space, const void* pointer) {
+inline bool is_captured(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream, &capture) == cudaSuccess && capture != cudaStreamCaptureStatusNone;
+}
+
+/// Whether the GPU can read what `malloc` gives, as on Grace Hopper.
+inline bool reads_pageable_memory() {
+  int device = 0;
+  int reads = 0;
+  return cudaGetDevice(&device) == cudaSuccess &&
+         cudaDeviceGetAttribute(&reads, cudaDevAttrPageableMemoryAccess, device) == cudaSuccess && reads != 0;
+}
+
+/// Whether CUDA knows that work in `space`, on `stream`, could not read `pointer`. A plain pointer's type does not say.
+/// Without a GPU all memory is the host's.
+inline bool lies_outside(memory_space space, const void* pointer, cudaStream_t stream) {
   cudaPointerAttributes memory{};
   if (cudaPointerGetAttributes(&memory, pointer) != cudaSuccess) return false;
-  return memory.type == (space == memory_space::device ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice);
+  if (space == memory_space::host) return memory.type == cudaMemoryTypeDevice;
+  // What `cudaMallocAsync` gives during a capture is unknown to CUDA until the graph runs.
+  return memory.type == cudaMemoryTypeUnregistered && !is_captured(stream) && !reads_pageable_memory();
 }
 
 constexpr memory_space other_than(memory_space space) {
@@ -119,7 +134,7 @@ class workspace {
       return detail::failure(status_code::out_of_memory,
                              "growing the workspace to %zu bytes failed: out of host memory", bytes);
     }
-    if (is_captured()) {
+    if (detail::is_captured(stream_)) {
       return detail::failure(status_code::out_of_memory,
                              "workspace has %zu bytes, and cannot grow during a graph capture; call reserve(%zu) first",
                              capacity(), bytes);
@@ -133,11 +148,6 @@ class workspace {
 
  private:
   friend struct detail::workspace_access;
-
-  bool is_captured() const {
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    return cudaStreamIsCapturing(stream_, &capture) == cudaSuccess && capture != cudaStreamCaptureStatusNone;
-  }
 
   cudaStream_t stream_ = nullptr;
   bool is_fixed_ = false;
@@ -179,12 +189,12 @@ struct workspace_access {
     if (status result = work.reserve(bytes, space); !result) return result;
     if (work.is_fixed_) {
       scratch = work.fixed_;
-      if (!lies_outside(space, scratch)) return {};
+      if (!lies_outside(space, scratch, work.stream_)) return {};
       return failure(status_code::bad_format, "workspace at %p is not in %s memory, as the images are", scratch,
                      name_of(space));
     }
     scratch = space == memory_space::host ? work.on_host_.data() : work.on_device_.data();
-    if (space == memory_space::device && work.is_captured()) work.on_device_.pin();
+    if (space == memory_space::device && is_captured(work.stream_)) work.on_device_.pin();
     return {};
   }
 };

@@ -15,6 +15,8 @@ template <int Planes, bool Swapped, subsampling Chroma = subsampling::to_420, pa
 struct yuv_layout {
   using sample = std::conditional_t<Packing == packing::bytes, std::uint8_t, std::uint16_t>;
   using pixel = std::conditional_t<Packing == packing::bytes, uchar3, ushort3>;
+  using format = yuv_layout;
+  static constexpr bool is_decoded = true;  ///< See launch/kept_samples.cuh.
   static constexpr int planes = Planes;
   static constexpr bool swapped = Swapped;
   static constexpr int bits = Packing == packing::bytes ? 8 : 10;
@@ -150,9 +152,10 @@ class basic_yuv_view {
   }
 
   /// The pixel at (x, y), unchecked.
-  GPUIMG_DETAIL_INLINE typename Layout::pixel operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE detail::unwritable<typename Layout::pixel> operator()(int x, int y) const {
     return detail::stored<basic_yuv_view>::template decode<1, detail::one_element>(*this, x, y)[0];
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   friend struct detail::stored<basic_yuv_view>;
@@ -282,7 +285,14 @@ struct stored<basic_yuv_view<Layout, Space>> {
     return frame.template plane<min_of(Layout::planes - 1, 1)>();
   }
 
-  GPUIMG_HOST_DEVICE static const auto& decoder(const view& frame) { return frame.decoder_; }
+  /// Those of `yuv_decoder`. For a layout that is not decoded, a pixel's channels are Y, U and V.
+  GPUIMG_DETAIL_INLINE static channels<int, 3> tint(const view& frame, channels<int, 2> chroma) {
+    return Layout::is_decoded ? frame.decoder_.tint(chroma[0], chroma[1]) : channels<int, 3>{0, chroma[0], chroma[1]};
+  }
+  GPUIMG_DETAIL_INLINE static int colour(const view& frame, int c, int luma, int its_tint) {
+    return Layout::is_decoded ? frame.decoder_.colour(luma, its_tint) : c == 0 ? luma : its_tint;
+  }
+
   GPUIMG_HOST_DEVICE static const auto& encoder(const view& frame) { return frame.encoder_; }
 
   /// `area` as a frame of its own. It starts where a cell does, and ends where a cell or the frame does.
@@ -312,11 +322,10 @@ struct stored<basic_yuv_view<Layout, Space>> {
     constexpr int shift = Layout::x_shift;
     const auto luma = lumas<N, Reader>(frame, x, y);
     const auto chroma = chromas<cells_under<N>, Reader>(frame, cell_of(x, y));
-    const auto tints = make_run<channels<int, 3>, cells_under<N>>(
-        [&](int k) { return frame.decoder_.tint(chroma[k][0], chroma[k][1]); });
+    const auto tints = make_run<channels<int, 3>, cells_under<N>>([&](int k) { return tint(frame, chroma[k]); });
     return make_run<channels<int, 3>, N>([&](int i) {
       return make_pixel<channels<int, 3>>([&](int c) {
-        return frame.decoder_.colour(luma[i], pick((x & 1) != 0, tints[(i + shift) >> shift][c], tints[i >> shift][c]));
+        return colour(frame, c, luma[i], pick((x & 1) != 0, tints[(i + shift) >> shift][c], tints[i >> shift][c]));
       });
     });
   }

@@ -56,7 +56,7 @@ inline constexpr bool has_word_form<above_mean<P>> = has_byte_channels<P> && arr
 
 template <class Source>
 auto local_mean(const Source& source, extent sides, even_weights) {
-  return source | views::box_blur(sides, border::replicate);
+  return source | blur_within("adaptive_threshold", views::box_blur(sides, border::replicate));
 }
 
 /// OpenCV blurs floats here, and not bytes.
@@ -64,7 +64,7 @@ template <class Source>
 auto local_mean(const Source& source, extent sides, bell_weights) {
   using P = pixel_t<Source>;
   return source | views::cast<pixel_like<P, real_t<channel_t<P>>, channel_count<P>>>() |
-         views::gaussian_blur(sides, 0, border::replicate) | views::cast<P>();
+         blur_within("adaptive_threshold", views::gaussian_blur(sides, 0, border::replicate)) | views::cast<P>();
 }
 
 }  // namespace detail

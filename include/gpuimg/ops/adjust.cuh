@@ -27,7 +27,9 @@ struct enhancement {
     if constexpr (std::is_same_v<Channel, std::uint8_t>) {
       return saturate<Channel>(int(made));
     } else {
-      return pick(is_sound() && given != 1, saturate<Channel>(clamp(made, real(0), real(full_scale<Channel>()))), own);
+      // At a factor of 1 the sum above could be off in its last place.
+      const real exact = given == 1 ? to_real<real>(own) : made;
+      return pick(is_sound(), saturate<Channel>(clamp(exact, real(0), real(full_scale<Channel>()))), own);
     }
   }
 
@@ -51,10 +53,10 @@ GPUIMG_DETAIL_INLINE channel_t<P> pillow_grey(const P& value) {
   }
 }
 
-/// Each colour moved from one level.
-template <class P, class Level>
+/// The first `Count` channels, each moved from one level.
+template <int Count, class P, class Level>
 GPUIMG_DETAIL_INLINE P enhanced(const P& value, Level dull, enhancement by) {
-  return with_colours(value, [&](channel_t<P> own, int) { return by.apply(own, dull); });
+  return with_first<Count>(value, [&](channel_t<P> own, int) { return by.apply(own, dull); });
 }
 
 template <class P>
@@ -64,7 +66,7 @@ struct brightening {
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by) const {
-    return each_of(run, [&](const P& value) { return enhanced(value, 0, by); });
+    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, 0, by); });
   }
 
   static status check(enhancement by) { return by.check("adjust_brightness"); }
@@ -78,7 +80,7 @@ struct saturating {
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by) const {
     if constexpr (colour_count<P> == 1) return run;
-    return each_of(run, [&](const P& value) { return enhanced(value, pillow_grey(value), by); });
+    return each_of(run, [&](const P& value) { return enhanced<colour_count<P>>(value, pillow_grey(value), by); });
   }
 
   static status check(enhancement by) { return by.check("adjust_saturation"); }
@@ -90,7 +92,7 @@ struct greying : flagged_operation<P> {
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, bool is_on) const {
     if (!is_on) return run;
     return each_of(run, [](const P& value) {
-      return with_colours(value, [grey = pillow_grey(value)](channel_t<P>, int) { return grey; });
+      return with_first<colour_count<P>>(value, [grey = pillow_grey(value)](channel_t<P>, int) { return grey; });
     });
   }
 };

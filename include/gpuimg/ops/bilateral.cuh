@@ -32,9 +32,11 @@ struct bilateral_filter {
   extent sides = square_for(diameter > 0 ? diameter >> 1 : std::rint(1.5 * sigma_space));
   float colour_falloff = falloff_for(sigma_colour);
   float space_falloff = falloff_for(sigma_space);
+  bool sigma_is_zero = min_of(sigma_colour, sigma_space) < 1e-15;
 
   template <int N, class At>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> apply(const At& at) const {
+    if (sigma_is_zero) return make_run<P, N>([&](int i) { return at(i, 0); });
     const int radius = sides_of(at, sides).width / 2;
     return make_run<P, N>([&](int i) {
       const reals own = reals_at<real>(at, i, 0);
@@ -55,8 +57,8 @@ struct bilateral_filter {
 
   status check() const {
     for (const auto& [name, sigma] : {std::pair{"sigma_colour", sigma_colour}, {"sigma_space", sigma_space}}) {
-      if (!is_between(sigma, 1e-15, 1e15))
-        return failure(status_code::bad_value, "bilateral_blur %s is %g; it must be from 1e-15 to 1e15", name, sigma);
+      if (!is_between(sigma, 0, 1e15))
+        return failure(status_code::bad_value, "bilateral_blur %s is %g; it must be from 0 to 1e15", name, sigma);
     }
     if (diameter >= 0 && sides.width <= longest) return {};
     return failure(status_code::bad_size,
@@ -104,8 +106,8 @@ namespace views {
 
 /// The mean over a disc, in which a neighbour counts less the further it is in space and in colour, as
 /// `cv::bilateralFilter`. The distance in colour is the sum over all channels, in the pixels' own numbers. A `diameter`
-/// of 0 follows from `sigma_space`. NaN and infinities stay, and do not spread. Refuses a diameter past 31, and a sigma
-/// that is not positive.
+/// of 0 follows from `sigma_space`. NaN and infinities stay, and do not spread. A sigma of 0 changes nothing. Refuses
+/// a diameter past 31, and a negative sigma.
 template <class Border = detail::mirror_border>
 auto bilateral_blur(int diameter, double sigma_colour, double sigma_space, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {

@@ -109,11 +109,11 @@ using mean_stencil =
 
 template <class P>
 struct gaussian_stencil : mean_stencil<P, true> {
-  static constexpr const char* name = "gaussian_blur";
   static constexpr bool may_be_wide = true;
   using real = real_t<channel_t<P>>;
   using middle = channels<std::conditional_t<has_byte_channels<P>, std::uint16_t, real>, channel_count<P>>;
 
+  const char* name = "gaussian_blur";
   double sigma;
   bell_curve curves[2] = {};  ///< Across and down, for a side past `max_taps` and channels other than bytes.
 
@@ -170,10 +170,11 @@ struct gaussian_stencil : mean_stencil<P, true> {
 
 template <class P>
 struct box_stencil : mean_stencil<P, false> {
-  static constexpr const char* name = "box_blur";
   static constexpr bool may_be_wide = true;
   /// 255 times the largest area fits a word.
   using sum = std::conditional_t<has_byte_channels<P>, word, real_t<channel_t<P>>>;
+
+  const char* name = "box_blur";
 
   explicit box_stencil(extent size) : mean_stencil<P, false>{} {
     this->sides = size;
@@ -210,6 +211,16 @@ struct user_stencil : weighted_stencil<Channel, true> {
     return {};
   }
 };
+
+/// The step `blur` as a part of the operation `name`, which its messages then speak of.
+template <class Blur>
+auto blur_within(const char* name, Blur blur) {
+  return adaptor{[=](auto source) {
+    auto step = source | blur;
+    step.stencil.name = name;
+    return step;
+  }};
+}
 
 }  // namespace detail
 

@@ -17,6 +17,7 @@ struct outlined {
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_DETAIL_OUTLINE std::uint8_t operator()(int x, int y) const { return run<1>(x, y)[0]; }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   // One bit a pixel, so that a shift moves a whole run sideways.
   template <int N>

@@ -19,8 +19,7 @@ struct adjust_pixel {
   GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
     const auto from = detail::unpack(value);
     return make_pixel<P>([&](int c) {
-      return c < colour_count<P> ? saturate<channel_t<P>>(add(multiply(to_real<real>(from[c]), gain), offset))
-                                 : from[c];
+      return c < tone_count<P> ? saturate<channel_t<P>>(add(multiply(to_real<real>(from[c]), gain), offset)) : from[c];
     });
   }
 

@@ -21,6 +21,9 @@ struct pick_from_pixel : no_parameters {
 };
 
 template <class Wanted, int... Index>
+inline constexpr content content_after<pick_from_pixel<Wanted, Index...>> = content::unknown;
+
+template <class Wanted, int... Index>
 auto pick_as() {
   return each_pixel(pick_from_pixel<Wanted, Index...>{});
 }

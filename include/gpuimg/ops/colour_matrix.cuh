@@ -41,6 +41,9 @@ struct multiply_by_matrix {
   }
 };
 
+template <class From, class To>
+inline constexpr content content_after<multiply_by_matrix<From, To>> = content::unknown;
+
 template <class P>
 struct weigh_colours {
   static_assert(colour_count<P> == 3, "gpuimg: grey needs pixels of three colours");

@@ -113,6 +113,9 @@ struct change_space : no_parameters {
 template <bool Back>
 inline constexpr bool is_costly_operation<change_space<hsv_space, Back>> = true;
 
+template <class Space, bool ToRgb>
+inline constexpr content content_after<change_space<Space, ToRgb>> = ToRgb ? content::colours : content::coordinates;
+
 }  // namespace detail
 
 namespace views {

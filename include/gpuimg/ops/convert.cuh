@@ -70,19 +70,47 @@ struct convert_pixel : no_parameters {
   }
 };
 
+/// The same channels, in the same places, under another type.
+template <class To>
+struct relabel_pixel : no_parameters {
+  template <class From>
+  GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
+    return pack<To>(detail::unpack(value));
+  }
+};
+
+/// `source`, for a step that puts colours in the order of `To`. Coordinates such as HSV are no colours, so they are
+/// given that order beforehand, and stay in their places.
+template <class To, class Source>
+auto ready_for(const Source& source) {
+  using from = pixel_t<Source>;
+  if constexpr (content_of<Source> == content::coordinates) {
+    static_assert(channel_count<To> >= 3, "gpuimg: HSV and YCbCr have no grey; pick a channel, or convert back first");
+    if constexpr (is_bgr<from> != is_bgr<To>) {
+      constexpr channel_order order = is_bgr<To> ? channel_order::bgr : channel_order::rgb;
+      return mapped{source, relabel_pixel<reshaped_pixel<from, channel_t<from>, order>>{}};
+    } else {
+      return source;
+    }
+  } else {
+    return source;
+  }
+}
+
 }  // namespace detail
 
 namespace views {
 
 /// The same picture in pixels of `P`: grey, RGB or BGR, with or without alpha, at any depth. Full scale stays full
-/// scale, so 255 becomes 1.0. Alpha is dropped, or added as opaque.
+/// scale, so 255 becomes 1.0. Alpha is dropped, or added as opaque. The HSV or YCbCr of an earlier step keeps its
+/// order.
 template <class P>
 auto convert() {
   return detail::adaptor{[]<class Source>(Source source) {
     if constexpr (std::is_same_v<pixel_t<Source>, P>) {
       return source;
     } else {
-      return detail::mapped{source, detail::convert_pixel<P>{}};
+      return detail::mapped{detail::ready_for<P>(source), detail::convert_pixel<P>{}};
     }
   }};
 }

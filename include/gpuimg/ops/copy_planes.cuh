@@ -154,7 +154,7 @@ status copy_planes(const Source& source, Destination&& destination, chroma_sitin
       return chroma.is_in_line(chain) ? detail::write_planes<true>(chain, destinations, siting, stream)
                                       : detail::write_planes<false>(chain, destinations, siting, stream);
     };
-    return detail::check_and_write<false>(chain, destinations, write, write);
+    return detail::check_and_write<false>(chain, destinations, detail::stream_of(stream), write, write);
   }
   return {};
 }

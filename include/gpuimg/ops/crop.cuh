@@ -14,7 +14,10 @@ struct cropped {
   rect area;
 
   GPUIMG_HOST_DEVICE extent size() const { return size_of(area); }
-  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(area.x + x, area.y + y); }
+  GPUIMG_HOST_DEVICE unwritable<pixel_t<Source>> operator()(int x, int y) const {
+    return source(area.x + x, area.y + y);
+  }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE rect footprint(rect part) const {
     return {area.x + part.x, area.y + part.y, part.width, part.height};

@@ -44,11 +44,16 @@ struct derivative_filter : grid_filter<From, To, longest_derivative> {
   derivative kind;
   axis along;
   int side;
+  bool has_default_type;
 
   status check() const {
     const char* const name = kind == derivative::sobel ? "sobel" : kind == derivative::scharr ? "scharr" : "laplacian";
     if (kind != derivative::laplacian && along != axis::x && along != axis::y)
       return failure(status_code::bad_value, "%s axis is %d; it must be axis::x or axis::y", name, int(along));
+    if (has_default_type && side == 7 && std::is_integral_v<channel_t<To>>)
+      return failure(status_code::bad_format,
+                     "%s with a side of 7 overflows the default int16_t; name wider pixels, as in %s<float>", name,
+                     name);
     if (side >= 1 && side <= longest_derivative && side % 2 == 1) return {};
     return failure(status_code::bad_size, "%s side is %d; it must be 1, 3, 5 or 7", name, side);
   }
@@ -60,7 +65,8 @@ auto derivative_of(derivative kind, axis along, int side, Border outside) {
     using from = pixel_t<Source>;
     using to = unless_void<P, pixel_like<from, slope_t<channel_t<from>>, channel_count<from>>>;
     const grid_filter<from, to, longest_derivative> sums(derivative_taps(kind, along, side));
-    return filtered{with_border(source, outside), derivative_filter<from, to>{sums, kind, along, side}};
+    return filtered{with_border(source, outside),
+                    derivative_filter<from, to>{sums, kind, along, side, std::is_void_v<P>}};
   }};
 }
 
@@ -69,7 +75,8 @@ auto derivative_of(derivative kind, axis along, int side, Border outside) {
 namespace views {
 
 // These three give `int16_t` channels for bytes and floating-point ones otherwise, or pixels of `P` if that is given.
-// They refuse a side other than 1, 3, 5 and 7, and `axis::both`.
+// They refuse a side other than 1, 3, 5 and 7, and `axis::both`. Over bytes a side of 7 needs `P`, since `int16_t`
+// cannot hold its results.
 
 /// The first derivative, as `cv::Sobel`. A side of 1 takes three taps and does not smooth.
 template <class P = void, class Border = detail::mirror_border>

@@ -10,7 +10,8 @@ template <class P>
 struct same_everywhere {
   P value;
 
-  GPUIMG_HOST_DEVICE P operator()(int, int) const { return value; }
+  GPUIMG_HOST_DEVICE unwritable<P> operator()(int, int) const { return value; }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 };
 
 }  // namespace detail

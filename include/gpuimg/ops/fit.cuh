@@ -148,10 +148,10 @@ struct fitted : placed<Resized> {
   Rule rule;
 
   GPUIMG_HOST_DEVICE void update(selection which) {
-    const rect area = rule.place(this->source.source.size()).area;
+    const rect area = rule.place(input_of_resize(this->source).size()).area;
     this->corner = {area.x, area.y};
-    this->source.target = size_of(area);
-    this->source.update(which);
+    resize_in(this->source).target = size_of(area);
+    update_resize(this->source, which);
   }
 
   template <class Other>
@@ -159,7 +159,15 @@ struct fitted : placed<Resized> {
     return {placed<Resized>::with_inputs(other), rule};
   }
 
-  status check() const { return rule.check(this->source.source.size(), this->canvas); }
+  status check() const {
+    const auto& input = input_of_resize(this->source);
+    const extent size = input.size();
+    // The host cannot tell whether such an input has swapped its sides.
+    if constexpr (traits_of_step<std::remove_cvref_t<decltype(input)>>.is_attached) {
+      if (status result = rule.check({size.height, size.width}, this->canvas); !result) return result;
+    }
+    return rule.check(size, this->canvas);
+  }
 };
 
 template <class Rule, class Fill, class Filter>

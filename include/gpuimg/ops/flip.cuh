@@ -30,10 +30,11 @@ struct flipped {
 
   GPUIMG_HOST_DEVICE bool reverses(axis one) const { return (int(reversed) & int(one)) != 0 && flag() != 0; }
 
-  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const {
+  GPUIMG_HOST_DEVICE unwritable<pixel_t<Source>> operator()(int x, int y) const {
     const rect from = footprint({x, y, 1, 1});
     return source(from.x, from.y);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE rect footprint(rect part) const {
     if (reverses(axis::x)) part.x = size().width - part.x - part.width;

@@ -29,9 +29,10 @@ struct apply_curve {
   GPUIMG_DETAIL_INLINE static To apply(const From& value, Level level_of) {
     const auto from = detail::unpack(value);
     constexpr bool reorders = colour_count<To> == 3 && has_colours<From> && has_colours<To>;
+    constexpr bool ends_in_alpha = has_alpha<From> && has_alpha<To> && (declares_alpha<From> || declares_alpha<To>);
     return make_pixel<To>([&](int c) {
-      if (c >= max_of(colour_count<From>, colour_count<To>)) return convert_depth<channel_t<To>>(from[c]);
-      return level_of(from[reorders ? colour_index<From>(colour_index<To>(c)) : c]);
+      if (ends_in_alpha && c == colour_count<To>) return convert_depth<channel_t<To>>(from[c]);
+      return level_of(from[reorders && c < 3 ? colour_index<From>(colour_index<To>(c)) : c]);
     });
   }
 
@@ -48,7 +49,9 @@ inline constexpr bool is_byte_curve<apply_curve<From, To, Curve>> = has_byte_cha
 template <class To, class Curve>
 auto through_curve(Curve curve) {
   return adaptor{[=]<class Source>(Source source) {
-    return mapped{source, apply_curve<pixel_t<Source>, unless_void<To, pixel_t<Source>>, Curve>{curve}};
+    using to = unless_void<To, pixel_t<Source>>;
+    const auto input = ready_for<to>(source);
+    return mapped{input, apply_curve<pixel_of<decltype(input)>, to, Curve>{curve}};
   }};
 }
 

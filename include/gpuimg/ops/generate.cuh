@@ -21,9 +21,10 @@ struct generated {
   GPUIMG_HOST_DEVICE extent size() const { return area; }
 
   template <bool OnDevice = false>
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const {
     return call_user<pixel_type, OnDevice>(function, x, y);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 };
 
 }  // namespace detail

@@ -99,8 +99,8 @@ struct turning_hue {
     return each_of(run, [&](const P& value) {
       const auto rgb =
           make_pixel<channels<channel_t<P>, 3>>([&](int c) { return detail::unpack(value)[colour_index<P>(c)]; });
-      return with_colours(value,
-                          [made = turned_colour(rgb, by)](channel_t<P>, int c) { return made[colour_index<P>(c)]; });
+      return with_first<colour_count<P>>(
+          value, [made = turned_colour(rgb, by)](channel_t<P>, int c) { return made[colour_index<P>(c)]; });
     });
   }
 

@@ -29,7 +29,8 @@ struct looked_up {
   using inputs = gpuimg::inputs<&looked_up::source, &looked_up::table>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE To operator()(int x, int y) const { return find(source(x, y)); }
+  GPUIMG_DETAIL_INLINE unwritable<To> operator()(int x, int y) const { return find(source(x, y)); }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<To, N> finish(const pixel_run<index_pixel, N>& run, int, int) const {

@@ -8,10 +8,22 @@ namespace detail {
 
 // Repeating the edge adds no new value, so it is the same as ignoring what lies outside.
 template <bool Largest>
-auto extreme_of(extent size, shape outline) {
+auto extreme_of(const char* name, extent size, shape outline, bool is_mirrored = false) {
   return adaptor{[=]<class Source>(Source source) {
-    return stencilled{with_border(source, border::replicate), extreme_stencil<pixel_t<Source>, Largest>{size, outline}};
+    return stencilled{with_border(source, border::replicate),
+                      extreme_stencil<pixel_t<Source>, Largest>{size, outline, is_mirrored, name}};
   }};
+}
+
+// The dilation takes the mirrored shape, as in SciPy. With the same shape twice, as OpenCV has it, an even side would
+// move the image by a pixel.
+
+inline auto opening_for(const char* name, extent size, shape outline) {
+  return extreme_of<false>(name, size, outline) | extreme_of<true>(name, size, outline, true);
+}
+
+inline auto closing_for(const char* name, extent size, shape outline) {
+  return extreme_of<true>(name, size, outline, true) | extreme_of<false>(name, size, outline);
 }
 
 /// The first pixel less the second, saturated.
@@ -49,39 +61,41 @@ namespace views {
 /// Each channel's smallest value under a shape of `size` round the pixel, as `cv::erode`. What lies outside the image
 /// is ignored, and so is NaN. Refuses a side that is not from 1 to `max_neighbourhood`.
 inline auto erode(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return detail::extreme_of<false>(size, outline);
+  return detail::extreme_of<false>("erode", size, outline);
 }
 
 /// The same with the largest value, as `cv::dilate`.
 inline auto dilate(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return detail::extreme_of<true>(size, outline);
+  return detail::extreme_of<true>("dilate", size, outline);
 }
 
-// These five are those of `cv::morphologyEx`.
+// These five are those of `cv::morphologyEx`. With an even side, all but the gradient are SciPy's.
 
 /// Eroded and then dilated, which removes bright specks.
 inline auto opening(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return erode(size, outline) | dilate(size, outline);
+  return detail::opening_for("opening", size, outline);
 }
 
 /// Dilated and then eroded, which fills dark holes.
 inline auto closing(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return dilate(size, outline) | erode(size, outline);
+  return detail::closing_for("closing", size, outline);
 }
 
 /// The dilation less the erosion.
 inline auto morphological_gradient(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return detail::difference_of(dilate(size, outline), erode(size, outline));
+  constexpr const char* name = "morphological_gradient";
+  return detail::difference_of(detail::extreme_of<true>(name, size, outline),
+                               detail::extreme_of<false>(name, size, outline));
 }
 
 /// The image less its opening: what is bright and smaller than the shape.
 inline auto top_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return detail::difference_of(detail::unchanged(), opening(size, outline));
+  return detail::difference_of(detail::unchanged(), detail::opening_for("top_hat", size, outline));
 }
 
 /// The closing less the image: what is dark and smaller than the shape.
 inline auto black_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
-  return detail::difference_of(closing(size, outline), detail::unchanged());
+  return detail::difference_of(detail::closing_for("black_hat", size, outline), detail::unchanged());
 }
 
 }  // namespace views

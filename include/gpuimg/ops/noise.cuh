@@ -41,7 +41,7 @@ struct adding_noise {
     if (!is_between(float(sigma), 0, most) || sigma == 0) return run;
     const real scale = multiply(real(float(sigma)), real(full_scale<channel_t<P>>()));
     return make_run<P, N>([&](int i) {
-      return with_colours(run[i], [&](channel_t<P> own, int c) {
+      return with_tones(run[i], [&](channel_t<P> own, int c) {
         // The compiler shares this among four channels.
         const auto bits = random_words({word(at.x + i), word(at.y), key.image, word(c / 4)}, key.seed);
         const float noise = normal_pair(bits[c & 2], bits[(c & 2) + 1])[c % 2];

@@ -66,17 +66,12 @@ struct normalizing {
 
 /// A pixel with the channels of `P`, in their order, as floats.
 template <class P>
-struct widened_pixel {
-  float values[channel_count<P>];
-};
+using widened_pixel = reshaped_pixel<P, float,
+                                     denies_colours<P> ? channel_order::none
+                                     : is_bgr<P>       ? channel_order::bgr
+                                                       : channel_order::rgb>;
 
 }  // namespace detail
-
-template <class P>
-struct pixel_traits<detail::widened_pixel<P>> : packed_channels<float, detail::channel_count<P>,
-                                                                detail::denies_colours<P> ? channel_order::none
-                                                                : detail::is_bgr<P>       ? channel_order::bgr
-                                                                                          : channel_order::rgb> {};
 
 namespace views {
 

@@ -43,9 +43,10 @@ struct maybe_transposed : transposed<Source> {
   bool swaps;
 
   GPUIMG_HOST_DEVICE extent size() const { return swaps ? base::size() : this->source.size(); }
-  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const {
+  GPUIMG_HOST_DEVICE unwritable<pixel_t<Source>> operator()(int x, int y) const {
     return this->source(swaps ? y : x, swaps ? x : y);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   // With an empty footprint nothing is staged, and the engine asks for runs.
   GPUIMG_HOST_DEVICE auto footprints(extent tile) const { return base::footprints(swaps ? tile : extent{}); }
@@ -76,30 +77,72 @@ struct oriented : flipped<maybe_transposed<Source>> {
   }
 };
 
-/// Each image turned its own way, within its own size.
+template <readable_image Source, class Turn>
+struct freely_oriented;
+
+/// Each image turned its own way. The host cannot read the turns, so the size must not depend on them.
 template <readable_image Source, class Turn>
 struct each_oriented {
-  static constexpr step_traits traits{.reads = reading::scattered};
+  static constexpr step_traits traits{.reads = reading::scattered, .keeps_sides = true};
 
   Source source;
   image_value<Turn> turn;
+  bool may_swap = true;  ///< Python can tell that no turn does.
   using inputs = gpuimg::inputs<&each_oriented::source, &each_oriented::turn>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
-  GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const {
-    const auto [width, height] = size();
-    const bool is_possible = turn() >= Turn(1) && turn() <= Turn(width == height ? 8 : 4);
-    const orientation own = is_possible ? orientation(turn()) : orientation::identity;
-    if ((int(flips_of(own)) & int(axis::x)) != 0) x = width - 1 - x;
-    if ((int(flips_of(own)) & int(axis::y)) != 0) y = height - 1 - y;
-    const bool swaps = own >= orientation::transpose;
-    return source(swaps ? y : x, swaps ? x : y);
+  GPUIMG_DETAIL_INLINE unwritable<pixel_t<Source>> operator()(int x, int y) const {
+    return pixel_at(x, y, size(), size().width == size().height);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
+
+  freely_oriented<Source, Turn> free_to_turn() const { return {*this}; }
 
   template <class Other>
   each_oriented<Other, Turn> with_inputs(const Other& other, const image_value<Turn>&) const {
-    return {other, turn};
+    return {other, turn, may_swap};
+  }
+
+  status check() const {
+    if (!may_swap || size().width == size().height) return {};
+    return failure(status_code::bad_size,
+                   "orient has a turn for each image, which may swap the sides of this %dx%d one; put resize, "
+                   "letterbox or crop_resize right after it, or mirror with flip",
+                   size().width, size().height);
+  }
+
+ protected:
+  GPUIMG_DETAIL_INLINE pixel_t<Source> pixel_at(int x, int y, extent turned_size, bool can_swap) const {
+    const bool is_possible = turn() >= Turn(1) && turn() <= Turn(can_swap ? 8 : 4);
+    const orientation own = is_possible ? orientation(turn()) : orientation::identity;
+    if ((int(flips_of(own)) & int(axis::x)) != 0) x = turned_size.width - 1 - x;
+    if ((int(flips_of(own)) & int(axis::y)) != 0) y = turned_size.height - 1 - y;
+    const bool swaps = own >= orientation::transpose;
+    return source(swaps ? y : x, swaps ? x : y);
+  }
+};
+
+/// The same under a resize, which takes it at whatever size a block finds. It is never stored, for want of that size.
+template <readable_image Source, class Turn>
+struct freely_oriented : each_oriented<Source, Turn> {
+  static constexpr step_traits traits{
+      .reads = reading::scattered, .updates = updating::with_sizes, .sizes_differ = true, .is_attached = true};
+
+  bool swaps = false;
+
+  GPUIMG_DETAIL_INLINE void update(selection which) {
+    if (!which.only_sizes) swaps = this->turn() >= Turn(5) && this->turn() <= Turn(8);
+  }
+
+  GPUIMG_HOST_DEVICE extent size() const {
+    return oriented_size(this->source.size(), swaps ? orientation::transpose : orientation::identity);
+  }
+  GPUIMG_DETAIL_INLINE pixel_t<Source> operator()(int x, int y) const { return this->pixel_at(x, y, size(), swaps); }
+
+  template <class Other>
+  freely_oriented<Other, Turn> with_inputs(const Other& other, const image_value<Turn>&) const {
+    return {{other, this->turn}, swaps};
   }
 
   static status check() { return {}; }
@@ -123,8 +166,9 @@ inline auto orient(orientation turn) {
   return detail::adaptor{[=]<class Source>(Source source) { return detail::oriented<Source>(source, turn); }};
 }
 
-/// The same with an `orientation`, or its number, for each image. Sizes cannot change, so the four that swap the sides
-/// leave an image that is not square as it is. So does a number that is not from 1 to 8.
+/// The same with an `orientation`, or its number, for each image. A number that is not from 1 to 8 changes nothing. A
+/// turn may swap the sides, so it refuses images that are not square, unless the next step is a `resize`, a
+/// `letterbox`, a `resize_centre_crop` or a `crop_resize`.
 template <class Turn>
 auto orient(per_image<Turn> turns) {
   static_assert(std::is_same_v<Turn, orientation> || std::is_integral_v<Turn>,

@@ -129,6 +129,10 @@ struct over_pixels : no_parameters {
   }
 };
 
+template <class P, bool Premultiplied>
+inline constexpr content content_after<over_pixels<P, Premultiplied>> =
+    Premultiplied ? content::premultiplied : content::colours;
+
 /// Draws `sprite`, which has the size of `parts`, on parts of frames. They are not decoded, so a pixel under no alpha
 /// keeps its bytes.
 template <class Sprite, class Parts, class Alpha, class Stream>

@@ -47,6 +47,9 @@ struct premultiply_pixel : no_parameters {
   }
 };
 
+template <bool Undo>
+inline constexpr content content_after<premultiply_pixel<Undo>> = Undo ? content::colours : content::premultiplied;
+
 }  // namespace detail
 
 namespace views {

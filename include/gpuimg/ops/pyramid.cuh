@@ -9,6 +9,7 @@ namespace detail {
 struct pyramid_axis {
   int source_length;
   double step;
+  int repeated;  ///< Going up to twice the length and one more, OpenCV ends with a copy of this row or column.
   static constexpr double origin = 0;
 };
 
@@ -20,6 +21,7 @@ struct binomial_curve {
 
   GPUIMG_DETAIL_INLINE tap_window<weights> operator()(const pyramid_axis& axis, int index) const {
     if constexpr (Up) {
+      if (index == 2 * axis.source_length) index = axis.repeated;
       // OpenCV mirrors the finer level, which on the coarser one repeats the last pixel but not the first.
       if (index % 2 == 1) return {index / 2 - 1, {0, 0.5, 0.5, 0}};
       return {index / 2 - 1, index == 0 ? weights{0, 0.75, 0.25, 0} : weights{0.125, 0.75, 0.125, 0}};
@@ -44,7 +46,9 @@ template <class P, bool Up>
 GPUIMG_HOST_DEVICE auto make_resampler(pyramid_filter<Up>, const resize_axis& horizontal, const resize_axis& vertical) {
   constexpr double step = Up ? 0.5 : 2;
   using curve = binomial_curve<real_t<channel_t<P>>, Up>;
-  return curve_resampler<P, pyramid_axis, curve>{{horizontal.source_length, step}, {vertical.source_length, step}, {}};
+  return curve_resampler<P, pyramid_axis, curve>{{horizontal.source_length, step, 2 * horizontal.source_length - 1},
+                                                 {vertical.source_length, step, 2 * vertical.source_length - 2},
+                                                 {}};
 }
 
 template <readable_image Source, bool Up>
@@ -74,10 +78,11 @@ struct pyramid_level : resized<Source, pyramid_filter<Up>> {
     const extent from = this->source.size();
     const extent to = this->target;
     if (status result = check_size(Up ? "pyramid_up" : "pyramid_down", to); !result) return result;
-    if (!Up || extent{divide_up(to.width, 2), divide_up(to.height, 2)} == from) return {};
-    return failure(status_code::size_mismatch,
-                   "pyramid_up size is %dx%d, but source is %dx%d; each side must be twice the source's, or one less",
-                   to.width, to.height, from.width, from.height);
+    if (!Up || max_of(std::abs(to.width - 2 * from.width), std::abs(to.height - 2 * from.height)) <= 1) return {};
+    return failure(
+        status_code::size_mismatch,
+        "pyramid_up size is %dx%d, but source is %dx%d; each side must be twice the source's, give or take one",
+        to.width, to.height, from.width, from.height);
   }
 };
 
@@ -96,8 +101,8 @@ namespace views {
 /// Blurred and halved, as `cv::pyrDown`. An odd side rounds up.
 inline auto pyramid_down() { return detail::pyramid_step<false>({}); }
 
-/// Doubled and blurred, as `cv::pyrUp`. To return to a level with an odd side, give its `size`. Refuses a size that
-/// `pyramid_down` would not bring to the source's.
+/// Doubled and blurred, as `cv::pyrUp`. To return to a level with an odd side, give its `size`. Refuses a side that is
+/// more than one away from twice the source's.
 inline auto pyramid_up(extent size = {}) { return detail::pyramid_step<true>(size); }
 
 }  // namespace views

@@ -42,7 +42,9 @@ namespace views {
 /// point. Colours take the order of `P`. Refuses a scale that is not above 0, and a zero point that `P` cannot hold.
 template <class P>
 auto quantize(double scale, int zero_point = 0) {
-  return detail::each_pixel(detail::quantize_pixel<P>{float(scale), zero_point});
+  return detail::adaptor{[=](auto source) {
+    return detail::mapped{detail::ready_for<P>(source), detail::quantize_pixel<P>{float(scale), zero_point}};
+  }};
 }
 
 }  // namespace views

@@ -1,7 +1,7 @@
 // Resizing.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/resize_alpha.cuh>
 #include <gpuimg/sample/resize_area.cuh>
 #include <gpuimg/sample/resize_cubic.cuh>
 #include <gpuimg/sample/resize_linear.cuh>
@@ -53,7 +53,7 @@ struct resized {
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
 
-  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE unwritable<pixel_t<Source>> operator()(int x, int y) const {
     if constexpr (short_resampler<resampler_type>) {
       return filter_pixel(source, resampler, x, y);
     } else {
@@ -64,6 +64,7 @@ struct resized {
       return resampler.pixel([&](int left, int row) { return gather_run<4>(source, left, row); }, x, y);
     }
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE rect reach(rect area) const {
     const int x = clamp(area.x, 0, target.width - 1);
@@ -80,6 +81,14 @@ struct resized {
       return {resampler.horizontal.tap_range(x).first, resampler.vertical.tap_range(y).first,
               resampler.horizontal.span(count.width), resampler.vertical.span(count.height)};
     }
+  }
+
+  GPUIMG_HOST_DEVICE bool only_copies() const {
+    if constexpr (std::is_same_v<Part, box>) {
+      if (part.left != 0 || part.top != 0 || part.right != float(target.width) || part.bottom != float(target.height))
+        return false;
+    }
+    return source.size() == target;
   }
 
   /// Whether its engine loads each source pixel about once, or less.
@@ -134,10 +143,50 @@ struct resized_for_list : Resized {
   }
 };
 
+template <class Image>
+inline constexpr bool would_turn = traits_of_step<Image>.keeps_sides;
+template <class Source, class Operation>
+inline constexpr bool would_turn<mapped<Source, Operation>> = would_turn<Source>;
+
+/// `source`, for a step that takes images of any size and gives one size. It may then swap its sides as it is read.
+template <class Source>
+auto free_to_turn(const Source& source) {
+  if constexpr (traits_of_step<Source>.keeps_sides) {
+    return source.free_to_turn();
+  } else if constexpr (would_turn<Source>) {
+    // Only the turn itself can do without a size, so a per-pixel step after it moves before it.
+    const auto turned = free_to_turn(source.source);
+    return turned.with_inputs(source.with_inputs(turned.source), turned.turn);
+  } else {
+    return source;
+  }
+}
+
+/// The resize that `make(input)` returns, over `source` and with alpha as `Filter` has it.
+template <class Filter, class Source, class Make>
+auto resize_by(const Source& source, Make make) {
+  if constexpr (!pixel<pixel_t<Source>>) {
+    return make(source);
+  } else if constexpr (Filter::weighs_by_alpha && declares_alpha<pixel_t<Source>> &&
+                       content_of<Source> != content::premultiplied) {
+    straightened<decltype(make(weighed_by_alpha<Source>{{source}}))> step{{make(weighed_by_alpha<Source>{{source}})}};
+    step.update({});
+    return step;
+  } else {
+    return make(source);
+  }
+}
+
+/// For a size that is right only for the source's present one, or a filter that is.
+template <class Source, class Filter, class Part = whole_image>
+auto resize_as_it_lies(const Source& source, extent size, Filter filter, Part part = {}) {
+  return resize_by<Filter>(
+      source, [&]<class Input>(const Input& input) { return resized<Input, Filter, Part>{input, size, filter, part}; });
+}
+
 template <class Filter, class Part>
 auto resize_step(extent size, Filter filter, Part part) {
-  return adaptor{
-      [=]<class Source>(Source source) { return resized<Source, Filter, Part>{source, size, filter, part}; }};
+  return adaptor{[=](auto source) { return resize_as_it_lies(free_to_turn(source), size, filter, part); }};
 }
 
 template <class Source, class Destination, class Filter, class Part, class Stream>
@@ -146,9 +195,13 @@ status write_resized(const Source& source, Destination& destination, Filter filt
     return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
   } else {
     auto list = as_view(destination);
-    auto first = source | resize_step(list[0].size(), filter, part);
-    if (status result = check_counts(first, "source", list.count(), "destination"); !result) return result;
-    return gpuimg::copy(resized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);
+    const auto chain = free_to_turn(as_source(source));
+    if (status result = check_counts(chain, "source", list.count(), "destination"); !result) return result;
+    const auto for_list = [&]<class Input>(const Input& input) {
+      return resized_for_list<resized<Input, Filter, Part>, decltype(list)>{{input, list[0].size(), filter, part},
+                                                                            list};
+    };
+    return gpuimg::copy(resize_by<Filter>(chain, for_list), list, stream);
   }
 }
 

@@ -35,10 +35,13 @@ image<double> upload_weights(const Axis& axis, int length) {
 }
 
 /// A plan, as the filter of a resize.
-template <class Axis>
+template <class Filter>
 struct planned_filter {
-  tabled_axis<Axis> horizontal;
-  tabled_axis<Axis> vertical;
+  using axis = tabled_axis<pillow_axis<Filter>>;
+  static constexpr bool weighs_by_alpha = Filter::weighs_by_alpha;
+
+  axis horizontal;
+  axis vertical;
 
   status check(extent given) const {
     const extent planned{horizontal.axis.source_length, vertical.axis.source_length};
@@ -48,16 +51,15 @@ struct planned_filter {
   }
 };
 
-template <class P, class Axis>
-GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Axis>& plan, resize_axis, resize_axis) {
-  return pillow_resampler<P, tabled_axis<Axis>>{plan.horizontal, plan.vertical};
+template <class P, class Filter>
+GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Filter>& plan, resize_axis, resize_axis) {
+  return pillow_resampler<P, typename planned_filter<Filter>::axis>{plan.horizontal, plan.vertical};
 }
 
 struct plan_access {
-  template <class Plan>
+  template <class Filter, class Plan>
   static auto filter_of(const Plan& plan) {
-    return planned_filter<typename Plan::axis>{{plan.horizontal_, plan.across_.view()},
-                                               {plan.vertical_, plan.down_.view()}};
+    return planned_filter<Filter>{{plan.horizontal_, plan.across_.view()}, {plan.vertical_, plan.down_.view()}};
   }
 };
 
@@ -106,11 +108,11 @@ namespace views {
 /// The image resized as `plan` was made for. Refuses an image of another size.
 template <class Filter>
 auto resize(const resize_plan<Filter>& plan) {
-  const auto filter = detail::plan_access::filter_of(plan);
+  const auto filter = detail::plan_access::filter_of<Filter>(plan);
   return detail::adaptor{[filter, size = plan.size()]<class Source>(Source source) {
     static_assert(!detail::reads_from<Source, memory_space::host>,
                   "gpuimg: a resize plan lives on the device; on the host, pass the filter itself");
-    return source | resize(size, filter);
+    return detail::resize_as_it_lies(source, size, filter);
   }};
 }
 

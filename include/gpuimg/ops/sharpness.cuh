@@ -44,8 +44,8 @@ struct sharpening {
     return make_run<P, N>([&](int i) {
       const bool is_inner =
           contains({max_of(at.size.width - 2, 0), max_of(at.size.height - 2, 0)}, at.x + i - 1, at.y - 1);
-      return with_colours(run[i].first, [&](channel_t<P> own, int c) {
-        return pick(is_inner, by.apply(own, detail::unpack(run[i].second)[c]), own);
+      return with_tones(run[i].first, [&](channel_t<P> own, int c) {
+        return by.apply(own, pick(is_inner, detail::unpack(run[i].second)[c], own));
       });
     });
   }
@@ -58,7 +58,7 @@ struct sharpening {
 namespace views {
 
 /// Each colour's distance from a slight blur, times `factor`, which is as for `adjust_brightness`. The outermost pixels
-/// stay as they are.
+/// are not sharpened.
 template <detail::number_or_each Factor>
 auto adjust_sharpness(Factor factor) {
   return detail::adaptor{[=]<class Source>(Source source) {

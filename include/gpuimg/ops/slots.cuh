@@ -59,29 +59,26 @@ GPUIMG_DETAIL_INLINE float longest_box_side(extent frame) {
   return float(min_of(4 * max_of(frame.width, frame.height), max_side));
 }
 
-/// Points a resized cut at `wanted`, with its edges rounded, unless that is senseless.
+/// Points a resize at `wanted`, unless that is senseless. A resize from a box keeps the edges, and a cut rounds them.
 template <class Resized>
 GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
-  const float longest = longest_box_side(step.source.source.size());
-  const auto fits = [&](float first, float end) {
-    return is_within(first, float(2 * max_side)) && is_between(rintf(end) - rintf(first), 1, longest);
-  };
-  if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
-  const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
-  step.source.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
-  step.update({});
-  return true;
-}
-
-/// The same for a resize from a box, whose edges stay as they are.
-template <class Source, class Filter>
-GPUIMG_DETAIL_INLINE bool take_item(resized<Source, Filter, box>& step, box wanted) {
-  const auto fits = [&](float first, float end) {
-    return is_box_side(first, end) && add(end, -first) <= longest_box_side(step.source.size());
-  };
-  if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
-  step.part = wanted;
-  step.update({});
+  auto& input = input_of_resize(step);
+  if constexpr (std::is_same_v<decltype(resize_in(step).part), box>) {
+    const auto fits = [&](float first, float end) {
+      return is_box_side(first, end) && add(end, -first) <= longest_box_side(input.size());
+    };
+    if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
+    resize_in(step).part = wanted;
+  } else {
+    const float longest = longest_box_side(input.source.size());
+    const auto fits = [&](float first, float end) {
+      return is_within(first, float(2 * max_side)) && is_between(rintf(end) - rintf(first), 1, longest);
+    };
+    if (!fits(wanted.left, wanted.right) || !fits(wanted.top, wanted.bottom)) return false;
+    const point corner{int(rintf(wanted.left)), int(rintf(wanted.top))};
+    input.area = {corner.x, corner.y, int(rintf(wanted.right)) - corner.x, int(rintf(wanted.bottom)) - corner.y};
+  }
+  update_resize(step, {});
   return true;
 }
 
@@ -179,7 +176,7 @@ namespace views {
 template <class Filter = detail::linear_filter, class Border = detail::zero_border, class Fill = detail::border_fill>
 auto crop_resize(extent size, slots<box> boxes, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=](auto source) {
-    auto bordered = detail::with_border(source, outside);
+    auto bordered = detail::with_border(detail::free_to_turn(source), outside);
     const detail::slot_cut<decltype(bordered)> cut{{{bordered, detail::whole(detail::usual_box_for(size))}, {}}};
     return detail::in_slots(cut | resize(size, filter), boxes, outside, fill);
   }};

@@ -22,7 +22,7 @@ struct inverting : flagged_operation<P> {
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, bool is_on) const {
     if (!is_on) return run;
     return each_of(
-        run, [](const P& value) { return with_colours(value, [](channel_t<P> own, int) { return inverted(own); }); });
+        run, [](const P& value) { return with_tones(value, [](channel_t<P> own, int) { return inverted(own); }); });
   }
 };
 
@@ -36,7 +36,7 @@ struct solarizing {
     const auto level = parameter(given);
     if (!is_finite(level)) return run;
     return each_of(run, [&](const P& value) {
-      return with_colours(
+      return with_tones(
           value, [&](channel_t<P> own, int) { return pick(to_real<parameter>(own) >= level, inverted(own), own); });
     });
   }
@@ -57,7 +57,7 @@ struct posterizing {
     if (!is_between(float(bits), 0, depth - 1)) return run;
     const auto kept_bits = channel(~(largest<channel> >> int(bits)));
     return each_of(run, [&](const P& value) {
-      return with_colours(value, [&](channel own, int) { return channel(own & kept_bits); });
+      return with_tones(value, [&](channel own, int) { return channel(own & kept_bits); });
     });
   }
 

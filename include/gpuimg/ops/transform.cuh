@@ -43,9 +43,10 @@ struct transformed {
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
   template <bool OnDevice = on_device>
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const {
     return apply<OnDevice>(source(x, y));
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class Other, class... SameValue>
   transformed<Other, Function, Value> with_inputs(const Other& other, const SameValue&...) const {

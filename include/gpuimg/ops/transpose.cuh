@@ -15,7 +15,8 @@ struct transposed {
 
   static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return {source.size().height, source.size().width}; }
-  GPUIMG_HOST_DEVICE pixel_t<Source> operator()(int x, int y) const { return source(y, x); }
+  GPUIMG_HOST_DEVICE unwritable<pixel_t<Source>> operator()(int x, int y) const { return source(y, x); }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   struct footprint {
     extent tile;

@@ -88,6 +88,7 @@ struct best_of_classes {
     }
     return Class(best);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class Other>
   best_of_classes<Other, Class> with_inputs(const Other& other) const {

@@ -44,7 +44,8 @@ inline auto unsharp_mask(double sigma, double amount = 1, double threshold = 0) 
     using operation = detail::add_detail<pixel_t<Source>>;
     using real = typename operation::real;
     const double sound = detail::is_between(sigma, 1e-3, 500) ? sigma : 1;  // So that a refusal names this step.
-    return detail::combine(source, source | gaussian_blur({}, sound), operation{sigma, real(amount), real(threshold)});
+    return detail::combine(source, source | detail::blur_within("unsharp_mask's blur", gaussian_blur({}, sound)),
+                           operation{sigma, real(amount), real(threshold)});
   }};
 }
 

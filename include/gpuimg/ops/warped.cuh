@@ -42,7 +42,8 @@ struct warped {
   using inputs = gpuimg::inputs<&warped::source, &warped::map>;
 
   GPUIMG_HOST_DEVICE extent size() const { return map.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return gather(map(x, y))[0]; }
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const { return gather(map(x, y))[0]; }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE void update(selection) { map.set_source(source.size(), periods_of(source.border, source.size())); }
 

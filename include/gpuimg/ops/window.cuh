@@ -44,7 +44,7 @@ struct windowed {
   }
 
   template <bool OnDevice = on_device>
-  GPUIMG_DETAIL_OUTLINE pixel_type operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE unwritable<pixel_type> operator()(int x, int y) const {
     constexpr int bytes = sizeof(pixel_t<Source>);
     alignas(pixel_t<Source>) unsigned char gathered[Height][Width][bytes];
     GPUIMG_DETAIL_NO_UNROLL
@@ -55,6 +55,7 @@ struct windowed {
     return call<OnDevice>(
         {reinterpret_cast<unsigned char*>(gathered) + (Height / 2 * Width + Width / 2) * bytes, Width * bytes});
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 };
 
 }  // namespace detail

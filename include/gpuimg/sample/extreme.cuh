@@ -48,7 +48,6 @@ struct extreme_line : line_taps {
 template <class P, bool Largest>
 struct extreme_stencil {
   static constexpr stencil_kind kind = stencil_kind::extreme;
-  static constexpr const char* name = Largest ? "dilate" : "erode";
   static constexpr bool may_be_wide = true;
   static constexpr bool takes_largest = Largest;
   using line = extreme_line<P, Largest>;
@@ -57,6 +56,13 @@ struct extreme_stencil {
 
   extent sides;
   gpuimg::shape shape;
+  bool is_mirrored;  ///< If so, an even side reaches one further down or right, and not up or left.
+  const char* name;  ///< Of the operation that it is part of.
+
+  /// The pixel's own place in the neighbourhood.
+  GPUIMG_HOST_DEVICE point anchor() const {
+    return {(sides.width - int(is_mirrored)) / 2, (sides.height - int(is_mirrored)) / 2};
+  }
 
   GPUIMG_DETAIL_INLINE static cell nothing() { return line::nothing(); }
   GPUIMG_DETAIL_INLINE static cell down(cell best, cell value, tap_place at) {
@@ -66,8 +72,8 @@ struct extreme_stencil {
   GPUIMG_DETAIL_INLINE static total across(total best, cell value, tap_place at) { return down(best, value, at); }
   GPUIMG_DETAIL_INLINE static cell finish(total best) { return best; }
 
-  GPUIMG_HOST_DEVICE line down_line() const { return {{sides.height}}; }
-  GPUIMG_HOST_DEVICE line across_line() const { return {{sides.width}}; }
+  GPUIMG_HOST_DEVICE line down_line() const { return {{sides.height, anchor().y}}; }
+  GPUIMG_HOST_DEVICE line across_line() const { return {{sides.width, anchor().x}}; }
 
   /// Calls `visit(part)` for each of the rectangles that together are the shape, counted from the pixel, which each
   /// of them holds. They run from the widest to the tallest.
@@ -80,9 +86,10 @@ struct extreme_stencil {
       const int before = down;
       if (shape == gpuimg::shape::rectangle || across == 0) down = most_down;
       while (down < most_down && covers(across, down + 1)) ++down;
-      // An even side has one pixel less after the middle.
+      // An even side has one pixel less at one end.
       if (down > before)
-        visit(rect{-across, -down, min_of(2 * across + 1, sides.width), min_of(2 * down + 1, sides.height)});
+        visit(rect{-min_of(across, anchor().x), -min_of(down, anchor().y), min_of(2 * across + 1, sides.width),
+                   min_of(2 * down + 1, sides.height)});
     }
   }
 

@@ -9,6 +9,8 @@ namespace detail {
 
 /// A filter's `check(source size)` refuses its parameters. Most have none.
 struct plain_filter {
+  static constexpr bool weighs_by_alpha = false;
+
   static status check(extent) { return {}; }
 };
 
@@ -20,6 +22,8 @@ struct area_filter : plain_filter {};
 struct lanczos4_filter : plain_filter {};
 
 struct cubic_filter {
+  static constexpr bool weighs_by_alpha = false;
+
   double a = -0.75;
 
   /// The same filter with another parameter, from -1 to 0.
@@ -36,14 +40,21 @@ enum class pillow_curve { box, bilinear, bicubic, lanczos };
 /// The base of the filters that have one of those as their `curve`.
 struct antialiasing_filter : plain_filter {};
 
-template <pillow_curve Curve>
+template <pillow_curve Curve, bool WeighsByAlpha = true>
 struct pillow_filter : antialiasing_filter {
   static constexpr pillow_curve curve = Curve;
+  static constexpr bool weighs_by_alpha = WeighsByAlpha;
+
+  /// The same filter for four channels that are already premultiplied, or are not RGBA. It treats them all alike.
+  constexpr pillow_filter<Curve, false> ignoring_alpha() const { return {}; }
 };
 
 /// A curve that is chosen at run time, so that one kernel serves all four.
 struct any_pillow_filter : antialiasing_filter {
+  static constexpr bool weighs_by_alpha = true;
+
   pillow_curve curve;
+  bool ignores_alpha = false;
 };
 
 }  // namespace detail
@@ -71,7 +82,8 @@ inline constexpr detail::cubic_filter cubic{};
 /// Eight taps an axis, as OpenCV's `INTER_LANCZOS4`.
 inline constexpr detail::lanczos4_filter lanczos4;
 
-/// Pillow's filters, which widen when shrinking and so do not alias. At 8 bits they equal Pillow in every value.
+/// Pillow's filters, which widen when shrinking and so do not alias. At 8 bits they equal Pillow in every value. Like
+/// Pillow, they premultiply pixels that have alpha, unless the chain has done that itself.
 inline constexpr detail::pillow_filter<detail::pillow_curve::box> pillow_box;
 inline constexpr detail::pillow_filter<detail::pillow_curve::bilinear> pillow_bilinear;
 inline constexpr detail::pillow_filter<detail::pillow_curve::bicubic> pillow_bicubic;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
-#include <gpuimg/core/pixel.cuh>
+#include <gpuimg/core/readable_image.cuh>
 
 namespace gpuimg {
 
@@ -21,11 +21,12 @@ class neighbourhood {
       : centre_(static_cast<const unsigned char*>(centre)), pitch_(pitch) {}
 
   /// The pixel `dx` to the right and `dy` down. Each is clamped to between `-(side / 2)` and `(side - 1) / 2`.
-  GPUIMG_DETAIL_INLINE P operator()(int dx, int dy) const {
+  GPUIMG_DETAIL_INLINE detail::unwritable<P> operator()(int dx, int dy) const {
     const int offset = detail::clamp(dy, -(Height / 2), (Height - 1) / 2) * pitch_ +
                        detail::clamp(dx, -(Width / 2), (Width - 1) / 2) * int(sizeof(P));
     return detail::from_bytes<P>(reinterpret_cast<const P*>(centre_ + offset));
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
  private:
   const unsigned char* centre_;

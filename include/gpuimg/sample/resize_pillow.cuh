@@ -201,7 +201,8 @@ template <class P, class Filter, class Axis>
 GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
   const pillow_resampler<P, pillow_axis<Filter, Axis>> any{{filter, horizontal}, {filter, vertical}};
   // Lanczos's curve has six taps at the least.
-  constexpr bool may_be_short = !std::is_same_v<Filter, pillow_filter<pillow_curve::lanczos>>;
+  constexpr bool may_be_short =
+      !one_of<Filter, pillow_filter<pillow_curve::lanczos>, pillow_filter<pillow_curve::lanczos, false>>;
   if constexpr (may_be_short && has_byte_channels<P>) {
     return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
   } else if constexpr (may_be_short && std::is_same_v<real_t<channel_t<P>>, float> && channel_count<P> <= 4) {

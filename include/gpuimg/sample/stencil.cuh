@@ -1,7 +1,7 @@
 // Filters that treat every pixel's neighbourhood alike: blurs and morphology.
 //
 // A stencil works on cells, which hold one value or two. It filters down and then across, and gives
-//   sides                       the neighbourhood's size; the pixel itself is at `sides / 2`;
+//   sides                       the neighbourhood's size; the pixel itself is at `anchor_of(stencil)`;
 //   nothing()                   the cell that a column's sum starts from;
 //   down(sum, cell, place)      that sum with one more cell;
 //   start()                     the `total` that a row of such sums starts from;
@@ -47,6 +47,15 @@ enum class stencil_kind {
   byte_mean,  ///< Whole weights of a byte each, by `weight_across` and `weight_down`.
   weighted,
 };
+
+template <class Stencil>
+GPUIMG_HOST_DEVICE point anchor_of(const Stencil& stencil) {
+  if constexpr (Stencil::kind == stencil_kind::extreme) {
+    return stencil.anchor();
+  } else {
+    return {stencil.sides.width / 2, stencil.sides.height / 2};
+  }
+}
 
 /// The weighted mean of 8-bit values, summed exactly and rounded once, half up. Each axis's weights are whole,
 /// symmetric, and add up to at most 256. Their two sums multiply to a power of two if `PowerOfTwo`.

@@ -27,9 +27,10 @@ struct adjusted {
   using inputs = gpuimg::inputs<&adjusted::source, &adjusted::first, &adjusted::second>;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE typename Operation::output operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE unwritable<typename Operation::output> operator()(int x, int y) const {
     return finish(as_run(source(x, y)), x, y)[0];
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<typename Operation::output, N> finish(const pixel_run<P, N>& run, int x, int y) const {
@@ -74,11 +75,17 @@ GPUIMG_DETAIL_INLINE auto each_of(const pixel_run<P, N>& run, Change change) {
   return make_run<decltype(change(run[0])), N>([&](int i) { return change(run[i]); });
 }
 
-/// The pixel whose colour `c` is `change(value, c)`, and whose alpha is kept.
-template <class P, class Change>
-GPUIMG_DETAIL_INLINE P with_colours(const P& value, Change change) {
+/// The pixel whose first `Count` channels are `change(value, c)`, and whose others are kept.
+template <int Count, class P, class Change>
+GPUIMG_DETAIL_INLINE P with_first(const P& value, Change change) {
   const auto own = detail::unpack(value);
-  return make_pixel<P>([&](int c) -> channel_t<P> { return c < colour_count<P> ? change(own[c], c) : own[c]; });
+  return make_pixel<P>([&](int c) -> channel_t<P> { return c < Count ? change(own[c], c) : own[c]; });
+}
+
+/// Changes all channels but a declared alpha.
+template <class P, class Change>
+GPUIMG_DETAIL_INLINE P with_tones(const P& value, Change change) {
+  return with_first<tone_count<P>>(value, change);
 }
 
 /// What an operation that each image has or has not starts with.

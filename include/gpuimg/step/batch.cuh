@@ -93,7 +93,8 @@ struct batched {
 
   static status check() { return {}; }
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE pixel_t<image_in<Batch>> operator()(int x, int y) const { return source(x, y); }
+  GPUIMG_DETAIL_INLINE unwritable<pixel_t<image_in<Batch>>> operator()(int x, int y) const { return source(x, y); }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class Run>
   GPUIMG_DETAIL_INLINE static Run finish(const Run& run, int, int) {

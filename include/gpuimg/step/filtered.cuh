@@ -22,9 +22,10 @@ struct filtered {
   GPUIMG_HOST_DEVICE extent sides() const { return filter.sides; }
   GPUIMG_HOST_DEVICE rect reach(rect area) const { return with_halo(area, sides()); }
 
-  GPUIMG_DETAIL_OUTLINE typename Filter::output operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE unwritable<typename Filter::output> operator()(int x, int y) const {
     return apply<1>(chain_window<Source>{source, {x, y}})[0];
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <int N, class At>
   GPUIMG_DETAIL_INLINE pixel_run<typename Filter::output, N> apply(const At& at) const {

@@ -1,6 +1,7 @@
 // Steps that make each pixel from the pixel, or the two pixels, at the same place.
 #pragma once
 
+#include <gpuimg/step/content.cuh>
 #include <gpuimg/step/pipe.cuh>
 #include <gpuimg/step/read.cuh>
 
@@ -10,20 +11,26 @@ namespace gpuimg::detail {
 template <class Operation>
 inline constexpr bool is_costly_operation = false;
 
+/// See `step_traits::gives`.
+template <class Operation>
+inline constexpr content content_after = content::as_source;
+
 /// Whether an operation of two pixels also has `on_words(a, b)`, which does the same to four bytes at once.
 template <class Operation>
 inline constexpr bool has_word_form = false;
 
 template <readable_image Source, class Operation>
 struct mapped {
-  static constexpr step_traits traits{.reads = reading::per_pixel, .is_costly = is_costly_operation<Operation>};
+  static constexpr step_traits traits{
+      .reads = reading::per_pixel, .gives = content_after<Operation>, .is_costly = is_costly_operation<Operation>};
   using pixel_type = decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>()));
 
   Source source;
   Operation operation;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y)); }
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const { return operation(source(x, y)); }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int, int) const {
@@ -50,6 +57,7 @@ auto each_pixel(Operation operation) {
 template <readable_image Source, readable_image Second, class Operation>
 struct combined {
   static constexpr step_traits traits{.reads = reading::per_pixel,
+                                      .gives = content_after<Operation>,
                                       .names = {Operation::source_name, Operation::second_name}};
   using pixel_type =
       decltype(std::declval<const Operation&>()(std::declval<pixel_t<Source>>(), std::declval<pixel_t<Second>>()));
@@ -62,7 +70,10 @@ struct combined {
   GPUIMG_HOST_DEVICE extent size() const {
     return traits_of_step<Source>.takes_any_size ? second.size() : source.size();
   }
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const { return operation(source(x, y), second(x, y)); }
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const {
+    return operation(source(x, y), second(x, y));
+  }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
@@ -125,6 +136,9 @@ struct swapped {
 
 template <class Operation>
 inline constexpr bool has_word_form<swapped<Operation>> = has_word_form<Operation>;
+
+template <class Operation>
+inline constexpr content content_after<swapped<Operation>> = content_after<Operation>;
 
 /// `operation` of two images. Only a step's `source` picks the engine, so that is the one that samples, if one does.
 template <class First, class Second, class Operation>

@@ -18,10 +18,11 @@ struct placed {
 
   GPUIMG_HOST_DEVICE extent size() const { return canvas; }
 
-  GPUIMG_DETAIL_INLINE pixel_type operator()(int x, int y) const {
+  GPUIMG_DETAIL_INLINE unwritable<pixel_type> operator()(int x, int y) const {
     if (!contains(source.size(), x - corner.x, y - corner.y)) return background;
     return source(x - corner.x, y - corner.y);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   GPUIMG_HOST_DEVICE rect footprint(rect part) const {
     return {part.x - corner.x, part.y - corner.y, part.width, part.height};

@@ -103,9 +103,12 @@ struct stencilled {
   Stencil stencil;
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
-  GPUIMG_HOST_DEVICE rect reach(rect area) const { return with_halo(area, stencil.sides); }
+  GPUIMG_HOST_DEVICE rect reach(rect area) const {
+    const rect read = with_halo(area, stencil.sides);
+    return {area.x - anchor_of(stencil).x, area.y - anchor_of(stencil).y, read.width, read.height};
+  }
 
-  GPUIMG_DETAIL_OUTLINE pixel_t<Source> operator()(int x, int y) const {
+  GPUIMG_DETAIL_OUTLINE unwritable<pixel_t<Source>> operator()(int x, int y) const {
     if constexpr (Stencil::kind == stencil_kind::extreme) {
       pixel_run<pixel_t<Source>, 1> best{};
       bool is_first = true;
@@ -122,6 +125,7 @@ struct stencilled {
       return stencil_pixel(source, stencil, reach({x, y, 1, 1}))[0];
     }
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   /// The same image as two passes, if the stencil is wide and a rectangle.
   GPUIMG_HOST_DEVICE auto in_passes() const {

@@ -21,12 +21,13 @@ struct surveying {
 
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
 
-  GPUIMG_HOST_DEVICE typename Method::output operator()(int, int) const {
+  GPUIMG_HOST_DEVICE unwritable<typename Method::output> operator()(int, int) const {
     static_assert(sizeof(Source) == 0,
                   "gpuimg: steps such as equalize and adjust_contrast must first see their whole input, so they need a "
                   "workspace in the place of the stream, and no struct of your own may read them");
     return from_bytes<typename Method::output>(this);
   }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class Other>
   surveying<Other, Method, Held> with_inputs(const Other& other, const Held&) const {

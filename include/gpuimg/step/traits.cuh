@@ -57,9 +57,19 @@ enum class updating {
   counts,
 };
 
+/// What a step's channels hold, where its pixel type cannot say. See content.cuh.
+enum class content {
+  as_source,
+  colours,
+  coordinates,    ///< In another colour space, such as HSV. Their order is not that of the type's colours.
+  premultiplied,  ///< Colours that are multiplied by alpha.
+  unknown,        ///< What a user's function or matrix makes of the source's.
+};
+
 struct step_traits {
   reading reads = reading::anywhere;
   updating updates = updating::never;
+  content gives = content::as_source;
   bool sizes_differ = false;  ///< Among the images that it picks from.
   bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
   bool turns = false;         ///< A tile's footprint can be larger than the tile.
@@ -71,6 +81,7 @@ struct step_traits {
   bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
   bool knows_reach = false;     ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
   bool may_swap = false;        ///< It is its source, transposed if the member `swaps` says so.
+  bool keeps_sides = false;     ///< It would swap its sides if the next step let it. `free_to_turn()` does.
   bool sets_size = false;       ///< Its size is a parameter, and so is the same for every image of a batch.
   bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
   bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
