@@ -1,4 +1,7 @@
-"""Contrast, and torchvision's augmentations. An array in the place of a number or a flag has one for each image."""
+"""Contrast, and torchvision's augmentations. An array in the place of a number or a flag has one for each image.
+
+A step that takes `alpha` leaves the last of two or four channels alone if that is True. By default the call decides.
+"""
 
 from collections.abc import Sequence
 
@@ -6,19 +9,12 @@ from ._arguments import (
     DType,
     Pixel,
     Size,
-    as_array,
     checked,
-    each,
-    each_number,
     extent,
-    flag_or_each,
-    has_pixel_for_each,
+    holds_bool,
     images_of,
-    integer_or_each,
     is_image,
-    items_of,
     number,
-    number_or_each,
     packed,
     pixel,
     rect,
@@ -27,53 +23,72 @@ from ._arguments import (
 from ._chain import step
 from ._images import Images
 from ._libraries import Array, is_array
+from ._meaning import moving, scaled, with_alpha
 from ._source import Code, code
+from ._values import (
+    as_array,
+    checked_by,
+    each,
+    each_number,
+    flag_or_each,
+    has_pixel_for_each,
+    integer_or_each,
+    items_of,
+    number_or_each,
+)
+
+
+def _by_number(name: str, given: float | Array, argument: str = "factor") -> Code:
+    return code("views::{}({})", name, number_or_each(given, argument, f"{name}(value)"))
 
 
 @step
-def adjust_brightness(factor: float | Array) -> Code:
+def adjust_brightness(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour."""
-    return code("views::adjust_brightness({})", number_or_each(factor, "factor"))
+    return with_alpha(_by_number("adjust_brightness", factor), alpha)
 
 
 @step
-def adjust_contrast(factor: float | Array) -> Code:
+def adjust_contrast(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour's distance from the image's mean grey."""
-    return code("views::adjust_contrast({})", number_or_each(factor, "factor"))
+    return with_alpha(_by_number("adjust_contrast", factor), alpha)
 
 
 @step
 def adjust_saturation(factor: float | Array) -> Code:
     """Scales each colour's distance from the pixel's grey."""
-    return code("views::adjust_saturation({})", number_or_each(factor, "factor"))
+    return _by_number("adjust_saturation", factor)
 
 
 @step
-def adjust_sharpness(factor: float | Array) -> Code:
+def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour's distance from a 3×3 blur."""
-    return code("views::adjust_sharpness({})", number_or_each(factor, "factor"))
+    return with_alpha(_by_number("adjust_sharpness", factor), alpha)
 
 
 @step
 def adjust_hue(turn: float | Array) -> Code:
     """Turns the hue by a share of the wheel, from −0.5 to 0.5."""
-    return code("views::adjust_hue({})", number_or_each(turn, "turn"))
+    return _by_number("adjust_hue", turn, "turn")
 
 
 @step
-def colour_jitter(factors: Sequence[float] | Array, order: Sequence[int] | Array = (0, 1, 2, 3)) -> Code:
+def colour_jitter(
+    factors: Sequence[float] | Array, order: Sequence[int] | Array = (0, 1, 2, 3), *, alpha: bool | None = None
+) -> Code:
     """torchvision's `ColorJitter` for the draws of its `get_params`.
 
     Args:
         factors: (brightness, contrast, saturation, hue), or an array of (n, 4).
         order: The numbers of those four in the order to apply them, or an array of (n, 4).
+        alpha: Whether the last of two or four channels is alpha. By default the call decides.
     """
     if is_array(factors) or is_array(order):
         both = items_of(factors, "factors", "float32", 4), items_of(order, "order", "int32", 4)
-        return code("views::colour_jitter(each_jitter(in, {}, {}, @))", *both)
+        return with_alpha(code("views::colour_jitter(each_jitter(in, {}, {}, @))", *both), alpha)
     four = checked("4f", factors, "factors", "(brightness, contrast, saturation, hue), or an array of (n, 4)")
     numbers = checked("4B", order, "order", "four numbers from 0 to 3, or an array of (n, 4)")
-    return code("views::colour_jitter({})", packed("jitter", "4f4B", *four, *numbers))
+    return with_alpha(code("views::colour_jitter({})", packed("jitter", "4f4B", *four, *numbers)), alpha)
 
 
 @step
@@ -83,61 +98,62 @@ def greyscale(flags: bool | Array = True) -> Code:
 
 
 @step
-def invert(flags: bool | Array = True) -> Code:
+def invert(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Full scale less each colour."""
-    return code("views::invert({})", flag_or_each(flags))
+    return with_alpha(scaled(moving(code("views::invert({})", flag_or_each(flags)))), alpha)
 
 
 @step
-def solarize(level: float | Array) -> Code:
+def solarize(level: float | Array, *, alpha: bool | None = None) -> Code:
     """Inverts the colours from `level` up."""
-    return code("views::solarize({})", number_or_each(level, "level"))
+    return with_alpha(scaled(_by_number("solarize", level, "level")), alpha)
 
 
 @step
-def posterize(bits: int | Array) -> Code:
+def posterize(bits: int | Array, *, alpha: bool | None = None) -> Code:
     """Keeps the highest bits of each colour."""
-    return code("views::posterize({})", integer_or_each(bits, "bits"))
+    return with_alpha(code("views::posterize({})", integer_or_each(bits, "bits", "posterize(value)")), alpha)
 
 
 @step
-def autocontrast(flags: bool | Array = True) -> Code:
+def autocontrast(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Brings each colour's range to full scale, as Pillow does."""
-    return code("views::autocontrast({})", flag_or_each(flags))
+    return with_alpha(code("views::autocontrast({})", flag_or_each(flags)), alpha)
 
 
 @step
-def equalize(flags: bool | Array = True) -> Code:
+def equalize(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """`cv2.equalizeHist` for each colour."""
-    return code("views::equalize({})", flag_or_each(flags))
+    return with_alpha(code("views::equalize({})", flag_or_each(flags)), alpha)
 
 
 @step
-def pillow_equalize(flags: bool | Array = True) -> Code:
+def pillow_equalize(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Pillow's and torchvision's `equalize`."""
-    return code("views::pillow_equalize({})", flag_or_each(flags))
+    return with_alpha(code("views::pillow_equalize({})", flag_or_each(flags)), alpha)
 
 
 @step
-def clahe(clip_limit: float = 40, tiles: Size = (8, 8)) -> Code:
+def clahe(clip_limit: float = 40, tiles: Size = (8, 8), *, alpha: bool | None = None) -> Code:
     """`cv2.createCLAHE` for each colour."""
-    return code("views::clahe({}, {})", number(clip_limit, "clip_limit"), extent(tiles, "tiles"))
+    return with_alpha(code("views::clahe({}, {})", number(clip_limit, "clip_limit"), extent(tiles, "tiles")), alpha)
 
 
 @step
-def stretch(dtype: DType = None) -> Code:
+def stretch(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """Brings the least value of all colours to 0, and the largest to full scale."""
-    return Code(f"views::stretch<{result_type(dtype)}>()")
+    return with_alpha(Code(f"views::stretch<{result_type(dtype)}>()"), alpha)
 
 
 @step
-def gaussian_noise(sigma: float | Array, seed: int | Array) -> Code:
+def gaussian_noise(sigma: float | Array, seed: int | Array, *, alpha: bool | None = None) -> Code:
     """Adds noise whose deviation is `sigma` times full scale. It is the same on the host and on every GPU."""
     if is_array(seed):
         key = each_number(seed, "seed", "int64", "ui")
     else:
         key = packed("std::uint64_t", "Q", *checked("Q", seed, "seed", "a whole number from 0 to 2^64 − 1"))
-    return code("views::gaussian_noise({}, {})", number_or_each(sigma, "sigma"), key)
+    deviation = number_or_each(sigma, "sigma", "gaussian_noise(value, 0U)")
+    return with_alpha(scaled(code("views::gaussian_noise({}, {})", deviation, key)), alpha)
 
 
 @step
@@ -147,7 +163,11 @@ def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Image
     Arrays of (n, 4) and of (n, channels) give each image its own area and value. `other` may stand in the place of
     the value, unless it has only two axes.
     """
-    where = each(area, "area", "rect", "int32", 4) if is_array(area) else rect(area, "area")
+    if is_array(area):
+        areas = items_of(area, "area", "int32", 4)
+        where = each(areas, "area", "rect", checked_by("erase(value)"), getattr(area, "ndim", 2) == 1)
+    else:
+        where = rect(area, "area")
     if other is None and is_image(value) and getattr(value, "ndim", 3) > 2:
         other = value
     if other is not None:
@@ -156,4 +176,4 @@ def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Image
         what = code('each_pixel_value(in, {}, "value", @)', items_of(as_array(value, "value"), "value", "float64"))
     else:
         what = pixel(value, "value")
-    return code("views::erase({}, {})", where, what)
+    return moving(code("views::erase({}, {})", where, what), other is None or holds_bool(other))

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._call import Call
-from ._images import MOST_CHANNELS, NUMBERS, Frame, Images, exported, form_of, has_channels_first, number_of
-from ._libraries import Array, dtype_name, is_array, library_of
-from ._source import Code, code
+from ._images import LISTS, MOST_CHANNELS, NUMBERS, Frame, Images, arrays_in, form_of, has_channels_first
+from ._libraries import admit, dtype_name, is_array, library_of
+from ._source import Code, Late, code
 
 Size: TypeAlias = Sequence[int]
 """(width, height)"""
@@ -42,6 +42,7 @@ def packed(kind: str, layout: str, *fields: object) -> Code:
 
 def checked(layout: str, given: Any, name: str, meaning: str) -> tuple[Any, ...]:
     """`given` as the fields of `layout`: one by itself, or a sequence of several."""
+    admit(given, name)
     try:
         fields = (given,) if len(layout) == 1 else tuple(given)
         struct.pack(layout, *fields)
@@ -112,10 +113,12 @@ def neighbours_of(given: int) -> Code:
 
 def on_host(given: Any, name: str, meaning: str, *ranks: int) -> np.ndarray[Any, Any]:
     """Numbers that the host must be able to read."""
+    admit(given, name)
     if is_array(given) and not library_of(given, name).is_on_host(given):
         raise TypeError(f"{name} is on a GPU, or traced; it must be {meaning}, on the host")
     try:
-        array = np.asarray(given)
+        # NumPy cannot read a tensor that needs a gradient, even where none is taken, nor one that is negated lazily.
+        array = np.asarray(given.detach().resolve_neg() if hasattr(given, "resolve_neg") else given)
     except ValueError:
         array = np.empty((), object)
     if array.dtype.kind not in "biuf" or array.ndim not in ranks:
@@ -136,6 +139,14 @@ def filter_of(given: Filter, names: Sequence[str] = FILTERS) -> Code:
     if isinstance(given, tuple) and len(given) == 2 and given[0] == "cubic":
         return code("filter::cubic({})", number(given[1], "the parameter of cubic"))
     return Code(f"filter::{named(given, 'filter', names)}")
+
+
+def picks_pixels(filter: Filter) -> bool:
+    return isinstance(filter, str) and filter.endswith("nearest")
+
+
+def weighs_by_alpha(filter: Filter) -> bool:
+    return isinstance(filter, str) and filter.startswith("pillow") and not picks_pixels(filter)
 
 
 def border_of(given: Border) -> Code:
@@ -176,77 +187,22 @@ def is_image(given: object) -> bool:
     return isinstance(given, Frame) or (is_array(given) and getattr(given, "ndim", 0) >= 2)
 
 
-def images_of(given: Images, name: str, layout: str | None = None, is_written: bool = False) -> Code:
+def holds_bool(images: Images) -> bool:
+    first = images[0] if isinstance(images, LISTS) and images else images
+    return is_array(first) and dtype_name(getattr(first, "dtype", None)) == "bool"
+
+
+def images_of(
+    given: Images, name: str, layout: str | None = None, is_written: bool = False, may_be_bool: bool = False
+) -> Code:
     """Further images, in the layout of the call unless they have their own."""
+    images = list(given) if isinstance(given, LISTS) else given
+    if is_written and holds_bool(images) and not may_be_bool:
+        raise TypeError(f"{name} has dtype bool, which cannot hold this result")
 
     def bind(call: Call) -> tuple[str, object]:
         channels_first = call.channels_first if layout is None else has_channels_first(layout, "out_layout")
-        form = form_of(given, name, channels_first, is_written, call.strides_differ)
-        return form.text, exported(given, name, is_written)
+        form = form_of(images, name, channels_first, is_written, call.strides_differ)
+        return form.text, call.export(images, name, is_written)
 
-    return Code("`", (bind,))
-
-
-def as_array(given: Any, name: str) -> Array:
-    return given if is_array(given) else on_host(given, name, "an array, or lists of numbers", 0, 1, 2, 3)
-
-
-def items_of(given: Any, name: str, dtype: str, *shape: int) -> Code:
-    """The number of an argument that is an array, whose last axes are `shape`. It is read when the work runs."""
-    if given is None:
-        return Code("$", (None,))
-    array = as_array(given, name)
-    is_empty = tuple(array.shape) == (0,)
-    if shape and not is_empty and (tuple(array.shape[-len(shape) :]) != shape or array.ndim > len(shape) + 1):
-        raise ValueError(f"{name} has the shape {tuple(array.shape)}; it must be (n, {', '.join(map(str, shape))})")
-    number_of(array.dtype, f"the dtype of {name}")
-    library = library_of(array, name)
-    return Code("`", (lambda _: ("$", library.export(library.contiguous(array, dtype))),))
-
-
-def each(given: Array, name: str, kind: str, dtype: str, *shape: int) -> Code:
-    """One `kind` for each image."""
-    return code(f'each<{kind}>(in, {{}}, "{name}", @)', items_of(given, name, dtype, *shape))
-
-
-def each_number(given: Array, name: str, otherwise: str, kinds: str = "uif") -> Code:
-    """They keep their dtype if it is of those `kinds` and plain C++ has it, which spares the GPU a conversion."""
-    own = dtype_name(given.dtype)
-    if own == "bool":
-        return each(given, name, "std::uint8_t", own)
-    dtype = own if own in NUMBERS and own[0] in kinds and own != "float16" else otherwise
-    return each(given, name, NUMBERS[dtype], dtype)
-
-
-def _is_several(given: object) -> bool:
-    return is_array(given) or isinstance(given, list | tuple)
-
-
-def number_or_each(given: float | Array, name: str) -> Code:
-    return each_number(as_array(given, name), name, "float32") if _is_several(given) else number(given, name)
-
-
-def integer_or_each(given: int | Array, name: str) -> Code:
-    return each_number(as_array(given, name), name, "int32", "ui") if _is_several(given) else integer(given, name)
-
-
-def each_flag(given: Array, name: str) -> Code:
-    return each_number(given if is_array(given) else as_array(given, name).astype(bool), name, "bool", "ui")
-
-
-def flag_or_each(given: bool | Array, name: str = "flags") -> Code:
-    return packed("bool", "?", given) if isinstance(given, int | np.bool_) else each_flag(given, name)
-
-
-def has_pixel_for_each(given: Pixel | Array, name: str) -> bool:
-    """One row of numbers on the host is a single pixel. On a GPU it is that of a single image."""
-    return is_array(given) and (getattr(given, "ndim", 0) > 1 or not library_of(given, name).is_on_host(given))
-
-
-def slots_of(kind: str, items: Code, count: Array | None, frames: Array | None, name: str) -> Code:
-    more = items_of(count, "count", "int32"), items_of(frames, "frames", "int32")
-    return code(f'slots_at<{kind}>(in, {{}}, {{}}, {{}}, "{name}")', items, *more)
-
-
-def boxes_of(boxes: Array, count: Array | None, frames: Array | None) -> Code:
-    return slots_of("box", items_of(as_array(boxes, "boxes"), "boxes", "float32", 4), count, frames, "boxes")
+    return Code("`", (Late(bind, arrays_in(images)),))

@@ -2,16 +2,24 @@
 
 import functools
 
-import tvm_ffi
-
 from . import _xla
 from ._compiled import Outcome, Program
-from ._images import Images, exported, first_array, form_of, has_channels_first
-from ._libraries import JAX, Array, library_of
-from ._source import Code
+from ._ffi import tvm_ffi
+from ._images import LISTS, Frame, Images, first_array, form_of, has_channels_first
+from ._libraries import HOST, JAX, Array, NumPy, find_library, library_of
+from ._source import Code, Late
 
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat"}  # By DLPack's codes.
-_DTYPES = {(code, bits): f"{kind}{bits}" for code, kind in _KINDS.items() for bits in (8, 16, 32, 64)}
+_DTYPES = {(code, bits): f"{kind}{bits}" for code, kind in _KINDS.items() for bits in (8, 16, 32, 64)} | {
+    (6, 8): "bool"
+}
+
+
+def alpha_use(alpha: bool | None) -> str | None:
+    """As C++ names it, if it is given."""
+    if alpha not in (None, True, False):
+        raise TypeError(f"alpha is {alpha!r}; it must be True or False")
+    return None if alpha is None else "yes" if alpha else "no"
 
 
 @tvm_ffi.register_error("gpuimg.StrideError")
@@ -22,21 +30,63 @@ class StrideError(ValueError):
 class Call:
     """It runs in the library, on the device and on the current stream of its `images`."""
 
-    def __init__(self, title: str, images: Images, layout: str = "hwc", name: str = "images", draws: bool = False):
+    def __init__(
+        self,
+        title: str,
+        images: Images,
+        layout: str = "hwc",
+        name: str = "images",
+        draws: bool = False,
+        alpha: bool | None = None,
+    ):
         self._title, self._images, self._name, self._draws = title, images, name, draws
         self._like = first_array(images, name)
         self.library = library_of(self._like, name)
+        self.library.admit_call()
+        self.library.admit(self._like, name)
         self.device = self.library.device(self._like)
         self.channels_first = has_channels_first(layout, "layout")
+        self._alpha = alpha_use(alpha) or ("unsaid" if self.channels_first else "if_fourth")
+        self.is_list = isinstance(images, LISTS)
         self.strides_differ = False
         self.form = form_of(images, name, self.channels_first, draws, False)
         self.results: list[Array] = []
         self._scratch: list[Array] = []
+        self._written: list[tuple[NumPy, Array]] = []
         self._failure: Exception | None = None
 
-    def beside(self, title: str) -> "Call":
-        """Another on the same device, whose source is the same whatever the images are."""
-        return Call(title, self.library.allocate((1, 1), "uint8", self._like)[0])
+    def export(self, given: Images, name: str, is_written: bool = False) -> object:
+        """An array, a frame or a list of those, as TVM FFI takes it."""
+        library = find_library(given)
+        if library is None:
+            return self._export_several(given, name, is_written)
+        if library.module is not self.library.module and not library.is_on_host(given):
+            self._refuse_foreign(library, given, name)
+        exported = library.export(given, name)
+        if is_written:
+            if not library.can_write(given):
+                raise ValueError(f"{name} is read-only")
+            self._written.append((library, given))
+        return exported
+
+    def _export_several(self, given: Images, name: str, is_written: bool) -> object:
+        if isinstance(given, Frame):
+            return [given._settings, *[self.export(array, name, is_written) for array in given._arrays]]
+        if not isinstance(given, LISTS):
+            return library_of(given, name)
+        if not isinstance(given[0], Frame) and not all(map(find_library, given)):
+            index = next(index for index, item in enumerate(given) if not find_library(item))
+            library_of(given[index], f"{name}[{index}]")
+        return [self.export(item, name, is_written) for item in given]
+
+    def _refuse_foreign(self, library: NumPy, given: Array, name: str) -> None:
+        """Each library has its own streams and its own pool, and neither knows of the other's work."""
+        if self.device != HOST or library.device(given) == HOST:  # Otherwise the C++ says that the devices differ.
+            own = self.library.module.__name__
+            raise TypeError(
+                f"{name} is an array of {library.module.__name__} that is not on the host, but the {self._name} are "
+                f"of {own}; hand it over first, as with {'jax.numpy' if own == 'jax' else own}.from_dlpack"
+            )
 
     def run(self, statements: Code) -> int | None:
         """Compiles them if they are new. `@` starts as the images."""
@@ -50,30 +100,34 @@ class Call:
         return self.run(statements)
 
     def _run(self, statements: Code) -> int | None:
-        texts, values = [self.form.text], [exported(self._images, self._name, self._draws)]
+        texts, values = [self.form.text], [self.export(self._images, self._name, self._draws)]
         for value in statements.values:
-            if callable(value):
-                text, value = value(self)  # type: ignore[assignment]
+            if isinstance(value, Late):
+                text, value = value.bind(self)  # type: ignore[assignment]
                 texts.append(text)
             values.append(value)
-        program = Program(self._title, statements.text, tuple(texts))
+        program = Program(self._title, statements.text, tuple(texts), self._alpha)
         if isinstance(self.library, JAX):
             outcome = _xla.run(self.library, program, self.device, values, functools.partial(self._rehearse, program))
             self.results = outcome.results
             return outcome.returned
         try:
-            return self._launch(program, values, False)
+            returned = self._launch(program, values, False, True)
         finally:
             # The libraries' allocators reuse memory in stream order, so the work need not have ended.
-            self._scratch.clear()
+            self._scratch = []
+        for library, array in self._written:
+            library.mark_written(array)
+        return returned
 
-    def _rehearse(self, program: Program, values: list[object]) -> Outcome:
-        return Outcome(self._launch(program, values, True), self.results, self._scratch)
+    def _rehearse(self, program: Program, values: list[object], are_real: bool) -> Outcome:
+        return Outcome(self._launch(program, values, True, are_real), self.results, self._scratch)
 
-    def _launch(self, program: Program, values: list[object], waits: bool) -> int | None:
+    def _launch(self, program: Program, values: list[object], waits: bool, checks: bool) -> int | None:
         function, stream = program.function(self.library, self.device), self.library.stream(self.device)
+        flag = self.library.graph_flag(self.device, (values, self.results, self._scratch))
         try:
-            returned: int | None = function(waits, self._allocate, self.device, stream, *values)
+            returned: int | None = function(waits, checks, flag, self._allocate, self.device, stream, *values)
         except Exception:
             if self._failure is None:
                 raise

@@ -1,15 +1,19 @@
 """Chains of steps."""
 
+import copy
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, ParamSpec
 
+import numpy as np
+
 from . import _tracing
+from ._arguments import is_image
 from ._images import Images
 from ._libraries import Array
-from ._source import Code
+from ._source import Code, Late
 from ._writing import write
 
 P = ParamSpec("P")
@@ -48,7 +52,13 @@ class Chain:
         return Chain(steps, self._origins + other._origins)
 
     def __call__(
-        self, images: Images, *, layout: str = "hwc", out_layout: str | None = None, out: Images | None = None
+        self,
+        images: Images,
+        *,
+        layout: str = "hwc",
+        out_layout: str | None = None,
+        out: Images | None = None,
+        alpha: bool | None = None,
     ) -> Array:
         """Runs the steps on an image, a batch, a frame or a list, on its own device and current stream.
 
@@ -57,13 +67,15 @@ class Chain:
             layout: "chw" if the images, and those that steps hold, are CHW or NCHW.
             out_layout: That of the result, if it is to differ.
             out: Where to write the result. It may be the source, or a video frame.
+            alpha: Whether the last of two or four channels is alpha, for the steps that care and do not say. By
+                default four channels are RGBA if they come last, and such a step refuses four planes.
 
         Returns:
             `out`, or else an array of the images' library. A list gives one batch if a step sets the size, and
             otherwise a list.
         """
         run = _tracing.trace_write if _tracing.is_tracing() else write
-        return run(self._title, self._steps, images, layout, out_layout, out)
+        return run(self._title, self._steps, images, layout, out_layout, out, alpha)
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self._origins)) or "Chain()"
@@ -74,8 +86,36 @@ class Chain:
         return Chain, (), [tuple(origin) for origin in self._origins]
 
     def __setstate__(self, origins: list[tuple[Any, ...]]) -> None:
-        steps = (getattr(sys.modules["gpuimg"], name)(*arguments, **options) for name, arguments, options in origins)
-        vars(self).update(vars(functools.reduce(Chain.__or__, steps, Chain())))
+        vars(self).update(vars(functools.reduce(Chain.__or__, (_remade(*origin) for origin in origins), Chain())))
+
+
+_ONE_FOR_EACH_IMAGE = {
+    **dict.fromkeys(("adjust_brightness", "adjust_contrast", "adjust_saturation", "adjust_sharpness"), (0, "factor")),
+    **dict.fromkeys(("solarize", "threshold"), (0, "level")),
+    "adjust_hue": (0, "turn"),
+    "posterize": (0, "bits"),
+    "gaussian_noise": (0, "sigma"),
+    "gaussian_blur": (1, "sigma"),
+    "blend": (1, "t"),
+}
+"""Where a pickle may hold a list in the place of an array."""
+
+
+def _remade(name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Chain:
+    def migrated(place: int | str, given: Any) -> Any:
+        is_numbers = isinstance(given, list | tuple) and not is_image(given)
+        return np.ravel(given) if is_numbers and place in _ONE_FOR_EACH_IMAGE.get(name, ()) else given
+
+    make: Callable[..., Chain] = getattr(sys.modules["gpuimg"], name)
+    return make(
+        *[migrated(*argument) for argument in enumerate(arguments)],
+        **{option: migrated(option, given) for option, given in options.items()},
+    )
+
+
+def _lasting(given: object) -> object:
+    """An iterator can be read only once."""
+    return tuple(given) if isinstance(given, Iterator) else given
 
 
 def step(view: Callable[P, Code]) -> Callable[P, Chain]:
@@ -84,10 +124,13 @@ def step(view: Callable[P, Code]) -> Callable[P, Chain]:
     @_tracing.untraced
     @functools.wraps(view)
     def make(*arguments: P.args, **options: P.kwargs) -> Chain:
-        text, values = view(*arguments, **options)
+        given: Any = tuple(map(_lasting, arguments)), {name: _lasting(value) for name, value in options.items()}
+        text, values = view(*given[0], **given[1])
         before, line_end, last = text.rpartition("\n")
         statement = f"{before}{line_end}const auto @@ = then(@, {last});\n"
-        return Chain(Code(statement, values), (_Origin(view.__name__, arguments, options),))
+        # A pickle must hold what the step does: the arguments as they are now, but the very arrays that a call reads.
+        held = {id(array): array for value in values if isinstance(value, Late) for array in value.arrays}
+        return Chain(Code(statement, values), (_Origin(view.__name__, *copy.deepcopy(given, held)),))
 
     vars(make)["__signature__"] = inspect.signature(view).replace(return_annotation=Chain)
     return make

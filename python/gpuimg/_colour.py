@@ -1,22 +1,19 @@
 """The steps that change each pixel where it is."""
 
+import math
 from collections.abc import Sequence
 
 from ._arguments import (
     DType,
     Pixel,
-    as_array,
     channel_count,
     channel_numbers,
     checked,
     choice,
-    each,
-    has_pixel_for_each,
+    holds_bool,
     images_of,
     integer,
-    items_of,
     number,
-    number_or_each,
     on_host,
     packed,
     pixel_type,
@@ -26,33 +23,51 @@ from ._arguments import (
 from ._chain import step
 from ._images import MOST_CHANNELS, Images, number_of
 from ._libraries import Array, dtype_name, is_array
+from ._meaning import counting, moving, scaled, with_alpha
 from ._source import Code, code
+from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, number_or_each
 
 
 @step
 def convert(dtype: DType = None, channels: int | None = None) -> Code:
     """The same picture at another depth, so that 255 becomes 1.0, or as grey (1), colours (3) or with alpha (2, 4)."""
-    return Code(f"views::convert<{pixel_type(dtype, channels)}>()")
+    return Code(f"convert_to<{pixel_type(dtype, channels)}>()")
 
 
 @step
 def cast(dtype: DType, scale: float = 1, offset: float = 0) -> Code:
     """Each value · scale + offset in another dtype. Integers are rounded half to even, and clamped."""
-    return code("views::cast<{}>({}, {})", pixel_type(dtype), number(scale, "scale"), number(offset, "offset"))
+    return counting(
+        code("views::cast<{}>({}, {})", pixel_type(dtype), number(scale, "scale"), number(offset, "offset"))
+    )
 
 
-def _for_each_image(given: Array, name: str) -> Code:
+def _for_each_image(given: Array, name: str, view: str) -> Code:
+    """Rows of (n, channels) are for the images. With more axes, the channels are the one that is longer than 1."""
     array = as_array(given, name)
-    channels = channel_count(array.shape[-1] if array.ndim else 1, f"the last axis of {name}")
+    is_shared = array.ndim in (0, 1, 3) or (array.ndim == 4 and array.shape[0] == 1)
+    pixel = tuple(array.shape[1:] if array.ndim in (2, 4) else array.shape)
+    if array.ndim > 4 or (len(pixel) == 3 and (pixel[1] != 1 or 1 not in pixel[::2])):
+        raise ValueError(f"{name} has the shape {tuple(array.shape)}; it must be (channels,) or (n, channels)")
+    channels = channel_count(math.prod(pixel), f"the number of channels of {name}")
     dtype = "float32" if dtype_name(array.dtype) == "float32" else "float64"
-    return each(array, name, f"pixel_for<{number_of(dtype, name)}, {channels}>", dtype)
+    kind = f"pixel_for<{number_of(dtype, name)}, {channels}>"
+    return each(items_of(array, name, dtype), name, kind, checked_by(view), is_shared)
 
 
 @step
 def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
-    """(value − mean) / deviation, on floats. Arrays of (n, channels) or (n, 1) give each image its own."""
+    """(value − mean) / deviation, on floats.
+
+    Arrays of (n, channels) or (n, 1) give each image its own, and a deviation of 0 among those counts as 1. An array of
+    (channels, 1, 1) is for the channels.
+    """
     if has_pixel_for_each(mean, "mean") or has_pixel_for_each(deviation, "deviation"):
-        return code("views::normalize({}, {})", _for_each_image(mean, "mean"), _for_each_image(deviation, "deviation"))
+        means = _for_each_image(mean, "mean", "normalize(value, 1.0)")
+        own = "unless_zero(value)" if getattr(deviation, "ndim", 0) == 2 else "value"
+        return code(
+            "views::normalize({}, {})", means, _for_each_image(deviation, "deviation", f"normalize(0.0, {own})")
+        )
     return code("views::normalize({}, {})", channel_numbers(mean, "mean"), channel_numbers(deviation, "deviation"))
 
 
@@ -64,9 +79,10 @@ def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
 
 
 @step
-def brightness_contrast(brightness: float, contrast: float) -> Code:
+def brightness_contrast(brightness: float, contrast: float, *, alpha: bool | None = None) -> Code:
     """Stretches colours about mid grey, and then adds a share of full scale. (0, 1) changes nothing."""
-    return code("views::brightness_contrast({}, {})", number(brightness, "brightness"), number(contrast, "contrast"))
+    view = code("views::brightness_contrast({}, {})", number(brightness, "brightness"), number(contrast, "contrast"))
+    return with_alpha(scaled(view), alpha)
 
 
 @step
@@ -94,21 +110,21 @@ def ycbcr_to_rgb() -> Code:
 
 
 @step
-def srgb_to_linear(dtype: DType = None) -> Code:
+def srgb_to_linear(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """sRGB colours as linear light, for which eight bits are too few."""
-    return Code(f"views::srgb_to_linear<{result_type(dtype)}>()")
+    return with_alpha(scaled(Code(f"views::srgb_to_linear<{result_type(dtype)}>()")), alpha)
 
 
 @step
-def linear_to_srgb(dtype: DType = None) -> Code:
+def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """Linear light as sRGB colours."""
-    return Code(f"views::linear_to_srgb<{result_type(dtype)}>()")
+    return with_alpha(scaled(Code(f"views::linear_to_srgb<{result_type(dtype)}>()")), alpha)
 
 
 @step
-def gamma(exponent: float) -> Code:
+def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
     """Colours to a power from 1/64 to 64, counting full scale as 1."""
-    return code("views::gamma({})", number(exponent, "exponent"))
+    return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent"))), alpha)
 
 
 @step
@@ -119,7 +135,7 @@ def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
     if not 1 <= rows.shape[1] <= MOST_CHANNELS + 1:
         raise ValueError(f"matrix has {rows.shape[1]} columns; it must have one for each channel, or one more")
     values = packed(f"number_rows<{height}, {rows.shape[1]}>", f"{rows.size}d", *rows.flat)
-    return code("views::colour_matrix<{}>({}.rows)", pixel_type(dtype, height), values)
+    return counting(code("views::colour_matrix<{}>({}.rows)", pixel_type(dtype, height), values))
 
 
 @step
@@ -136,32 +152,34 @@ def lookup(table: Array) -> Code:
         raise TypeError("table must be an array of the shape (n,) or (n, channels)")
     channels = channel_count(table.shape[1], "the last axis of table") if table.ndim == 2 else 1
     entry = f"pixel_for<{number_of(table.dtype, 'the dtype of table')}, {channels}>"
-    return code('views::lookup(table<{}>(in, {}, "table"))', entry, items_of(table, "table", dtype_name(table.dtype)))
+    view = code('views::lookup(table<{}>(in, {}, "table"))', entry, items_of(table, "table", dtype_name(table.dtype)))
+    return counting(code("{} | each_pixel(truth_pixel<255>{{}})", view) if holds_bool(table) else view)
 
 
 @step
 def threshold(level: float | Array, rule: str = "binary", *, dtype: DType = None) -> Code:
     """`cv2.threshold`, by "binary", "binary_inverted", "truncate", "to_zero" or "to_zero_inverted"."""
     rules = ("binary", "binary_inverted", "truncate", "to_zero", "to_zero_inverted")
-    given = number_or_each(level, "level"), choice("threshold_rule", rule, "rule", rules)
-    return code("views::threshold<{}>({}, {})", result_type(dtype), *given)
+    given = number_or_each(level, "level", "threshold(value)"), choice("threshold_rule", rule, "rule", rules)
+    return counting(code("views::threshold<{}>({}, {})", result_type(dtype), *given))
 
 
 @step
 def in_range(low: Pixel, high: Pixel) -> Code:
     """255 where every channel is from `low` to `high`, both included, and else 0."""
-    return code("views::in_range({}, {})", channel_numbers(low, "low"), channel_numbers(high, "high"))
+    return counting(code("views::in_range({}, {})", channel_numbers(low, "low"), channel_numbers(high, "high")))
 
 
 @step
 def pick_channels(*indices: int) -> Code:
     """Any channels in any order: (2, 1, 0) turns BGR into RGB. The indices are compiled in."""
     channel_count(len(indices), "the number of indices")
-    return Code(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()")
+    return moving(Code(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()"))
 
 
 @step
 def merge(other: Images, *others: Images) -> Code:
     """The image's channels and then those of the others: colours and a mask, say."""
     template = "merged_with(" + ", ".join(["{}"] * (1 + len(others))) + ")"
-    return code(template, *[images_of(images, "other") for images in (other, *others)])
+    view = code(template, *[images_of(images, "other") for images in (other, *others)])
+    return moving(view, all(map(holds_bool, (other, *others))))

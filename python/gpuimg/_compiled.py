@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import tvm_ffi
-
 from . import _cache, _source
+from ._ffi import tvm_ffi
 from ._libraries import HOST, Array, NumPy
 
 _loaded: dict[tuple["Program", int], tvm_ffi.Function] = {}
@@ -15,13 +14,17 @@ class Program(NamedTuple):
     statements: str
     late_texts: tuple[str, ...]
     """That of the images comes first."""
+    alpha: str
+    """The C++ `alpha_use` of the steps that do not say."""
 
     def function(self, library: NumPy, device: int) -> tvm_ffi.Function:
         """Compiles it if it is new."""
         function = _loaded.get((self, device))
         if function is None:
             target = "host" if device == HOST else library.architecture(device)
-            source = _source.program("[[maybe_unused]] const auto @@ = `;\n" + self.statements, self.late_texts)
+            alpha = f"constexpr auto usual_alpha = alpha_use::{self.alpha};\n" * ("usual_alpha" in self.statements)
+            statements = f"{alpha}[[maybe_unused]] const auto @@ = `;\n{self.statements}"
+            source = _source.program(statements, self.late_texts)
             function = _loaded[self, device] = _cache.load(source, target, self.title)
         return function
 

@@ -1,59 +1,111 @@
-"""Finding the compilers, running them through TVM FFI, and saying in one line why they failed."""
+"""Finding the compilers, running them, and saying in one line why they failed."""
 
-import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ._ffi import tvm_ffi
+
 HEADERS = (Path(__file__).parent / "include", Path(__file__).parent / "bridge")
 
-# TVM FFI takes its toolkit and its GPU from the environment, so it runs in a process of its own. Its import would
-# otherwise spend seconds on PyTorch's.
-_BUILDER = """
-import json, sys
-sys.modules["torch"] = None
-from tvm_ffi.cpp import build
-for options in json.loads(sys.argv[1]):
-    build("chain", build_directory=".", backend="cuda", **options)
-"""
+
+class Toolkit(NamedTuple):
+    nvcc: Path
+    files: Path
+    """The folder that holds include and lib."""
+    major: int
 
 
 class Tools(NamedTuple):
-    toolkit: Path
-    ninja: Path
+    compiler: list[str]
+    """The words of CXX."""
+    toolkit: Toolkit
 
 
-def find_tools(target: str) -> Tools:
-    """Raises an error that names what is missing."""
-    compiler = os.environ.get("CXX", "c++")
-    if not shutil.which(compiler.split()[-1]):
-        raise RuntimeError(
-            f"gpuimg compiles a chain when it is first used, and the C++ compiler {compiler!r} is missing. Install "
-            "g++ 11 or later, as with 'apt install g++', or set GPUIMG_CACHE_DIR to a cache that was filled elsewhere"
-        )
+def _toolkits() -> Iterator[Toolkit]:
     nvcc = shutil.which("nvcc")
-    places = [
-        *([Path(os.environ["CUDA_HOME"])] if os.environ.get("CUDA_HOME") else []),
+    roots = [
+        *([Path(os.environ["CUDA_HOME"]).expanduser()] if os.environ.get("CUDA_HOME") else []),
         *([Path(nvcc).resolve().parents[1]] if nvcc else []),
         *(Path(folder, "nvidia", "cu13") for folder in sys.path),
+        Path(sys.prefix),
         Path("/usr/local/cuda"),
     ]
-    needed = ["include/cuda_runtime_api.h", "include/crt/host_defines.h", *(["bin/nvcc"] if target != "host" else [])]
-    toolkit = next((place for place in places if all((place / file).exists() for file in needed)), None)
-    if toolkit is None:
-        missing = "CUDA's headers are" if target == "host" else "CUDA's compiler nvcc is"
-        raise RuntimeError(
-            f"gpuimg compiles a chain when it is first used, and {missing} missing. Run "
-            "'pip install \"cuda-toolkit[nvcc,cudart,cccl]==13.*\"', or set CUDA_HOME to a toolkit's folder"
-        )
-    import ninja
+    for root in map(Path.absolute, roots):
+        for files in (root, *root.glob("targets/*-linux")):  # The second is conda's.
+            header = files / "include" / "cuda_runtime_api.h"
+            if header.exists() and (files / "include" / "crt" / "host_defines.h").exists():
+                version = re.search(r"#define\s+CUDART_VERSION\s+(\d+)", header.read_text(errors="replace"))
+                yield Toolkit(root / "bin" / "nvcc", files, int(version[1]) // 1000 if version else 0)
 
-    return Tools(toolkit.absolute(), Path(ninja.BIN_DIR))
+
+def find_tools(target: str, newest: int | None) -> Tools:
+    """`newest` is the last version of CUDA that the driver runs. It raises an error that names what is missing."""
+    compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    if not shutil.which(compiler[0]):
+        raise RuntimeError(
+            f"gpuimg compiles a chain when it is first used, and the C++ compiler {compiler[0]!r} is missing. Install "
+            "g++ 11 or later, as with 'apt install g++', or name one in CXX, or set GPUIMG_CACHE_DIR to a cache that "
+            "was filled elsewhere"
+        )
+    found = None
+    for toolkit in _toolkits():
+        if target == "host" or toolkit.nvcc.exists():
+            if newest is None or toolkit.major <= newest:
+                return Tools(compiler, toolkit)
+            found = toolkit
+    if found is not None:
+        raise RuntimeError(
+            f"the driver runs up to CUDA {newest}, but {found.nvcc} is of CUDA {found.major}. Set CUDA_HOME to the "
+            f"folder of a toolkit of CUDA {newest}, or update the driver"
+        )
+    missing = "CUDA's headers are" if target == "host" else "CUDA's compiler nvcc is"
+    raise RuntimeError(
+        f"gpuimg compiles a chain when it is first used, and {missing} missing. Run "
+        "'pip install \"cuda-toolkit[nvcc,cudart,cccl]==13.*\"', or set CUDA_HOME to a toolkit's folder"
+    )
+
+
+def _for_nvcc(compiler: list[str]) -> list[str]:
+    """nvcc takes the program by itself, without a launcher such as ccache before it, and its options apart."""
+    programs = next((at for at, word in enumerate(compiler) if word.startswith("-")), len(compiler))
+    options = [f"-Xcompiler={shlex.quote(option)}".replace(",", "\\,") for option in compiler[programs:]]
+    return ["-ccbin", compiler[programs - 1], *options]
+
+
+def _commands(target: str, tools: Tools) -> list[list[str]]:
+    files = tools.toolkit.files
+    ffi = tvm_ffi.libinfo
+    folders = (*HEADERS, ffi.find_include_path(), ffi.find_dlpack_include_path(), files / "include")
+    compiling = ["-std=c++20", *(f"-I{Path(folder).absolute()}" for folder in (*folders, files / "include" / "cccl"))]
+    linking = ["-shared", "-s", "-Wl,--no-undefined", ffi.find_libtvm_ffi(), "-o", "chain.so"]
+    if target == "host":
+        return [
+            [
+                *tools.compiler,
+                *compiling,
+                "-O3",
+                "-fPIC",
+                "-fvisibility=hidden",
+                "-Wfatal-errors",
+                "chain.cpp",
+                *linking,
+            ]
+        ]
+    device = f"-gencode=arch=compute_{target[3:]},code={target}"
+    nvcc = [str(tools.toolkit.nvcc), *_for_nvcc(tools.compiler), *compiling, device]
+    # With the static runtime, a library loads wherever there is a driver.
+    runtime = [f"-L{files / 'lib64'}", f"-L{files / 'lib'}", "-lcudart_static", "-ldl", "-lpthread", "-lrt"]
+    return [
+        [*nvcc, "-O2", "-Xcompiler=-fPIC,-fvisibility=hidden", "-c", "chain.cu", "-o", "chain.o"],
+        [*tools.compiler, "chain.o", *linking, *runtime, "-Wl,--exclude-libs,ALL"],
+    ]
 
 
 def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, title: str) -> Path:
@@ -64,36 +116,17 @@ def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, titl
         for number, header in (("__half", "fp16"), ("__nv_bfloat16", "bf16"))
         if number in source
     )
-    file = scratch / ("chain.cpp" if target == "host" else "chain.cu")
-    file.write_text(shorts + source)
-    folders = (*HEADERS, tools.toolkit / "include", tools.toolkit / "include" / "cccl")
-    includes = [shlex.quote(f"-I{folder.absolute()}") for folder in folders]
-    linking = ["-s", "-Wl,--no-undefined"]
-    environment = {
-        **os.environ,
-        "CUDA_HOME": str(tools.toolkit),
-        "PATH": os.pathsep.join([str(tools.ninja), os.environ.get("PATH", os.defpath)]),
-        "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path),
-    }
-    if target == "host":
-        flags = ["-O3", "-fvisibility=hidden", "-Wfatal-errors", *includes]
-        steps = [{"sources": [file.name], "extra_cflags": flags, "extra_ldflags": linking}]
-    else:
-        # TVM FFI links CUDA's shared runtime to what it has compiled for a GPU, and NVIDIA's wheels lack the name that
-        # it asks for. So the object is linked by itself, to the static runtime, and then loads with only a driver.
-        environment["TVM_FFI_CUDA_ARCH_LIST"] = f"{target[3:-1]}.{target[-1]}"
-        runtime = [shlex.quote(f"-L{tools.toolkit / folder}") for folder in ("lib64", "lib")]
-        runtime += ["-lcudart_static", "-ldl", "-lpthread", "-lrt", "-Wl,--exclude-libs,ALL"]
-        flags = ["-Xcompiler=-fvisibility=hidden", *includes[:2]]
-        steps = [
-            {"sources": [file.name], "extra_cuda_cflags": flags, "output": "chain.o"},  # type: ignore[dict-item]
-            {"sources": ["chain.o"], "extra_ldflags": linking + runtime},
-        ]
-    command = [sys.executable, "-c", _BUILDER, json.dumps(steps)]
-    done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True, errors="replace")
-    if done.returncode != 0:
-        log.write_text(source + done.stderr)
-        raise _refusal(done.stderr, source, log, title)
+    (scratch / ("chain.cpp" if target == "host" else "chain.cu")).write_text(shorts + source, "utf-8")
+    # nvcc does not quote its temporary files' names, so they must hold no space.
+    environment = os.environ | {"TMPDIR": "."}
+    for command in _commands(target, tools):
+        # A pipe would stay open in any child that another thread forks meanwhile.
+        with (scratch / "output").open("wb") as output:
+            done = subprocess.run(command, cwd=scratch, env=environment, stdout=output, stderr=output)
+        if done.returncode != 0:
+            said = (scratch / "output").read_text(errors="replace")
+            log.write_text(f"{source}{shlex.join(command)}\n{said}", "utf-8")
+            raise _refusal(said, source, log, title)
     return scratch / "chain.so"
 
 
@@ -105,4 +138,7 @@ def _refusal(output: str, source: str, log: Path, title: str) -> Exception:
         return TypeError(f"{title} cannot take these arrays: {refused[1]}")
     if "struct formula" in source and re.search(r"chain\.(cpp|cu)", place):
         return ValueError(f"transform's expression does not compile: {message[:300]}")
-    return RuntimeError(f"compiling {title} failed: {message[:300]}. The compiler's output is in {log}")
+    chosen = "".join(f", with {name}={os.environ[name]!r}," for name in ("CXX", "CUDA_HOME") if os.environ.get(name))
+    return RuntimeError(
+        f"compiling {title}{chosen.replace(',,', ',')} failed: {message[:300]}. The compiler's output is in {log}"
+    )

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from ._arguments import images_of, is_image, named, number, number_or_each, point
+from ._arguments import images_of, is_image, named, number, point
 from ._chain import step
 from ._images import Images
 from ._libraries import Array
+from ._meaning import scaled
 from ._source import Code, code
+from ._values import number_or_each
 
 
 @step
@@ -18,9 +20,12 @@ def blend(other: Images, t: float | str | Array) -> Code:
     """
     if isinstance(t, str):
         how = Code(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
+    elif is_image(t):
+        how = code("with_full_scale({})", images_of(t, "mask"))
     else:
-        how = images_of(t, "mask") if is_image(t) else number_or_each(t, "t")
-    return code("views::blend({}, {})", images_of(other, "other"), how)
+        how = number_or_each(t, "t", "blend(@, double(value))")
+    view = code("views::blend({}, {})", images_of(other, "other"), how)
+    return scaled(view) if isinstance(t, str) and t in ("multiply", "screen") else view
 
 
 @step
@@ -29,16 +34,17 @@ def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight"
     meaning = Code(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
     if opacity is not None:
         meaning = code("{}({})", meaning, number(opacity, "opacity"))
-    return code("views::over({}, {}, {})", images_of(sprite, "sprite"), point(corner, "corner"), meaning)
+    given = images_of(sprite, "sprite"), point(corner, "corner"), meaning
+    return scaled(code("views::over(with_full_scale({}), {}, {})", *given))
 
 
 @step
 def premultiply() -> Code:
     """Colours multiplied by alpha."""
-    return Code("views::premultiply()")
+    return scaled(Code("views::premultiply()"))
 
 
 @step
 def unpremultiply() -> Code:
     """Colours divided by alpha. Where that is 0 they stay."""
-    return Code("views::unpremultiply()")
+    return scaled(Code("views::unpremultiply()"))

@@ -7,25 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import (
-    as_array,
-    boxes_of,
-    checked,
-    choice,
-    images_of,
-    integer,
-    items_of,
-    number,
-    on_host,
-    packed,
-    real,
-)
+from ._arguments import checked, choice, images_of, integer, number, on_host, packed, real
 from ._call import Call
-from ._fonts import FontFile, font_for, labels_of
-from ._images import Images, number_of
-from ._libraries import Array, library_of
+from ._fonts import FontFile, labels_of
+from ._images import Images, first_array, number_of
+from ._libraries import Array, dtype_name, library_of
 from ._source import Code, code
 from ._tracing import untraced
+from ._values import as_array, boxes_of, items_of, palette_of
 
 _PEN = "3B2f?0f"
 _GREEN = (0, 255, 0)
@@ -36,22 +25,22 @@ def _pen(colour: Sequence[int], thickness: float, opacity: float, filled: bool) 
     return *rgb, *checked("2f", (thickness, opacity), "(thickness, opacity)", "two numbers"), filled
 
 
+def _draw(title: str, canvas: Images, layout: str, statements: Code) -> None:
+    call = Call(title, canvas, layout, "canvas", draws=True)
+    if (dtype := dtype_name(first_array(canvas, "canvas").dtype)) in ("bool", "int32", "uint32", "int64", "uint64"):
+        raise TypeError(f"canvas has dtype {dtype}, which has no shades from black to white; draw on uint8")
+    call.run(statements)
+
+
 def _detections(boxes: Code, pen: tuple[Any, ...], classes: Array, scores: Array, palette: Array, text: Code) -> Code:
     """Declares `boxes` and `style`."""
     template = (
-        "const auto boxes = {};\nconst basic_detection_style<space> style{{{}, "
-        'exactly<int>(boxes.capacity, "boxes", in, {}, "classes"), '
-        'exactly<float>(boxes.capacity, "boxes", in, {}, "scores"), table<uchar3>(in, {}, "palette"), {}}};\n'
+        "const auto boxes = {};\nconst lettered text = {};\nconst basic_detection_style<space> style{{{}, "
+        'exactly<int>(boxes.capacity, "boxes", in, {}, "classes"), scores(in, {}, boxes.capacity), '
+        'table<uchar3>(in, {}, "palette"), text.font, text.labels}};\n'
     )
-    arrays = items_of(classes, "classes", "int32"), items_of(scores, "scores", "float32")
-    return code(template, boxes, packed("pen", _PEN, *pen), *arrays, items_of(palette, "palette", "uint8", 3), text)
-
-
-def _text(texts: Sequence[str] | None, font: FontFile, font_size: int) -> Code:
-    """A font and labels, or none."""
-    labels = labels_of(() if texts is None else texts)
-    face = Code("`", (lambda _: ("font_at(in, $)", 0),)) if texts is None else font_for(texts, font, font_size)
-    return code("{}, {}", face, labels)
+    arrays = items_of(classes, "classes", "int32"), items_of(scores, "scores", "float32"), palette_of(palette, 3)
+    return code(template, boxes, text, packed("pen", _PEN, *pen), *arrays)
 
 
 @untraced
@@ -86,17 +75,17 @@ def draw_boxes(
         thickness: Of an outline, which lies inside its box.
         opacity: From 0 to 1.
         filled: Whether the whole box is painted.
-        font: A TrueType file, or by default Pillow's own font.
+        font: A TrueType file. By default it is Pillow's own or, for letters which that lacks, DejaVu Sans.
         font_size: In pixels.
         count: How many boxes are in use, if not all.
         frames: Which image of a batch each box is for.
         layout: "chw" if the canvas has its channels first.
     """
-    text = _text(() if labels is None and scores is not None else labels, font, font_size)
+    text = labels_of(() if labels is None and scores is not None else labels, font, font_size)
     pen = _pen(colour, thickness, opacity, filled)
     given = _detections(boxes_of(boxes, count, frames), pen, classes, scores, palette, text)
     statements = code("{}gpuimg::draw_boxes(@, boxes, style, in.stream()).check();", given)
-    Call("draw_boxes", canvas, layout, "canvas", draws=True).run(statements)
+    _draw("draw_boxes", canvas, layout, statements)
 
 
 @untraced
@@ -118,24 +107,24 @@ def draw_masks(
 
     The other arguments are those of `draw_boxes`.
     """
-    library = library_of(masks, "masks")
+    library_of(masks, "masks")
     if masks.ndim != 3:
         raise ValueError(f"masks has the shape {tuple(masks.shape)}; it must be (n, height, width)")
     pen = _pen(colour, 1, opacity, True)
     given = _detections(boxes_of(boxes, count, frames), pen, classes, None, palette, Code("{}"))
-    reader = f"masks<{number_of(masks.dtype, 'the dtype of masks')}>(in, $)"
-    batch = Code("`", (lambda _: (reader, library.export(masks)),))
+    dtype = "uint8" if dtype_name(masks.dtype) == "bool" else dtype_name(masks.dtype)
+    batch = code("masks<{}>(in, {})", number_of(masks.dtype, "the dtype of masks"), items_of(masks, "masks", dtype))
     template = "{}gpuimg::draw_masks(@, boxes, {}, {}, style, in.stream()).check();"
-    Call("draw_masks", canvas, layout, "canvas", draws=True).run(code(template, given, batch, number(level, "level")))
+    _draw("draw_masks", canvas, layout, code(template, given, batch, number(level, "level")))
 
 
 @untraced
 def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: str = "hwc") -> None:
     """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values."""
-    colours = items_of(as_array(palette, "palette"), "palette", "uint8", 4)
-    template = 'gpuimg::draw_classes(@, {}, table<pixel_for<std::uint8_t, 4>>(in, {}, "palette"), in.work()).check();'
-    statements = code(template, images_of(classes, "classes"), colours)
-    Call("draw_classes", canvas, layout, "canvas", draws=True).run(statements)
+    colours = 'table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")'
+    template = "gpuimg::draw_classes(@, as_numbers({}), " + colours + ", in.work()).check();"
+    colours = palette_of(as_array(palette, "palette"), 4)
+    _draw("draw_classes", canvas, layout, code(template, images_of(classes, "classes"), colours))
 
 
 @untraced
@@ -149,10 +138,13 @@ def redact(
     frames: Array | None = None,
     layout: str = "hwc",
 ) -> None:
-    """Leaves of each box only the mean colours of `blocks` × `blocks` parts, which "blur" or "pixelate" shows."""
+    """Leaves of each box only the mean colours of `blocks` × `blocks` parts, which "blur" or "pixelate" shows.
+
+    A batch needs `frames`. An edge that is NaN, or a `count` over the number of boxes, hides the whole image.
+    """
     given = choice("redaction", how, "how", ("pixelate", "blur")), integer(blocks, "blocks")
-    statements = code("gpuimg::redact(@, {}, {}, {}, in.work()).check();", boxes_of(boxes, count, frames), *given)
-    Call("redact", canvas, layout, "canvas", draws=True).run(statements)
+    template = "const auto boxes = {};\nrequire_frames(boxes, @);\ngpuimg::redact(@, boxes, {}, {}, in.work()).check();"
+    _draw("redact", canvas, layout, code(template, boxes_of(boxes, count, frames, are_hidden=True), *given))
 
 
 @dataclass(frozen=True)
@@ -210,6 +202,8 @@ def _points(given: Array) -> Array:
     points = on_host(given, "points", "pairs of (x, y)", 2)
     if points.shape[1] != 2:
         raise ValueError(f"points has the shape {points.shape}; it must be (n, 2)")
+    if not (abs(points) <= 2**25).all():
+        raise ValueError("points has a number that is not finite, or is over 2^25 pixels away")
     return points
 
 
@@ -241,8 +235,10 @@ def draw_figures(
         orders.append(struct.pack(f"i{_PEN}5d", figure._kind, *pen, *numbers, *[0] * (5 - len(numbers))))
     template = (
         'const auto points = items<float2>(in, {}, "points");\n'
-        "gpuimg::draw_figures(@, figures(in, {}, {}), {{{}, points.data(), int(points.size())}}, in.stream()).check();"
+        "const lettered text = {};\n"
+        "const basic_figure_data<space> data{{text.font, text.labels, points.data(), int(points.size())}};\n"
+        "gpuimg::draw_figures(@, figures(in, {}, {}, data.point_count), data, in.stream()).check();"
     )
-    given = Code("$", (b"".join(orders),)), items_of(frames, "frames", "int32"), _text(texts or None, font, font_size)
-    statements = code(template, items_of(np.concatenate(points), "points", "float32"), *given)
-    Call("draw_figures", canvas, layout, "canvas", draws=True).run(statements)
+    data = items_of(np.concatenate(points), "points", "float32"), labels_of(texts or None, font, font_size)
+    listed = Code("$", (b"".join(orders),)), items_of(frames, "frames", "int32")
+    _draw("draw_figures", canvas, layout, code(template, *data, *listed))

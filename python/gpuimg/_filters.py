@@ -14,20 +14,23 @@ from ._arguments import (
     named,
     neighbours_of,
     number,
-    number_or_each,
     on_host,
     pixel_type,
     result_type,
+    whole,
 )
 from ._chain import step
 from ._libraries import Array
+from ._meaning import counting, moving
 from ._source import Code, code
+from ._values import number_or_each
 
 
 @step
 def gaussian_blur(size: Size, sigma: float | Array = 0, border: Border = "reflect_101") -> Code:
     """`cv2.GaussianBlur`. A sigma of 0 follows from the size, and a side of 0 from sigma."""
-    return code("views::gaussian_blur({}, {}, {})", extent(size), number_or_each(sigma, "sigma"), border_of(border))
+    deviation = number_or_each(sigma, "sigma", "gaussian_blur({1, 1}, double(value))")
+    return code("views::gaussian_blur({}, {}, {})", extent(size), deviation, border_of(border))
 
 
 @step
@@ -43,7 +46,8 @@ def _taps(given: Sequence[float], name: str) -> Code:
 @step
 def separable_filter(across: Sequence[float], down: Sequence[float], border: Border = "reflect_101") -> Code:
     """`cv2.sepFilter2D`. The taps are neither mirrored nor normalised."""
-    return code("views::separable_filter({}, {}, {})", _taps(across, "across"), _taps(down, "down"), border_of(border))
+    given = _taps(across, "across"), _taps(down, "down"), border_of(border)
+    return counting(code("views::separable_filter({}, {}, {})", *given))
 
 
 @step
@@ -51,15 +55,16 @@ def filter_2d(taps: Array, border: Border = "reflect_101", *, dtype: DType = Non
     """`cv2.filter2D`, up to 15×15."""
     rows = on_host(taps, "taps", "rows of numbers", 2)
     grid = code("filter_grid({}, {})", Code("numbers(in, $).data()", (rows.tobytes(),)), extent(rows.shape[::-1]))
-    return code("views::filter_2d<{}>({}, {})", result_type(dtype), grid, border_of(border))
+    return counting(code("views::filter_2d<{}>({}, {})", result_type(dtype), grid, border_of(border)))
 
 
 @step
 def median_blur(side: int, no_data: float | None = None) -> Code:
     """`cv2.medianBlur`. Values that equal `no_data` are left out, which fills gaps."""
     if no_data is None:
-        return code("views::median_blur({})", integer(side, "side"))
-    return code("views::median_blur({}, no_data{{{}}})", integer(side, "side"), number(no_data, "no_data"))
+        return moving(code("views::median_blur({})", integer(side, "side")))
+    gap = number(no_data, "no_data")
+    return moving(code("views::median_blur({}, no_data{{in_numbers_of(@, {})}})", integer(side, "side"), gap))
 
 
 @step
@@ -78,7 +83,7 @@ def unsharp_mask(sigma: float, amount: float = 1, threshold: float = 0) -> Code:
 
 def _morphology(name: str, size: Size, shape: str) -> Code:
     outline = choice("shape", shape, "shape", ("rectangle", "cross", "ellipse"))
-    return code("views::{}({}, {})", name, extent(size), outline)
+    return moving(code("views::{}({}, {})", name, extent(size), outline))
 
 
 @step
@@ -129,29 +134,36 @@ def boundary(neighbours: int = 8) -> Code:
     return code("views::boundary({})", neighbours_of(neighbours))
 
 
+def _slope_type(dtype: DType, side: int) -> str:
+    """With a side of 7, the derivative of bytes overflows int16."""
+    return "wide_slope<decltype(@)>" if dtype is None and whole(side, "side") == 7 else result_type(dtype)
+
+
 @step
 def sobel(axis: str, side: int = 3, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
-    """`cv2.Sobel` along "x" or "y". Bytes give int16, and other dtypes floats."""
+    """`cv2.Sobel` along "x" or "y". Bytes give int16, or int32 with a side of 7. Other dtypes give floats."""
     given = axis_of(axis), integer(side, "side"), border_of(border)
-    return code("views::sobel<{}>({}, {}, {})", result_type(dtype), *given)
+    return counting(code("views::sobel<{}>({}, {}, {})", _slope_type(dtype, side), *given))
 
 
 @step
 def scharr(axis: str, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Scharr` along "x" or "y"."""
-    return code("views::scharr<{}>({}, {})", result_type(dtype), axis_of(axis), border_of(border))
+    return counting(code("views::scharr<{}>({}, {})", result_type(dtype), axis_of(axis), border_of(border)))
 
 
 @step
 def laplacian(side: int = 1, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Laplacian`."""
-    return code("views::laplacian<{}>({}, {})", result_type(dtype), integer(side, "side"), border_of(border))
+    given = integer(side, "side"), border_of(border)
+    return counting(code("views::laplacian<{}>({}, {})", _slope_type(dtype, side), *given))
 
 
 @step
 def gradients(border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """Both 3×3 Sobel derivatives of a grey image, as two channels."""
-    return code("views::gradients<{}>({})", "void" if dtype is None else pixel_type(dtype, 2), border_of(border))
+    result = "void" if dtype is None else pixel_type(dtype, 2)
+    return counting(code("views::gradients<{}>({})", result, border_of(border)))
 
 
 @step

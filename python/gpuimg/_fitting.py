@@ -14,13 +14,16 @@ from ._arguments import (
     filter_of,
     integer,
     packed,
+    picks_pixels,
     pixel,
     pixel_type,
     sides,
+    weighs_by_alpha,
     whole,
 )
 from ._call import Call
 from ._chain import step
+from ._meaning import moving, with_alpha
 from ._source import Code, code
 from ._tracing import untraced
 
@@ -35,6 +38,11 @@ class Placement(NamedTuple):
 Placement.__module__ = "gpuimg"
 
 
+def resizing(view: Code, filter: Filter, alpha: bool | None) -> Code:
+    """A step that resizes by `filter`."""
+    return with_alpha(moving(view, picks_pixels(filter)), alpha, weighs_by_alpha(filter))
+
+
 def _letterbox_options(grows: bool, centred: bool, stride: int) -> Code:
     return packed("letterbox_options", "??i", grows, centred, whole(stride, "stride"))
 
@@ -45,11 +53,19 @@ def centre_crop_options(longest: int, rounds_down: bool, centred: bool) -> Code:
 
 @step
 def letterbox(
-    size: Size, fill: Pixel = 0, filter: Filter = "linear", *, grows: bool = True, centred: bool = True, stride: int = 0
+    size: Size,
+    fill: Pixel = 0,
+    filter: Filter = "linear",
+    *,
+    grows: bool = True,
+    centred: bool = True,
+    stride: int = 0,
+    alpha: bool | None = None,
 ) -> Code:
     """The image as large as fits, on a canvas of `fill`. Ultralytics calls the options scaleup, center and auto."""
     options = _letterbox_options(grows, centred, stride)
-    return code("views::letterbox({}, {}, {}, {})", extent(size), pixel(fill, "fill"), filter_of(filter), options)
+    view = code("views::letterbox({}, {}, {}, {})", extent(size), pixel(fill, "fill"), filter_of(filter), options)
+    return resizing(view, filter, alpha)
 
 
 @step
@@ -61,11 +77,12 @@ def resize_centre_crop(
     longest: int = 0,
     rounds_down: bool = False,
     centred: bool = True,
+    alpha: bool | None = None,
 ) -> Code:
     """torchvision's `Resize(side)` and `CenterCrop`. Hugging Face's processors need `rounds_down`."""
     options = centre_crop_options(longest, rounds_down, centred)
     template = "views::resize_centre_crop({}, {}, {}, {})"
-    return code(template, extent(size), integer(side, "side"), filter_of(filter), options)
+    return resizing(code(template, extent(size), integer(side, "side"), filter_of(filter), options), filter, alpha)
 
 
 def _placement(title: str, worked_out: Code) -> Placement:
@@ -102,9 +119,10 @@ def _where(where: Placement) -> Code:
 
 
 @step
-def unletterbox(where: Placement, canvas: Size, filter: Filter = "linear") -> Code:
+def unletterbox(where: Placement, canvas: Size, filter: Filter = "linear", *, alpha: bool | None = None) -> Code:
     """A map over a network's whole input `canvas`, at any resolution, brought to the frame that lay there."""
-    return code("views::unletterbox({}, {}, {})", _where(where), extent(canvas, "canvas"), filter_of(filter))
+    view = code("views::unletterbox({}, {}, {})", _where(where), extent(canvas, "canvas"), filter_of(filter))
+    return resizing(view, filter, alpha)
 
 
 @step

@@ -1,66 +1,112 @@
-"""Glyph atlases, which Pillow draws, and labels."""
+"""Labels, which Pillow lays out and draws a whole line at a time."""
 
 import functools
+import math
 import os
-import struct
+import unicodedata
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._arguments import integer, items_of, whole
-from ._call import Call
+from ._arguments import whole
 from ._libraries import Array
-from ._source import Code, code
+from ._source import Code, Late, code
 
 FontFile: TypeAlias = str | os.PathLike[str] | None
 
-_ASCII = frozenset(map(chr, range(32, 127)))
-_made: dict[tuple[object, ...], int] = {}
+_SCORE_CHARACTERS = " .0123456789"  # As in draw/labels.cuh.
+_WIDER_FONT = "DejaVuSans.ttf"  # Pillow's own has little but ASCII. It finds this one among the system's.
+_LONGEST = 1024
 
 
 @functools.lru_cache(maxsize=16)
-def _atlas(file: str | None, size: int, letters: frozenset[str]) -> tuple[Array, Array, int]:
-    """The glyphs side by side, their table as C++ lays it out, and the height of a line."""
-    from PIL import Image, ImageDraw, ImageFont
+def _face(file: str | None, size: int) -> Any:
+    from PIL import ImageFont
 
-    if not 1 <= size <= 512:
-        raise ValueError(f"font_size is {size}; it must be from 1 to 512")
     try:
-        face = ImageFont.load_default(size) if file is None else ImageFont.truetype(file, size)
+        return ImageFont.load_default(size) if file is None else ImageFont.truetype(file, size)
     except OSError as error:
         raise ValueError(f"font is {file!r}, which Pillow cannot read: {error}") from None
-    boxes = {letter: [int(edge) for edge in face.getbbox(letter)] for letter in sorted(letters)}
-    width = sum(right - left for left, _, right, _ in boxes.values())
-    atlas = Image.new("L", (width, max(bottom - top for _, top, _, bottom in boxes.values())))
-    pen, table, x = ImageDraw.Draw(atlas), bytearray(), 0
-    for letter, (left, top, right, bottom) in boxes.items():
-        pen.text((x - left, -top), letter, 255, face)
-        table += struct.pack("If6i", ord(letter), face.getlength(letter), left, top, x, 0, right - left, bottom - top)
-        x += right - left
-    return np.asarray(atlas), np.frombuffer(table, np.uint8), sum(face.getmetrics())  # type: ignore[union-attr]
 
 
-def font_for(texts: Sequence[str], file: FontFile, size: int) -> Code:
-    """A pointer to a font that has ASCII and the letters of `texts`, on the device of the call. It is made once."""
-    letters = _ASCII | {letter for letter in set("".join(texts)) if letter.isprintable()}
-    if not isinstance(file, str | os.PathLike | None):
-        raise TypeError(f"font is {file!r}; it must be the path of a TrueType file")
-    wanted = None if file is None else os.fspath(file), whole(size, "font_size"), letters
-
-    def bind(call: Call) -> tuple[str, object]:
-        if (call.device, wanted) not in _made:
-            atlas, glyphs, line_height = _atlas(*wanted)
-            given = items_of(atlas, "atlas", "uint8"), items_of(glyphs, "glyphs", "uint8"), integer(line_height, "")
-            _made[call.device, wanted] = call.beside("a font").run(code("make_font(in, {}, {}, {});", *given)) or 0
-        return "font_at(in, $)", _made[call.device, wanted]
-
-    return Code("`", (bind,))
+@functools.lru_cache(maxsize=4096)
+def _has_letter(face: Any, letter: str) -> bool:
+    """Pillow does not say, but it draws one picture for all that a font lacks."""
+    if letter == " " or unicodedata.category(letter) == "Cf":
+        return True
+    own, missing = (face.getmask(one) for one in (letter, "\U0010ffff"))
+    return (own.size, bytes(own)) != (missing.size, bytes(missing))
 
 
-def labels_of(texts: Sequence[str]) -> Code:
-    """A row of UTF-8 for each."""
+def _one_line(text: str) -> str:
+    """With accents joined to their letters, as more fonts have them, and any kind of space or line end as a space."""
+    joined = unicodedata.normalize("NFC", text).replace("\ufeff", "").rstrip("\r\n")
+    return "".join(" " if unicodedata.category(letter) in ("Zs", "Zl", "Zp", "Cc") else letter for letter in joined)
+
+
+def _face_for(texts: Sequence[str], file: str | None, size: int) -> Any:
+    from PIL import ImageFont
+
+    letters = sorted(set("".join(texts)))
+    face = _face(file, size)
+    if file is None and not all(_has_letter(face, letter) for letter in letters):
+        try:
+            face = _face(_WIDER_FONT, size)
+        except ValueError:
+            face = _face(None, size)
+    for letter in letters:
+        if not _has_letter(face, letter):
+            owner = "the default font" if file is None else f"the font {file!r}"
+            raise ValueError(f"{owner} lacks {letter!r} (U+{ord(letter):04X}); give as font a file that has it")
+        needs_shaping = unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M"
+        if needs_shaping and face.layout_engine != ImageFont.Layout.RAQM:
+            raise RuntimeError(f"{letter!r} needs shaping, for which Pillow needs FriBiDi: 'apt install libfribidi0'")
+    return face
+
+
+@functools.lru_cache(maxsize=2048)
+def _picture(face: Any, text: str) -> tuple[Array, int]:
+    """The coverage of a line, and how many of its rows lie above the font's own top."""
+    from PIL import Image, ImageDraw
+
+    left, top, right, bottom = (int(edge) for edge in face.getbbox(text))
+    before, above = max(-left, 0), max(-top, 0)
+    width = before + max(right, math.ceil(face.getlength(text)))
+    picture = Image.new("L", (width, above + max(bottom, sum(face.getmetrics()))))
+    ImageDraw.Draw(picture).text((before, above), text, 255, face)
+    return np.asarray(picture).reshape(picture.height, width), above
+
+
+@functools.lru_cache(maxsize=8)
+def _strip(texts: tuple[str, ...], file: str | None, size: int) -> tuple[Array, Array]:
+    """The pictures of a score's characters and of `texts`, side by side on one baseline, and their widths."""
+    lines = [*_SCORE_CHARACTERS, *map(_one_line, texts)]
+    face = _face_for(lines, file, size)
+    pictures = [_picture(face, line) for line in lines]
+    top = max(above for _, above in pictures)
+    widths = np.array([picture.shape[1] for picture, _ in pictures], np.int32)
+    strip = np.zeros((max(top - above + len(picture) for picture, above in pictures), widths.sum()), np.uint8)
+    for (picture, above), end in zip(pictures, widths.cumsum(), strict=True):
+        strip[top - above :][: len(picture), end - picture.shape[1] : end] = picture
+    return strip, widths
+
+
+def labels_of(texts: Sequence[str] | None, file: FontFile, size: int) -> Code:
+    """The C++ `lettered` for `texts`, or for no text at all."""
+    if texts is None:
+        return Code("laid_out(in, $, $)", (None, None))
     if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
         raise TypeError("labels must be a list of strings")
-    rows = np.array([text.encode() for text in texts], "S")
-    return code("labels(in, {})", items_of(rows[:, None].view(np.uint8) if len(rows) else None, "labels", "uint8"))
+    if (longest := max(map(len, texts), default=0)) > _LONGEST:
+        raise ValueError(f"a label has {longest} characters; the limit is {_LONGEST}")
+    if not isinstance(file, str | os.PathLike | None):
+        raise TypeError(f"font is {file!r}; it must be the path of a TrueType file")
+    if not 1 <= whole(size, "font_size") <= 512:
+        raise ValueError(f"font_size is {size}; it must be from 1 to 512")
+    strip, widths = _strip(tuple(texts), None if file is None else os.fspath(file), whole(size, "font_size"))
+    return code("laid_out(in, {}, {})", _exported(strip), _exported(widths))
+
+
+def _exported(array: Array) -> Code:
+    return Code("`", (Late(lambda call: ("$", call.export(array, "labels"))),))

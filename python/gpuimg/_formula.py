@@ -6,6 +6,7 @@ import re
 from ._arguments import Border, DType, Size, border_of, images_of, packed, pixel_type, real, sides
 from ._chain import step
 from ._images import Images
+from ._meaning import AS_NUMBERS
 from ._source import Code, code
 
 _STRUCT = (
@@ -44,7 +45,7 @@ def transform(
         width, height = (int(side) for side in sides(window, "window"))
         view = code(f"views::window<{width}, {height}>({{}}, {{}})", function, border_of(border))
     elif other is not None:
-        view = code("views::transform({}, {})", images_of(other, "other"), function)
+        view = code("views::transform(as_numbers({}), {})", images_of(other, "other"), function)
     else:
         view = code("views::transform({})", function)
-    return Code(_STRUCT.format(name=name, expression=line) + view.text, view.values)
+    return Code(_STRUCT.format(name=name, expression=line) + AS_NUMBERS + view.text, view.values)

@@ -16,6 +16,14 @@ def _is_batch(array: Array, rank: int) -> bool:
     library_of(array, "data")
     if array.ndim not in (rank, rank + 1):
         raise ValueError(f"data has the shape {tuple(array.shape)}; it must have {rank} axes, or one more for a batch")
+    if rank == 3 and array.shape[-1] != 2:
+        raise ValueError(f"data has the shape {tuple(array.shape)}; in this layout it must be (height, width, 2)")
+    if rank == 2 and array.ndim == 3 and array.shape[-1] <= 4:
+        raise ValueError(
+            f"data has the shape {tuple(array.shape)}, so it seems to be an image with channels. "
+            + ("Give data[..., 0]" if array.shape[-1] == 1 else "A frame's samples are (rows, columns)")
+            + "; an image that is already decoded needs no view"
+        )
     return bool(array.ndim > rank)
 
 

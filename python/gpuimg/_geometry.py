@@ -11,32 +11,32 @@ from ._arguments import (
     Filter,
     Pixel,
     Size,
-    as_array,
     axis_of,
     border_of,
-    boxes_of,
     checked,
     choice,
-    each_flag,
     extent,
     filter_of,
+    holds_bool,
     images_of,
     index_of,
-    integer_or_each,
     is_image,
-    items_of,
     on_host,
     packed,
+    picks_pixels,
     pixel,
     point,
     real,
     rect,
-    slots_of,
     whole,
 )
+from ._call import Call
 from ._chain import size_may_lead, step
-from ._libraries import Array, is_array
-from ._source import Code, code
+from ._fitting import resizing
+from ._libraries import Array, is_array, library_of
+from ._meaning import moving
+from ._source import Code, Late, code
+from ._values import as_array, boxes_of, converted, each_flag, items_of, numbers_of, slots_of
 
 _ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rotate_270", "transverse", "rotate_90")
 
@@ -44,11 +44,13 @@ _ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rot
 @step
 def crop(area: Sequence[int]) -> Code:
     """The pixels of (x, y, width, height), which must lie inside the image."""
-    return code("views::crop({})", rect(area, "area"))
+    return moving(code("views::crop({})", rect(area, "area")))
 
 
 @step
-def resize(size: Size, filter: Filter = "linear", box: Sequence[float] | None = None) -> Code:
+def resize(
+    size: Size, filter: Filter = "linear", box: Sequence[float] | None = None, *, alpha: bool | None = None
+) -> Code:
     """The image stretched to (width, height).
 
     Args:
@@ -57,47 +59,71 @@ def resize(size: Size, filter: Filter = "linear", box: Sequence[float] | None = 
             "pillow_box", "pillow_bilinear", "pillow_bicubic" and "pillow_lanczos" are Pillow's. There are also
             "nearest" and ("cubic", a).
         box: The part to resize, as (left, top, right, bottom). Its edges may be fractional.
+        alpha: Whether the last of two or four channels is straight alpha, by which Pillow's filters weigh the others.
+            By default the call decides.
     """
     if box is None:
-        return code("views::resize({}, {})", extent(size), filter_of(filter))
+        return resizing(code("views::resize({}, {})", extent(size), filter_of(filter)), filter, alpha)
     part = packed("box", "4f", *checked("4f", box, "box", "(left, top, right, bottom)"))
-    return code("views::resize({}, {}, {})", extent(size), filter_of(filter), part)
+    return resizing(code("views::resize({}, {}, {})", extent(size), filter_of(filter), part), filter, alpha)
 
 
 @step
 def flip(axis: str, flags: Array | None = None) -> Code:
     """Reverses "x", "y" or "both": in every image, or in those whose flag is not zero."""
     if flags is None:
-        return code("views::flip({})", axis_of(axis))
-    return code("views::flip({}, {})", axis_of(axis), each_flag(flags, "flags"))
+        return moving(code("views::flip({})", axis_of(axis)))
+    return moving(code("views::flip({}, {})", axis_of(axis), each_flag(flags, "flags")))
 
 
 @step
 def transpose() -> Code:
     """Swaps x and y."""
-    return Code("views::transpose()")
+    return moving(Code("views::transpose()"))
+
+
+def _each_turn(turns: Array) -> Code:
+    (items, kind), library = numbers_of(turns, "turn", "int32", "ui"), library_of(turns, "turn")
+    (on_device,) = items.values
+    assert isinstance(on_device, Late)
+
+    def bind(call: Call) -> tuple[str, object]:
+        _, exported = on_device.bind(call)
+        if call.is_list and library.is_on_host(turns):
+            return "orient_list(in, $, @)", np.asarray(converted(turns, "turn", "int32")).tobytes()
+        return f"orient_each<{kind}>(in, $, @)", exported
+
+    return Code("`", (Late(bind, (turns,)),))
 
 
 @step
 def orient(turn: int | str | Array) -> Code:
-    """Puts an image with that EXIF tag upright. The tag may be a name, such as "rotate_90", or one for each image."""
-    if is_array(turn):
-        return code("views::orient({})", integer_or_each(turn, "turn"))
+    """Puts an image with that EXIF tag upright. The tag may be a name, such as "rotate_90", or one for each image.
+
+    Tags for each image may swap its sides. Where that changes its size, the images must be a list and the tags on the
+    host, or else the next step must be `resize`, `letterbox`, `resize_centre_crop` or `crop_resize`.
+    """
+    if is_array(turn) or isinstance(turn, list):
+        return moving(_each_turn(as_array(turn, "turn")))
     if isinstance(turn, str):
-        return code("views::orient({})", choice("orientation", turn, "turn", _ORIENTATIONS, 1))
-    return code("views::orient({})", packed("orientation", "i", whole(turn, "turn")))
+        return moving(code("views::orient({})", choice("orientation", turn, "turn", _ORIENTATIONS, 1)))
+    return moving(code("views::orient({})", packed("orientation", "i", whole(turn, "turn"))))
 
 
 @step
 def pad(size: Size, corner: Sequence[int], border: Border = "constant") -> Code:
     """The image with its top left at `corner` of a canvas of `size`, and the border all round."""
-    return code("views::pad({}, {}, {})", extent(size), point(corner, "corner"), border_of(border))
+    return moving(code("views::pad({}, {}, {})", extent(size), point(corner, "corner"), border_of(border)))
 
 
 def _sampling(filter: Filter, border: Border | Array) -> Code:
     """How a warp reads. A border that is an image shows through."""
     outside = code("border::transparent({})", images_of(border, "border")) if is_image(border) else border_of(border)
     return code("{}, {}", filter_of(filter, WARP_FILTERS), outside)
+
+
+def _warping(view: Code, filter: Filter, border: Border | Array) -> Code:
+    return moving(view, picks_pixels(filter) and (not is_image(border) or holds_bool(border)))
 
 
 def _canvas(size: Size | None) -> Code:
@@ -123,7 +149,7 @@ def rotate(
     at = (0, 0) if centre is None else checked("2d", centre, "centre", "(x, y)")
     fields = real(degrees, "degrees"), real(scale, "scale"), *at, centre is not None
     turn = packed("rotation", "4d?0d", *fields)
-    return code("views::rotate({}{}, {})", _canvas(size), turn, _sampling(filter, border))
+    return _warping(code("views::rotate({}{}, {})", _canvas(size), turn, _sampling(filter, border)), filter, border)
 
 
 @step
@@ -142,21 +168,24 @@ def warp(
     An array of (n, 2, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`.
     """
     if as_array(matrix, "matrix").ndim == 3:
-        matrices = slots_of("affine", items_of(matrix, "matrix", "float64", 2, 3), count, frames, "matrices")
-        return code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
+        items = items_of(matrix, "matrix", "float64", 2, 3)
+        matrices = slots_of("affine", items, count, frames, "matrices", "check_matrices")
+        view = code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
+        return _warping(view, filter, border)
     rows = on_host(matrix, "matrix", "2×3 or 3×3 numbers", 2)
     if rows.shape not in ((2, 3), (3, 3)):
         raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3), (3, 3) or (n, 2, 3)")
     if fill is not None or count is not None or frames is not None:
         raise TypeError("fill, count and frames go with an array of (n, 2, 3) matrices")
     one = packed("affine" if len(rows) == 2 else "homography", f"{rows.size}d", *rows.flat)
-    return code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border))
+    return _warping(code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border)), filter, border)
 
 
 @step
 def remap(table: Array, filter: Filter = "linear", border: Border | Array = "constant") -> Code:
     """Takes each pixel from the x and y that `table` holds for it. That is (height, width, 2) in any layout."""
-    return code("views::remap({}, {})", images_of(table, "table", "hwc"), _sampling(filter, border))
+    view = code("views::remap({}, {})", images_of(table, "table", "hwc"), _sampling(filter, border))
+    return _warping(view, filter, border)
 
 
 @step
@@ -170,6 +199,7 @@ def crop_resize(
     count: Array | None = None,
     frames: Array | None = None,
     fractional: bool = False,
+    alpha: bool | None = None,
 ) -> Code:
     """A batch of each box, cut out and resized.
 
@@ -178,17 +208,19 @@ def crop_resize(
         boxes: (n, 4), each (left, top, right, bottom).
         filter: As for `resize`.
         border: What lies outside the image.
-        fill: The value of a result whose box is senseless or not in use.
+        fill: The value of a result whose box is empty or not in use, or is on a GPU and senseless.
         count: How many boxes are in use, if not all.
         frames: Which image each box is for. By default box i is for image i, or for the only one.
         fractional: Keeps the edges, which are otherwise rounded. The image's own edge then stands for the border.
+        alpha: As for `resize`.
     """
     slots = boxes_of(boxes, count, frames)
     if fractional:
         template = "views::crop_resize({}, fractional{{{}}}, {}{})"
-        return code(template, extent(size), slots, filter_of(filter), _slot_fill(fill))
+        return resizing(code(template, extent(size), slots, filter_of(filter), _slot_fill(fill)), filter, alpha)
     template = "views::crop_resize({}, {}, {}, {}{})"
-    return code(template, extent(size), slots, filter_of(filter), border_of(border), _slot_fill(fill))
+    view = code(template, extent(size), slots, filter_of(filter), border_of(border), _slot_fill(fill))
+    return resizing(view, filter, alpha)
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +260,7 @@ def undistort(
         *_nine(np.eye(3) if lens.rotation is None else lens.rotation, "rotation"),
         *_nine(np.zeros(9) if lens.new_camera is None else lens.new_camera, "new_camera"),
     )
-    return code("views::undistort({}{}, {})", _canvas(size), given, _sampling(filter, border))
+    return _warping(code("views::undistort({}{}, {})", _canvas(size), given, _sampling(filter, border)), filter, border)
 
 
 @step

@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn, TypeAlias
 
-from ._libraries import Array, dtype_name, is_array, library_of
+from ._libraries import Array, dtype_name, library_of
 
 NUMBERS = {
     **{f"{kind}{bits}": f"std::{kind}{bits}_t" for kind in ("uint", "int") for bits in (8, 16, 32, 64)},
@@ -14,7 +14,7 @@ NUMBERS = {
     "float64": "double",
 }
 MOST_CHANNELS = 16
-_LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
+LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,9 @@ class Frame:
     _source_form: str
     _destination_form: str | None
     _is_batch: bool
+
+    def __deepcopy__(self, memo: object) -> "Frame":
+        return self
 
     def __reduce__(self) -> NoReturn:
         # Its C++ would be stored, and a later release could not read it.
@@ -43,6 +46,8 @@ class Form(NamedTuple):
     channels: int
     is_flat: bool
     """Whether an image has no axis for its channels."""
+    is_mask: bool = False
+    """Whether its dtype is bool."""
 
 
 def has_channels_first(layout: str, name: str) -> bool:
@@ -60,7 +65,7 @@ def number_of(dtype: object, name: str) -> str:
 
 
 def first_array(images: Images, name: str) -> Array:
-    if isinstance(images, _LISTS):
+    if isinstance(images, LISTS):
         if not images:
             raise ValueError(f"{name} is an empty list")
         images = images[0]
@@ -80,6 +85,15 @@ def _memory_of(lengths: tuple[int, ...], strides: tuple[int, ...], channels_firs
     if is_planar and (channels_first or not is_interleaved):
         return "planar"
     return "interleaved" if is_interleaved else "strided"
+
+
+def _advice_for(shape: tuple[int, ...], name: str, channels_first: bool, is_listed: bool) -> str:
+    """For an array with too many channels."""
+    if 1 <= shape[-1 if channels_first else -3] <= MOST_CHANNELS:
+        return "If they come last, leave layout out" if channels_first else "If they come first, give layout='chw'"
+    if len(shape) == 3 and not is_listed:
+        return f"For a batch of grey images or masks, give {name}[{':, None' if channels_first else '..., None'}]"
+    return f"Give at most {MOST_CHANNELS} at a time"
 
 
 @functools.lru_cache(maxsize=4096)
@@ -102,25 +116,28 @@ def _array_form(
     lengths = (*shape, 1) if is_flat else tuple(shape[axis] for axis in axes)
     channels = lengths[2]
     if not 1 <= channels <= MOST_CHANNELS:
-        other = "last, leave layout out" if channels_first else "first, give layout='chw'"
         raise ValueError(
             f"{name} has the shape {tuple(shape)}, and so {channels} channels; it must have from 1 to {MOST_CHANNELS}. "
-            f"If they come {other}"
+            + _advice_for(shape, name, channels_first, is_listed)
         )
     steps = (*strides, 1) if is_flat else tuple(strides[axis] for axis in axes)
+    if 0 in shape:  # An empty array has any strides.
+        lengths = (0, 0, channels)
     memory = "strided" if is_strided else _memory_of(lengths, steps, channels_first)
     if is_written and memory == "strided":
         raise ValueError(f"{name} is written, so the pixels of its rows must follow each other in memory")
     pixel = f"{'' if is_written else 'const '}pixel_for<{number}, {channels}>"
-    form = f"array_form<{pixel}, memory::{memory}, {str(channels_first).lower()}>"
+    is_mask = dtype_name(dtype) == "bool"
+    form = f"array_form<{pixel}, memory::{memory}, {str(channels_first).lower()}{', true' * is_mask}>"
     reader = "list_of" if is_listed else "batch_of" if len(shape) == 4 else "one_image"
+    text = f'{reader}<{form}>(in, $, "{name}")'
     is_planar = channels_first if memory == "strided" or channels == 1 else memory == "planar"
-    return Form(f'{reader}<{form}>(in, $, "{name}")', is_planar, channels, is_flat)
+    return Form(f"as_mask({text})" if is_mask and not is_written else text, is_planar, channels, is_flat, is_mask)
 
 
 def form_of(images: Images, name: str, channels_first: bool, is_written: bool, strides_differ: bool) -> Form:
     """A list has the form of its first image, unless its `strides_differ`. The C++ checks the others."""
-    listed = images if isinstance(images, _LISTS) else ()
+    listed = images if isinstance(images, LISTS) else ()
     is_listed = bool(listed)
     one: Array = listed[0] if listed else images
     if not isinstance(one, Frame):
@@ -139,16 +156,7 @@ def form_of(images: Images, name: str, channels_first: bool, is_written: bool, s
     return Form(f'{reader}<{form}>(in, $, "{name}")', channels_first, 3, False)
 
 
-def exported(images: Images, name: str, is_written: bool) -> object:
-    """As TVM FFI takes them."""
-    if isinstance(images, Frame):
-        return [images._settings, *[exported(array, name, is_written) for array in images._arrays]]
-    if isinstance(images, _LISTS):
-        if not isinstance(images[0], Frame) and not all(map(is_array, images)):
-            index = next(index for index, item in enumerate(images) if not is_array(item))
-            library_of(images[index], f"{name}[{index}]")
-        return [exported(item, name, is_written) for item in images]
-    library = library_of(images, name)
-    if is_written and not library.can_write(images):
-        raise ValueError(f"{name} is read-only")
-    return library.export(images)
+def arrays_in(images: Images) -> tuple[Array, ...]:
+    if isinstance(images, LISTS):
+        return tuple(array for item in images for array in arrays_in(item))
+    return images._arrays if isinstance(images, Frame) else (images,)

@@ -7,13 +7,20 @@ import sys
 from typing import Any, TypeAlias
 
 import numpy as np
-import tvm_ffi
+
+from . import _graphs
+from ._ffi import tvm_ffi
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch, CuPy or JAX."""
 
 HOST = -1
 """In the place of a GPU's number."""
+
+UNTRACEABLE = (
+    "torch.jit.trace, torch.export and make_fx cannot record gpuimg's work; call it before the model, or use "
+    "torch.compile"
+)
 
 
 @functools.cache
@@ -56,7 +63,21 @@ class NumPy:
     def can_write(self, array: Array) -> bool:
         return bool(array.flags.writeable)
 
-    def export(self, array: Array) -> object:
+    def admit(self, array: Array, name: str) -> None:
+        """Refuses an array that holds more than its values."""
+
+    def admit_call(self) -> None:
+        """Refuses to run where the library would miss the work."""
+
+    def mark_written(self, array: Array) -> None:
+        """Tells the library that the values have changed."""
+
+    def graph_flag(self, device: int, arrays: object) -> int:
+        """If the work is being captured, and the library would not keep `arrays` for that, what `_graphs` gives."""
+        return 0
+
+    def export(self, array: Array, name: str) -> object:
+        self.admit(array, name)
         # Only DLPack 1 can hold a read-only array, as Pillow's are.
         return tvm_ffi.from_dlpack(array.__dlpack__(max_version=(1, 0)))
 
@@ -68,13 +89,19 @@ class NumPy:
         return array, array.ctypes.data
 
     def contiguous(self, array: Array, dtype: str) -> Array:
-        return np.require(array, dtype, ("C", "A"))
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.require(array, dtype, ("C", "A"))
 
     def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.transpose(axes)
 
     def viewed(self, array: Array, dtype: str) -> Array:
         return array.view(dtype)
+
+
+class MaskedArrays(NumPy):
+    def admit(self, array: Array, name: str) -> None:
+        raise TypeError(f"{name} is a masked array, whose mask would be lost; give its .filled(value), or its .data")
 
 
 class PyTorch(NumPy):
@@ -90,25 +117,51 @@ class PyTorch(NumPy):
         return tuple(array.stride())
 
     def can_write(self, array: Array) -> bool:
-        return True
+        return not array.is_neg()
 
-    def export(self, array: Array) -> object:
-        if array.requires_grad and self.module.is_grad_enabled():
-            raise ValueError("a tensor requires a gradient, and gpuimg passes none on; detach it")
-        return array
+    def admit(self, array: Array, name: str) -> None:
+        forward = self.module.autograd.forward_ad
+        needs_backward = array.requires_grad and self.module.is_grad_enabled()
+        if needs_backward or (forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None):
+            raise ValueError(f"{name} requires a gradient, and gpuimg passes none on; detach it")
+
+    def admit_call(self) -> None:
+        torch = self.module
+        # Asking for a mode that traces is slow, and there is seldom any mode.
+        has_mode = torch._C._len_torch_dispatch_stack() > 0
+        if (
+            torch._C._is_tracing()
+            or getattr(torch.compiler, "is_exporting", bool)()
+            or (has_mode and torch.fx.experimental.proxy_tensor.get_proxy_mode() is not None)
+        ):
+            raise RuntimeError(UNTRACEABLE)
+
+    def mark_written(self, array: Array) -> None:
+        self.module.autograd.graph.increment_version(array)
+
+    def export(self, array: Array, name: str) -> object:
+        self.admit(array, name)
+        return array.resolve_neg() if array.is_neg() else array
 
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
         array = like.new_empty(shape, dtype=getattr(self.module, dtype))
         return array, array.data_ptr()
 
     def contiguous(self, array: Array, dtype: str) -> Array:
-        return array.to(getattr(self.module, dtype)).contiguous()
+        return array.detach().resolve_neg().to(getattr(self.module, dtype)).contiguous()
 
     def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.permute(axes)
 
     def viewed(self, array: Array, dtype: str) -> Array:
         return array.view(getattr(self.module, dtype))
+
+
+class WrappedTensors(PyTorch):
+    """Subclasses that take over PyTorch's operators, such as DTensor. Their values are not where their pointer is."""
+
+    def admit(self, array: Array, name: str) -> None:
+        raise TypeError(f"{name} is a {type(array).__name__}, which has no values of its own; give a plain tensor")
 
 
 class CuPy(NumPy):
@@ -124,7 +177,12 @@ class CuPy(NumPy):
     def can_write(self, array: Array) -> bool:
         return True
 
-    def export(self, array: Array) -> object:
+    def graph_flag(self, device: int, arrays: object) -> int:
+        _graphs.release()
+        stream = self.module.cuda.get_current_stream(device)
+        return _graphs.keep_until_set(arrays) if stream.ptr != 0 and stream.is_capturing() else 0
+
+    def export(self, array: Array, name: str) -> object:
         # Without -1, CuPy makes the default stream wait for its own, which ends a graph capture.
         with array.device:
             return tvm_ffi.from_dlpack(array.__dlpack__(stream=-1))
@@ -174,7 +232,7 @@ class JAX(NumPy):
     def can_write(self, array: Array) -> bool:
         return False
 
-    def export(self, array: Array) -> object:
+    def export(self, array: Array, name: str) -> object:
         return array
 
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
@@ -191,8 +249,23 @@ class JAX(NumPy):
             return array.view(dtype)
 
 
-_KINDS = (("numpy", "ndarray", NumPy), ("torch", "Tensor", PyTorch), ("cupy", "ndarray", CuPy), ("jax", "Array", JAX))
+_KINDS = (
+    ("numpy.ma", "MaskedArray", MaskedArrays),
+    ("numpy", "ndarray", NumPy),
+    ("torch", "Tensor", PyTorch),
+    ("cupy", "ndarray", CuPy),
+    ("jax", "Array", JAX),
+)
 _by_type: dict[type, NumPy | None] = {}
+
+
+def _new_library(given: object) -> NumPy | None:
+    for name, array, kind in _KINDS:
+        module: Any = sys.modules.get(name)
+        if isinstance(given, getattr(module, array, ())):
+            is_wrapped = kind is PyTorch and module._C._dispatch_keys(given).has(module._C.DispatchKey.Python)
+            return WrappedTensors(module) if is_wrapped else kind(module)
+    return None
 
 
 def find_library(given: object) -> NumPy | None:
@@ -200,12 +273,16 @@ def find_library(given: object) -> NumPy | None:
     try:
         return _by_type[type(given)]
     except KeyError:
-        found = (
-            kind(sys.modules[module])
-            for module, array, kind in _KINDS
-            if isinstance(given, getattr(sys.modules.get(module), array, ()))
-        )
-        return _by_type.setdefault(type(given), next(found, None))
+        return _by_type.setdefault(type(given), _new_library(given))
+
+
+def admit(given: object, name: str) -> None:
+    """Refuses an array, or one in nested lists, that holds more than its values."""
+    if isinstance(given, list | tuple):
+        for item in given:
+            admit(item, name)
+    elif library := find_library(given):
+        library.admit(given, name)
 
 
 def is_array(given: object) -> bool:

@@ -1,7 +1,7 @@
 """Calls that take whole images, and return what they find. None waits for a GPU.
 
 A measure has the shape () for an HW image, (channels,) for one with channels, and (n, channels) for a batch or a list.
-With a `mask`, only the pixels where that is not zero count.
+With a `mask`, only the pixels where that is not zero count. True counts as 1.
 """
 
 from collections.abc import Sequence
@@ -23,8 +23,9 @@ from ._arguments import (
 from ._call import Call
 from ._chain import Chain
 from ._frames import SITINGS
-from ._images import Frame, Images
-from ._libraries import Array
+from ._images import Frame, Images, first_array
+from ._libraries import Array, dtype_name, library_of
+from ._meaning import AS_NUMBERS
 from ._source import Code, code
 from ._tracing import untraced
 
@@ -59,10 +60,16 @@ class Regions:
 def _measure(name: str, images: Images, layout: str, mask: Images | None, results: Code) -> tuple[Call, Array]:
     call = Call(name, images, layout)
     before = "" if mask is None else code("const auto @@ = @ | views::masked({});\n", images_of(mask, "mask"))
-    template = "{}gpuimg::{}(@, {}, in.work()).check();\nin.give(batch_length(@) >= 0);"
+    template = AS_NUMBERS + "{}gpuimg::{}(@, {}, in.work()).check();\nin.give(batch_length(@) >= 0);"
     is_batch = call.run(code(template, before, name, results))
     (found,) = call.results
     return call, found.reshape(found.shape[1:]) if call.form.is_flat and not is_batch else found
+
+
+def _dtype_of(images: Images) -> str:
+    first = first_array(images, "images")
+    library_of(first, "images")
+    return dtype_name(first.dtype)
 
 
 def _each_channel(result: str, number: str | None = None) -> Code:
@@ -75,6 +82,7 @@ def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") 
     value = "number_in<decltype(@)>"
     call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
     places = call.library.viewed(found, "int32")
+    found = call.library.viewed(found, "bool") if call.form.is_mask else found
     return Extremes(found[..., 0], found[..., 1], places[..., -4:-2], places[..., -2:])
 
 
@@ -100,6 +108,11 @@ def count_nonzero(images: Images, *, mask: Images | None = None, layout: str = "
 @untraced
 def otsu_level(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
     """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is."""
+    if (dtype := _dtype_of(images)) not in ("uint8", "uint16", "bool"):
+        raise TypeError(
+            f"images has dtype {dtype}, but otsu_level takes uint8 or uint16; take the level of "
+            "stretch('uint16')(images), and threshold that"
+        )
     return _measure("otsu_level", images, layout, mask, _each_channel("number_in<decltype(@)>"))[1]
 
 
@@ -114,7 +127,8 @@ def histogram(
 ) -> Array:
     """How many values fall in each bin, along a last axis.
 
-    Without `bins` and a `range` of (low, high), each value of uint8 or uint16 has one. `high` lies outside the range.
+    Without `bins` and a `range` of (low, high), each value of uint8 or uint16 has one. For integers `high` lies
+    outside the range, and for floats the last bin holds it.
     """
     if bins is None and range is None:
         counts = Code("new_counts(in, @, each_level<number_in<decltype(@)>>::count())")
@@ -158,8 +172,7 @@ def label(
     )
     given = integer(capacity, "capacity"), neighbours_of(neighbours), integer(least_area, "least_area")
     is_list = call.run(code(template, _destination(call, out, "int"), *given))
-    regions = Regions(*call.results[-4:])
-    del call.results[-4:]
+    call.results, regions = call.results[:-4], Regions(*call.results[-4:])
     return call.images(is_list) if out is None else out, regions
 
 
@@ -184,11 +197,16 @@ def distance_transform(mask: Images, *, layout: str = "hwc", out: Images | None 
 
 
 @untraced
-def integral(images: Images, dtype: DType = "int32", *, layout: str = "hwc", out: Images | None = None) -> Array:
-    """`cv2.integral`, which is a pixel wider and taller. Floats need a float dtype, and large images int64."""
+def integral(images: Images, dtype: DType = None, *, layout: str = "hwc", out: Images | None = None) -> Array:
+    """`cv2.integral`, which is a pixel wider and taller.
+
+    Bytes give int32, which is refused past 8.4 million pixels; other integers give int64, and floats float64.
+    """
     call = Call("integral", images, layout)
-    sums = _destination(call, out, pixel_type(dtype), 1)
-    is_list = call.run(code("gpuimg::integral(@, {}, in.work()).check();", sums))
+    own = _dtype_of(images)
+    usual = "float64" if "float" in own else "int32" if own in ("uint8", "int8", "bool") else "int64"
+    sums = _destination(call, out, pixel_type(usual if dtype is None else dtype), 1)
+    is_list = call.run(code("gpuimg::integral(as_numbers(@), {}, in.work()).check();", sums))
     return call.images(is_list) if out is None else out
 
 

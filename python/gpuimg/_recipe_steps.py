@@ -1,5 +1,7 @@
 """What other libraries' recipes are made of. Pickles name these steps, so they keep their names and arguments."""
 
+import numbers
+
 from ._arguments import Size, extent, filter_of, integer
 from ._chain import step
 from ._fitting import centre_crop_options
@@ -13,6 +15,13 @@ PILLOW_FILTERS = {
     "box": "pillow_box",
 }
 """In the order of Pillow's numbers."""
+
+
+def length_of(given: object, name: str) -> int:
+    """A file that another program has saved may hold 224.0."""
+    if not isinstance(given, numbers.Real) or isinstance(given, bool) or not float(given).is_integer():
+        raise ValueError(f"{name} has {given!r}; it must be a whole number of pixels")
+    return int(float(given))
 
 
 @step

@@ -6,10 +6,16 @@ Its text comes from this package's own strings, and holds types only. Values tra
 import itertools
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-Late: TypeAlias = Callable[[Any], tuple[str, object]]
-"""An argument whose type or value follows from the call. Given that, it returns text with one `$`, and the value."""
+
+class Late(NamedTuple):
+    """An argument whose type or value follows from the call."""
+
+    bind: Callable[[Any], tuple[str, object]]
+    """Given the call, it returns text with one `$`, and the value."""
+    arrays: tuple[object, ...] = ()
+    """Those of the user's that it reads then."""
 
 
 class Code(NamedTuple):

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ._chain import Chain
 from ._colour import cast, convert, grey, normalize
 from ._fitting import resize_centre_crop
 from ._geometry import resize
 from ._libraries import dtype_name
-from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side
+from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side, length_of
 from ._tracing import untraced
 
 _TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
 _ON_PILLOW_IMAGES = ("Resize", "Grayscale")
-_MATCHED = (*_ON_PILLOW_IMAGES, "CenterCrop", "RGB", *_TO_TENSORS, "ToDtype", "ConvertImageDtype", "Normalize")
+_ON_TENSORS = ("ToDtype", "ConvertImageDtype", "Normalize")
+_MATCHED = (*_ON_PILLOW_IMAGES, "CenterCrop", "RGB", *_TO_TENSORS, *_ON_TENSORS)
 
 
 def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
@@ -30,7 +33,7 @@ def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
     elif name == "ImageClassification":  # What the `transforms()` of a model's weights gives.
         from torchvision import transforms
 
-        yield "Resize", transforms.Resize(transform.resize_size, transform.interpolation)
+        yield "Resize", transforms.Resize(transform.resize_size, transform.interpolation, None, transform.antialias)
         yield "CenterCrop", transforms.CenterCrop(transform.crop_size)
         yield "ToTensor", None
         yield "Normalize", transform
@@ -38,12 +41,23 @@ def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
         yield name, transform
 
 
+def _crop_size(transform: Any) -> tuple[int, int]:
+    height, width = (length_of(side, "size") for side in transform.size)
+    return width, height
+
+
 def _resizing(transform: Any, crop: tuple[int, int] | None) -> Chain:
     mode = getattr(transform.interpolation, "value", transform.interpolation)
+    mode = dict(enumerate(PILLOW_FILTERS)).get(mode, mode)  # Pillow's own number for it.
     filter = PILLOW_FILTERS.get(str(mode).removesuffix("-exact"))
     if filter is None or transform.max_size is not None:
         raise ValueError(f"gpuimg cannot match Resize with {'max_size' if filter else f'the interpolation {mode}'}")
-    size = [transform.size] if isinstance(transform.size, int) else list(transform.size)
+    if not transform.antialias and mode in ("bilinear", "bicubic"):
+        raise ValueError(
+            f"gpuimg cannot match Resize with antialias={transform.antialias}, which holds for tensors and not for "
+            "Pillow's images; for tensors, resize with the filter 'linear' or 'cubic' is nearest to it"
+        )
+    size = [length_of(side, "size") for side in np.atleast_1d(transform.size).tolist()]
     if len(size) == 2:
         return resize(size[::-1], filter) | (_centre_crop(crop, False) if crop else Chain())
     return resize_centre_crop(crop, size[0], filter) if crop else _resize_short_side(size[0], 0, filter)
@@ -62,6 +76,23 @@ def _change_of_dtype(name: str, transform: Any, dtype: str) -> Chain:
     return cast(wanted, 1 / 255) if ".v2." in type(transform).__module__ else convert(wanted)
 
 
+def _check_order(names: list[str]) -> None:
+    """What a transform does depends on whether it is given a Pillow image or a tensor."""
+    to_tensors = " or ".join(_TO_TENSORS)
+    is_tensor = False
+    for at, name in enumerate(names):
+        if name not in _MATCHED:
+            raise ValueError(f"gpuimg cannot match {name}; it matches {', '.join(_MATCHED)}")
+        if name in _ON_PILLOW_IMAGES and is_tensor:
+            raise ValueError(f"gpuimg matches {name} on Pillow images only; put it before {to_tensors}")
+        if name in ("ToTensor", "PILToTensor") and is_tensor:
+            raise ValueError(f"gpuimg cannot match {name} after {names[at - 1]}, where the image is already a tensor")
+        # With no step for Pillow's images anywhere, the transform is one for tensors.
+        if name in _ON_TENSORS and not is_tensor and set(names) & {*_ON_PILLOW_IMAGES, *_TO_TENSORS}:
+            raise ValueError(f"gpuimg cannot match {name} of a Pillow image; put {to_tensors} before it")
+        is_tensor = is_tensor or name in _TO_TENSORS
+
+
 @untraced
 def from_torchvision(transform: Any) -> Chain:
     """The chain that gives, from uint8 images, the values that a transform gives from Pillow's.
@@ -73,19 +104,16 @@ def from_torchvision(transform: Any) -> Chain:
         ValueError: It names what gpuimg cannot match. That includes what draws random numbers: draw them yourself, and
             give the steps an array with one for each image.
     """
-    chain, dtype, is_tensor = _photo(), "uint8", False
+    chain, dtype = _photo(), "uint8"
     pending = list(_flattened(transform))
+    _check_order([name for name, _ in pending])
     while pending:
         name, own = pending.pop(0)
-        if name not in _MATCHED:
-            raise ValueError(f"gpuimg cannot match {name}; it matches {', '.join(_MATCHED)}")
-        if name in _ON_PILLOW_IMAGES and is_tensor:
-            raise ValueError(f"gpuimg matches {name} on Pillow images only; put it before {' and '.join(_TO_TENSORS)}")
         if name == "Resize":
             is_cropped = bool(pending) and pending[0][0] == "CenterCrop"
-            chain |= _resizing(own, tuple(pending.pop(0)[1].size[::-1]) if is_cropped else None)
+            chain |= _resizing(own, _crop_size(pending.pop(0)[1]) if is_cropped else None)
         elif name == "CenterCrop":
-            chain |= _centre_crop(tuple(own.size[::-1]), False)
+            chain |= _centre_crop(_crop_size(own), False)
         elif name == "Grayscale":
             chain |= convert(channels=3) | grey() | convert(channels=own.num_output_channels)
         elif name == "RGB":
@@ -98,5 +126,4 @@ def from_torchvision(transform: Any) -> Chain:
             raise ValueError(f"gpuimg matches Normalize in float32 only, and here the images are {dtype}")
         elif name == "Normalize":
             chain |= normalize(own.mean, own.std)
-        is_tensor = is_tensor or name in _TO_TENSORS
     return chain

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from ._libraries import Array
+from ._libraries import UNTRACEABLE, Array
 from ._source import Code
 from ._writing import write
 
@@ -32,10 +32,18 @@ def untraced(function: Callable[P, R]) -> Callable[P, R]:
 _traced: dict[str, tuple[str, Code]] = {}
 
 
-def trace_write(title: str, steps: Code, images: Any, layout: str, out_layout: str | None, out: Any) -> Array:
-    if isinstance(images, torch.Tensor) and out is None and all(isinstance(value, bytes) for value in steps.values):
-        return torch.ops.gpuimg.run_chain(images, _name_of(title, steps.text, steps.values), layout, out_layout)
-    return torch.compiler.disable(write)(title, steps, images, layout, out_layout, out)
+def trace_write(
+    title: str, steps: Code, images: Any, layout: str, out_layout: str | None, out: Any, alpha: bool | None
+) -> Array:
+    # Another process would know neither the operator nor the chain.
+    if getattr(torch.compiler, "is_exporting", bool)():
+        raise RuntimeError(UNTRACEABLE)
+    # Between two graphs, `write` refuses a tensor that needs a gradient.
+    is_plain = isinstance(images, torch.Tensor) and not (images.requires_grad and torch.is_grad_enabled())
+    if is_plain and out is None and all(isinstance(value, bytes) for value in steps.values):
+        name = _name_of(title, steps.text, steps.values)
+        return torch.ops.gpuimg.run_chain(images, name, layout, out_layout, alpha)
+    return torch.compiler.disable(write)(title, steps, images, layout, out_layout, out, alpha)
 
 
 def _name_of(title: str, text: str, values: tuple[Any, ...]) -> str:
@@ -48,23 +56,23 @@ def _name_of(title: str, text: str, values: tuple[Any, ...]) -> str:
     return name
 
 
-def _run_chain(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
-    return write(*_traced[name], images.detach(), layout, out_layout, None)
+def _run_chain(images: Array, name: str, layout: str, out_layout: str | None, alpha: bool | None) -> Array:
+    return write(*_traced[name], images.detach(), layout, out_layout, None, alpha)
 
 
-def _shape_of_result(images: Array, name: str, layout: str, out_layout: str | None) -> Array:
+def _shape_of_result(images: Array, name: str, layout: str, out_layout: str | None, alpha: bool | None) -> Array:
     """Only the C++ knows it, so this runs the chain on zeros. A graph then serves one shape."""
     shape, strides = [int(length) for length in images.shape], [int(stride) for stride in images.stride()]
     with torch._subclasses.fake_tensor.unset_fake_temporarily(), torch.utils._python_dispatch._disable_current_modes():
         span = 1 + sum(max(length - 1, 0) * stride for length, stride in zip(shape, strides, strict=True))
         zeros = torch.zeros(span, dtype=images.dtype, device=images.device).as_strided(shape, strides)
-        result = _run_chain(zeros, name, layout, out_layout)
+        result = _run_chain(zeros, name, layout, out_layout, alpha)
     return images.new_empty_strided(result.shape, result.stride(), dtype=result.dtype)
 
 
 if torch:
     vars(_name_of)["_dynamo_marked_constant"] = True  # As assume_constant_result, which takes seconds to import.
-    _SCHEMA = "(Tensor images, str name, str layout, str? out_layout) -> Tensor"
+    _SCHEMA = "(Tensor images, str name, str layout, str? out_layout, bool? alpha) -> Tensor"
     torch.library.custom_op("gpuimg::run_chain", _run_chain, mutates_args=(), schema=_SCHEMA).register_fake(
         _shape_of_result
     )

@@ -11,12 +11,13 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-import tvm_ffi
 
 from ._compiled import Outcome, Program
+from ._ffi import tvm_ffi
 from ._libraries import HOST, JAX, Array, dlpack_device
 
-Rehearsal: TypeAlias = Callable[[list[object]], Outcome]
+Rehearsal: TypeAlias = Callable[[list[object], bool], Outcome]
+"""Takes the values, and whether they are the real ones."""
 
 
 def _is_array(leaf: object) -> bool:
@@ -26,7 +27,10 @@ def _is_array(leaf: object) -> bool:
 class _Callback:
     """A program and its values, of whose arrays it knows only the shapes and dtypes."""
 
-    def __init__(self, library: JAX, program: Program, device: int, tree: Any, leaves: tuple[object, ...]) -> None:
+    def __init__(
+        self, library: JAX, program: Program, device: int, tree: Any, leaves: tuple[object, ...], is_traced: bool
+    ) -> None:
+        self._is_traced = is_traced
         self._library, self._program, self._device, self._tree, self._leaves = library, program, device, tree, leaves
         self._jitted: Callable[..., list[Array]] | None = None
         self._returned: int | None = None
@@ -34,11 +38,11 @@ class _Callback:
     def __call__(self, arrays: list[Array], rehearse: Rehearsal) -> Outcome:
         if self._jitted is None:
             jax, place = self._library.module, self._library.place(self._device)
-            can_read = all(not self._library.is_traced(a) and tvm_ffi.from_dlpack(a).is_contiguous() for a in arrays)
+            can_read = not self._is_traced and all(tvm_ffi.from_dlpack(a).is_contiguous() for a in arrays)
             with jax.ensure_compile_time_eval():
                 given = arrays if can_read else [np.zeros(array.shape, array.dtype) for array in arrays]
                 placed = [array if isinstance(array, jax.Array) else jax.device_put(array, place) for array in given]
-                rehearsed = rehearse(self._values(jax.block_until_ready(placed)))
+                rehearsed = rehearse(self._values(jax.block_until_ready(placed)), can_read)
             self._returned = rehearsed.returned
             self._jitted = self._jit(rehearsed)
             if can_read:
@@ -68,7 +72,8 @@ class _Callback:
 
         device = dlpack_device(arrays[0])
         stream = ctypes.c_void_p(0 if device == HOST else context.stream)
-        self._program.function(self._library, device)(False, allocate, device, stream, *self._values(list(arrays)))
+        function = self._program.function(self._library, device)
+        function(False, not self._is_traced, 0, allocate, device, stream, *self._values(list(arrays)))
 
     def _values(self, arrays: list[Array]) -> list[object]:
         tensors = map(tvm_ffi.from_dlpack, arrays)
@@ -91,5 +96,7 @@ def run(library: JAX, program: Program, device: int, values: list[object], rehea
     leaves, tree = jax.tree.flatten(values)
     leaves = [_operand(jax, leaf) if _is_array(leaf) else leaf for leaf in leaves]
     described = tuple((leaf.shape, leaf.dtype) if _is_array(leaf) else leaf for leaf in leaves)
+    arrays = list(filter(_is_array, leaves))
+    is_traced = any(map(library.is_traced, arrays))
     with jax.enable_x64():
-        return _callback_for(library, program, device, tree, described)(list(filter(_is_array, leaves)), rehearse)
+        return _callback_for(library, program, device, tree, described, is_traced)(arrays, rehearse)

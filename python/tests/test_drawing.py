@@ -1,9 +1,11 @@
+import tracemalloc
+
 import cv2
 import gpuimg as gi
 import numpy as np
 import pytest
 from pictures import assert_same, noise, photo
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 
 BOXES = np.float32([[4, 30, 30, 50], [20, 35, 70, 55], [0, 0, 9, 9]])
 PALETTE = [(255, 0, 0), (0, 0, 255)]
@@ -55,6 +57,38 @@ def test_figures(place):
     assert cv2.matchTemplate(np.float32(text), np.float32(expected)[5:35, 3:60], cv2.TM_CCOEFF_NORMED).max() > 0.9
 
 
+@pytest.mark.parametrize("text", ["שלום עולם", "سلام", "Bär", "e\u0301te\u0301", "10\u00a0km"])
+def test_a_label_is_pillows_whole_line(place, text):
+    try:
+        face = ImageFont.truetype("DejaVuSans.ttf", 20)
+    except OSError:
+        pytest.skip("the font DejaVu Sans is not installed")
+    if not features.check("raqm"):
+        pytest.skip("Pillow cannot shape text here")
+    expected = Image.new("L", (160, 60))
+    ImageDraw.Draw(expected).text((5, 5), text, 255, face)
+    canvas = place(np.zeros((60, 160), np.uint8))
+    font = None if "ä" in text else "DejaVuSans.ttf"
+    gi.draw_figures(canvas, [gi.Figure.text((5, 5), text, gi.Pen((255, 255, 255)))], font=font, font_size=20)
+    got = Image.fromarray(place.back(canvas))
+    assert_same(np.asarray(got.crop(got.getbbox())), expected.crop(expected.getbbox()))
+
+
+def test_new_captions_take_bounded_memory():
+    def draw(numbers):
+        for number in numbers:
+            gi.draw_boxes(canvas, BOXES[:1], labels=[f"caption {number}"])
+        return tracemalloc.get_traced_memory()[0]
+
+    canvas = photo()
+    tracemalloc.start()
+    try:
+        before = draw(range(10000, 12500))
+        assert draw(range(12500, 15000)) < before + 300_000
+    finally:
+        tracemalloc.stop()
+
+
 def test_masks_and_classes(place):
     canvas = place(photo())
     gi.draw_masks(canvas, place(BOXES[:2]), place(np.float32([np.ones((4, 4)), -np.ones((4, 4))])), 0, opacity=1)
@@ -82,4 +116,5 @@ def test_no_detections_draw_nothing(place):
     canvas, none = place(photo()), place(np.zeros(0, np.float32))
     gi.draw_boxes(canvas, none.reshape(0, 4), classes=none, scores=none, labels=["cat"])
     gi.draw_boxes(canvas, [])
+    gi.draw_masks(canvas, none.reshape(0, 4), place(np.ones((3, 4, 4), np.float32))[:0], 0)
     assert_same(place.back(canvas), photo())

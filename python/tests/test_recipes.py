@@ -6,6 +6,7 @@ import pickle
 import gpuimg as gi
 import numpy as np
 import pytest
+from conftest import place_named
 from pictures import assert_same, photo, resized
 from PIL import Image
 
@@ -29,6 +30,7 @@ def test_published_processors(place, model):
     transformers = pytest.importorskip("transformers")
     try:
         file = pytest.importorskip("huggingface_hub").hf_hub_download(model, "preprocessor_config.json")
+        pytest.importorskip("huggingface_hub").hf_hub_download(model, "config.json")  # Some name only their model.
     except OSError as error:
         pytest.skip(f"{model} cannot be fetched: {type(error).__name__}")
     processor = getattr(transformers, f"{MODELS[model]}ImageProcessorPil").from_pretrained(model)
@@ -42,6 +44,8 @@ def test_published_processors(place, model):
         *[(family, {}) for family in ("CLIP", "Siglip", "ViT", "ConvNext", "Bit", "Detr")],
         ("CLIP", {"size": 100, "crop_size": {"height": 121, "width": 90}}),
         ("CLIP", {"do_resize": False, "crop_size": 161, "rescale_factor": 0.01}),
+        ("CLIP", {"do_normalize": None, "size": {"shortest_edge": 100}, "crop_size": 90}),
+        ("ConvNext", {"size": 100, "do_center_crop": True, "crop_size": 71}),
         ("Detr", {"size": 200, "max_size": 300, "pad_size": {"height": 300, "width": 310}}),
     ],
 )
@@ -60,6 +64,38 @@ def test_grey_becomes_colours_where_the_processor_says_so():
     assert_same(gi.from_huggingface(processor)(grey, out_layout="chw"), expected)
     with pytest.raises(TypeError, match="uint8 images of grey or RGB"):
         gi.from_huggingface(processor)(photo(channels=4))
+
+
+def test_detr_without_padding_gives_a_list():
+    settings = {"size": 100, "max_size": 200, "pad_and_return_pixel_mask": False}
+    processor = pytest.importorskip("transformers").DetrImageProcessorPil(**settings)
+    results = gi.from_huggingface({"image_processor_type": "DetrImageProcessor", **settings})(PHOTOS, out_layout="chw")
+    for result, expected in zip(results, processor(list(map(Image.fromarray, PHOTOS)))["pixel_values"], strict=True):
+        assert_same(result, expected)
+
+
+def test_a_folder_gives_the_settings_that_transformers_loads(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    own = {"image_processor_type": "CLIPImageProcessor", "size": 80, "crop_size": 70}
+    (tmp_path / "processor_config.json").write_text(json.dumps({"image_processor": own}))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(own | {"crop_size": 50}))
+    processor = transformers.CLIPImageProcessorPil.from_pretrained(tmp_path)
+    for given in (tmp_path, tmp_path / "processor_config.json"):
+        assert_matches(place_named("numpy"), gi.from_huggingface(given), processor)
+
+
+@pytest.mark.quick
+def test_a_file_as_an_editor_saves_it(tmp_path):
+    clean = {"image_processor_type": "ViTImageProcessor", "size": 224}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(clean | {"size": 224.0}), "utf-8-sig")
+    assert repr(gi.from_huggingface(tmp_path)) == repr(gi.from_huggingface(clean))
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("settings", [{}, {"name": "a package", "size": 3}])
+def test_settings_that_name_no_processor_are_refused(settings):
+    with pytest.raises(ValueError, match="names no image_processor_type"):
+        gi.from_huggingface(settings)
 
 
 @pytest.mark.quick
@@ -87,7 +123,7 @@ def test_a_file_that_pads_after_normalizing(tmp_path):
 )
 def test_other_processors_are_refused_by_name(settings, named):
     with pytest.raises(ValueError, match=named):
-        gi.from_huggingface(settings)
+        gi.from_huggingface({"image_processor_type": "ViTImageProcessor"} | settings)
 
 
 def transforms():
@@ -106,11 +142,12 @@ def transforms():
         v1.Compose([v1.Grayscale(3), v1.CenterCrop(161), v1.PILToTensor(), v1.ConvertImageDtype(torch.float32)]),
         v2.Compose([v2.Resize(77, nearest), v2.ToImage(), v2.ToDtype(torch.float16)]),
         v1.Compose([v1.Resize(99), v1.Grayscale(), v1.CenterCrop(80), v1.ToTensor()]),
+        v1.Compose([v1.Resize(9, Image.BICUBIC), v1.ToTensor()]),
         models.ResNet50_Weights.IMAGENET1K_V2.transforms(),
     ]
 
 
-@pytest.mark.parametrize("index", range(6))
+@pytest.mark.parametrize("index", range(7))
 def test_torchvision(place, index):
     pytest.importorskip("torchvision")
     transform = transforms()[index]
@@ -121,6 +158,7 @@ def test_torchvision(place, index):
 
 def test_other_transforms_are_refused_by_name():
     v2 = pytest.importorskip("torchvision.transforms.v2")
+    import torch
 
     class Resize(v2.Resize):
         pass
@@ -128,6 +166,8 @@ def test_other_transforms_are_refused_by_name():
     for transform, named in [
         (v2.Compose([v2.Resize(9), v2.RandomHorizontalFlip()]), "cannot match RandomHorizontalFlip"),
         (v2.Compose([v2.ToImage(), v2.Resize(9)]), "Resize on Pillow images only"),
+        (v2.Resize(9, antialias=False), "antialias"),
+        (v2.Compose([v2.ToDtype(torch.float32, scale=True), v2.ToTensor()]), "ToDtype"),
         (v2.Resize(9, max_size=20), "max_size"),
         (v2.Resize(9, v2.InterpolationMode.HAMMING), "hamming"),
         (Resize(9), "test_recipes.Resize"),

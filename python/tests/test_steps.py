@@ -235,7 +235,7 @@ def test_a_training_batch_has_values_for_each_image(place):
 def test_other_steps_take_values_for_each_image(place):
     batch = noise(2, 30, 30, 3)
     columns = place(np.float32([[0.5, 9], [1.5, 9]]))
-    chain = gi.adjust_brightness(columns[:, 0]) | gi.orient(place([6, 3])) | gi.posterize([3, 6])
+    chain = gi.adjust_brightness(columns[:, 0]) | gi.orient(place([6, 3])) | gi.posterize(np.array([3, 6]))
     chain |= gi.erase(place([[3, 4, 10, 20], [0, 0, 0, 0]]), place([[1, 2, 3], [4, 5, 6]]))
     got = place.back(chain(place(batch)))
     assert_same(got[0], erased(np.rot90(enhanced(ImageEnhance.Brightness, 0.5)(batch[0]), -1) & 0xE0, (1, 2, 3)))

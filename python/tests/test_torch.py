@@ -1,5 +1,10 @@
 """Streams, graphs and torch.compile."""
 
+import os
+import subprocess
+import sys
+import time
+
 import gpuimg as gi
 import numpy as np
 import pytest
@@ -50,6 +55,45 @@ def test_a_gradient_is_not_dropped_in_silence(batch):
         SHRINK(batch.float().requires_grad_())
 
 
+def test_nor_under_torch_compile(batch):
+    import torch
+
+    with pytest.raises(Exception, match="requires a gradient"):
+        torch.compile(lambda images: SHRINK(images * 2), backend="aot_eager")(batch.float().requires_grad_())
+
+
+def test_tracers_that_would_miss_the_work_are_refused(batch):
+    import torch
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Shrink(torch.nn.Module):
+        def forward(self, images):
+            return SHRINK(images)
+
+    for trace in (
+        lambda: torch.jit.trace(Shrink(), batch),
+        lambda: torch.export.export(Shrink(), (batch,)),
+        lambda: torch.export.export(Shrink(), (batch,), strict=True),
+        lambda: make_fx(Shrink())(batch),
+    ):
+        with pytest.raises(Exception, match="cannot record gpuimg's work"):
+            trace()
+
+
+def test_importing_does_not_start_the_driver(gpu):
+    program = """
+import os, torch, gpuimg
+if os.fork() == 0:
+    os._exit(int(torch.ones(1, device="cuda").item() != 1))
+assert os.wait()[1] == 0
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+assert not torch.cuda.is_available()
+"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_graph_holds_a_list_scratch_and_values_from_the_host(gpu):
     import torch
 
@@ -94,3 +138,28 @@ def test_cupy_captures_it_on_its_current_stream(gpu):
         assert not out.any()
         graph.launch()
         assert_same(out.get(), resized(photo(), (24, 20)))
+
+
+def test_what_a_cupy_graph_uses_lives_as_long_as_the_graph(gpu):
+    cupy = pytest.importorskip("cupy")
+    mirror, pool = gi.flip("x", np.array([True, False])), cupy.get_default_memory_pool()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        images, out = cupy.asarray(BATCH), cupy.zeros(BATCH.shape, np.uint8)
+        mirror(images, out=out)
+        used = pool.used_bytes()
+        stream.begin_capture()
+        mirror(images, out=out)
+        graph = stream.end_capture()
+        others = [cupy.full(16, 7, np.uint8) for _ in range(50)]
+        out.fill(0)
+        graph.launch()
+        assert_same(out.get(), [BATCH[0, :, ::-1], BATCH[1]])
+        assert all((other == 7).all() for other in others)
+
+        del graph, others
+        for _ in range(100):  # CUDA says on a thread of its own that the graph is gone.
+            time.sleep(0.01)
+            mirror(images, out=out)
+            if pool.used_bytes() <= used:
+                return
+        pytest.fail("the graph's memory was never let go")

@@ -3,12 +3,15 @@
 // It uses only the C interface of TVM FFI, which is stable and costs the compiler no time.
 #pragma once
 
+#include <dlfcn.h>
 #include <tvm/ffi/c_api.h>
 #include <tvm/ffi/extra/c_env_api.h>
 
 #include <gpuimg/interop/strided_array.cuh>
 #include <gpuimg/memory/workspace.cuh>
 #include <span>
+
+#include "device_guard.cuh"
 
 namespace gpuimg::python {
 
@@ -66,31 +69,68 @@ inline unsigned char* first_byte_of(const DLTensor& tensor) {
   return moved(static_cast<unsigned char*>(tensor.data), tensor.byte_offset);
 }
 
+#ifdef __CUDACC__
 /// Bytes that travel as a kernel's argument. Unlike a copy from the host, that never waits and can be captured.
+template <int Capacity>
 struct parcel {
-  static constexpr int capacity = 248;
-
-  uint4 vectors[capacity];
+  uint4 vectors[Capacity];
   uint4* destination;
+  int count;
 };
 
-#ifdef __CUDACC__
-static __global__ void deliver(const __grid_constant__ parcel given) {
-  given.destination[threadIdx.x] = given.vectors[threadIdx.x];
+template <class Parcel>
+__global__ void deliver(const __grid_constant__ Parcel given) {
+  for (int i = int(threadIdx.x); i < given.count; i += int(blockDim.x)) given.destination[i] = given.vectors[i];
 }
+
+/// The array library has loaded the driver, and a library that is linked to it could not be built without one.
+struct cuda_calls {
+  template <class Function>
+  static Function* from_driver(const char* name) {
+    return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+  }
+
+  static void* context() {
+    static auto* const get = from_driver<int(void**)>("cuCtxGetCurrent");
+    void* current = nullptr;
+    get(&current);
+    return current;
+  }
+
+  static void set_context(void* context) {
+    static auto* const set = from_driver<int(void*)>("cuCtxSetCurrent");
+    set(context);
+  }
+
+  static cudaError_t get_device(int& device) { return cudaGetDevice(&device); }
+  static cudaError_t set_device(int device) { return cudaSetDevice(device); }
+};
+
+using current_device = device_guard<cuda_calls>;
+#else
+struct current_device {
+  explicit current_device(int) {}
+  void enter() const {}
+};
 #endif
+
+/// The arguments that every call starts with.
+enum common_argument { waits_at, checks_at, graph_flag_at, allocate_at, device_at, stream_at, own_at };
 
 class call {
  public:
-  /// The arguments start with the function that allocates, the GPU's number, and the stream.
   call(const TVMFFIAny* arguments, TVMFFIAny* result)
-      : allocate_(arguments[0].v_obj), device_(int(arguments[1].v_int64)), own_(arguments + 3), result_(result) {
+      : allocate_(arguments[allocate_at].v_obj),
+        device_(int(arguments[device_at].v_int64)),
+        guard_(device_),
+        checks_values_(arguments[checks_at].v_int64 != 0),
+        own_(arguments + own_at),
+        result_(result) {
     if constexpr (on_gpu) {
-      const TVMFFIAny& stream = arguments[2];
+      const TVMFFIAny& stream = arguments[stream_at];
       stream_ = static_cast<cudaStream_t>(stream.type_index == kTVMFFINone ? TVMFFIEnvGetStream(kDLCUDA, device_)
                                                                            : stream.v_ptr);
-      from_cuda(cudaGetDevice(&callers_device_), "finding the current GPU").check();
-      if (callers_device_ != device_) from_cuda(cudaSetDevice(device_), "choosing the GPU").check();
+      if (arguments[graph_flag_at].v_ptr != nullptr) set_when_graph_ends(arguments[graph_flag_at].v_ptr);
     }
   }
 
@@ -99,13 +139,15 @@ class call {
 
   ~call() {
     while (kept_ != nullptr) delete std::exchange(kept_, kept_->next);
-    if constexpr (on_gpu) {
-      if (callers_device_ != device_) cudaSetDevice(callers_device_);
-    }
   }
 
   const TVMFFIAny& operator[](int index) const { return own_[index]; }
   cudaStream_t stream() const { return stream_; }
+
+  /// Whether the values of that array can be checked now. Those that JAX traces only stand in for the real ones.
+  bool can_check(int index) const {
+    return checks_values_ && own_[index].type_index == kTVMFFITensor && is_on_host(cell_of<DLTensor>(own_[index]));
+  }
 
   template <class T>
   T value(int index) const {
@@ -194,29 +236,52 @@ class call {
     }
     TVMFFIAny address{};
     if (TVMFFIFunctionCall(allocate_, arguments, count, &address) != 0) throw raised{};
+    guard_.enter();
     return address.v_ptr;
   }
 
 #ifdef __CUDACC__
   void* upload(const void* values, std::size_t bytes) {
     auto* const copy = static_cast<uint4*>(scratch(round_up(bytes, sizeof(uint4))));
-    parcel next{};
+    // A launch takes longer the larger its argument is, whatever it uses of that.
+    if (bytes <= 4 * sizeof(parcel<248>)) return send<parcel<248>>(values, bytes, copy);
+    return send<parcel<2040>>(values, bytes, copy);
+  }
+
+  template <class Parcel>
+  void* send(const void* values, std::size_t bytes, uint4* copy) const {
+    Parcel next{};
     for (std::size_t done = 0; done < bytes; done += sizeof next.vectors) {
       const std::size_t part = min_of(bytes - done, sizeof next.vectors);
       memcpy(next.vectors, static_cast<const char*>(values) + done, part);
       next.destination = copy + done / sizeof(uint4);
-      const cudaLaunchConfig_t config{1, unsigned(divide_up(part, sizeof(uint4))), 0, stream_, nullptr, 0};
-      from_cuda(cudaLaunchKernelEx(&config, deliver, next), "launching the kernel").check();
+      next.count = int(divide_up(part, sizeof(uint4)));
+      const cudaLaunchConfig_t config{1, 256, 0, stream_, nullptr, 0};
+      from_cuda(cudaLaunchKernelEx(&config, deliver<Parcel>, next), "launching the kernel").check();
     }
     return copy;
   }
+
+  /// Python keeps the arrays of a captured call until this `int` is set, when the graph and its copies are gone.
+  void set_when_graph_ends(void* flag) const {
+    cudaStreamCaptureStatus capture{};
+    cudaGraph_t graph = nullptr;
+    cudaUserObject_t watcher = nullptr;
+    const auto set = [](void* own) { *static_cast<volatile int*>(own) = 1; };
+    const char* const action = "tying the call's memory to its graph";
+    from_cuda(cudaStreamGetCaptureInfo(stream_, &capture, nullptr, &graph), action).check();
+    from_cuda(cudaUserObjectCreate(&watcher, flag, set, 1, cudaUserObjectNoDestructorSync), action).check();
+    from_cuda(cudaGraphRetainUserObject(graph, watcher, 1, cudaGraphUserObjectMove), action).check();
+  }
 #else
   void* upload(const void* values, std::size_t bytes);
+  void set_when_graph_ends(void* flag) const;
 #endif
 
   TVMFFIObjectHandle allocate_;
   int device_;  ///< -1 for the host.
-  int callers_device_ = 0;
+  current_device guard_;
+  bool checks_values_;
   cudaStream_t stream_ = nullptr;
   const TVMFFIAny* own_;
   TVMFFIAny* result_;
@@ -226,9 +291,9 @@ class call {
 /// Runs `body`, and turns what it throws into Python's exceptions.
 inline int enter(void (*body)(call&), const TVMFFIAny* arguments, TVMFFIAny* result) {
   try {
-    call in(arguments + 1, result);
+    call in(arguments, result);
     body(in);
-    if (arguments[0].v_int64 != 0) in.wait();
+    if (arguments[waits_at].v_int64 != 0) in.wait();
     return 0;
   } catch (const error& refusal) {
     const status_code code = refusal.status().code();

@@ -4,34 +4,52 @@
 #include <gpuimg/draw/boxes.cuh>
 #include <gpuimg/draw/figures.cuh>
 
-#include "values.cuh"
+#include "slots.cuh"
 
 namespace gpuimg::python {
 
-/// Python keeps the address, and never frees the font: a captured graph may still use it.
-inline void make_font(call& in, int atlas_at, int glyphs_at, int line_height) {
-  const auto& atlas = cell_of<DLTensor>(in[atlas_at]);
-  const auto& glyphs = cell_of<DLTensor>(in[glyphs_at]);
-  const auto* const font = new basic_font<space>({first_byte_of(atlas), {int(atlas.shape[1]), int(atlas.shape[0])}},
-                                                 reinterpret_cast<const glyph*>(first_byte_of(glyphs)),
-                                                 int(glyphs.shape[0] / sizeof(glyph)), line_height);
-  in.give(reinterpret_cast<std::intptr_t>(font));
+/// What a drawing call takes for its text.
+struct lettered {
+  const basic_font<space>* font = nullptr;
+  basic_view<const char, space> labels;
+};
+
+/// From pictures that stand side by side in one array, and their widths. They travel with the call, as other values
+/// from the host do, so nothing is kept between calls.
+inline lettered laid_out(call& in, int strip_at, int widths_at) {
+  if (in[strip_at].type_index == kTVMFFINone) return {};
+  const auto& strip = cell_of<DLTensor>(in[strip_at]);
+  const host_view<const std::uint8_t> all(first_byte_of(strip), {narrowed(strip.shape[1]), narrowed(strip.shape[0])});
+  const std::span<const int> widths = items_as_given<int>(in, widths_at, "labels");
+  host_image<host_view<const std::uint8_t>> pictures({int(widths.size()), 1});
+  for (int i = 0, left = 0; i < pictures.size().width; left += widths[i++])
+    pictures(i, 0) = all.subview({left, 0, widths[i], all.size().height});
+  const auto& made =
+      in.keep(from_pictures<memory_space::host>(pictures.data(), pictures.size().width - score_character_count));
+  const auto place = [&](const auto* values, std::size_t count) { return in.readable(values, count); };
+  const extent rows = made.labels.size();
+  return {&in.keep(font_access::borrowed<basic_font<space>>(made.font, place)),
+          {place(made.labels.data(), made.labels.pitch() * unsigned(rows.height)), rows, made.labels.pitch()}};
 }
 
-inline const basic_font<space>* font_at(call& in, int index) {
-  return static_cast<const basic_font<space>*>(in[index].v_ptr);
-}
-
-/// An array with a row of UTF-8 for each label.
-inline basic_view<const char, space> labels(call& in, int index) {
-  if (in[index].type_index == kTVMFFINone) return {};
-  const auto& rows = cell_of<DLTensor>(in[index]);
-  return {items<char>(in, index, "labels").data(), {narrowed(rows.shape[1]), narrowed(rows.shape[0])}};
+inline const float* scores(call& in, int index, int count) {
+  const auto is_score = [](float score) {
+    return score > 1 ? failure(status_code::bad_value, "it is %g; a score is at most 1", score) : status();
+  };
+  check_items<float>(in, index, "scores", is_score);
+  return exactly<float>(count, "boxes", in, index, "scores");
 }
 
 template <class Number>
 batch_view<basic_view<const Number, space>> masks(call& in, int index) {
   return batch_of<array_form<const Number, memory::interleaved, false>>(in, index, "masks");
+}
+
+/// A box that is meant for all images would otherwise be hidden in only one.
+template <class Canvas>
+void require_frames(const slots<box>& boxes, const Canvas& canvas) {
+  if (batch_length(canvas) > 1 && boxes.capacity > 0 && boxes.frames == nullptr)
+    refuse("ValueError", "canvas has %d images, so frames must say which each box is for", batch_length(canvas));
 }
 
 /// The arguments of one of `figure`'s functions.
@@ -63,11 +81,15 @@ struct figure_order {
   }
 };
 
-inline slots<figure> figures(call& in, int index, int frames) {
+inline slots<figure> figures(call& in, int index, int frames, int point_count) {
   const std::span<const char> orders = bytes_in(in[index]);
   const int count = narrowed(std::int64_t(orders.size() / sizeof(figure_order)));
   auto& all = in.keep(host_image<figure>({count, 1}));
-  for (int i = 0; i < count; ++i) all(i, 0) = from_bytes<figure_order>(&orders[i * sizeof(figure_order)]).made();
+  for (int i = 0; i < count; ++i) {
+    all(i, 0) = from_bytes<figure_order>(&orders[i * sizeof(figure_order)]).made();
+    if (const status own = check_figure(all(i, 0), point_count); !own)
+      refuse("ValueError", "figures[%d]: %s", i, own.message());
+  }
   return {in.readable(all.data(), std::size_t(count)), count, nullptr,
           exactly<int>(count, "figures", in, frames, "frames")};
 }

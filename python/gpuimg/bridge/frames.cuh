@@ -89,8 +89,13 @@ struct yuv_form {
     const int height = int(std::int64_t{all.height} * 2 / halves);
     const view frame(all.data, {width_of(all), height}, all.pitch, colours);
     const auto end = reinterpret_cast<std::uintptr_t>(all.data) + (all.height - 1) * all.pitch + all.row_bytes;
-    const bool is_tight = Layout::planes == 2 || Layout::x_shift == 0 || all.pitch == std::size_t(all.row_bytes);
-    if (divide_up<std::int64_t>(std::int64_t{height} * halves, 2) == all.height && is_tight &&
+    // Libraries differ in where such planes lie once the rows are padded.
+    if (Layout::planes == 3 && Layout::x_shift == 1 && all.pitch != std::size_t(all.row_bytes))
+      refuse("ValueError",
+             "%s has padded rows, which leaves open where U and V lie. Give (y, u, v): if they have half the pitch, u "
+             "and v are the halves of buffer[height:].reshape(-1, pitch // 2)[:, :width // 2]",
+             name);
+    if (divide_up<std::int64_t>(std::int64_t{height} * halves, 2) == all.height &&
         (frame.size().width & Layout::x_shift) == 0 && bounds_of(frame).end <= end)
       return frame;
     refuse("ValueError", "%s has %d rows of %td bytes, which hold no whole frame of its layout; give its planes apart",

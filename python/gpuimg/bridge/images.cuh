@@ -40,7 +40,7 @@ struct dtype_name {
 template <class Number>
 void require_dtype(const DLTensor& tensor, const char* name) {
   const number_type own{number_kind(tensor.dtype.code), tensor.dtype.bits};
-  if (own.can_be_read_as(number_type::of<Number>())) return;
+  if (own.kind == number_type::of<Number>().kind && own.bits == number_type::of<Number>().bits) return;
   refuse("TypeError", "%s has dtype %s, but it must be %s", name, dtype_name(own).text, dtype_name::of<Number>().text);
 }
 
@@ -60,8 +60,8 @@ struct dimension {
 
 enum class memory { interleaved, planar, strided };
 
-/// The form of a plain array. `P` is const for a source.
-template <class P, memory Memory, bool ChannelsFirst>
+/// The form of a plain array. `P` is const for a source, and has bytes for an array of bool.
+template <class P, memory Memory, bool ChannelsFirst, bool HoldsBool = false>
 struct array_form {
   using pixel = std::remove_const_t<P>;
   using number = channel_t<pixel>;
@@ -71,7 +71,7 @@ struct array_form {
 
   static batch_view<view> read(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
     const DLTensor& tensor = in.tensor(given, name);
-    require_dtype<number>(tensor, name);
+    require_dtype<std::conditional_t<HoldsBool, bool, number>>(tensor, name);
     const int first = int(is_batch);
     if (tensor.ndim != first + 3 && tensor.ndim != first + 2)
       refuse("ValueError", "%s has %d dimensions, but it must have %d", name, tensor.ndim, first + 3);
@@ -83,11 +83,21 @@ struct array_form {
     const dimension bands = has_channels ? dimension::of(tensor, ChannelsFirst ? first : first + 2) : dimension{};
     if (bands.length != channel_count<pixel>)
       refuse("ValueError", "%s has %d channels, but it must have %d", name, bands.length, channel_count<pixel>);
+    // An array with no images, as `masks[keep]` may be, has any strides.
+    if (images.length == 0) return {tight_view({columns.length, rows.length}), 0, 0};
     if (!images.steps_at_least(0)) refuse("ValueError", "%s has its images in reverse order; give it as a list", name);
     return {view_at(first_byte_of(tensor), rows, columns, bands, name), images.length, images.step_or(0)};
   }
 
  private:
+  static view tight_view(extent size) {
+    if constexpr (Memory == memory::strided) {
+      return {nullptr, size};
+    } else {
+      return view(nullptr, size);
+    }
+  }
+
   static view view_at(unsigned char* data, dimension rows, dimension columns, dimension bands, const char* name) {
     const extent size{columns.length, rows.length};
     if constexpr (Memory == memory::strided) {

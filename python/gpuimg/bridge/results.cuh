@@ -10,27 +10,28 @@
 namespace gpuimg::python {
 
 /// `count` new images as one array. It has no axis for them if that is -1.
-template <class P, bool Planar>
+template <class P, bool Planar, class Number>
 auto new_batch(call& in, int count, extent size) {
   check_size("the result", size).check();
-  using number = channel_t<P>;
+  auto* const data =
+      reinterpret_cast<channel_t<P>*>(Planar ? in.result<Number>({count, channel_count<P>, size.height, size.width})
+                                             : in.result<Number>({count, size.height, size.width, channel_count<P>}));
   if constexpr (Planar && channel_count<P> > 1) {
-    return nchw<P, space>(in.result<number>({count, channel_count<P>, size.height, size.width}), std::abs(count), size);
-  } else if constexpr (Planar) {
-    return nhwc<P, space>(in.result<number>({count, 1, size.height, size.width}), std::abs(count), size);
+    return nchw<P, space>(data, std::abs(count), size);
   } else {
-    return nhwc<P, space>(in.result<number>({count, size.height, size.width, channel_count<P>}), std::abs(count), size);
+    return nhwc<P, space>(data, std::abs(count), size);
   }
 }
 
 /// Room for images of `P` that are `margin` wider and taller than those of `image`: one, a batch or a list.
-template <class P, bool Planar, class Image>
+/// `Number` is the arrays' dtype.
+template <class P, bool Planar, class Number = channel_t<P>, class Image>
 auto new_images(call& in, const Image& image, int margin = 0) {
   gpuimg::check(image).check();
   auto source = as_source(image);
   in.give(size_varies<decltype(source)>);  // So that Python can tell a list of one from an image.
   const auto allocate = [&](int count) {
-    return new_batch<P, Planar>(in, count, {source.size().width + margin, source.size().height + margin});
+    return new_batch<P, Planar, Number>(in, count, {source.size().width + margin, source.size().height + margin});
   };
   if constexpr (size_varies<decltype(source)>) {
     return listed(in, count_of(source), [&](int index) {
@@ -50,25 +51,30 @@ concept may_split = has_stage<staging::whole, Source> || may_be_wide<core_t<Sour
 
 template <bool Planar, class Image>
 void write_new(call& in, const Image& image) {
-  const auto destination = new_images<pixel_of<const Image>, Planar>(in, image);
+  using P = pixel_of<const Image>;
+  const auto destination = new_images<P, Planar, std::conditional_t<is_mask<Image>, bool, channel_t<P>>>(in, image);
   if constexpr (may_split<held_t<Image>>) {
-    copy(image, destination, in.work()).check();
+    copy(as_numbers(image), destination, in.work()).check();
   } else {
-    copy(image, destination, in.stream()).check();
+    copy(as_numbers(image), destination, in.stream()).check();
   }
 }
 
-template <class Image, class Destination>
+/// An array that `HoldsBool` takes any bytes, as true where they are not zero.
+template <bool HoldsBool, class Image, class Destination>
 void write_to(call& in, const Image& image, const Destination& destination) {
   using from = pixel_of<const Image>;
   using to = pixel_of<const Destination>;
-  if constexpr (!std::is_same_v<channel_t<from>, channel_t<to>>) {
+  if constexpr (!std::is_same_v<channel_t<from>, channel_t<to>> || (is_mask<Image> && !HoldsBool)) {
     refuse("TypeError", "out has dtype %s, but the chain gives %s; end it with convert",
-           dtype_name::of<channel_t<to>>().text, dtype_name::of<channel_t<from>>().text);
+           dtype_name::of<std::conditional_t<HoldsBool, bool, channel_t<to>>>().text,
+           dtype_name::of<std::conditional_t<is_mask<Image>, bool, channel_t<from>>>().text);
   } else if constexpr (channel_count<from> != channel_count<to>) {
     refuse("ValueError", "out has %d channels, but the chain gives %d", channel_count<to>, channel_count<from>);
   } else if constexpr (is_batch<held_t<Image>> && !image_batch<Destination>) {
     refuse("ValueError", "out is one image, but the chain gives %d", batch_length(image));
+  } else if constexpr (HoldsBool) {
+    copy(as_numbers(as_mask(image)), destination, in.work()).check();
   } else {
     copy(image, destination, in.work()).check();
   }

@@ -4,10 +4,11 @@
 #include <gpuimg/ops/channels.cuh>
 #include <gpuimg/ops/convert.cuh>
 #include <gpuimg/ops/fit.cuh>
+#include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/window.cuh>
 
-#include "values.cuh"
+#include "slots.cuh"
 
 namespace gpuimg::python {
 
@@ -16,10 +17,12 @@ template <class Image, class Step>
 auto then(const Image& image, const Step& step) {
   const auto made = image | step;
   using P = pixel_t<std::remove_const_t<decltype(made)>>;
-  if constexpr (pixel<P>) {
-    return made | views::convert<pixel_for<channel_t<P>, channel_count<P>>>();
-  } else {
+  if constexpr (!pixel<P>) {
     return made;
+  } else if constexpr (std::is_same_v<P, pixel_for<channel_t<P>, channel_count<P>>>) {
+    return made;
+  } else {
+    return mapped{made, relabel_pixel<pixel_for<channel_t<P>, channel_count<P>>>{}};
   }
 }
 
@@ -28,6 +31,63 @@ auto merged_with(const Others&... others) {
   return adaptor{[=]<class Source>(Source source) {
     using merged = pixel_for<number_in<Source>, (channels_in<Source> + ... + channels_in<Others>)>;
     return source | views::merge<merged>(others...);
+  }};
+}
+
+template <class Turn>
+status check_turn(Turn turn) {
+  if (turn >= 1 && turn <= 8) return {};
+  return failure(status_code::bad_value, "orientation is %g; it must be from 1 to 8", double(turn));
+}
+
+/// `orient` with a turn for each image. Where the host sees that none swaps the sides, the images need not be square.
+template <class Turn, class Image>
+auto orient_each(call& in, int index, const Image& image) {
+  const per_image<Turn> turns = each<Turn>(in, index, "turn", image, check_turn<Turn>);
+  bool may_swap = !in.can_check(index);
+  check_items<Turn>(in, index, "turn", [&](Turn turn) { return may_swap = may_swap || turn > 4, status(); });
+  return adaptor{
+      [=]<class Source>(Source source) { return each_oriented<Source, Turn>{source, {turns.values}, may_swap}; }};
+}
+
+/// The images of a list, turned by tags that the host can read too. So each has a size of its own, as any step expects.
+template <class Source>
+struct knowingly_oriented : freely_oriented<Source, int> {
+  static constexpr step_traits traits{
+      .reads = reading::scattered, .updates = updating::with_sizes, .sizes_differ = true};
+
+  mirrored_array<int> tags;
+
+  GPUIMG_DETAIL_INLINE void update(selection which) { this->swaps = tags[std::size_t(which.index)] > 4; }
+
+  template <class Other>
+  knowingly_oriented<Other> with_inputs(const Other& other, const image_value<int>& turns) const {
+    return {freely_oriented<Source, int>::with_inputs(other, turns), tags};
+  }
+};
+
+/// From tags that Python has packed.
+template <class Image>
+auto orient_list(call& in, int index, const Image& image) {
+  const std::span<const char> bytes = bytes_in(in[index]);
+  const int count = int(bytes.size() / sizeof(int));
+  if (count != batch_length(image))
+    refuse("ValueError", "turn has a length of %d, but the number of images is %d", count, batch_length(image));
+  int* const tags = in.keep(host_image<int>({max_of(count, 1), 1})).data();
+  bool may_swap = false;
+  for (int i = 0; i < count; ++i) {
+    tags[i] = from_bytes<int>(&bytes[i * sizeof(int)]);
+    may_swap = may_swap || tags[i] > 4;
+    if (const status own = check_turn(tags[i]); !own) refuse("ValueError", "turn[%d]: %s", i, own.message());
+  }
+  const mirrored_array<int> both{tags, in.readable(tags, std::size_t(count))};
+  return adaptor{[=]<class Source>(Source source) {
+    const each_oriented<Source, int> turned{source, {both.on_device}, may_swap};
+    if constexpr (size_varies<Source>) {
+      return knowingly_oriented<Source>{{turned, tags[0] > 4}, both};
+    } else {
+      return turned;
+    }
   }};
 }
 
@@ -72,7 +132,7 @@ auto as_photo() {
   return adaptor{[]<class Source>(Source source) {
     static_assert(has_byte_channels<pixel_t<Source>> && (channels_in<Source> == 1 || channels_in<Source> == 3),
                   "gpuimg: a recipe takes uint8 images of grey or RGB, as Pillow's modes L and RGB are");
-    return source | views::convert<pixel_for<std::uint8_t, max_of(Channels, channels_in<Source>)>>();
+    return source | convert_to<pixel_for<std::uint8_t, max_of(Channels, channels_in<Source>)>>();
   }};
 }
 
@@ -99,7 +159,7 @@ struct short_side_resized : placed<Resized> {
 template <class Filter>
 auto resize_short_side(int side, int longest, Filter filter) {
   return adaptor{[=]<class Source>(Source source) {
-    const auto first = source | views::resize(short_side_size(source.size(), side, longest), filter);
+    const auto first = resize_as_it_lies(source, short_side_size(source.size(), side, longest), filter);
     if constexpr (size_varies<Source>) {
       return short_side_resized<std::remove_const_t<decltype(first)>>{{first, first.size(), {}, {}}, side, longest};
     } else {

@@ -5,9 +5,8 @@
 #include <gpuimg/ops/blur.cuh>
 #include <gpuimg/ops/filter_2d.cuh>
 #include <gpuimg/ops/generate.cuh>
-#include <gpuimg/ops/slots.cuh>
 
-#include "images.cuh"
+#include "meaning.cuh"
 
 namespace gpuimg::python {
 
@@ -16,6 +15,10 @@ using number_in = channel_t<measured_of<Image>>;
 
 template <class Image>
 inline constexpr int channels_in = channel_count<measured_of<Image>>;
+
+/// The pixels of a derivative with a side of 7. `void` leaves them to the library.
+template <class Image>
+using wide_slope = std::conditional_t<sizeof(number_in<Image>) == 1, pixel_for<int, channels_in<Image>>, void>;
 
 /// How many images there are, or -1 for one that is no batch.
 template <class Image>
@@ -42,9 +45,24 @@ channels<double, channels_in<Image>> channel_numbers(call& in, int index, const 
       [&](int c) { return from_bytes<double>(&bytes[c % count * sizeof(double)]); });
 }
 
+/// Refuses what the dtype cannot hold. For integers that includes a share of 1, which is meant for floats.
+template <class Number>
+status check_value(double value) {
+  if constexpr (std::is_integral_v<Number>) {
+    if (!is_between(value, double(smallest<Number>), double(largest<Number>)) || (value > 0 && value < 1))
+      return failure(status_code::bad_value, "%g is no value of %s, which runs from %g to %g", value,
+                     dtype_name::of<Number>().text, double(smallest<Number>), double(largest<Number>));
+  }
+  return {};
+}
+
 template <class Image>
 measured_of<Image> pixel_value(call& in, int index, const char* name, const Image& image) {
   const auto given = channel_numbers(in, index, name, image);
+  for (const double value : given.values) {
+    if (const status own = check_value<number_in<Image>>(value); !own)
+      refuse("ValueError", "%s: %s", name, own.message());
+  }
   return make_pixel<measured_of<Image>>([&](int c) { return saturate<number_in<Image>>(given[c]); });
 }
 
@@ -58,18 +76,34 @@ inline filter_taps taps(call& in, int index) {
   return {weights.data(), int(weights.size())};
 }
 
-/// The items of an array that Python has made contiguous. One on the host may also serve work on a GPU.
+/// The items of an array that Python has made contiguous, wherever it lies.
 template <class T>
-std::span<const T> items(call& in, int index, const char* name) {
+std::span<const T> items_as_given(call& in, int index, const char* name) {
   const auto& tensor = cell_of<DLTensor>(in[index]);
   std::size_t bytes = tensor.dtype.bits / 8;
   for (int d = 0; d < tensor.ndim; ++d) bytes *= std::size_t(tensor.shape[d]);
   const std::size_t count = bytes / sizeof(T);
   if (count > max_batch) refuse("ValueError", "%s has %zu items; the limit is %d", name, count, max_batch);
-  const auto* const first = reinterpret_cast<const T*>(first_byte_of(tensor));
-  if (is_on_host(tensor)) return {in.readable(first, count), count};
+  return {reinterpret_cast<const T*>(first_byte_of(tensor)), count};
+}
+
+/// The same where the work can read them. An array on the host may also serve work on a GPU.
+template <class T>
+std::span<const T> items(call& in, int index, const char* name) {
+  const std::span<const T> given = items_as_given<T>(in, index, name);
+  if (is_on_host(cell_of<DLTensor>(in[index]))) return {in.readable(given.data(), given.size()), given.size()};
   in.tensor(in[index], name);
-  return {first, count};
+  return given;
+}
+
+/// Refuses the first item, of the first `most`, whose `check(item)` fails. It can only where the host has them.
+template <class T, class Check>
+void check_items(call& in, int index, const char* name, Check check, int most = max_batch) {
+  if (!in.can_check(index)) return;
+  const std::span<const T> given = items_as_given<T>(in, index, name);
+  for (int i = 0; i < min_of(int(given.size()), most); ++i) {
+    if (const status own = check(given[i]); !own) refuse("ValueError", "%s[%d]: %s", name, i, own.message());
+  }
 }
 
 /// The same where there must be `count`. Python's None gives a null pointer.
@@ -81,18 +115,11 @@ const T* exactly(int count, const char* counted, call& in, int index, const char
   refuse("ValueError", "%s has a length of %zu, but the number of %s is %d", name, all.size(), counted, count);
 }
 
-template <class T, class Image>
-per_image<T> each(call& in, int index, const char* name, const Image& image) {
+/// A value for each image. `check(value)` is what the step says of a plain one.
+template <class T, class Image, class Check>
+per_image<T> each(call& in, int index, const char* name, const Image& image, Check check) {
+  check_items<T>(in, index, name, check);
   return {exactly<T>(std::abs(batch_length(image)), "images", in, index, name)};
-}
-
-/// From three arguments: the items, their count and their frames.
-template <class Item>
-slots<Item> slots_at(call& in, int index, int count, int frames, const char* name) {
-  const std::span<const Item> all = items<Item>(in, index, name);
-  const int capacity = int(all.size());
-  return {all.data(), capacity, exactly<int>(1, "counts", in, count, "count"),
-          exactly<int>(capacity, name, in, frames, "frames")};
 }
 
 /// An array with an item in each row, as an image of one row.
@@ -112,6 +139,31 @@ auto made_for_each(call& in, int count, Make make) {
   return per_image<T>{all.data()};
 }
 
+template <class T>
+struct first_item {
+  const T* all;
+
+  GPUIMG_HOST_DEVICE T operator()(int, int) const { return *all; }
+};
+
+/// As `each`, from an array with one value for all images.
+template <class T, class Image, class Check>
+per_image<T> for_all(call& in, int index, const char* name, [[maybe_unused]] const Image& image, Check check) {
+  check_items<T>(in, index, name, check);
+  const T* const only = items<T>(in, index, name).data();
+  if constexpr (is_batch<held_t<Image>>) {
+    return made_for_each(in, batch_length(image), first_item<T>{only});
+  } else {
+    return {only};
+  }
+}
+
+/// For the deviation of each image. That of a flat one is 0, and counts as 1.
+template <class P>
+P unless_zero(const P& deviation) {
+  return make_pixel<P>([own = detail::unpack(deviation)](int c) { return own[c] == 0 ? 1 : own[c]; });
+}
+
 template <class P>
 struct pixel_from_doubles {
   const channels<double, channel_count<P>>* all;
@@ -124,6 +176,11 @@ struct pixel_from_doubles {
 template <class Image>
 auto each_pixel_value(call& in, int index, const char* name, const Image& image) {
   const int count = std::abs(batch_length(image));
+  const auto& tensor = cell_of<DLTensor>(in[index]);
+  if (const auto given = tensor.ndim == 0 ? 1 : tensor.shape[tensor.ndim - 1]; given != channels_in<Image>)
+    refuse("ValueError", "%s has rows of %d numbers, but the image has %d channels", name, int(given),
+           channels_in<Image>);
+  check_items<double>(in, index, name, check_value<number_in<Image>>);
   const double* const all = exactly<double>(count * channels_in<Image>, "all images' channels", in, index, name);
   using make = pixel_from_doubles<measured_of<Image>>;
   return made_for_each(in, count, make{reinterpret_cast<decltype(make::all)>(all)});
@@ -148,6 +205,14 @@ struct jitter_from_arrays {
 template <class Image>
 per_image<jitter> each_jitter(call& in, int factors_at, int orders_at, const Image& image) {
   const int count = std::abs(batch_length(image));
+  using rule = jittering<measured_of<Image>>;
+  check_items<channels<float, 4>>(in, factors_at, "factors",
+                                  [](channels<float, 4> own) { return rule::check({own[0], own[1], own[2], own[3]}); });
+  check_items<channels<int, 4>>(in, orders_at, "order", [](channels<int, 4> own) {
+    jitter ordered;
+    for (int k = 0; k < 4; ++k) ordered.order[k] = adjustment(min_of(word(own[k]), 255U));
+    return rule::check(ordered);
+  });
   const auto factors = items<channels<float, 4>>(in, factors_at, "factors");
   const auto orders = items<channels<int, 4>>(in, orders_at, "order");
   for (const std::size_t rows : {factors.size(), orders.size()}) {

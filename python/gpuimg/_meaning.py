@@ -1,0 +1,28 @@
+"""What a step takes its image's values to mean. Unless it says otherwise, they are shades, and True is 255."""
+
+from ._call import alpha_use
+from ._source import Code, code
+
+AS_NUMBERS = "const auto @@ = as_numbers(@);\n"
+
+
+def moving(view: Code, if_so: bool = True) -> Code:
+    """A step that only moves or picks values. It gives bool for bool."""
+    return code("moving({})", view) if if_so else view
+
+
+def counting(view: Code) -> Code:
+    """A step that takes values as numbers. True counts as 1."""
+    return code(AS_NUMBERS + "{}", view)
+
+
+def scaled(view: Code) -> Code:
+    """A step that must know full scale, and so refuses integers of 32 or 64 bits."""
+    return code("with_full_scale(@);\n{}", view)
+
+
+def with_alpha(view: Code, alpha: bool | None, if_so: bool = True) -> Code:
+    """A step that leaves alpha alone, or weighs by it. Where `alpha` is None, the call says whether there is any."""
+    said = alpha_use(alpha)
+    use = "usual_alpha" if said is None else f"alpha_use::{said}"
+    return code("const auto @@ = with_alpha<{}>(@);\n{}", use, view) if if_so else view

@@ -1,0 +1,75 @@
+// Boxes and matrices as slots. Those that the host has are checked, where on a GPU a senseless one is left out.
+#pragma once
+
+#include <gpuimg/ops/slots.cuh>
+
+#include "values.cuh"
+
+namespace gpuimg::python {
+
+/// Which arguments hold the items, their count and their frames.
+struct slot_arguments {
+  int items;
+  int count;
+  int frames;
+};
+
+/// How many slots are known to be in use.
+inline int used_slots(call& in, slot_arguments at) {
+  if (in[at.count].type_index == kTVMFFINone) return max_batch;
+  const auto is_count = [](int count) {
+    return count >= 0 ? status() : failure(status_code::bad_value, "it is %d, and must not be negative", count);
+  };
+  check_items<int>(in, at.count, "count", is_count);
+  return in.can_check(at.count) ? items_as_given<int>(in, at.count, "count")[0] : 0;
+}
+
+/// `check(in, at, used)` refuses senseless items.
+template <class Item, class Image, class Check>
+slots<Item> slots_at(call& in, slot_arguments at, const char* name, const Image& image, Check check) {
+  const std::span<const Item> all = items<Item>(in, at.items, name);
+  const int capacity = int(all.size());
+  const slots<Item> list{all.data(), capacity, exactly<int>(1, "counts", in, at.count, "count"),
+                         exactly<int>(capacity, name, in, at.frames, "frames")};
+  const int used = used_slots(in, at);
+  const auto is_frame = [images = std::abs(batch_length(image))](int frame) {
+    if (frame >= 0 && frame < images) return status();
+    return failure(status_code::bad_value, "it is %d, but the number of images is %d", frame, images);
+  };
+  check_items<int>(in, at.frames, "frames", is_frame, used);
+  check(in, at, used);
+  return list;
+}
+
+inline void check_matrices(call& in, slot_arguments at, int used) {
+  const auto has_inverse = [](const affine& matrix) {
+    const affine back = matrix.inverse();
+    if (is_finite(back.rows[0][2]) && is_finite(back.rows[1][2])) return status();
+    return failure(status_code::bad_value, "the matrix is singular, or not finite");
+  };
+  check_items<affine>(in, at.items, "matrix", has_inverse, used);
+}
+
+/// `Hides` is for a redaction, which has a safe meaning for edges that are not finite, and must not miss a mistake.
+template <bool Hides>
+void check_boxes(call& in, slot_arguments at, int used) {
+  bool are_shares = true;
+  bool is_suspect = false;
+  const auto is_box = [&](box own) {
+    bool is_finite_box = true;
+    for (const float edge : {own.left, own.top, own.right, own.bottom}) {
+      is_finite_box = is_finite_box && is_finite(edge);
+      are_shares = are_shares && is_between(edge, 0, 1);
+      is_suspect = is_suspect || (edge > 0 && (Hides || edge < 1));
+    }
+    if ((Hides || is_finite_box) && !(own.left > own.right || own.top > own.bottom)) return status();
+    return failure(status_code::bad_value,
+                   "(%g, %g, %g, %g) is reversed or not finite; give (left, top, right, bottom)", own.left, own.top,
+                   own.right, own.bottom);
+  };
+  check_items<box>(in, at.items, "boxes", is_box, used);
+  if (are_shares && is_suspect)
+    refuse("ValueError", "%s all lie within 0 to 1; give them in pixels, by multiplying by the image's sides", "boxes");
+}
+
+}  // namespace gpuimg::python
