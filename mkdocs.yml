@@ -79,3 +79,4 @@ nav:
       - performance.md
       - architecture.md
       - testing.md
+      - changelog.md

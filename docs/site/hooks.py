@@ -1,4 +1,4 @@
-"""Adds to the site what is not a page of docs/: the README, the files that pages link to, and the reference."""
+"""Adds to the site what is not a page of docs/: the README, the changelog, linked files and the reference."""
 
 import re
 from pathlib import Path
@@ -10,19 +10,23 @@ from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).resolve().parents[2]
 OUTSIDE_LINK = re.compile(r"(?<=\]\()\.\./([^)#]+)")
+ROOT_PAGES = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}
 LANGUAGES = {".cu": "cpp", ".cpp": "cpp", ".c": "c", ".py": "python"}
 
 
 def page_for(path: str) -> str:
-    return "index.md" if path == "README.md" else f"files/{path}.md"
+    return ROOT_PAGES.get(path, f"files/{path}.md")
+
+
+def as_page_of_docs(path: str) -> str:
+    return re.sub(r"(?<=\]\()(?!http|#)", "../", (ROOT / path).read_text()).replace("](../docs/", "](")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    # Its links become those of a page in docs/.
-    readme = re.sub(r"(?<=\]\()(?!http|#)", "../", (ROOT / "README.md").read_text()).replace("](../docs/", "](")
-    pages = {"index.md": readme, "reference/python.md": "# Python\n\n::: gpuimg"}
-    for text in [readme, *(file.content_string for file in files.documentation_pages())]:
-        for path in set(OUTSIDE_LINK.findall(text)) - {"README.md"}:
+    pages = {page: as_page_of_docs(path) for path, page in ROOT_PAGES.items()}
+    pages["reference/python.md"] = "# Python\n\n::: gpuimg"
+    for text in [*pages.values(), *(file.content_string for file in files.documentation_pages())]:
+        for path in OUTSIDE_LINK.findall(text) - ROOT_PAGES.keys():
             source = ROOT / path  # If it is missing, the build fails.
             pages[page_for(path)] = f"# {path}\n\n````{LANGUAGES.get(source.suffix, '')}\n{source.read_text()}````"
     pages |= {f"reference/{key}.md": text for key, text in reference_pages(ROOT).items()}
