@@ -2,6 +2,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.cu cases/*.cu)
 gpuimg_add_executable(gpuimg_bench CUDA ${sources})
 target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
 
+set(GPUIMG_BENCHMARK_ARCHITECTURES "" CACHE STRING "The GPUs to compile gpuimg_bench for, if not those of the rest")
+if(GPUIMG_BENCHMARK_ARCHITECTURES)
+  set_target_properties(gpuimg_bench PROPERTIES CUDA_ARCHITECTURES "${GPUIMG_BENCHMARK_ARCHITECTURES}")
+endif()
+
 # NPP is optional. CMAKE_PREFIX_PATH can name a copy outside the toolkit.
 find_path(NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES targets/x86_64-linux/include)
 if(NPP_INCLUDE_DIR)

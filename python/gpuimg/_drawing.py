@@ -121,9 +121,8 @@ def draw_masks(
 @untraced
 def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: str = "hwc") -> None:
     """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values."""
-    colours = 'table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")'
-    template = "gpuimg::draw_classes(@, as_numbers({}), " + colours + ", in.work()).check();"
-    colours = palette_of(as_array(palette, "palette"), 4)
+    template = "gpuimg::draw_classes(@, as_numbers({}), {}, in.work()).check();"
+    colours = code('table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")', palette_of(as_array(palette, "palette"), 4))
     _draw("draw_classes", canvas, layout, code(template, images_of(classes, "classes"), colours))
 
 

@@ -36,7 +36,7 @@ def trace_write(
     title: str, steps: Code, images: Any, layout: str, out_layout: str | None, out: Any, alpha: bool | None
 ) -> Array:
     # Another process would know neither the operator nor the chain.
-    if getattr(torch.compiler, "is_exporting", bool)():
+    if _is_exporting():
         raise RuntimeError(UNTRACEABLE)
     # Between two graphs, `write` refuses a tensor that needs a gradient.
     is_plain = isinstance(images, torch.Tensor) and not (images.requires_grad and torch.is_grad_enabled())
@@ -44,6 +44,11 @@ def trace_write(
         name = _name_of(title, steps.text, steps.values)
         return torch.ops.gpuimg.run_chain(images, name, layout, out_layout, alpha)
     return torch.compiler.disable(write)(title, steps, images, layout, out_layout, out, alpha)
+
+
+def _is_exporting() -> bool:
+    """In code that it traces, PyTorch 2.11 takes this for true under `torch.compile` too."""
+    return bool(getattr(torch.compiler, "is_exporting", bool)())
 
 
 def _name_of(title: str, text: str, values: tuple[Any, ...]) -> str:
@@ -71,7 +76,8 @@ def _shape_of_result(images: Array, name: str, layout: str, out_layout: str | No
 
 
 if torch:
-    vars(_name_of)["_dynamo_marked_constant"] = True  # As assume_constant_result, which takes seconds to import.
+    for _constant in (_is_exporting, _name_of):
+        vars(_constant)["_dynamo_marked_constant"] = True  # As assume_constant_result, which takes seconds to import.
     _SCHEMA = "(Tensor images, str name, str layout, str? out_layout, bool? alpha) -> Tensor"
     torch.library.custom_op("gpuimg::run_chain", _run_chain, mutates_args=(), schema=_SCHEMA).register_fake(
         _shape_of_result

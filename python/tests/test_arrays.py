@@ -74,7 +74,7 @@ def test_a_batch_in_reverse_order():
 def test_a_mask_of_bool_that_is_read_only():
     mask = photo(channels=1) > 110
     mask.flags.writeable = False
-    assert_same(MIRROR(mask), mask[:, ::-1].astype(np.uint8))
+    assert_same(MIRROR(mask), mask[:, ::-1])
 
 
 def test_a_list_gives_a_batch_if_a_step_sets_the_size(any_place):

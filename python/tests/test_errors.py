@@ -85,7 +85,7 @@ def test_before_compiling(mistake, error, message):
         (lambda: gi.redact(RGB.copy(), [(0.1, 0.2, 0.5, 1)]), ValueError, "within 0 to 1"),
         (lambda: gi.redact(BATCH.copy(), [(1, 1, 5, 5)] * 2), ValueError, "frames must say"),
         (lambda: gi.redact(BATCH.copy(), [(1, 1, 5, 5)], frames=[2]), ValueError, r"frames\[0\]: it is 2"),
-        (lambda: gi.otsu_level(np.float32(RGB[..., 0])), TypeError, "convert|cast"),
+        (lambda: gi.otsu_level(np.float32(RGB[..., 0])), TypeError, r"take the level of stretch\('uint16'\)"),
         (lambda: gi.label(noise(20, 61, 83)), ValueError, r"\[\.\.\., None\]"),
         (lambda: gi.label(noise(20, 61, 83), layout="chw"), (ValueError, TypeError), r"None\]"),
         (lambda: gi.Chain()(gi.yuv_view(noise(90, 96)[:, :80], "i420", "bt709_full")), ValueError, r"Give \(y, u, v\)"),

@@ -38,7 +38,7 @@ ARGUMENTS = {
     "sprite": (SPRITE, WHITE, lambda a, put: gi.over(a, (1, 2))(put(BATCH[0]))),
     "mask of a measure": (GREY, WHITE, lambda a, put: gi.sum(put(BATCH[0]), mask=a)),
     "map of classes": (GREY // 255, ONE, lambda a, put: drawn(put, gi.draw_classes, a, [(0,) * 4, (9, 9, 9, 255)])),
-    "out": (GREY, REFUSED, written(lambda a, put: gi.gamma(2)(put(BATCH[0, ..., 0]), out=a))),
+    "out": (GREY, None, written(lambda a, put: gi.gamma(2)(put(BATCH[0, ..., 0]), out=a))),
     "canvas": (GREY, REFUSED, written(lambda a, put: gi.draw_boxes(a, BOXES, colour=(9, 9, 9)))),
     "number for each image": (ONE_EACH, ONE, lambda a, put: gi.adjust_brightness(a)(put(BATCH))),
     "flag for each image": (ONE_EACH, ONE, lambda a, put: gi.flip("x", a)(put(BATCH))),
@@ -78,7 +78,7 @@ def test_a_masked_array_is_refused(name):
 def test_bool(name, place):
     true = ARGUMENTS[name][1]
     if true is None:
-        return pytest.skip("bool means nothing here")
+        return pytest.skip("bool has no counterpart in numbers here")
     given = plain(name) != 0 if name in READ_BY_THE_HOST else place(plain(name) != 0)
     if true == REFUSED:
         with pytest.raises(TypeError, match="bool"):

@@ -20,6 +20,8 @@ def test_steps_that_move_or_pick_give_bool_back(place):
     mask = place(MASK)
     gi.invert()(mask, out=mask)
     assert place.back(mask).tobytes() == (~MASK).tobytes()
+    gi.threshold(128)(place(noise(21, 33)), out=mask)
+    assert place.back(mask).tobytes() == MASK.tobytes()
 
 
 @pytest.mark.quick
