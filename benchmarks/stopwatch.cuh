@@ -75,15 +75,15 @@ class stopwatch {
     const std::size_t calls = std::min(std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4),
                                        arena_bytes / std::max(in_bytes, out_bytes));
     const buffers first = first_buffers();
-    const auto one_pass = [&] {
+    const auto one_round = [&] {
       for (std::size_t i = 0; i < calls; ++i) work({first.in + i * in_bytes, first.out + i * out_bytes, stream_});
     };
-    one_pass();  // Loads the kernel.
+    one_round();  // Loads the kernel.
 
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
-    one_pass();
+    one_round();
     must(cudaStreamEndCapture(stream_, &graph));
     must(cudaGraphInstantiate(&replay, graph));
 

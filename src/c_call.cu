@@ -1,6 +1,6 @@
 #include <array>
+#include <gpuimg/detail/dispatch/check.cuh>
 #include <gpuimg/interop/runtime.cuh>
-#include <gpuimg/launch/check.cuh>
 #include <gpuimg/memory/image.cuh>
 #include <utility>
 

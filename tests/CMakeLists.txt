@@ -24,7 +24,7 @@ foreach(support gpuimg_test_support gpuimg_emulated_support)
   add_library(${support} STATIC ${support_sources})
   target_link_libraries(${support} PUBLIC gpuimg_test_main)
 endforeach()
-target_compile_definitions(gpuimg_emulated_support PUBLIC GPUIMG_DETAIL_EMULATE_GPU)
+target_compile_definitions(gpuimg_emulated_support PUBLIC GPUIMG_DETAIL_EMULATE_GPU "GPUIMG_POLICY=<support/small_chip.cuh>")
 
 set(sanitizers -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
 if(GPUIMG_FUZZ)
@@ -63,8 +63,8 @@ endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 # Each of these takes the compiler gigabytes.
-set_source_files_properties(engine/chain_batched_test.cu engine/chain_interleaved_test.cu engine/chain_planar_test.cu
-                            engine/chain_video_test.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(dispatch/chain_batched_test.cu dispatch/chain_interleaved_test.cu dispatch/chain_planar_test.cu
+                            dispatch/chain_video_test.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(GPUIMG_GPU_TESTS)
   gpuimg_add_executable(gpuimg_tests CUDA ${test_sources})
   target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread

@@ -18,7 +18,6 @@
 #include <gpuimg/draw/figures.cuh>
 #include <gpuimg/draw/masks.cuh>
 #include <gpuimg/draw/redact.cuh>
-#include <gpuimg/launch/describe.cuh>
 #include <gpuimg/memory/batch_view.cuh>
 #include <gpuimg/memory/bayer_view.cuh>
 #include <gpuimg/memory/image.cuh>
@@ -42,6 +41,7 @@
 #include <gpuimg/ops/copy_planes.cuh>
 #include <gpuimg/ops/crop.cuh>
 #include <gpuimg/ops/derivatives.cuh>
+#include <gpuimg/ops/describe.cuh>
 #include <gpuimg/ops/erase.cuh>
 #include <gpuimg/ops/fill.cuh>
 #include <gpuimg/ops/filter_2d.cuh>

@@ -5,26 +5,24 @@ A step that takes `alpha` leaves the last of two or four channels alone if that 
 
 from collections.abc import Sequence
 
-from ._arguments import (
-    DType,
-    Pixel,
-    Size,
-    checked,
-    extent,
-    holds_bool,
-    images_of,
-    is_image,
-    number,
-    packed,
-    pixel,
-    rect,
-    result_type,
-)
+from ._arguments import DType, Pixel, Size, holds_bool, images_of, is_image, pixel, result_type
 from ._chain import step
 from ._images import Images
 from ._libraries import Array, is_array
 from ._meaning import moving, scaled, with_alpha
-from ._source import Code, code
+from ._numbers import (
+    FINITE,
+    extent,
+    made,
+    number,
+    reals,
+    rect,
+    require,
+    require_within,
+    seed_of,
+    wholes,
+)
+from ._source import Code, code, literal
 from ._values import (
     as_array,
     checked_by,
@@ -37,9 +35,11 @@ from ._values import (
     number_or_each,
 )
 
+_FACTORS = (0, 1e6)
 
-def _by_number(name: str, given: float | Array, argument: str = "factor") -> Code:
-    return code("views::{}({})", name, number_or_each(given, argument, f"{name}(value)"))
+
+def _by_number(name: str, given: float | Array, called: str = "factor", limits: tuple[float, float] = _FACTORS) -> Code:
+    return code("views::{}({})", name, number_or_each(given, called, f"{name}(value)", limits))
 
 
 @step
@@ -69,7 +69,7 @@ def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Cod
 @step
 def adjust_hue(turn: float | Array) -> Code:
     """Turns the hue by a share of the wheel, from −0.5 to 0.5."""
-    return _by_number("adjust_hue", turn, "turn")
+    return _by_number("adjust_hue", turn, "turn", (-0.5, 0.5))
 
 
 @step
@@ -85,10 +85,14 @@ def colour_jitter(
     """
     if is_array(factors) or is_array(order):
         both = items_of(factors, "factors", "float32", 4), items_of(order, "order", "int32", 4)
-        return with_alpha(code("views::colour_jitter(each_jitter(in, {}, {}, @))", *both), alpha)
-    four = checked("4f", factors, "factors", "(brightness, contrast, saturation, hue), or an array of (n, 4)")
-    numbers = checked("4B", order, "order", "four numbers from 0 to 3, or an array of (n, 4)")
-    return with_alpha(code("views::colour_jitter({})", packed("jitter", "4f4B", *four, *numbers)), alpha)
+        return with_alpha(code("views::colour_jitter(each_jitter(in, {}, {}, image))", *both), alpha)
+    four = reals(4, factors, "factors", "(brightness, contrast, saturation, hue), or an array of (n, 4)")
+    for factor, name in zip(four, ("brightness", "contrast", "saturation", "hue"), strict=True):
+        require_within(factor, name, (-0.5, 0.5) if name == "hue" else _FACTORS)
+    numbers = wholes(4, order, "order", "four numbers from 0 to 3, or an array of (n, 4)")
+    is_order = min(numbers) >= 0 and max(numbers) <= 4 and numbers.count(1) <= 1
+    require(is_order, "order", numbers, "four numbers from 0 to 3, with contrast (1) at most once")
+    return with_alpha(code("views::colour_jitter({})", made("jitter", *four, *numbers)), alpha)
 
 
 @step
@@ -106,13 +110,13 @@ def invert(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
 @step
 def solarize(level: float | Array, *, alpha: bool | None = None) -> Code:
     """Inverts the colours from `level` up."""
-    return with_alpha(scaled(_by_number("solarize", level, "level")), alpha)
+    return with_alpha(scaled(_by_number("solarize", level, "level", FINITE)), alpha)
 
 
 @step
 def posterize(bits: int | Array, *, alpha: bool | None = None) -> Code:
     """Keeps the highest bits of each colour."""
-    return with_alpha(code("views::posterize({})", integer_or_each(bits, "bits", "posterize(value)")), alpha)
+    return with_alpha(code("views::posterize({})", integer_or_each(bits, "bits", "posterize(value)", (0, 64))), alpha)
 
 
 @step
@@ -136,23 +140,21 @@ def pillow_equalize(flags: bool | Array = True, *, alpha: bool | None = None) ->
 @step
 def clahe(clip_limit: float = 40, tiles: Size = (8, 8), *, alpha: bool | None = None) -> Code:
     """`cv2.createCLAHE` for each colour."""
-    return with_alpha(code("views::clahe({}, {})", number(clip_limit, "clip_limit"), extent(tiles, "tiles")), alpha)
+    given = number(clip_limit, "clip_limit", (0, 1e300)), extent(tiles, "tiles", 1, 64)
+    return with_alpha(code("views::clahe({}, {})", *given), alpha)
 
 
 @step
 def stretch(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """Brings the least value of all colours to 0, and the largest to full scale."""
-    return with_alpha(Code(f"views::stretch<{result_type(dtype)}>()"), alpha)
+    return with_alpha(literal(f"views::stretch<{result_type(dtype)}>()"), alpha)
 
 
 @step
 def gaussian_noise(sigma: float | Array, seed: int | Array, *, alpha: bool | None = None) -> Code:
     """Adds noise whose deviation is `sigma` times full scale. It is the same on the host and on every GPU."""
-    if is_array(seed):
-        key = each_number(seed, "seed", "int64", "ui")
-    else:
-        key = packed("std::uint64_t", "Q", *checked("Q", seed, "seed", "a whole number from 0 to 2^64 − 1"))
-    deviation = number_or_each(sigma, "sigma", "gaussian_noise(value, 0U)")
+    key = each_number(seed, "seed", "int64", "ui") if is_array(seed) else seed_of(seed)
+    deviation = number_or_each(sigma, "sigma", "gaussian_noise(value, 0U)", _FACTORS)
     return with_alpha(scaled(code("views::gaussian_noise({}, {})", deviation, key)), alpha)
 
 
@@ -173,7 +175,7 @@ def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Image
     if other is not None:
         what = images_of(other, "other")
     elif has_pixel_for_each(value, "value"):
-        what = code('each_pixel_value(in, {}, "value", @)', items_of(as_array(value, "value"), "value", "float64"))
+        what = code('each_pixel_value(in, {}, "value", image)', items_of(as_array(value, "value"), "value", "float64"))
     else:
         what = pixel(value, "value")
     return moving(code("views::erase({}, {})", where, what), other is None or holds_bool(other))

@@ -1,6 +1,5 @@
-"""Python's arguments as C++'s. These refuse a wrong type, shape or name; the library itself refuses wrong values."""
+"""Python's arguments as C++'s. These refuse a wrong type, shape or name."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -9,7 +8,14 @@ import numpy as np
 from ._call import Call
 from ._images import LISTS, MOST_CHANNELS, NUMBERS, Frame, Images, arrays_in, form_of, has_channels_first
 from ._libraries import admit, dtype_name, is_array, library_of
-from ._source import Code, Late, code
+from ._numbers import (
+    made,
+    number,
+    require,
+    shown,
+    whole,
+)
+from ._source import Code, Late, argument, code, literal
 
 Size: TypeAlias = Sequence[int]
 """(width, height)"""
@@ -30,66 +36,9 @@ WARP_FILTERS = ("nearest", "linear", "cubic")
 BORDERS = ("constant", "replicate", "reflect", "reflect_101", "wrap")
 
 
-def _shown(given: object) -> str:
-    shape = getattr(given, "shape", ())
-    return f"an array of the shape {tuple(shape)}" if is_array(given) and shape else repr(given)[:80]
-
-
-def packed(kind: str, layout: str, *fields: object) -> Code:
-    """A C++ value of `kind`, whose members `struct` lays out."""
-    return Code(f"in.value<{kind}>($)", (struct.pack(layout, *fields),))
-
-
-def checked(layout: str, given: Any, name: str, meaning: str) -> tuple[Any, ...]:
-    """`given` as the fields of `layout`: one by itself, or a sequence of several."""
-    admit(given, name)
-    try:
-        fields = (given,) if len(layout) == 1 else tuple(given)
-        struct.pack(layout, *fields)
-    except (TypeError, ValueError, OverflowError, struct.error):
-        raise TypeError(f"{name} is {_shown(given)}; it must be {meaning}") from None
-    return fields
-
-
-def whole(given: int, name: str) -> int:
-    return int(checked("i", given, name, "a whole number of 32 bits")[0])
-
-
-def real(given: float, name: str) -> float:
-    return float(checked("d", given, name, "a number")[0])
-
-
-def integer(given: int, name: str) -> Code:
-    return packed("int", "i", whole(given, name))
-
-
-def number(given: float, name: str) -> Code:
-    return packed("double", "d", real(given, name))
-
-
-def sides(given: Size, name: str = "size") -> tuple[int, ...]:
-    return checked("2i", given, name, "(width, height) in whole pixels")
-
-
-def extent(given: Size, name: str = "size") -> Code:
-    return packed("extent", "2i", *sides(given, name))
-
-
-def point(given: Sequence[int], name: str) -> Code:
-    return packed("point", "2i", *checked("2i", given, name, "(x, y) in whole pixels"))
-
-
-def edges(given: Sequence[int], name: str) -> tuple[int, ...]:
-    return checked("4i", given, name, "(x, y, width, height) in whole pixels")
-
-
-def rect(given: Sequence[int], name: str) -> Code:
-    return packed("rect", "4i", *edges(given, name))
-
-
 def index_of(given: object, name: str, names: Sequence[str]) -> int:
     if not isinstance(given, str) or given not in names:
-        raise ValueError(f"{name} is {_shown(given)}; it must be one of {', '.join(map(repr, names))}")
+        raise ValueError(f"{name} is {shown(given)}; it must be one of {', '.join(map(repr, names))}")
     return names.index(given)
 
 
@@ -100,7 +49,7 @@ def named(given: object, name: str, names: Sequence[str]) -> str:
 
 def choice(kind: str, given: object, name: str, names: Sequence[str], first: int = 0) -> Code:
     """A value of a C++ enumeration, whose `names` count from `first`."""
-    return packed(kind, "i", first + index_of(given, name, names))
+    return made(kind, first + index_of(given, name, names))
 
 
 def axis_of(given: str) -> Code:
@@ -108,7 +57,8 @@ def axis_of(given: str) -> Code:
 
 
 def neighbours_of(given: int) -> Code:
-    return packed("neighbours", "i", whole(given, "neighbours"))
+    require(whole(given, "neighbours") in (4, 8), "neighbours", given, "4 or 8")
+    return made("neighbours", given)
 
 
 def on_host(given: Any, name: str, meaning: str, *ranks: int) -> np.ndarray[Any, Any]:
@@ -122,13 +72,19 @@ def on_host(given: Any, name: str, meaning: str, *ranks: int) -> np.ndarray[Any,
     except ValueError:
         array = np.empty((), object)
     if array.dtype.kind not in "biuf" or array.ndim not in ranks:
-        raise TypeError(f"{name} is {_shown(given)}; it must be {meaning}")
+        raise TypeError(f"{name} is {shown(given)}; it must be {meaning}")
     return array.astype(np.float64)
+
+
+def finite_on_host(given: Any, name: str, meaning: str, *ranks: int) -> np.ndarray[Any, Any]:
+    array = on_host(given, name, meaning, *ranks)
+    require(bool(np.isfinite(array).all()), name, array.tolist(), "finite")
+    return array
 
 
 def channel_numbers(given: Pixel, name: str, reader: str = "channel_numbers") -> Code:
     numbers = on_host(given, name, "a number, or one for each channel", 0, 1)
-    return Code(f'{reader}(in, $, "{name}", @)', (numbers.tobytes(),))
+    return code('{}(in, {}, "{}", image)', reader, argument(numbers.tobytes()), name)
 
 
 def pixel(given: Pixel, name: str) -> Code:
@@ -137,8 +93,8 @@ def pixel(given: Pixel, name: str) -> Code:
 
 def filter_of(given: Filter, names: Sequence[str] = FILTERS) -> Code:
     if isinstance(given, tuple) and len(given) == 2 and given[0] == "cubic":
-        return code("filter::cubic({})", number(given[1], "the parameter of cubic"))
-    return Code(f"filter::{named(given, 'filter', names)}")
+        return code("filter::cubic({})", number(given[1], "the parameter of cubic", (-1, 0)))
+    return literal(f"filter::{named(given, 'filter', names)}")
 
 
 def picks_pixels(filter: Filter) -> bool:
@@ -153,7 +109,7 @@ def border_of(given: Border) -> Code:
     if not isinstance(given, str):
         return code("border::constant({})", pixel(given, "border"))
     own = named(given, "border", BORDERS)
-    return border_of(0) if own == "constant" else Code(f"border::{own}")
+    return border_of(0) if own == "constant" else literal(f"border::{own}")
 
 
 def channel_count(given: int, name: str = "channels") -> int:
@@ -164,14 +120,14 @@ def channel_count(given: int, name: str = "channels") -> int:
 
 def pixel_type(dtype: DType, channels: int | None = None) -> str:
     """What is None is as the image so far has it."""
-    number = "number_in<decltype(@)>" if dtype is None else NUMBERS[dtype_of(dtype)]
-    return f"pixel_for<{number}, {'channels_in<decltype(@)>' if channels is None else channel_count(channels)}>"
+    number = "number_in<decltype(image)>" if dtype is None else NUMBERS[dtype_of(dtype)]
+    return f"pixel_for<{number}, {'channels_in<decltype(image)>' if channels is None else channel_count(channels)}>"
 
 
 def dtype_of(given: DType) -> str:
     own = dtype_name(given) if getattr(given, "__hash__", None) else ""
     if own not in NUMBERS:
-        raise TypeError(f"dtype is {_shown(given)}; it must be one of {', '.join(NUMBERS)}")
+        raise TypeError(f"dtype is {shown(given)}; it must be one of {', '.join(NUMBERS)}")
     return own
 
 
@@ -202,7 +158,7 @@ def images_of(
 
     def bind(call: Call) -> tuple[str, object]:
         channels_first = call.channels_first if layout is None else has_channels_first(layout, "out_layout")
-        form = form_of(images, name, channels_first, is_written, call.strides_differ)
-        return form.text, call.export(images, name, is_written)
+        form = form_of(images, name, channels_first, is_written)
+        return form.reader, call.export(images, name, is_written)
 
-    return Code("`", (Late(bind, arrays_in(images)),))
+    return argument(Late(bind, arrays_in(images)))

@@ -4,7 +4,6 @@ import functools
 
 from . import _xla
 from ._compiled import Outcome, Program
-from ._ffi import tvm_ffi
 from ._images import LISTS, Frame, Images, first_array, form_of, has_channels_first
 from ._libraries import HOST, JAX, Array, NumPy, find_library, library_of
 from ._source import Code, Late
@@ -20,11 +19,6 @@ def alpha_use(alpha: bool | None) -> str | None:
     if alpha not in (None, True, False):
         raise TypeError(f"alpha is {alpha!r}; it must be True or False")
     return None if alpha is None else "yes" if alpha else "no"
-
-
-@tvm_ffi.register_error("gpuimg.StrideError")
-class StrideError(ValueError):
-    """An array's strides do not fit the view that was compiled."""
 
 
 class Call:
@@ -48,8 +42,7 @@ class Call:
         self.channels_first = has_channels_first(layout, "layout")
         self._alpha = alpha_use(alpha) or ("unsaid" if self.channels_first else "if_fourth")
         self.is_list = isinstance(images, LISTS)
-        self.strides_differ = False
-        self.form = form_of(images, name, self.channels_first, draws, False)
+        self.form = form_of(images, name, self.channels_first, draws)
         self.results: list[Array] = []
         self._scratch: list[Array] = []
         self._written: list[tuple[NumPy, Array]] = []
@@ -89,24 +82,13 @@ class Call:
             )
 
     def run(self, statements: Code) -> int | None:
-        """Compiles them if they are new. `@` starts as the images."""
-        try:
-            return self._run(statements)
-        except StrideError as error:
-            if self.strides_differ:
-                raise ValueError(str(error)) from None
-        self.strides_differ = True
-        self.form = form_of(self._images, self._name, self.channels_first, self._draws, True)
-        return self.run(statements)
-
-    def _run(self, statements: Code) -> int | None:
-        texts, values = [self.form.text], [self.export(self._images, self._name, self._draws)]
+        """Compiles them if they are new. In them, `image` is the call's images."""
+        readers, values = [self.form.reader], [self.export(self._images, self._name, self._draws)]
         for value in statements.values:
-            if isinstance(value, Late):
-                text, value = value.bind(self)  # type: ignore[assignment]
-                texts.append(text)
-            values.append(value)
-        program = Program(self._title, statements.text, tuple(texts), self._alpha)
+            reader, given = value.bind(self) if isinstance(value, Late) else ("{}", value)
+            readers.append(reader)
+            values.append(given)
+        program = Program(self._title, statements.texts, tuple(readers), statements.definitions, self._alpha)
         if isinstance(self.library, JAX):
             outcome = _xla.run(self.library, program, self.device, values, functools.partial(self._rehearse, program))
             self.results = outcome.results

@@ -13,10 +13,11 @@ from . import _tracing
 from ._arguments import is_image
 from ._images import Images
 from ._libraries import Array
-from ._source import Code, Late
+from ._source import Code, Late, code, literal, with_image
 from ._writing import write
 
 P = ParamSpec("P")
+_UNCHANGED = literal("image")
 
 
 class _Origin(NamedTuple):
@@ -39,17 +40,18 @@ class Chain:
 
     __module__ = "gpuimg"
 
-    def __init__(self, _statements: Code = Code(""), _origins: tuple[_Origin, ...] = ()) -> None:  # noqa: B008
+    def __init__(self, _result: Code = _UNCHANGED, _origins: tuple[_Origin, ...] = ()) -> None:
         """With no arguments, a chain that only copies."""
-        self._steps = _statements
+        self._result = _result  # As a C++ expression of `image`.
         self._origins = _origins
         self._title = " | ".join([origin.name.lstrip("_") for origin in _origins]) or "a copy"
 
     def __or__(self, other: "Chain") -> "Chain":
         if not isinstance(other, Chain):
             return NotImplemented
-        steps = Code(self._steps.text + other._steps.text, self._steps.values + other._steps.values)
-        return Chain(steps, self._origins + other._origins)
+        if not self._origins or not other._origins:
+            return self if self._origins else other
+        return Chain(with_image(self._result, code("return {};", other._result)), self._origins + other._origins)
 
     def __call__(
         self,
@@ -75,7 +77,7 @@ class Chain:
             otherwise a list.
         """
         run = _tracing.trace_write if _tracing.is_tracing() else write
-        return run(self._title, self._steps, images, layout, out_layout, out, alpha)
+        return run(self._title, self._result, images, layout, out_layout, out, alpha)
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self._origins)) or "Chain()"
@@ -119,18 +121,16 @@ def _lasting(given: object) -> object:
 
 
 def step(view: Callable[P, Code]) -> Callable[P, Chain]:
-    """Makes a public step of a function that gives a C++ view. Lines before its last one come before the step."""
+    """Makes a public step of a function that gives a C++ view."""
 
     @_tracing.untraced
     @functools.wraps(view)
     def make(*arguments: P.args, **options: P.kwargs) -> Chain:
         given: Any = tuple(map(_lasting, arguments)), {name: _lasting(value) for name, value in options.items()}
-        text, values = view(*given[0], **given[1])
-        before, line_end, last = text.rpartition("\n")
-        statement = f"{before}{line_end}const auto @@ = then(@, {last});\n"
+        result = code("then(image, {})", view(*given[0], **given[1]))
         # A pickle must hold what the step does: the arguments as they are now, but the very arrays that a call reads.
-        held = {id(array): array for value in values if isinstance(value, Late) for array in value.arrays}
-        return Chain(Code(statement, values), (_Origin(view.__name__, *copy.deepcopy(given, held)),))
+        held = {id(array): array for value in result.values if isinstance(value, Late) for array in value.arrays}
+        return Chain(result, (_Origin(view.__name__, *copy.deepcopy(given, held)),))
 
     vars(make)["__signature__"] = inspect.signature(view).replace(return_annotation=Chain)
     return make

@@ -8,30 +8,34 @@ from ._arguments import (
     Pixel,
     channel_count,
     channel_numbers,
-    checked,
     choice,
+    finite_on_host,
     holds_bool,
     images_of,
-    integer,
-    number,
-    on_host,
-    packed,
     pixel_type,
     result_type,
-    whole,
 )
 from ._chain import step
 from ._images import MOST_CHANNELS, Images, number_of
 from ._libraries import Array, dtype_name, is_array
 from ._meaning import counting, moving, scaled, with_alpha
-from ._source import Code, code
+from ._numbers import (
+    integer,
+    made,
+    number,
+    real,
+    reals,
+    require,
+    whole,
+)
+from ._source import Code, code, literal
 from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, number_or_each
 
 
 @step
 def convert(dtype: DType = None, channels: int | None = None) -> Code:
     """The same picture at another depth, so that 255 becomes 1.0, or as grey (1), colours (3) or with alpha (2, 4)."""
-    return Code(f"convert_to<{pixel_type(dtype, channels)}>()")
+    return literal(f"convert_to<{pixel_type(dtype, channels)}>()")
 
 
 @step
@@ -68,12 +72,16 @@ def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
         return code(
             "views::normalize({}, {})", means, _for_each_image(deviation, "deviation", f"normalize(0.0, {own})")
         )
+    finite_on_host(mean, "mean", "a number, or one for each channel", 0, 1)
+    divisors = finite_on_host(deviation, "deviation", "a number, or one for each channel", 0, 1)
+    require(bool(divisors.all()), "deviation", divisors.tolist(), "other than 0")
     return code("views::normalize({}, {})", channel_numbers(mean, "mean"), channel_numbers(deviation, "deviation"))
 
 
 @step
 def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
     """round(value / scale) + zero_point, clamped, as ONNX's `QuantizeLinear`."""
+    require(real(scale, "scale") > 0, "scale", scale, "above 0")
     given = number(scale, "scale"), integer(zero_point, "zero_point")
     return code("views::quantize<{}>({}, {})", pixel_type(dtype), *given)
 
@@ -88,61 +96,62 @@ def brightness_contrast(brightness: float, contrast: float, *, alpha: bool | Non
 @step
 def rgb_to_hsv() -> Code:
     """Hue runs to 180 at 8 bits, and to 360 in floats."""
-    return Code("views::rgb_to_hsv()")
+    return literal("views::rgb_to_hsv()")
 
 
 @step
 def hsv_to_rgb() -> Code:
     """The way back from `rgb_to_hsv`."""
-    return Code("views::hsv_to_rgb()")
+    return literal("views::hsv_to_rgb()")
 
 
 @step
 def rgb_to_ycbcr() -> Code:
     """Y, Cb and Cr at full range: OpenCV's YCrCb with the last two swapped."""
-    return Code("views::rgb_to_ycbcr()")
+    return literal("views::rgb_to_ycbcr()")
 
 
 @step
 def ycbcr_to_rgb() -> Code:
     """The way back from `rgb_to_ycbcr`."""
-    return Code("views::ycbcr_to_rgb()")
+    return literal("views::ycbcr_to_rgb()")
 
 
 @step
 def srgb_to_linear(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """sRGB colours as linear light, for which eight bits are too few."""
-    return with_alpha(scaled(Code(f"views::srgb_to_linear<{result_type(dtype)}>()")), alpha)
+    return with_alpha(scaled(literal(f"views::srgb_to_linear<{result_type(dtype)}>()")), alpha)
 
 
 @step
 def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """Linear light as sRGB colours."""
-    return with_alpha(scaled(Code(f"views::linear_to_srgb<{result_type(dtype)}>()")), alpha)
+    return with_alpha(scaled(literal(f"views::linear_to_srgb<{result_type(dtype)}>()")), alpha)
 
 
 @step
 def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
     """Colours to a power from 1/64 to 64, counting full scale as 1."""
-    return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent"))), alpha)
+    return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent", (1 / 64, 64)))), alpha)
 
 
 @step
 def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
     """A row for each channel of the result and a column for each of the source, with one more for offsets."""
-    rows = on_host(matrix, "matrix", "rows of numbers", 2)
+    rows = finite_on_host(matrix, "matrix", "rows of numbers", 2)
     height = channel_count(len(rows), "the number of the matrix's rows")
     if not 1 <= rows.shape[1] <= MOST_CHANNELS + 1:
         raise ValueError(f"matrix has {rows.shape[1]} columns; it must have one for each channel, or one more")
-    values = packed(f"number_rows<{height}, {rows.shape[1]}>", f"{rows.size}d", *rows.flat)
+    values = made(f"number_rows<{height}, {rows.shape[1]}>", *rows.flat)
     return counting(code("views::colour_matrix<{}>({}.rows)", pixel_type(dtype, height), values))
 
 
 @step
 def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
     """One channel from weights for red, green and blue. The usual ones give Pillow's mode "L"."""
-    three = checked("3d", weights, "weights", "three numbers")
-    return code("views::grey({}.rows[0])", packed("number_rows<1, 3>", "3d", *three))
+    three = reals(3, weights, "weights", "three numbers")
+    require(all(abs(weight) <= 32 for weight in three), "weights", three, "from -32 to 32")
+    return code("views::grey({}.rows[0])", made("number_rows<1, 3>", *three))
 
 
 @step
@@ -174,7 +183,7 @@ def in_range(low: Pixel, high: Pixel) -> Code:
 def pick_channels(*indices: int) -> Code:
     """Any channels in any order: (2, 1, 0) turns BGR into RGB. The indices are compiled in."""
     channel_count(len(indices), "the number of indices")
-    return moving(Code(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()"))
+    return moving(literal(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()"))
 
 
 @step

@@ -11,9 +11,10 @@ _loaded: dict[tuple["Program", int], tvm_ffi.Function] = {}
 
 class Program(NamedTuple):
     title: str
-    statements: str
-    late_texts: tuple[str, ...]
-    """That of the images comes first."""
+    texts: tuple[str, ...]
+    readers: tuple[str, ...]
+    """The C++ that reads each argument, as `Late` has it. The images are the first."""
+    definitions: tuple[str, ...]
     alpha: str
     """The C++ `alpha_use` of the steps that do not say."""
 
@@ -22,9 +23,9 @@ class Program(NamedTuple):
         function = _loaded.get((self, device))
         if function is None:
             target = "host" if device == HOST else library.architecture(device)
-            alpha = f"constexpr auto usual_alpha = alpha_use::{self.alpha};\n" * ("usual_alpha" in self.statements)
-            statements = f"{alpha}[[maybe_unused]] const auto @@ = `;\n{self.statements}"
-            source = _source.program(statements, self.late_texts)
+            alpha = f"constexpr auto usual_alpha = alpha_use::{self.alpha};\n" * ("usual_alpha" in "".join(self.texts))
+            texts = (f"{alpha}const auto image = ", f";\n{self.texts[0]}", *self.texts[1:])
+            source = _source.program(texts, self.readers, self.definitions)
             function = _loaded[self, device] = _cache.load(source, target, self.title)
         return function
 

@@ -1,5 +1,6 @@
 """Finding the compilers, running them, and saying in one line why they failed."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -79,33 +80,60 @@ def _for_nvcc(compiler: list[str]) -> list[str]:
     return ["-ccbin", compiler[programs - 1], *options]
 
 
-def _commands(target: str, tools: Tools) -> list[list[str]]:
-    files = tools.toolkit.files
-    ffi = tvm_ffi.libinfo
-    folders = (*HEADERS, ffi.find_include_path(), ffi.find_dlpack_include_path(), files / "include")
-    compiling = ["-std=c++20", *(f"-I{Path(folder).absolute()}" for folder in (*folders, files / "include" / "cccl"))]
-    linking = ["-shared", "-s", "-Wl,--no-undefined", ffi.find_libtvm_ffi(), "-o", "chain.so"]
+def _compiling(toolkit: Toolkit) -> list[str]:
+    ffi, cuda = tvm_ffi.libinfo, toolkit.files / "include"
+    folders = (*HEADERS, ffi.find_include_path(), ffi.find_dlpack_include_path(), cuda, cuda / "cccl")
+    return ["-std=c++20", *(f"-I{Path(folder).absolute()}" for folder in folders)]
+
+
+def _kernel_records(cubin: bytes) -> str:
+    """Assembly for the cubin, and for the `kernel_record` of bridge/driver.cuh that stands for each of its kernels."""
+    lines = [".section .rodata", ".balign 64", ".globl gpuimg_cubin", ".hidden gpuimg_cubin", "gpuimg_cubin:"]
+    lines += ['.incbin "chain.cubin"', ".data"]
+    for name in sorted({name.decode() for name in re.findall(rb"\.nv\.constant0\.(\w+)\0", cubin)}):
+        lines += [".balign 8", f".globl {name}", f".hidden {name}", f"{name}: .quad 1f, 0", f'1: .asciz "{name}"']
+    return "\n".join([*lines, '.section .note.GNU-stack, "", %progbits', ""])
+
+
+class _Failure(Exception):
+    """Its arguments are a command and what that said."""
+
+
+def _run(scratch: Path, *commands: list[str]) -> None:
+    """Side by side. If the first fails, the others are ended."""
+    # nvcc does not quote its temporary files' names, so they must hold no space.
+    environment = os.environ | {"TMPDIR": "."}
+    with contextlib.ExitStack() as stack:
+        processes = []
+        for index, command in enumerate(commands):
+            # A pipe would stay open in any child that another thread forks meanwhile.
+            output = stack.enter_context((scratch / f"output{index}").open("wb"))
+            process = subprocess.Popen(command, cwd=scratch, env=environment, stdout=output, stderr=output)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.terminate)
+        for index, process in enumerate(processes):
+            if process.wait() != 0:
+                raise _Failure(shlex.join(commands[index]), (scratch / f"output{index}").read_text(errors="replace"))
+
+
+def _build_in(scratch: Path, target: str, tools: Tools) -> None:
+    compiling = _compiling(tools.toolkit)
+    for_host = [*tools.compiler, *compiling, "-fPIC", "-fvisibility=hidden", "-Wfatal-errors", "chain.cpp"]
+    linking = ["-shared", "-s", "-Wl,--no-undefined", tvm_ffi.libinfo.find_libtvm_ffi(), "-o", "chain.so"]
     if target == "host":
-        return [
-            [
-                *tools.compiler,
-                *compiling,
-                "-O3",
-                "-fPIC",
-                "-fvisibility=hidden",
-                "-Wfatal-errors",
-                "chain.cpp",
-                *linking,
-            ]
-        ]
-    device = f"-gencode=arch=compute_{target[3:]},code={target}"
-    nvcc = [str(tools.toolkit.nvcc), *_for_nvcc(tools.compiler), *compiling, device]
+        return _run(scratch, [*for_host, "-O3", *linking])
+    # By itself nvcc would compile the kernels first, and then the host's code twice over.
+    nvcc = [str(tools.toolkit.nvcc), *_for_nvcc(tools.compiler), *compiling, f"-arch={target}"]
+    _run(
+        scratch,
+        [*for_host, "-O2", "-DGPUIMG_DETAIL_KERNELS_APART", "-c", "-o", "chain.o"],
+        [*nvcc, "-cubin", "-x", "cu", "chain.cpp", "-o", "chain.cubin"],
+    )
+    (scratch / "kernels.s").write_text(_kernel_records((scratch / "chain.cubin").read_bytes()))
     # With the static runtime, a library loads wherever there is a driver.
+    files = tools.toolkit.files
     runtime = [f"-L{files / 'lib64'}", f"-L{files / 'lib'}", "-lcudart_static", "-ldl", "-lpthread", "-lrt"]
-    return [
-        [*nvcc, "-O2", "-Xcompiler=-fPIC,-fvisibility=hidden", "-c", "chain.cu", "-o", "chain.o"],
-        [*tools.compiler, "chain.o", *linking, *runtime, "-Wl,--exclude-libs,ALL"],
-    ]
+    _run(scratch, [*tools.compiler, "chain.o", "kernels.s", *linking, *runtime, "-Wl,--exclude-libs,ALL"])
 
 
 def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, title: str) -> Path:
@@ -116,17 +144,13 @@ def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, titl
         for number, header in (("__half", "fp16"), ("__nv_bfloat16", "bf16"))
         if number in source
     )
-    (scratch / ("chain.cpp" if target == "host" else "chain.cu")).write_text(shorts + source, "utf-8")
-    # nvcc does not quote its temporary files' names, so they must hold no space.
-    environment = os.environ | {"TMPDIR": "."}
-    for command in _commands(target, tools):
-        # A pipe would stay open in any child that another thread forks meanwhile.
-        with (scratch / "output").open("wb") as output:
-            done = subprocess.run(command, cwd=scratch, env=environment, stdout=output, stderr=output)
-        if done.returncode != 0:
-            said = (scratch / "output").read_text(errors="replace")
-            log.write_text(f"{source}{shlex.join(command)}\n{said}", "utf-8")
-            raise _refusal(said, source, log, title)
+    (scratch / "chain.cpp").write_text(shorts + source, "utf-8")
+    try:
+        _build_in(scratch, target, tools)
+    except _Failure as failure:
+        command, said = failure.args
+        log.write_text(f"{source}{command}\n{said}", "utf-8")
+        raise _refusal(said, source, log, title) from None
     return scratch / "chain.so"
 
 
@@ -136,7 +160,7 @@ def _refusal(output: str, source: str, log: Path, title: str) -> Exception:
     place, message = first.groups() if first else ("", output.strip().rpartition("\n")[2])
     if refused := re.search(r"gpuimg: (.*?)\"?$", message):
         return TypeError(f"{title} cannot take these arrays: {refused[1]}")
-    if "struct formula" in source and re.search(r"chain\.(cpp|cu)", place):
+    if "struct formula" in source and re.search(r"chain\.cpp", place):
         return ValueError(f"transform's expression does not compile: {message[:300]}")
     chosen = "".join(f", with {name}={os.environ[name]!r}," for name in ("CXX", "CUDA_HOME") if os.environ.get(name))
     return RuntimeError(

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from ._arguments import images_of, is_image, named, number, point
+from ._arguments import images_of, is_image, named
 from ._chain import step
 from ._images import Images
 from ._libraries import Array
 from ._meaning import scaled
-from ._source import Code, code
+from ._numbers import (
+    number,
+    point,
+)
+from ._source import Code, code, literal
 from ._values import number_or_each
 
 
@@ -19,11 +23,11 @@ def blend(other: Images, t: float | str | Array) -> Code:
     "multiply", "screen" or "difference".
     """
     if isinstance(t, str):
-        how = Code(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
+        how = literal(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
     elif is_image(t):
         how = code("with_full_scale({})", images_of(t, "mask"))
     else:
-        how = number_or_each(t, "t", "blend(@, double(value))")
+        how = number_or_each(t, "t", "blend(image, double(value))")
     view = code("views::blend({}, {})", images_of(other, "other"), how)
     return scaled(view) if isinstance(t, str) and t in ("multiply", "screen") else view
 
@@ -31,9 +35,9 @@ def blend(other: Images, t: float | str | Array) -> Code:
 @step
 def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight", opacity: float | None = None) -> Code:
     """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`."""
-    meaning = Code(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
+    meaning = literal(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
     if opacity is not None:
-        meaning = code("{}({})", meaning, number(opacity, "opacity"))
+        meaning = code("{}({})", meaning, number(opacity, "opacity", (0, 1)))
     given = images_of(sprite, "sprite"), point(corner, "corner"), meaning
     return scaled(code("views::over(with_full_scale({}), {}, {})", *given))
 
@@ -41,10 +45,10 @@ def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight"
 @step
 def premultiply() -> Code:
     """Colours multiplied by alpha."""
-    return scaled(Code("views::premultiply()"))
+    return scaled(literal("views::premultiply()"))
 
 
 @step
 def unpremultiply() -> Code:
     """Colours divided by alpha. Where that is 0 they stay."""
-    return scaled(Code("views::unpremultiply()"))
+    return scaled(literal("views::unpremultiply()"))

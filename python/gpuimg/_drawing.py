@@ -1,28 +1,38 @@
 """Drawing in place, on images, batches and video frames. Colours are 8-bit RGB whatever the canvas is."""
 
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ._arguments import checked, choice, images_of, integer, number, on_host, packed, real
+from ._arguments import choice, images_of, on_host
 from ._call import Call
 from ._fonts import FontFile, labels_of
 from ._images import Images, first_array, number_of
 from ._libraries import Array, dtype_name, library_of
-from ._source import Code, code
+from ._numbers import (
+    MAX_SIDE,
+    as_doubles,
+    integer,
+    made,
+    number,
+    real,
+    reals,
+    require,
+    wholes,
+)
+from ._source import Code, argument, code, literal
 from ._tracing import untraced
 from ._values import as_array, boxes_of, items_of, palette_of
 
-_PEN = "3B2f?0f"
 _GREEN = (0, 255, 0)
 
 
 def _pen(colour: Sequence[int], thickness: float, opacity: float, filled: bool) -> tuple[Any, ...]:
-    rgb = checked("3B", colour, "colour", "(red, green, blue), each from 0 to 255")
-    return *rgb, *checked("2f", (thickness, opacity), "(thickness, opacity)", "two numbers"), filled
+    rgb = wholes(3, colour, "colour", "(red, green, blue), each from 0 to 255")
+    require(min(rgb) >= 0 and max(rgb) <= 255, "colour", rgb, "from 0 to 255")
+    return *rgb, real(thickness, "thickness", (0, MAX_SIDE)), real(opacity, "opacity", (0, 1)), bool(filled)
 
 
 def _draw(title: str, canvas: Images, layout: str, statements: Code) -> None:
@@ -40,7 +50,7 @@ def _detections(boxes: Code, pen: tuple[Any, ...], classes: Array, scores: Array
         'table<uchar3>(in, {}, "palette"), text.font, text.labels}};\n'
     )
     arrays = items_of(classes, "classes", "int32"), items_of(scores, "scores", "float32"), palette_of(palette, 3)
-    return code(template, boxes, text, packed("pen", _PEN, *pen), *arrays)
+    return code(template, boxes, text, made("pen", *pen), *arrays)
 
 
 @untraced
@@ -84,7 +94,7 @@ def draw_boxes(
     text = labels_of(() if labels is None and scores is not None else labels, font, font_size)
     pen = _pen(colour, thickness, opacity, filled)
     given = _detections(boxes_of(boxes, count, frames), pen, classes, scores, palette, text)
-    statements = code("{}gpuimg::draw_boxes(@, boxes, style, in.stream()).check();", given)
+    statements = code("{}gpuimg::draw_boxes(image, boxes, style, in.stream()).check();", given)
     _draw("draw_boxes", canvas, layout, statements)
 
 
@@ -111,17 +121,17 @@ def draw_masks(
     if masks.ndim != 3:
         raise ValueError(f"masks has the shape {tuple(masks.shape)}; it must be (n, height, width)")
     pen = _pen(colour, 1, opacity, True)
-    given = _detections(boxes_of(boxes, count, frames), pen, classes, None, palette, Code("{}"))
+    given = _detections(boxes_of(boxes, count, frames), pen, classes, None, palette, literal("{}"))
     dtype = "uint8" if dtype_name(masks.dtype) == "bool" else dtype_name(masks.dtype)
     batch = code("masks<{}>(in, {})", number_of(masks.dtype, "the dtype of masks"), items_of(masks, "masks", dtype))
-    template = "{}gpuimg::draw_masks(@, boxes, {}, {}, style, in.stream()).check();"
+    template = "{}gpuimg::draw_masks(image, boxes, {}, {}, style, in.stream()).check();"
     _draw("draw_masks", canvas, layout, code(template, given, batch, number(level, "level")))
 
 
 @untraced
 def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: str = "hwc") -> None:
     """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values."""
-    template = "gpuimg::draw_classes(@, as_numbers({}), {}, in.work()).check();"
+    template = "gpuimg::draw_classes(image, as_numbers({}), {}, in.work()).check();"
     colours = code('table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")', palette_of(as_array(palette, "palette"), 4))
     _draw("draw_classes", canvas, layout, code(template, images_of(classes, "classes"), colours))
 
@@ -141,8 +151,11 @@ def redact(
 
     A batch needs `frames`. An edge that is NaN, or a `count` over the number of boxes, hides the whole image.
     """
-    given = choice("redaction", how, "how", ("pixelate", "blur")), integer(blocks, "blocks")
-    template = "const auto boxes = {};\nrequire_frames(boxes, @);\ngpuimg::redact(@, boxes, {}, {}, in.work()).check();"
+    given = choice("redaction", how, "how", ("pixelate", "blur")), integer(blocks, "blocks", (1, 32))
+    template = (
+        "const auto boxes = {};\nrequire_frames(boxes, image);\n"
+        "gpuimg::redact(image, boxes, {}, {}, in.work()).check();"
+    )
     _draw("redact", canvas, layout, code(template, boxes_of(boxes, count, frames, are_hidden=True), *given))
 
 
@@ -169,17 +182,17 @@ class Figure:
     @staticmethod
     def rectangle(box: Sequence[float], pen: Pen, degrees: float = 0) -> "Figure":
         """(left, top, right, bottom), turned counter-clockwise about its centre."""
-        return Figure(0, pen, (*checked("4d", box, "box", "(left, top, right, bottom)"), real(degrees, "degrees")))
+        return Figure(0, pen, (*reals(4, box, "box", "(left, top, right, bottom)"), real(degrees, "degrees")))
 
     @staticmethod
     def line(start: Sequence[float], end: Sequence[float], pen: Pen) -> "Figure":
         """A stroke with round ends."""
-        return Figure(1, pen, (*checked("2d", start, "start", "(x, y)"), *checked("2d", end, "end", "(x, y)")))
+        return Figure(1, pen, (*reals(2, start, "start", "(x, y)"), *reals(2, end, "end", "(x, y)")))
 
     @staticmethod
     def circle(centre: Sequence[float], radius: float, pen: Pen) -> "Figure":
         """A disc, or a ring inside the radius."""
-        return Figure(2, pen, (*checked("2d", centre, "centre", "(x, y)"), real(radius, "radius")))
+        return Figure(2, pen, (*reals(2, centre, "centre", "(x, y)"), real(radius, "radius")))
 
     @staticmethod
     def polygon(points: Array, pen: Pen) -> "Figure":
@@ -194,7 +207,7 @@ class Figure:
     @staticmethod
     def text(corner: Sequence[int], text: str, pen: Pen) -> "Figure":
         """One line, with its top left at `corner`."""
-        return Figure(5, pen, checked("2i", corner, "corner", "(x, y) in whole pixels"), _text=text)
+        return Figure(5, pen, wholes(2, corner, "corner", "(x, y) in whole pixels"), _text=text)
 
 
 def _points(given: Array) -> Array:
@@ -231,13 +244,13 @@ def draw_figures(
             numbers = (*numbers, len(texts))
             texts.append(figure._text)
         pen = _pen(figure._pen.colour, figure._pen.thickness, figure._pen.opacity, figure._pen.filled)
-        orders.append(struct.pack(f"i{_PEN}5d", figure._kind, *pen, *numbers, *[0] * (5 - len(numbers))))
+        orders.append(as_doubles(figure._kind, *pen, *numbers, *[0] * (5 - len(numbers))))
     template = (
         'const auto points = items<float2>(in, {}, "points");\n'
         "const lettered text = {};\n"
         "const basic_figure_data<space> data{{text.font, text.labels, points.data(), int(points.size())}};\n"
-        "gpuimg::draw_figures(@, figures(in, {}, {}, data.point_count), data, in.stream()).check();"
+        "gpuimg::draw_figures(image, figures(in, {}, {}, data.point_count), data, in.stream()).check();"
     )
     data = items_of(np.concatenate(points), "points", "float32"), labels_of(texts or None, font, font_size)
-    listed = Code("$", (b"".join(orders),)), items_of(frames, "frames", "int32")
+    listed = argument(b"".join(orders)), items_of(frames, "frames", "int32")
     _draw("draw_figures", canvas, layout, code(template, *data, *listed))

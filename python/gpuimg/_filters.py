@@ -1,5 +1,6 @@
 """The steps that read the pixels round each pixel."""
 
+import sys
 from collections.abc import Sequence
 
 from ._arguments import (
@@ -9,81 +10,121 @@ from ._arguments import (
     axis_of,
     border_of,
     choice,
-    extent,
-    integer,
+    finite_on_host,
     named,
     neighbours_of,
-    number,
-    on_host,
     pixel_type,
     result_type,
-    whole,
 )
 from ._chain import step
-from ._libraries import Array
+from ._libraries import Array, is_array
 from ._meaning import counting, moving
-from ._source import Code, code
+from ._numbers import (
+    MAX_NEIGHBOURHOOD,
+    extent,
+    made,
+    number,
+    odd_side,
+    require,
+    require_within,
+    sides,
+    whole,
+)
+from ._source import Code, argument, code, literal
 from ._values import number_or_each
+
+_LOWER_BOUNDS, _UPPER_BOUNDS = (32, 16, 8, 7, 5, 3, 1), (3, 5, 7, 15, 31, 63, MAX_NEIGHBOURHOOD)
+
+
+def _within(view: Code, shortest: int, longest: int, is_rectangle: bool = True) -> Code:
+    """A step whose neighbourhoods have such sides, with only the kernels that serve those.
+
+    The bounds are rounded outwards, so that similar sides share one library.
+    """
+    least = next(bound for bound in _LOWER_BOUNDS if bound <= shortest)
+    most = next(bound for bound in _UPPER_BOUNDS if bound >= longest)
+    return code("within<{}>({})", f"{least}, {most}, {str(is_rectangle).lower()}", view)
 
 
 @step
 def gaussian_blur(size: Size, sigma: float | Array = 0, border: Border = "reflect_101") -> Code:
     """`cv2.GaussianBlur`. A sigma of 0 follows from the size, and a side of 0 from sigma."""
-    deviation = number_or_each(sigma, "sigma", "gaussian_blur({1, 1}, double(value))")
-    return code("views::gaussian_blur({}, {}, {})", extent(size), deviation, border_of(border))
+    deviation = number_or_each(sigma, "sigma", "gaussian_blur({1, 1}, double(value))", (0, sys.float_info.max))
+    own = sides(size, most=63 if is_array(sigma) else MAX_NEIGHBOURHOOD)
+    has_sigma = not is_array(sigma) and sigma > 0
+    require(all(side % 2 == 1 or (side == 0 and has_sigma) for side in own), "size", own, "odd, or 0 with a sigma")
+    view = code("views::gaussian_blur({}, {}, {})", extent(size), deviation, border_of(border))
+    # A narrow Gaussian drops the taps whose weights are zero, so its sides may be shorter than the size.
+    return view if is_array(sigma) or 0 in own else _within(view, 1, max(own))
 
 
 @step
 def box_blur(size: Size, border: Border = "reflect_101") -> Code:
     """The mean of a rectangle."""
-    return code("views::box_blur({}, {})", extent(size), border_of(border))
+    own = sides(size, "size", 1, MAX_NEIGHBOURHOOD)
+    return _within(code("views::box_blur({}, {})", extent(own), border_of(border)), min(own), max(own))
 
 
 def _taps(given: Sequence[float], name: str) -> Code:
-    return Code("taps(in, $)", (on_host(given, name, "a row of numbers", 1).tobytes(),))
+    weights = finite_on_host(given, name, "a row of numbers", 1)
+    require_within(len(weights), f"the length of {name}", (1, 63))
+    return code("taps(in, {})", argument(weights.tobytes()))
 
 
 @step
 def separable_filter(across: Sequence[float], down: Sequence[float], border: Border = "reflect_101") -> Code:
     """`cv2.sepFilter2D`. The taps are neither mirrored nor normalised."""
     given = _taps(across, "across"), _taps(down, "down"), border_of(border)
-    return counting(code("views::separable_filter({}, {}, {})", *given))
+    return counting(
+        _within(
+            code("views::separable_filter({}, {}, {})", *given),
+            min(len(across), len(down)),
+            max(len(across), len(down)),
+        )
+    )
 
 
 @step
 def filter_2d(taps: Array, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.filter2D`, up to 15×15."""
-    rows = on_host(taps, "taps", "rows of numbers", 2)
-    grid = code("filter_grid({}, {})", Code("numbers(in, $).data()", (rows.tobytes(),)), extent(rows.shape[::-1]))
-    return counting(code("views::filter_2d<{}>({}, {})", result_type(dtype), grid, border_of(border)))
+    rows = finite_on_host(taps, "taps", "rows of numbers", 2)
+    size = extent(rows.shape[::-1], "the size of taps", 1, 15)
+    grid = code("filter_grid(numbers(in, {}).data(), {})", argument(rows.tobytes()), size)
+    view = code("views::filter_2d<{}>({}, {})", result_type(dtype), grid, border_of(border))
+    return counting(_within(view, min(rows.shape), max(rows.shape)))
 
 
 @step
 def median_blur(side: int, no_data: float | None = None) -> Code:
     """`cv2.medianBlur`. Values that equal `no_data` are left out, which fills gaps."""
-    if no_data is None:
-        return moving(code("views::median_blur({})", integer(side, "side")))
-    gap = number(no_data, "no_data")
-    return moving(code("views::median_blur({}, no_data{{in_numbers_of(@, {})}})", integer(side, "side"), gap))
+    own = odd_side(side, "side", 1, 63)
+    gap = "" if no_data is None else code(", no_data{{in_numbers_of(image, {})}}", number(no_data, "no_data", None))
+    return moving(_within(code("views::median_blur({}{})", made("int", own), gap), own, own))
 
 
 @step
 def bilateral_blur(diameter: int, sigma_colour: float, sigma_space: float, border: Border = "reflect_101") -> Code:
     """`cv2.bilateralFilter`, within 1."""
-    sigmas = number(sigma_colour, "sigma_colour"), number(sigma_space, "sigma_space")
-    return code("views::bilateral_blur({}, {}, {}, {})", integer(diameter, "diameter"), *sigmas, border_of(border))
+    own = whole(diameter, "diameter", (0, 31))
+    sigmas = number(sigma_colour, "sigma_colour", (0, 1e15)), number(sigma_space, "sigma_space", (0, 1e15))
+    view = code("views::bilateral_blur({}, {}, {}, {})", made("int", own), *sigmas, border_of(border))
+    return view if own == 0 else _within(view, max(own | 1, 3), max(own | 1, 3))
 
 
 @step
 def unsharp_mask(sigma: float, amount: float = 1, threshold: float = 0) -> Code:
     """Adds `amount` times the difference from a blur, where that is at least `threshold`."""
-    given = number(sigma, "sigma"), number(amount, "amount"), number(threshold, "threshold")
-    return code("views::unsharp_mask({}, {}, {})", *given)
+    given = number(sigma, "sigma", (0.001, 500)), number(amount, "amount"), number(threshold, "threshold")
+    # Its Gaussian reaches at most four sigmas either way.
+    return _within(code("views::unsharp_mask({}, {}, {})", *given), 1, int(8 * float(sigma)) + 3)
 
 
 def _morphology(name: str, size: Size, shape: str) -> Code:
     outline = choice("shape", shape, "shape", ("rectangle", "cross", "ellipse"))
-    return moving(code("views::{}({}, {})", name, extent(size), outline))
+    own = sides(size, "size", 1, MAX_NEIGHBOURHOOD)
+    return moving(
+        _within(code("views::{}({}, {})", name, extent(own), outline), min(own), max(own), shape == "rectangle")
+    )
 
 
 @step
@@ -134,29 +175,35 @@ def boundary(neighbours: int = 8) -> Code:
     return code("views::boundary({})", neighbours_of(neighbours))
 
 
-def _slope_type(dtype: DType, side: int) -> str:
-    """With a side of 7, the derivative of bytes overflows int16."""
-    return "wide_slope<decltype(@)>" if dtype is None and whole(side, "side") == 7 else result_type(dtype)
+def _derivative(name: str, arguments: Code, side: int, border: Border, dtype: DType) -> Code:
+    # With a side of 7, the derivative of bytes overflows int16.
+    result = "wide_slope<decltype(image)>" if dtype is None and side == 7 else result_type(dtype)
+    view = code("views::{}<{}>({}, {})", name, result, arguments, border_of(border))
+    return counting(_within(view, max(side, 3), max(side, 3)))
+
+
+def _direction(axis: str) -> Code:
+    return axis_of(named(axis, "axis", ("x", "y")))
 
 
 @step
 def sobel(axis: str, side: int = 3, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Sobel` along "x" or "y". Bytes give int16, or int32 with a side of 7. Other dtypes give floats."""
-    given = axis_of(axis), integer(side, "side"), border_of(border)
-    return counting(code("views::sobel<{}>({}, {}, {})", _slope_type(dtype, side), *given))
+    own = odd_side(side, "side", 1, 7)
+    return _derivative("sobel", code("{}, {}", _direction(axis), made("int", own)), own, border, dtype)
 
 
 @step
 def scharr(axis: str, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Scharr` along "x" or "y"."""
-    return counting(code("views::scharr<{}>({}, {})", result_type(dtype), axis_of(axis), border_of(border)))
+    return _derivative("scharr", _direction(axis), 3, border, dtype)
 
 
 @step
 def laplacian(side: int = 1, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Laplacian`."""
-    given = integer(side, "side"), border_of(border)
-    return counting(code("views::laplacian<{}>({}, {})", _slope_type(dtype, side), *given))
+    own = odd_side(side, "side", 1, 7)
+    return _derivative("laplacian", made("int", own), own, border, dtype)
 
 
 @step
@@ -169,17 +216,18 @@ def gradients(border: Border = "reflect_101", *, dtype: DType = None) -> Code:
 @step
 def gradient_magnitude() -> Code:
     """The length of each vector of two channels."""
-    return Code("views::gradient_magnitude()")
+    return literal("views::gradient_magnitude()")
 
 
 @step
 def gradient_angle() -> Code:
     """Its direction, in degrees from 0 up to 360."""
-    return Code("views::gradient_angle()")
+    return literal("views::gradient_angle()")
 
 
 @step
 def adaptive_threshold(side: int, offset: float, weights: str = "mean") -> Code:
     """`cv2.adaptiveThreshold`, with "mean" or "gaussian" weights."""
-    given = integer(side, "side"), number(offset, "offset"), named(weights, "weights", ("mean", "gaussian"))
-    return code("views::adaptive_threshold({}, {}, weights::{})", *given)
+    own = odd_side(side, "side", 3, MAX_NEIGHBOURHOOD)
+    given = made("int", own), number(offset, "offset"), named(weights, "weights", ("mean", "gaussian"))
+    return _within(code("views::adaptive_threshold({}, {}, weights::{})", *given), own if weights == "mean" else 1, own)

@@ -1,5 +1,6 @@
 """Fitting an image to a network's input, and the way back from its output."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,21 +10,23 @@ from ._arguments import (
     Filter,
     Pixel,
     Size,
-    edges,
-    extent,
     filter_of,
-    integer,
-    packed,
     picks_pixels,
     pixel,
     pixel_type,
-    sides,
     weighs_by_alpha,
-    whole,
 )
 from ._call import Call
 from ._chain import step
 from ._meaning import moving, with_alpha
+from ._numbers import (
+    edges,
+    extent,
+    integer,
+    made,
+    sides,
+    whole,
+)
 from ._source import Code, code
 from ._tracing import untraced
 
@@ -44,11 +47,11 @@ def resizing(view: Code, filter: Filter, alpha: bool | None) -> Code:
 
 
 def _letterbox_options(grows: bool, centred: bool, stride: int) -> Code:
-    return packed("letterbox_options", "??i", grows, centred, whole(stride, "stride"))
+    return made("letterbox_options", bool(grows), bool(centred), whole(stride, "stride", (0, math.inf)))
 
 
 def centre_crop_options(longest: int, rounds_down: bool, centred: bool) -> Code:
-    return packed("centre_crop_options", "i??0i", whole(longest, "longest"), rounds_down, centred)
+    return made("centre_crop_options", whole(longest, "longest", (0, math.inf)), bool(rounds_down), bool(centred))
 
 
 @step
@@ -82,12 +85,14 @@ def resize_centre_crop(
     """torchvision's `Resize(side)` and `CenterCrop`. Hugging Face's processors need `rounds_down`."""
     options = centre_crop_options(longest, rounds_down, centred)
     template = "views::resize_centre_crop({}, {}, {}, {})"
-    return resizing(code(template, extent(size), integer(side, "side"), filter_of(filter), options), filter, alpha)
+    return resizing(
+        code(template, extent(size), integer(side, "side", (1, math.inf)), filter_of(filter), options), filter, alpha
+    )
 
 
 def _placement(title: str, worked_out: Code) -> Placement:
     six = np.zeros((1, 6), np.int32)
-    statement = code("const placement found = {};\nmemcpy(@.data(), &found, sizeof found);", worked_out)
+    statement = code("const placement found = {};\nmemcpy(image.data(), &found, sizeof found);", worked_out)
     Call(title, six, draws=True).run(statement)
     numbers = tuple(six[0].tolist())
     return Placement(numbers[:2], numbers[2:])
@@ -108,14 +113,14 @@ def centre_crop_placement(
 ) -> Placement:
     """Where `resize_centre_crop` puts an image of the size `source`."""
     options = centre_crop_options(longest, rounds_down, centred)
-    given = extent(source, "source"), extent(size), integer(side, "side"), options
+    given = extent(source, "source"), extent(size), integer(side, "side", (1, math.inf)), options
     return _placement("centre_crop_placement", code("centre_crop_placement({}, {}, {}, {})", *given))
 
 
 def _where(where: Placement) -> Code:
     if not isinstance(where, Placement):
         raise TypeError(f"where is a {type(where).__name__}; it must be a Placement, as letterbox_placement gives")
-    return packed("placement", "6i", *sides(where.source, "source"), *edges(where.area, "area"))
+    return made("placement", *sides(where.source, "source"), *edges(where.area, "area"))
 
 
 @step
@@ -128,5 +133,5 @@ def unletterbox(where: Placement, canvas: Size, filter: Filter = "linear", *, al
 @step
 def best_class(classes: int, where: Placement, canvas: Size, *, dtype: DType = "uint8") -> Code:
     """The class with the highest score after `unletterbox`. The source is `scores.reshape(classes * height, width)`."""
-    given = integer(classes, "classes"), _where(where), extent(canvas, "canvas")
+    given = integer(classes, "classes", (1, math.inf)), _where(where), extent(canvas, "canvas")
     return code("views::best_class<{}>({}, {}, {})", pixel_type(dtype, 1), *given)

@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._arguments import whole
 from ._libraries import Array
-from ._source import Code, Late, code
+from ._numbers import (
+    whole,
+)
+from ._source import Code, Late, argument, code
 
 FontFile: TypeAlias = str | os.PathLike[str] | None
 
@@ -95,7 +97,7 @@ def _strip(texts: tuple[str, ...], file: str | None, size: int) -> tuple[Array, 
 def labels_of(texts: Sequence[str] | None, file: FontFile, size: int) -> Code:
     """The C++ `lettered` for `texts`, or for no text at all."""
     if texts is None:
-        return Code("laid_out(in, $, $)", (None, None))
+        return code("laid_out(in, {}, {})", argument(None), argument(None))
     if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
         raise TypeError("labels must be a list of strings")
     if (longest := max(map(len, texts), default=0)) > _LONGEST:
@@ -109,4 +111,4 @@ def labels_of(texts: Sequence[str] | None, file: FontFile, size: int) -> Code:
 
 
 def _exported(array: Array) -> Code:
-    return Code("`", (Late(lambda call: ("$", call.export(array, "labels"))),))
+    return argument(Late(lambda call: ("{}", call.export(array, "labels"))))

@@ -1,12 +1,16 @@
 """The one step whose argument becomes C++."""
 
 import hashlib
-import re
 
-from ._arguments import Border, DType, Size, border_of, images_of, packed, pixel_type, real, sides
+from ._arguments import Border, DType, Size, border_of, images_of, pixel_type
 from ._chain import step
 from ._images import Images
-from ._meaning import AS_NUMBERS
+from ._meaning import counting
+from ._numbers import (
+    made,
+    real,
+    sides,
+)
 from ._source import Code, code
 
 _STRUCT = (
@@ -31,21 +35,21 @@ def transform(
     channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling. With a `window` of up to
     (15, 15), `at(dx, dy)` is a neighbour's value. All are floating point, and the result is rounded and clamped.
     """
-    if not isinstance(expression, str) or re.search("[$@`]", expression):
-        raise TypeError("expression must be a string of C++, with no $, @ or backtick")
+    if not isinstance(expression, str):
+        raise TypeError("expression must be a string of C++")
     if other is not None and window is not None:
         raise TypeError("transform takes other or window, and not both")
     line = " ".join(expression.split())
     name = f"formula_{hashlib.sha256(line.encode()).hexdigest()[:16]}"
     count = max(len(constants), 1)
-    numbers = [real(constant, "a constant") for constant in constants] or [0]
-    kind = f"by_formula<{name}, pixel_of<decltype(@)>, {pixel_type(dtype, channels)}, {count}>"
-    function = packed(kind, f"{count}d", *numbers)
+    numbers = [real(constant, "a constant", None) for constant in constants] or [0]
+    kind = f"by_formula<{name}, pixel_of<decltype(image)>, {pixel_type(dtype, channels)}, {count}>"
+    function = made(kind, *numbers)
     if window is not None:
-        width, height = (int(side) for side in sides(window, "window"))
+        width, height = sides(window, "window", 1, 15)
         view = code(f"views::window<{width}, {height}>({{}}, {{}})", function, border_of(border))
     elif other is not None:
         view = code("views::transform(as_numbers({}), {})", images_of(other, "other"), function)
     else:
         view = code("views::transform({})", function)
-    return Code(_STRUCT.format(name=name, expression=line) + AS_NUMBERS + view.text, view.values)
+    return counting(view._replace(definitions=(_STRUCT.format(name=name, expression=line),)))

@@ -1,11 +1,15 @@
 """Video frames and raw ones as sources."""
 
-import struct
 from collections.abc import Sequence
 
-from ._arguments import checked, index_of, named, whole
+from ._arguments import index_of, named
 from ._images import Frame
 from ._libraries import Array, dtype_name, library_of
+from ._numbers import (
+    as_doubles,
+    reals,
+    whole,
+)
 
 _LAYOUTS = ("nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010", "i010")
 _SPACES = tuple(f"{matrix}_{scale}" for matrix in ("bt601", "bt709", "bt2020") for scale in ("limited", "full"))
@@ -39,8 +43,8 @@ def yuv_view(data: Array | Sequence[Array], layout: str, space: str, *, siting: 
     """
     own = named(layout, "layout", _LAYOUTS)
     arrays = tuple(data) if isinstance(data, list | tuple) and data else (data,)
-    settings = struct.pack(
-        "2i", index_of(space, "space", _SPACES), 0 if siting is None else index_of(siting, "siting", SITINGS)
+    settings = as_doubles(
+        index_of(space, "space", _SPACES), 0 if siting is None else index_of(siting, "siting", SITINGS)
     )
     source = f"{'yuv_form' if siting is None else 'interpolated_form'}<const {own}>"
     return Frame(
@@ -73,11 +77,10 @@ def bayer_view(
     usual = "raw16" if dtype_name(data.dtype) == "uint16" else "raw8"
     samples = named(format or usual, "format", ("raw8", "raw16", "mipi10", "mipi12"))
     method = named(demosaic, "demosaic", ("bilinear", "malvar"))
-    settings = struct.pack(
-        "3i3f",
+    settings = as_doubles(
         index_of(pattern, "pattern", ("rggb", "grbg", "gbrg", "bggr")),
         whole(black, "black"),
         whole(white, "white"),
-        *checked("3f", gains, "gains", "three numbers"),
+        *reals(3, gains, "gains", "three numbers"),
     )
     return Frame((data,), settings, f"bayer_form<{samples}, demosaic::{method}>", None, is_batch)

@@ -1,5 +1,6 @@
 """The steps that move pixels: crops, resizes, turns and warps."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,29 +14,31 @@ from ._arguments import (
     Size,
     axis_of,
     border_of,
-    checked,
     choice,
-    extent,
     filter_of,
+    finite_on_host,
     holds_bool,
     images_of,
-    index_of,
     is_image,
-    on_host,
-    packed,
     picks_pixels,
     pixel,
-    point,
-    real,
-    rect,
-    whole,
 )
 from ._call import Call
 from ._chain import size_may_lead, step
 from ._fitting import resizing
 from ._libraries import Array, is_array, library_of
 from ._meaning import moving
-from ._source import Code, Late, code
+from ._numbers import (
+    extent,
+    made,
+    point,
+    real,
+    reals,
+    rect,
+    require,
+    whole,
+)
+from ._source import Code, Late, argument, code, literal
 from ._values import as_array, boxes_of, converted, each_flag, items_of, numbers_of, slots_of
 
 _ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rotate_270", "transverse", "rotate_90")
@@ -64,7 +67,7 @@ def resize(
     """
     if box is None:
         return resizing(code("views::resize({}, {})", extent(size), filter_of(filter)), filter, alpha)
-    part = packed("box", "4f", *checked("4f", box, "box", "(left, top, right, bottom)"))
+    part = made("box", *reals(4, box, "box", "(left, top, right, bottom)"))
     return resizing(code("views::resize({}, {}, {})", extent(size), filter_of(filter), part), filter, alpha)
 
 
@@ -79,7 +82,7 @@ def flip(axis: str, flags: Array | None = None) -> Code:
 @step
 def transpose() -> Code:
     """Swaps x and y."""
-    return moving(Code("views::transpose()"))
+    return moving(literal("views::transpose()"))
 
 
 def _each_turn(turns: Array) -> Code:
@@ -90,10 +93,10 @@ def _each_turn(turns: Array) -> Code:
     def bind(call: Call) -> tuple[str, object]:
         _, exported = on_device.bind(call)
         if call.is_list and library.is_on_host(turns):
-            return "orient_list(in, $, @)", np.asarray(converted(turns, "turn", "int32")).tobytes()
-        return f"orient_each<{kind}>(in, $, @)", exported
+            return "orient_list(in, {}, image)", np.asarray(converted(turns, "turn", "int32")).tobytes()
+        return f"orient_each<{kind}>(in, {{}}, image)", exported
 
-    return Code("`", (Late(bind, (turns,)),))
+    return argument(Late(bind, (turns,)))
 
 
 @step
@@ -107,7 +110,7 @@ def orient(turn: int | str | Array) -> Code:
         return moving(_each_turn(as_array(turn, "turn")))
     if isinstance(turn, str):
         return moving(code("views::orient({})", choice("orientation", turn, "turn", _ORIENTATIONS, 1)))
-    return moving(code("views::orient({})", packed("orientation", "i", whole(turn, "turn"))))
+    return moving(code("views::orient({})", made("orientation", whole(turn, "turn", (1, 8)))))
 
 
 @step
@@ -127,11 +130,11 @@ def _warping(view: Code, filter: Filter, border: Border | Array) -> Code:
 
 
 def _canvas(size: Size | None) -> Code:
-    return Code("") if size is None else code("{}, ", extent(size))
+    return literal("") if size is None else code("{}, ", extent(size))
 
 
 def _slot_fill(fill: Pixel | None) -> Code:
-    return Code("") if fill is None else code(", {}", pixel(fill, "fill"))
+    return literal("") if fill is None else code(", {}", pixel(fill, "fill"))
 
 
 @size_may_lead
@@ -146,9 +149,11 @@ def rotate(
     size: Size | None = None,
 ) -> Code:
     """Turns counter-clockwise, on a canvas of the image's own size or of `size`, which may also come first."""
-    at = (0, 0) if centre is None else checked("2d", centre, "centre", "(x, y)")
-    fields = real(degrees, "degrees"), real(scale, "scale"), *at, centre is not None
-    turn = packed("rotation", "4d?0d", *fields)
+    at = (0, 0) if centre is None else reals(2, centre, "centre", "(x, y)")
+    require(0 < real(scale, "scale", None) < math.inf, "scale", scale, "finite and above 0")
+    require(math.isfinite(real(degrees, "degrees", None)), "degrees", degrees, "finite")
+    require(all(map(math.isfinite, at)), "centre", centre, "finite")
+    turn = code("{}.turn()", made("rotation_numbers", float(degrees), float(scale), *at, centre is not None))
     return _warping(code("views::rotate({}{}, {})", _canvas(size), turn, _sampling(filter, border)), filter, border)
 
 
@@ -172,12 +177,12 @@ def warp(
         matrices = slots_of("affine", items, count, frames, "matrices", "check_matrices")
         view = code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
         return _warping(view, filter, border)
-    rows = on_host(matrix, "matrix", "2×3 or 3×3 numbers", 2)
+    rows = finite_on_host(matrix, "matrix", "2×3 or 3×3 numbers", 2)
     if rows.shape not in ((2, 3), (3, 3)):
         raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3), (3, 3) or (n, 2, 3)")
     if fill is not None or count is not None or frames is not None:
         raise TypeError("fill, count and frames go with an array of (n, 2, 3) matrices")
-    one = packed("affine" if len(rows) == 2 else "homography", f"{rows.size}d", *rows.flat)
+    one = made("affine" if len(rows) == 2 else "homography", *rows.flat)
     return _warping(code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border)), filter, border)
 
 
@@ -236,8 +241,8 @@ class Lens:
     new_camera: Array | None = None
 
 
-def _nine(given: Array, name: str) -> tuple[float, ...]:
-    return checked("9d", on_host(given, name, "3×3 numbers", 1, 2).ravel(), name, "3×3 numbers")
+def _nine(given: Array, name: str) -> Code:
+    return made("homography", *reals(9, finite_on_host(given, name, "3×3 numbers", 1, 2).ravel(), name, "3×3 numbers"))
 
 
 @size_may_lead
@@ -248,17 +253,16 @@ def undistort(
     """What a camera with no distortion would have seen, at the image's size or at `size`, which may also come first."""
     if not isinstance(lens, Lens):
         raise TypeError(f"lens is a {type(lens).__name__}; it must be a gpuimg.Lens")
-    coefficients = on_host(lens.coefficients, "coefficients", "up to 14 numbers", 1, 2).ravel()
+    coefficients = finite_on_host(lens.coefficients, "coefficients", "up to 14 numbers", 1, 2).ravel()
     if len(coefficients) > 14:
         raise ValueError(f"coefficients has {len(coefficients)} numbers; a lens has at most 14")
-    given = packed(
-        "lens",
-        "9d14di9d9d",
-        *_nine(lens.camera, "camera"),
-        *np.pad(coefficients, (0, 14 - len(coefficients))),
-        index_of(lens.model, "model", ("pinhole", "fisheye")),
-        *_nine(np.eye(3) if lens.rotation is None else lens.rotation, "rotation"),
-        *_nine(np.zeros(9) if lens.new_camera is None else lens.new_camera, "new_camera"),
+    given = code(
+        "lens_of({}, {}, {}, {}, {})",
+        _nine(lens.camera, "camera"),
+        made("number_rows<1, 14>", *np.pad(coefficients, (0, 14 - len(coefficients)))),
+        choice("lens_model", lens.model, "model", ("pinhole", "fisheye")),
+        _nine(np.eye(3) if lens.rotation is None else lens.rotation, "rotation"),
+        _nine(np.zeros(9) if lens.new_camera is None else lens.new_camera, "new_camera"),
     )
     return _warping(code("views::undistort({}{}, {})", _canvas(size), given, _sampling(filter, border)), filter, border)
 
@@ -266,7 +270,7 @@ def undistort(
 @step
 def pyramid_down() -> Code:
     """Blurs and halves, as `cv2.pyrDown`."""
-    return Code("views::pyramid_down()")
+    return literal("views::pyramid_down()")
 
 
 @step

@@ -1,10 +1,11 @@
 """How an array, a frame or a list of those is laid out, and the C++ that reads it."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn, TypeAlias
 
-from ._libraries import Array, dtype_name, library_of
+from ._libraries import Array, dtype_name, find_library, library_of
 
 NUMBERS = {
     **{f"{kind}{bits}": f"std::{kind}{bits}_t" for kind in ("uint", "int") for bits in (8, 16, 32, 64)},
@@ -14,6 +15,7 @@ NUMBERS = {
     "float64": "double",
 }
 MOST_CHANNELS = 16
+_ANY_MEMORY = ("interleaved", "planar", "strided")
 LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
 
 
@@ -39,8 +41,8 @@ Images: TypeAlias = Array | Frame | list[Array] | list[Frame]
 
 
 class Form(NamedTuple):
-    text: str
-    """A C++ expression with one `$`, which gives the images as a view, a batch or a list."""
+    reader: str
+    """The C++ that gives the images as a view, a batch or a list, with `{}` for the number of their argument."""
     is_planar: bool
     """Whether a result that keeps the layout is."""
     channels: int
@@ -72,19 +74,35 @@ def first_array(images: Images, name: str) -> Array:
     return images._arrays[0] if isinstance(images, Frame) else images
 
 
-def _memory_of(lengths: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> str:
-    """Which view fits these rows, columns and channels. An axis of one element may have any stride."""
-    (height, width, channels), (row, column, channel) = lengths, strides
+def _memories_of(shape: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> tuple[str, ...]:
+    """The kinds of view that fit an image, the best first. An axis of one element may have any stride."""
+    axes = (-2, -1, -3) if channels_first else (-3, -2, -1)
+    height, width, channels = (*shape, 1) if len(shape) == 2 else [shape[axis] for axis in axes]
+    row, column, channel = (*strides, 1) if len(shape) == 2 else [strides[axis] for axis in axes]
 
     def has_rows_of(pixel: int) -> bool:
         return (width == 1 or column == pixel) and (height == 1 or row >= width * pixel)
 
-    is_empty = 0 in lengths
-    is_interleaved = is_empty or ((channels == 1 or channel == 1) and has_rows_of(channels))
-    is_planar = channels > 1 and (is_empty or (channel >= 0 and has_rows_of(1)))
-    if is_planar and (channels_first or not is_interleaved):
-        return "planar"
-    return "interleaved" if is_interleaved else "strided"
+    fits = {
+        "interleaved": 0 in shape or ((channels == 1 or channel == 1) and has_rows_of(channels)),
+        "planar": channels > 1 and (0 in shape or (channel >= 0 and has_rows_of(1))),
+    }
+    return (*[memory for memory in sorted(fits, reverse=channels_first) if fits[memory]], "strided")
+
+
+def _common_memories(images: Sequence[Array], name: str, channels_first: bool) -> tuple[str, ...]:
+    """Those that fit every image of a list."""
+    library, kind = library_of(images[0], name), type(images[0])
+    odd_ones = [image for image in images if type(image) is not kind or not library.is_contiguous(image)]
+    common: tuple[str, ...] = _ANY_MEMORY
+    if len(odd_ones) < len(images):
+        has_planes = channels_first and images[0].ndim == 3 and images[0].shape[0] > 1
+        common = ("planar" if has_planes else "interleaved", "strided")
+    for image in odd_ones:
+        if (own := find_library(image)) and image.ndim in (2, 3):  # The C++ refuses any other by its index.
+            fitting = _memories_of(image.shape, own.strides(image), channels_first)
+            common = tuple(memory for memory in common if memory in fitting)
+    return common
 
 
 def _advice_for(shape: tuple[int, ...], name: str, channels_first: bool, is_listed: bool) -> str:
@@ -105,46 +123,43 @@ def _array_form(
     channels_first: bool,
     is_written: bool,
     is_listed: bool,
-    is_strided: bool,
+    allowed_memories: tuple[str, ...],
 ) -> Form:
     number = number_of(dtype, f"the dtype of {name}")
     if not 2 <= len(shape) <= (3 if is_listed else 4):
         allowed = "HW or HWC" if is_listed else "HW, HWC or NHWC"
         raise ValueError(f"{name} has the shape {tuple(shape)}; it must be {allowed}, or CHW with layout='chw'")
     is_flat = len(shape) == 2
-    axes = (-2, -1, -3) if channels_first else (-3, -2, -1)
-    lengths = (*shape, 1) if is_flat else tuple(shape[axis] for axis in axes)
-    channels = lengths[2]
+    channels = 1 if is_flat else shape[-3 if channels_first else -1]
     if not 1 <= channels <= MOST_CHANNELS:
         raise ValueError(
             f"{name} has the shape {tuple(shape)}, and so {channels} channels; it must have from 1 to {MOST_CHANNELS}. "
             + _advice_for(shape, name, channels_first, is_listed)
         )
-    steps = (*strides, 1) if is_flat else tuple(strides[axis] for axis in axes)
-    if 0 in shape:  # An empty array has any strides.
-        lengths = (0, 0, channels)
-    memory = "strided" if is_strided else _memory_of(lengths, steps, channels_first)
+    if len(shape) == 4 and shape[0] > 1 and strides[0] < 0:
+        raise ValueError(f"{name} has its images in reverse order; give it as a list")
+    memory = next(memory for memory in _memories_of(shape, strides, channels_first) if memory in allowed_memories)
     if is_written and memory == "strided":
         raise ValueError(f"{name} is written, so the pixels of its rows must follow each other in memory")
     pixel = f"{'' if is_written else 'const '}pixel_for<{number}, {channels}>"
     is_mask = dtype_name(dtype) == "bool"
     form = f"array_form<{pixel}, memory::{memory}, {str(channels_first).lower()}{', true' * is_mask}>"
     reader = "list_of" if is_listed else "batch_of" if len(shape) == 4 else "one_image"
-    text = f'{reader}<{form}>(in, $, "{name}")'
+    text = f'{reader}<{form}>(in, {{}}, "{name}")'
     is_planar = channels_first if memory == "strided" or channels == 1 else memory == "planar"
     return Form(f"as_mask({text})" if is_mask and not is_written else text, is_planar, channels, is_flat, is_mask)
 
 
-def form_of(images: Images, name: str, channels_first: bool, is_written: bool, strides_differ: bool) -> Form:
-    """A list has the form of its first image, unless its `strides_differ`. The C++ checks the others."""
+def form_of(images: Images, name: str, channels_first: bool, is_written: bool) -> Form:
+    """A list has the dtype and the channels of its first image. The C++ checks the others."""
     listed = images if isinstance(images, LISTS) else ()
     is_listed = bool(listed)
     one: Array = listed[0] if listed else images
     if not isinstance(one, Frame):
         one = first_array(images, name)
         strides = library_of(one, name).strides(one)
-        is_strided = strides_differ and is_listed and not is_written
-        return _array_form(one.dtype, one.shape, strides, name, channels_first, is_written, is_listed, is_strided)
+        memories = _common_memories(listed, name, channels_first) if listed else _ANY_MEMORY
+        return _array_form(one.dtype, one.shape, strides, name, channels_first, is_written, is_listed, memories)
     form = one._destination_form if is_written else one._source_form
     if form is None:
         raise TypeError(f"{name} is a raw frame, which cannot be written")
@@ -153,7 +168,7 @@ def form_of(images: Images, name: str, channels_first: bool, is_written: bool, s
     ):
         raise ValueError(f"{name} must list single frames of one layout")
     reader = "list_of" if is_listed else "batch_of" if one._is_batch else "one_image"
-    return Form(f'{reader}<{form}>(in, $, "{name}")', channels_first, 3, False)
+    return Form(f'{reader}<{form}>(in, {{}}, "{name}")', channels_first, 3, False)
 
 
 def arrays_in(images: Images) -> tuple[Array, ...]:

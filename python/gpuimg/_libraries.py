@@ -60,6 +60,9 @@ class NumPy:
         """In elements."""
         return tuple([stride // array.itemsize for stride in array.strides])
 
+    def is_contiguous(self, array: Array) -> bool:
+        return bool(array.flags.c_contiguous)
+
     def can_write(self, array: Array) -> bool:
         return bool(array.flags.writeable)
 
@@ -115,6 +118,9 @@ class PyTorch(NumPy):
 
     def strides(self, array: Array) -> tuple[int, ...]:
         return tuple(array.stride())
+
+    def is_contiguous(self, array: Array) -> bool:
+        return bool(array.is_contiguous())
 
     def can_write(self, array: Array) -> bool:
         return not array.is_neg()
@@ -228,6 +234,9 @@ class JAX(NumPy):
     def strides(self, array: Array) -> tuple[int, ...]:
         """XLA hands a callback its arrays in row order."""
         return tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
+
+    def is_contiguous(self, array: Array) -> bool:
+        return True
 
     def can_write(self, array: Array) -> bool:
         return False

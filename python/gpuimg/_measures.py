@@ -4,29 +4,27 @@ A measure has the shape () for an HW image, (channels,) for one with channels, a
 With a `mask`, only the pixels where that is not zero count. True counts as 1.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ._arguments import (
-    DType,
-    checked,
-    choice,
-    images_of,
-    integer,
-    neighbours_of,
-    number,
-    packed,
-    pixel_type,
-    whole,
-)
+from ._arguments import DType, choice, images_of, neighbours_of, pixel_type
 from ._call import Call
 from ._chain import Chain
 from ._frames import SITINGS
 from ._images import Frame, Images, first_array
 from ._libraries import Array, dtype_name, library_of
-from ._meaning import AS_NUMBERS
-from ._source import Code, code
+from ._numbers import (
+    MAX_SIDE,
+    integer,
+    made,
+    number,
+    reals,
+    require,
+    whole,
+)
+from ._source import Code, code, literal, with_image
 from ._tracing import untraced
 
 
@@ -59,9 +57,11 @@ class Regions:
 
 def _measure(name: str, images: Images, layout: str, mask: Images | None, results: Code) -> tuple[Call, Array]:
     call = Call(name, images, layout)
-    before = "" if mask is None else code("const auto @@ = @ | views::masked({});\n", images_of(mask, "mask"))
-    template = AS_NUMBERS + "{}gpuimg::{}(@, {}, in.work()).check();\nin.give(batch_length(@) >= 0);"
-    is_batch = call.run(code(template, before, name, results))
+    image = (
+        "as_numbers(image)" if mask is None else code("as_numbers(image) | views::masked({})", images_of(mask, "mask"))
+    )
+    body = code("gpuimg::{}(image, {}, in.work()).check();\nin.give(batch_length(image) >= 0);", name, results)
+    is_batch = call.run(code("{};", with_image(image, body)))
     (found,) = call.results
     return call, found.reshape(found.shape[1:]) if call.form.is_flat and not is_batch else found
 
@@ -73,13 +73,13 @@ def _dtype_of(images: Images) -> str:
 
 
 def _each_channel(result: str, number: str | None = None) -> Code:
-    return Code(f"new_measures<{result}, {number or result}>(in, @)")
+    return literal(f"new_measures<{result}, {number or result}>(in, image)")
 
 
 @untraced
 def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Extremes:
     """Each channel's least and largest value, and the first place of each in row order."""
-    value = "number_in<decltype(@)>"
+    value = "number_in<decltype(image)>"
     call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
     places = call.library.viewed(found, "int32")
     found = call.library.viewed(found, "bool") if call.form.is_mask else found
@@ -89,7 +89,7 @@ def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") 
 @untraced
 def sum(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
     """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64."""
-    return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(@)>>::result"))[1]
+    return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(image)>>::result"))[1]
 
 
 @untraced
@@ -113,7 +113,7 @@ def otsu_level(images: Images, *, mask: Images | None = None, layout: str = "hwc
             f"images has dtype {dtype}, but otsu_level takes uint8 or uint16; take the level of "
             "stretch('uint16')(images), and threshold that"
         )
-    return _measure("otsu_level", images, layout, mask, _each_channel("number_in<decltype(@)>"))[1]
+    return _measure("otsu_level", images, layout, mask, _each_channel("number_in<decltype(image)>"))[1]
 
 
 @untraced
@@ -131,19 +131,21 @@ def histogram(
     outside the range, and for floats the last bin holds it.
     """
     if bins is None and range is None:
-        counts = Code("new_counts(in, @, each_level<number_in<decltype(@)>>::count())")
+        counts = literal("new_counts(in, image, each_level<number_in<decltype(image)>>::count())")
     elif bins is None or range is None:
         raise TypeError("histogram takes bins and range together")
     else:
-        even = packed("bins", "i2d", whole(bins, "bins"), *checked("2d", range, "range", "(low, high)"))
-        counts = code("new_counts(in, @, {}), {}", even, even)
+        low, high = reals(2, range, "range", "(low, high)")
+        require(-math.inf < low < high < math.inf, "range", (low, high), "finite, with low below high")
+        even = made("bins", whole(bins, "bins", (1, MAX_SIDE)), low, high)
+        counts = code("new_counts(in, image, {}), {}", even, even)
     return _measure("histogram", images, layout, mask, counts)[1]
 
 
 def _destination(call: Call, out: Images | None, pixel: str, margin: int = 0) -> Code:
     if out is not None:
         return images_of(out, "out", is_written=True)
-    return Code(f"new_images<{pixel}, {str(call.is_planar(None)).lower()}>(in, @, {margin})")
+    return literal(f"new_images<{pixel}, {str(call.is_planar(None)).lower()}>(in, image, {margin})")
 
 
 @untraced
@@ -168,9 +170,10 @@ def label(
     """
     call = Call("label", mask, layout, "mask")
     template = (
-        "const auto labels = {};\ngpuimg::label(@, labels, new_region_table(in, @, {}), {}, {}, in.work()).check();"
+        "const auto labels = {};\n"
+        "gpuimg::label(image, labels, new_region_table(in, image, {}), {}, {}, in.work()).check();"
     )
-    given = integer(capacity, "capacity"), neighbours_of(neighbours), integer(least_area, "least_area")
+    given = integer(capacity, "capacity", (0, 2**30)), neighbours_of(neighbours), integer(least_area, "least_area")
     is_list = call.run(code(template, _destination(call, out, "int"), *given))
     call.results, regions = call.results[:-4], Regions(*call.results[-4:])
     return call.images(is_list) if out is None else out, regions
@@ -184,7 +187,7 @@ def canny(
     call = Call("canny", images, layout)
     given = number(low, "low"), number(high, "high"), choice("gradient_norm", norm, "norm", ("l1", "l2"))
     edges = _destination(call, out, "std::uint8_t")
-    is_list = call.run(code("gpuimg::canny(@, {}, {}, {}, {}, in.work()).check();", edges, *given))
+    is_list = call.run(code("gpuimg::canny(image, {}, {}, {}, {}, in.work()).check();", edges, *given))
     return call.images(is_list) if out is None else out
 
 
@@ -192,7 +195,9 @@ def canny(
 def distance_transform(mask: Images, *, layout: str = "hwc", out: Images | None = None) -> Array:
     """The exact Euclidean distance to the nearest zero, as float32."""
     call = Call("distance_transform", mask, layout, "mask")
-    is_list = call.run(code("gpuimg::distance_transform(@, {}, in.work()).check();", _destination(call, out, "float")))
+    is_list = call.run(
+        code("gpuimg::distance_transform(image, {}, in.work()).check();", _destination(call, out, "float"))
+    )
     return call.images(is_list) if out is None else out
 
 
@@ -206,7 +211,7 @@ def integral(images: Images, dtype: DType = None, *, layout: str = "hwc", out: I
     own = _dtype_of(images)
     usual = "float64" if "float" in own else "int32" if own in ("uint8", "int8", "bool") else "int64"
     sums = _destination(call, out, pixel_type(usual if dtype is None else dtype), 1)
-    is_list = call.run(code("gpuimg::integral(as_numbers(@), {}, in.work()).check();", sums))
+    is_list = call.run(code("gpuimg::integral(as_numbers(image), {}, in.work()).check();", sums))
     return call.images(is_list) if out is None else out
 
 
@@ -219,6 +224,6 @@ def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: str) -> Frame:
     if not (isinstance(frame, Frame) and isinstance(steps, Chain) and isinstance(out, Frame)):
         raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")
     given = images_of(out, "out", is_written=True), choice("chroma_siting", siting, "siting", SITINGS)
-    template = "{}gpuimg::copy_planes(@, {}, {}, in.work()).check();"
-    Call("copy_planes", frame, name="frame").run(code(template, steps._steps, *given))
+    template = "gpuimg::copy_planes({}, {}, {}, in.work()).check();"
+    Call("copy_planes", frame, name="frame").run(code(template, steps._result, *given))
     return out

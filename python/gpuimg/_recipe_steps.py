@@ -2,10 +2,14 @@
 
 import numbers
 
-from ._arguments import Size, extent, filter_of, integer
+from ._arguments import Size, filter_of
 from ._chain import step
 from ._fitting import centre_crop_options
-from ._source import Code, code
+from ._numbers import (
+    extent,
+    integer,
+)
+from ._source import Code, code, literal
 
 PILLOW_FILTERS = {
     "nearest": "pillow_nearest",
@@ -26,7 +30,7 @@ def length_of(given: object, name: str) -> int:
 
 @step
 def _photo(as_colours: bool = False) -> Code:
-    return Code("as_photo<3>()" if as_colours else "as_photo<1>()")
+    return literal("as_photo<3>()" if as_colours else "as_photo<1>()")
 
 
 @step
@@ -41,4 +45,4 @@ def _centre_crop(size: Size, rounds_down: bool) -> Code:
 
 @step
 def _pad_at_ends(size: Size) -> Code:
-    return code("pad_at_ends(@, {})", extent(size, "pad_size"))
+    return code("pad_at_ends(image, {})", extent(size, "pad_size"))

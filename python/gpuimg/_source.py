@@ -1,49 +1,72 @@
 """Writing the C++ of a call.
 
-Its text comes from this package's own strings, and holds types only. Values travel beside it, as arguments.
+Its text comes from this package's own strings, and holds types only. Values travel beside it, as arguments. In every
+piece of it, `in` is the call and `image` is the image so far.
 """
 
-import itertools
-import re
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 
 class Late(NamedTuple):
-    """An argument whose type or value follows from the call."""
+    """An argument whose type or value is known only at the call."""
 
     bind: Callable[[Any], tuple[str, object]]
-    """Given the call, it returns text with one `$`, and the value."""
+    """Given the call, it returns the C++ that reads the argument, with `{}` for its number, and the value."""
     arrays: tuple[object, ...] = ()
-    """Those of the user's that it reads then."""
+    """The user's arrays that it reads then."""
 
 
 class Code(NamedTuple):
-    """A piece of C++ with a mark for each of its values, in their order.
+    """A piece of C++. Between each two `texts` stands the number of the argument that holds one of the `values`."""
 
-    `$` is the number of an argument. A backtick stands for the text of a `Late` one. `@` is the image so far, and
-    `@@` names the next. A line that starts with `struct` is moved out of the function.
-    """
+    texts: tuple[str, ...]
+    values: tuple[bytes | Late | None, ...] = ()
+    definitions: tuple[str, ...] = ()
+    """Structs that it needs, which stand before the function."""
 
-    text: str
-    values: tuple[bytes | int | Late | None, ...] = ()
+
+def literal(text: str) -> Code:
+    return Code((text,))
+
+
+def argument(value: bytes | Late | None) -> Code:
+    return Code(("", ""), (value,))
+
+
+@functools.lru_cache(maxsize=1024)
+def _split(template: str) -> list[str]:
+    return template.format(*["\0"] * template.count("{")).split("\0")
 
 
 def code(template: str, *parts: Code | str) -> Code:
-    """The template with a part in the place of each `{}`."""
-    pieces = [part if isinstance(part, Code) else Code(part) for part in parts]
-    return Code(
-        template.format(*[piece.text for piece in pieces]), tuple(value for piece in pieces for value in piece.values)
-    )
+    """As `template.format(*parts)`."""
+    first, *rest = _split(template)
+    texts = [first]
+    values: tuple[bytes | Late | None, ...] = ()
+    definitions: tuple[str, ...] = ()
+    for part, after in zip(parts, rest, strict=True):
+        own = literal(part) if isinstance(part, str) else part
+        texts[-1:] = texts[-1] + own.texts[0], *own.texts[1:]
+        texts[-1] += after
+        values, definitions = values + own.values, definitions + own.definitions
+    return Code(tuple(texts), values, definitions)
+
+
+def with_image(image: Code | str, body: Code) -> Code:
+    """An expression that runs the statements `body`, in which `image` has that new meaning."""
+    return code("[&, image = {}] {{\n{}\n}}()", image, body)
 
 
 _PROGRAM = """\
 #include <bridge.cuh>
 
 namespace gpuimg::python {{
-{structs}
+{definitions}
 static void run(call& in) {{
-{statements}}}
+{statements}
+}}
 }}
 
 extern "C" TVM_FFI_DLL_EXPORT int __tvm_ffi_run(void*, const TVMFFIAny* arguments, int, TVMFFIAny* result) {{
@@ -52,17 +75,7 @@ extern "C" TVM_FFI_DLL_EXPORT int __tvm_ffi_run(void*, const TVMFFIAny* argument
 """
 
 
-def program(text: str, late_texts: Iterable[str]) -> str:
-    """A whole source, from the text of statements with one on each line."""
-    late, numbers = iter(late_texts), itertools.count()
-    text = re.sub("`", lambda _: next(late), text)
-    text = re.sub(r"\$", lambda _: str(next(numbers)), text)
-    structs: dict[str, None] = {}
-    statements, images = [], 0
-    for line in text.splitlines():
-        if line.startswith("struct"):
-            structs[line + "\n"] = None
-        else:
-            statements.append("  " + line.replace("@@", f"image{images + 1}").replace("@", f"image{images}") + "\n")
-            images += "@@" in line
-    return _PROGRAM.format(structs="".join(structs), statements="".join(statements))
+def program(texts: Sequence[str], readers: Sequence[str], definitions: Sequence[str]) -> str:
+    """A whole source. The `readers` stand between the `texts`, and each has `{}` for the number of its argument."""
+    pieces = [text + reader.format(number) for number, (text, reader) in enumerate(zip(texts, readers, strict=False))]
+    return _PROGRAM.format(definitions="\n".join(dict.fromkeys(definitions)), statements="".join(pieces) + texts[-1])

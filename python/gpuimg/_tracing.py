@@ -41,7 +41,7 @@ def trace_write(
     # Between two graphs, `write` refuses a tensor that needs a gradient.
     is_plain = isinstance(images, torch.Tensor) and not (images.requires_grad and torch.is_grad_enabled())
     if is_plain and out is None and all(isinstance(value, bytes) for value in steps.values):
-        name = _name_of(title, steps.text, steps.values)
+        name = _name_of(title, steps.texts, steps.values, steps.definitions)
         return torch.ops.gpuimg.run_chain(images, name, layout, out_layout, alpha)
     return torch.compiler.disable(write)(title, steps, images, layout, out_layout, out, alpha)
 
@@ -51,13 +51,13 @@ def _is_exporting() -> bool:
     return bool(getattr(torch.compiler, "is_exporting", bool)())
 
 
-def _name_of(title: str, text: str, values: tuple[Any, ...]) -> str:
+def _name_of(title: str, texts: tuple[str, ...], values: tuple[Any, ...], definitions: tuple[str, ...]) -> str:
     """It follows from all that the chain does, because PyTorch keeps compiled graphs on disk.
 
     PyTorch 2.11 passes only constants here, and takes no object for one.
     """
-    name = hashlib.sha256(repr((text, values)).encode()).hexdigest()
-    _traced[name] = title, Code(text, values)
+    name = hashlib.sha256(repr((texts, values, definitions)).encode()).hexdigest()
+    _traced[name] = title, Code(texts, values, definitions)
     return name
 
 

@@ -6,11 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import integer, number, on_host, packed
+from ._arguments import on_host
 from ._call import Call
 from ._images import LISTS, NUMBERS, number_of
 from ._libraries import Array, dtype_name, is_array, library_of
-from ._source import Code, Late, code
+from ._numbers import (
+    FINITE,
+    integer,
+    made,
+    number,
+)
+from ._source import Code, Late, argument, code
 
 _NO_CHECK = "status()"
 
@@ -36,7 +42,7 @@ def converted(array: Array, name: str, dtype: str) -> Array:
 def items_of(given: Any, name: str, dtype: str, *shape: int, check: Callable[[Array], object] = lambda _: None) -> Code:
     """The number of an argument that is an array, whose last axes are `shape`. `check` sees it at each call."""
     if given is None:
-        return Code("$", (None,))
+        return argument(None)
     array = as_array(given, name)
     is_empty = tuple(array.shape) == (0,)
     if shape and not is_empty and (tuple(array.shape[-len(shape) :]) != shape or array.ndim > len(shape) + 1):
@@ -45,21 +51,21 @@ def items_of(given: Any, name: str, dtype: str, *shape: int, check: Callable[[Ar
 
     def bind(call: Call) -> tuple[str, object]:
         check(array)
-        return "$", call.export(converted(array, name, dtype), name)
+        return "{}", call.export(converted(array, name, dtype), name)
 
-    return Code("`", (Late(bind, (array,)),))
+    return argument(Late(bind, (array,)))
 
 
 def each(items: Code, name: str, kind: str, check: str, is_shared: bool = False) -> Code:
     """One `kind` for each image. `check` is the C++ status of a plain `value`."""
     reader = "for_all" if is_shared else "each"
-    template = '{}<{}>(in, {}, "{}", @, [&]([[maybe_unused]] {} value) {{ return {}; }})'
+    template = '{}<{}>(in, {}, "{}", image, [&]([[maybe_unused]] {} value) {{ return {}; }})'
     return code(template, reader, kind, items, name, kind, check)
 
 
 def checked_by(view: str) -> str:
     """The `check` of the step that the C++ `view` makes of a `value`."""
-    return f"(@ | views::{view}).check()"
+    return f"(image | views::{view}).check()"
 
 
 def numbers_of(given: Array, name: str, otherwise: str, kinds: str) -> tuple[Code, str]:
@@ -91,15 +97,19 @@ def _refuse_list(given: object, name: str) -> None:
         )
 
 
-def number_or_each(given: float | Array, name: str, view: str) -> Code:
+def number_or_each(given: float | Array, name: str, view: str, limits: tuple[float, float] = FINITE) -> Code:
     """`view` is the C++ step for a plain `value`."""
     _refuse_list(given, name)
-    return each_number(given, name, "float32", "uif", checked_by(view)) if is_array(given) else number(given, name)
+    return (
+        each_number(given, name, "float32", "uif", checked_by(view)) if is_array(given) else number(given, name, limits)
+    )
 
 
-def integer_or_each(given: int | Array, name: str, view: str) -> Code:
+def integer_or_each(given: int | Array, name: str, view: str, limits: tuple[float, float]) -> Code:
     _refuse_list(given, name)
-    return each_number(given, name, "int32", "ui", checked_by(view)) if is_array(given) else integer(given, name)
+    return (
+        each_number(given, name, "int32", "ui", checked_by(view)) if is_array(given) else integer(given, name, limits)
+    )
 
 
 def each_flag(given: Array, name: str) -> Code:
@@ -107,7 +117,7 @@ def each_flag(given: Array, name: str) -> Code:
 
 
 def flag_or_each(given: bool | Array, name: str = "flags") -> Code:
-    return packed("bool", "?", given) if isinstance(given, int | np.bool_) else each_flag(given, name)
+    return made("bool", bool(given)) if isinstance(given, int | np.bool_) else each_flag(given, name)
 
 
 def has_pixel_for_each(given: Any, name: str) -> bool:
@@ -131,7 +141,7 @@ def palette_of(given: Array | None, channels: int) -> Code:
 
 def slots_of(kind: str, items: Code, count: Array | None, frames: Array | None, name: str, check: str) -> Code:
     more = items_of(count, "count", "int32"), items_of(frames, "frames", "int32")
-    return code('slots_at<{}>(in, {{{}, {}, {}}}, "{}", @, {})', kind, items, *more, name, check)
+    return code('slots_at<{}>(in, {{{}, {}, {}}}, "{}", image, {})', kind, items, *more, name, check)
 
 
 def boxes_of(boxes: Array, count: Array | None, frames: Array | None, are_hidden: bool = False) -> Code:

@@ -21,7 +21,7 @@ Rehearsal: TypeAlias = Callable[[list[object], bool], Outcome]
 
 
 def _is_array(leaf: object) -> bool:
-    return not isinstance(leaf, bytes | int)
+    return not isinstance(leaf, bytes)
 
 
 class _Callback:

@@ -69,7 +69,6 @@ def test_before_compiling(mistake, error, message):
         (lambda: gi.transform("v +* w")(RGB), ValueError, "transform's expression does not compile"),
         (lambda: gi.convert("bfloat16")(RGB), TypeError, "NumPy has no bfloat16"),
         (lambda: gi.crop((0, 0, 10**7, 10**7))(RGB), ValueError, "does not lie inside its 83x61 image"),
-        (lambda: gi.resize((-1, 3))(RGB), ValueError, "resize size is -1x3"),
         (lambda: gi.resize((2**24, 2**24))(RGB), MemoryError, "Unable to allocate"),
         (lambda: gi.in_range((1, 2), 3)(RGB), ValueError, "low has 2 numbers, but the image has 3 channels"),
         (

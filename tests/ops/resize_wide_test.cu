@@ -57,8 +57,8 @@ TEST_CASE("A window longer than shared memory on both axes is summed in segments
   const auto filter = gi::filter::pillow_lanczos.ignoring_alpha();
   const auto chain = gi::host_view<const float4>(nullptr, source.size) | gi::views::resize({2, 3}, filter);
   const auto plan =
-      gi::detail::separable_engine<std::remove_const_t<decltype(chain)>, gi::host_view<float4>, true>::make_plan(chain,
-                                                                                                                 1);
+      gi::detail::wide_resample_engine<std::remove_const_t<decltype(chain)>, gi::host_view<float4>, true>::make_plan(
+          chain, 1);
   REQUIRE((!plan.across.whole && !plan.down.whole));
   require_near(resized(source, {2, 3}, filter), filtered(source, {2, 3}, pillow_lanczos_taps));
 }

@@ -86,6 +86,8 @@ class laid_out {
 
 raw_picture run_once(const std::vector<const raw_picture*>& inputs, const raw_picture& destination,
                      const raw_call& call, way how, placing at) {
+  // The usual layouts then take both kinds of stencil engine, and so do the random ones.
+  const small_images in_some_layouts(at.source_offset % 4 == 1);
   const bool on_device = how != way::on_host;
   std::vector<std::unique_ptr<laid_out>> images;
   std::vector<raw_view> views;

@@ -13,6 +13,7 @@
 
 #include "own_pixels.cuh"
 #include "picture.cuh"
+#include "small_chip.cuh"
 
 /// Whether this run was started with `--gpu`. Tests tagged [.gpu] run only then.
 bool gpu_in_use();

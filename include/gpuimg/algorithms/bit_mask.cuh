@@ -1,8 +1,8 @@
 // A mask in scratch memory, at one bit a pixel.
 #pragma once
 
-#include <gpuimg/launch/whole_image.cuh>
-#include <gpuimg/step/mask_bits.cuh>
+#include <gpuimg/detail/dispatch/whole_image.cuh>
+#include <gpuimg/detail/step/mask_bits.cuh>
 
 namespace gpuimg::detail {
 

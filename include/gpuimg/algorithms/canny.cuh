@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/algorithms/connect.cuh>
-#include <gpuimg/engine/halo_tile.cuh>
+#include <gpuimg/detail/block/halo_tile.cuh>
 #include <gpuimg/ops/gradients.cuh>
 
 namespace gpuimg {

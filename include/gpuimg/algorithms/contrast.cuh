@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gpuimg/algorithms/sums.cuh>
+#include <gpuimg/detail/step/survey.cuh>
 #include <gpuimg/ops/adjust.cuh>
 #include <gpuimg/ops/hue.cuh>
-#include <gpuimg/step/survey.cuh>
 
 namespace gpuimg {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/algorithms/reduce.cuh>
-#include <gpuimg/core/atomics.cuh>
+#include <gpuimg/detail/thread/atomics.cuh>
 
 namespace gpuimg {
 

@@ -4,8 +4,8 @@
 // tiles. The third sums each tile again, and starts from what lies above it and to its left.
 #pragma once
 
-#include <gpuimg/engine/block_scan.cuh>
-#include <gpuimg/launch/whole_image.cuh>
+#include <gpuimg/detail/block/block_scan.cuh>
+#include <gpuimg/detail/dispatch/whole_image.cuh>
 #include <gpuimg/ops/pad.cuh>
 
 namespace gpuimg {

@@ -3,7 +3,7 @@
 
 #include <gpuimg/algorithms/connect.cuh>
 #include <gpuimg/algorithms/region_table.cuh>
-#include <gpuimg/engine/block_scan.cuh>
+#include <gpuimg/detail/block/block_scan.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <gpuimg/algorithms/histogram.cuh>
-#include <gpuimg/step/survey.cuh>
+#include <gpuimg/detail/step/survey.cuh>
 
 namespace gpuimg::detail {
 

@@ -1,8 +1,8 @@
 // Reducing each image to one value.
 #pragma once
 
-#include <gpuimg/engine/tally.cuh>
-#include <gpuimg/launch/whole_image.cuh>
+#include <gpuimg/detail/dispatch/whole_image.cuh>
+#include <gpuimg/detail/kernel/pass/tally.cuh>
 #include <gpuimg/ops/masked.cuh>
 
 namespace gpuimg {

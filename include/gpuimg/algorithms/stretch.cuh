@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/algorithms/min_max.cuh>
-#include <gpuimg/step/survey.cuh>
+#include <gpuimg/detail/step/survey.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -8,6 +8,10 @@ namespace gpuimg {
 /// The longest side an image may have, in pixels.
 inline constexpr int max_side = 1 << 24;
 
+/// The most pixels that an image may have where it is measured, labelled or equalized. A list counts as its widest
+/// image times its tallest.
+inline constexpr int max_measured = 0x7fffffff;
+
 struct extent {
   int width;
   int height;

@@ -30,4 +30,9 @@ concept readable_image = std::is_trivially_copy_constructible_v<Image> && requir
   requires movable_pixel<pixel_t<Image>>;
 };
 
+/// Names all the images that a step of your own reads: `using inputs = gpuimg::inputs<&step::source, &step::guide>;`.
+/// `copy` checks each of them, and each follows the batch. A step that reads only `source` need not say so.
+template <auto... Members>
+struct inputs {};
+
 }  // namespace gpuimg

@@ -4,7 +4,7 @@
 // sides and a pixel more. Where it is not, it covers none of them.
 #pragma once
 
-#include <gpuimg/engine/canvas.cuh>
+#include <gpuimg/detail/block/canvas.cuh>
 
 namespace gpuimg::detail {
 
@@ -87,7 +87,7 @@ GPUIMG_DETAIL_INLINE float squared_distance(float2 at, float2 from, float2 to) {
 
 /// What lies from `inner` to `outer` away from a line: a stroke with round ends, a disc or a ring. `inner` may be
 /// negative.
-struct band_shape {
+struct stroke_shape {
   float2 from;
   float2 to;
   float inner;

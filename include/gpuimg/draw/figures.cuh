@@ -31,7 +31,7 @@ struct figure_mark {
   float opacity;
   union {
     frame_shape frame;
-    band_shape band;
+    stroke_shape band;
     path_shape path;
     text_shape text;
   };

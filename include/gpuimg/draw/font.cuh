@@ -1,7 +1,7 @@
 // Glyph atlases.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

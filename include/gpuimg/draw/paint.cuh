@@ -1,8 +1,8 @@
 // What every drawing call does: it checks the canvas and its list, and runs the Painter.
 #pragma once
 
-#include <gpuimg/engine/painter.cuh>
-#include <gpuimg/launch/whole_image.cuh>
+#include <gpuimg/detail/dispatch/whole_image.cuh>
+#include <gpuimg/detail/kernel/pass/painter.cuh>
 #include <gpuimg/ops/slots.cuh>
 
 namespace gpuimg::detail {

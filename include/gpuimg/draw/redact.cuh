@@ -1,8 +1,8 @@
 // Hiding what is in boxes. Each box is cut into a few blocks, and nothing of it is left but their mean colours.
 #pragma once
 
+#include <gpuimg/detail/block/block_scan.cuh>
 #include <gpuimg/draw/paint.cuh>
-#include <gpuimg/engine/block_scan.cuh>
 #include <gpuimg/ops/convert.cuh>
 
 namespace gpuimg {

@@ -1,8 +1,8 @@
 // Laying out a line of text, and how much of a pixel its letters cover.
 #pragma once
 
+#include <gpuimg/detail/kernel/pass/painter.cuh>
 #include <gpuimg/draw/labels.cuh>
-#include <gpuimg/engine/painter.cuh>
 
 namespace gpuimg::detail {
 

@@ -7,7 +7,7 @@
 #endif
 
 #include <gpuimg/interop/strided_array.cuh>
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

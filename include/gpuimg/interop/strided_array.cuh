@@ -103,7 +103,7 @@ inline view_fault settle_strides(strided_array& array, dimension_order order, in
     const bool exact = d == order.row + 1 || (d == order.channel && !planar);
     const std::int64_t across = planar || d == order.channel ? 1 : count;
     const std::int64_t least = exact ? across : d == order.row ? across * size.width : 0;
-    if (array.shape[d] <= 1 || is_empty(size)) array.strides[d] = least;
+    if (array.shape[d] <= 1 || is_empty(size) || array.shape[0] == 0) array.strides[d] = least;
     const std::int64_t stride = array.strides[d];
     if (exact ? stride == least : stride >= least) continue;
     using remedy = view_fault::remedy;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuimg/interop/strided_array.cuh>
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 #include <gpuimg/core/hide_macros.inc>
 

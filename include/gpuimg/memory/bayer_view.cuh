@@ -1,7 +1,7 @@
 // Raw camera frames, seen as RGB images.
 #pragma once
 
-#include <gpuimg/core/demosaic.cuh>
+#include <gpuimg/detail/thread/mosaic.cuh>
 #include <gpuimg/memory/stored.cuh>
 
 namespace gpuimg {

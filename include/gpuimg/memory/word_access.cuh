@@ -1,7 +1,7 @@
 // Loads and stores of runs as whole, aligned words, wherever the run starts.
 #pragma once
 
-#include <gpuimg/core/pixel_run.cuh>
+#include <gpuimg/detail/thread/pixel_run.cuh>
 #include <gpuimg/memory/planes.cuh>
 
 namespace gpuimg::detail {

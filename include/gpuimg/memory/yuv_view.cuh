@@ -16,7 +16,7 @@ struct yuv_layout {
   using sample = std::conditional_t<Packing == packing::bytes, std::uint8_t, std::uint16_t>;
   using pixel = std::conditional_t<Packing == packing::bytes, uchar3, ushort3>;
   using format = yuv_layout;
-  static constexpr bool is_decoded = true;  ///< See launch/kept_samples.cuh.
+  static constexpr bool is_decoded = true;  ///< See detail/dispatch/kept_samples.cuh.
   static constexpr int planes = Planes;
   static constexpr bool swapped = Swapped;
   static constexpr int bits = Packing == packing::bytes ? 8 : 10;

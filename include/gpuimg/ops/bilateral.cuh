@@ -1,8 +1,8 @@
 // A blur that keeps edges.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/filtered.cuh>
+#include <gpuimg/detail/step/filtered.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

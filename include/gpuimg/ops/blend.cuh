@@ -1,8 +1,8 @@
 // Mixing two images.
 #pragma once
 
+#include <gpuimg/detail/step/adjusted.cuh>
 #include <gpuimg/ops/convert.cuh>
-#include <gpuimg/step/adjusted.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,8 +1,8 @@
 // Gaussian and box blurs, and a separable filter with the user's taps.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/sample/blur_lines.cuh>
+#include <gpuimg/detail/sample/blur_lines.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

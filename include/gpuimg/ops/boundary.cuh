@@ -1,8 +1,8 @@
 // The outline of a mask.
 #pragma once
 
+#include <gpuimg/detail/step/mask_bits.cuh>
 #include <gpuimg/ops/convert.cuh>
-#include <gpuimg/step/mask_bits.cuh>
 
 namespace gpuimg {
 

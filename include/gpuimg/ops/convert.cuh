@@ -1,8 +1,8 @@
 // Changing a pixel's channels and depth while keeping its meaning.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/detail/step/per_pixel.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

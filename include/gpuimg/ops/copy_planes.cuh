@@ -1,7 +1,7 @@
 // From frame to frame, plane by plane, with no trip through RGB.
 #pragma once
 
-#include <gpuimg/engine/plane_engine.cuh>
+#include <gpuimg/detail/kernel/fused/frame_planes.cuh>
 #include <gpuimg/ops/plane_chain.cuh>
 
 namespace gpuimg {
@@ -78,7 +78,7 @@ status write_side_by_side(const Chains& chains, const LumaPlan& luma, const Chro
   status result;
   performance runner{stream};
   const auto launch = [&]<class Form>(Form, const auto&) {
-    using engine = plane_engine<Form::traits.threads, LumaPlan, ChromaPlan>;
+    using engine = frame_planes_engine<Form::traits.threads, LumaPlan, ChromaPlan>;
     const job<engine, Chains> work{chains, {{}, luma, chroma}};
     result = run_job(work, pass_areas<image_in<decltype(luma.planes)>::space>{work.plan.blocks(), luma.planes.count()},
                      runner);

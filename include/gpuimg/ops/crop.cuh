@@ -1,7 +1,7 @@
 // Cutting a rectangle out of an image.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,9 +1,9 @@
 // A filter with the user's own grid of taps.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/sample/neighbourhood.cuh>
-#include <gpuimg/step/filtered.cuh>
+#include <gpuimg/core/neighbourhood.cuh>
+#include <gpuimg/detail/step/filtered.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

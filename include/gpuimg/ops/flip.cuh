@@ -1,8 +1,8 @@
 // Mirroring.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_image.cuh>
+#include <gpuimg/detail/step/per_image.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

@@ -1,7 +1,7 @@
 // Tone curves: a plain power, and sRGB's curve to linear light and back.
 #pragma once
 
-#include <gpuimg/core/power.cuh>
+#include <gpuimg/detail/thread/power.cuh>
 #include <gpuimg/ops/convert.cuh>
 
 namespace gpuimg {

@@ -1,8 +1,8 @@
 // Images that are made by the user's own function of (x, y).
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/user_function.cuh>
+#include <gpuimg/detail/step/user_function.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

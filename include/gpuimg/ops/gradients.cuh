@@ -1,8 +1,8 @@
 // Both 3×3 Sobel derivatives at once, and their length and direction.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/filtered.cuh>
+#include <gpuimg/detail/step/filtered.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

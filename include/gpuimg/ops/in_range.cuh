@@ -1,7 +1,7 @@
 // A mask of the pixels that lie between two others.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

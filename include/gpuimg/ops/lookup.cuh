@@ -1,8 +1,8 @@
 // Look-up tables and palettes.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/detail/step/per_pixel.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,9 +1,9 @@
 // Measuring only part of an image.
 #pragma once
 
-#include <gpuimg/step/mask_bits.cuh>
-#include <gpuimg/step/masked.cuh>
-#include <gpuimg/step/per_pixel.cuh>
+#include <gpuimg/detail/step/mask_bits.cuh>
+#include <gpuimg/detail/step/masked.cuh>
+#include <gpuimg/detail/step/per_pixel.cuh>
 
 namespace gpuimg {
 namespace detail {

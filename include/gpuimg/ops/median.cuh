@@ -1,9 +1,9 @@
 // The median filter.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/sample/sorting_network.cuh>
-#include <gpuimg/step/filtered.cuh>
+#include <gpuimg/detail/sample/sorting_network.cuh>
+#include <gpuimg/detail/step/filtered.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

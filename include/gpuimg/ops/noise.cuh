@@ -1,9 +1,9 @@
 // Adding Gaussian noise.
 #pragma once
 
-#include <gpuimg/core/random.cuh>
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/adjusted.cuh>
+#include <gpuimg/detail/step/adjusted.cuh>
+#include <gpuimg/detail/thread/random.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

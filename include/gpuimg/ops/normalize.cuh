@@ -1,8 +1,8 @@
 // Subtracting a mean and dividing by a deviation, as a neural network's input wants.
 #pragma once
 
+#include <gpuimg/detail/step/adjusted.cuh>
 #include <gpuimg/ops/convert.cuh>
-#include <gpuimg/step/adjusted.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,8 +1,8 @@
 // Putting an image on a larger canvas.
 #pragma once
 
+#include <gpuimg/detail/step/placed.cuh>
 #include <gpuimg/ops/crop.cuh>
-#include <gpuimg/step/placed.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,12 +1,12 @@
 // Resizing.
 #pragma once
 
+#include <gpuimg/detail/sample/resize_area.cuh>
+#include <gpuimg/detail/sample/resize_cubic.cuh>
+#include <gpuimg/detail/sample/resize_linear.cuh>
+#include <gpuimg/detail/sample/resize_nearest.cuh>
+#include <gpuimg/detail/sample/resize_pillow.cuh>
 #include <gpuimg/ops/resize_alpha.cuh>
-#include <gpuimg/sample/resize_area.cuh>
-#include <gpuimg/sample/resize_cubic.cuh>
-#include <gpuimg/sample/resize_linear.cuh>
-#include <gpuimg/sample/resize_nearest.cuh>
-#include <gpuimg/sample/resize_pillow.cuh>
 
 namespace gpuimg {
 namespace detail {

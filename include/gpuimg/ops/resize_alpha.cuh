@@ -3,8 +3,8 @@
 // Premultiplying loses bits. Pillow copies an image that keeps its size, so for such an image both steps are off.
 #pragma once
 
+#include <gpuimg/core/filter.cuh>
 #include <gpuimg/ops/premultiply.cuh>
-#include <gpuimg/sample/filter.cuh>
 
 namespace gpuimg::detail {
 

@@ -1,8 +1,8 @@
 // Sharpening and softening, as torchvision does for Pillow images.
 #pragma once
 
+#include <gpuimg/detail/step/filtered.cuh>
 #include <gpuimg/ops/adjust.cuh>
-#include <gpuimg/step/filtered.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,8 +1,8 @@
 // Comparing each channel with a level.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/adjusted.cuh>
+#include <gpuimg/detail/step/adjusted.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 

@@ -1,10 +1,10 @@
 // Applying the user's own function to each pixel.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/step/per_image.cuh>
-#include <gpuimg/step/per_pixel.cuh>
-#include <gpuimg/step/user_function.cuh>
+#include <gpuimg/detail/step/per_image.cuh>
+#include <gpuimg/detail/step/per_pixel.cuh>
+#include <gpuimg/detail/step/user_function.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

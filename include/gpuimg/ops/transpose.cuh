@@ -1,7 +1,7 @@
 // Swapping rows and columns.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,8 +1,8 @@
 // Undoing a lens's distortion.
 #pragma once
 
+#include <gpuimg/detail/sample/lens_map.cuh>
 #include <gpuimg/ops/warped.cuh>
-#include <gpuimg/sample/lens_map.cuh>
 
 namespace gpuimg {
 namespace detail {

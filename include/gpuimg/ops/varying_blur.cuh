@@ -1,8 +1,8 @@
 // A Gaussian blur whose sigma differs from one image of a batch to the next.
 #pragma once
 
+#include <gpuimg/detail/step/per_image.cuh>
 #include <gpuimg/ops/blur.cuh>
-#include <gpuimg/step/per_image.cuh>
 
 namespace gpuimg {
 namespace detail {

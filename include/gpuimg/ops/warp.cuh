@@ -1,8 +1,8 @@
 // Affine and perspective warps.
 #pragma once
 
+#include <gpuimg/detail/sample/perspective_map.cuh>
 #include <gpuimg/ops/warped.cuh>
-#include <gpuimg/sample/perspective_map.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,9 +1,9 @@
 // What rotate, warp, remap and undistort share: sampling at given places, and the transparent border.
 #pragma once
 
+#include <gpuimg/detail/sample/interpolate.cuh>
 #include <gpuimg/ops/blend.cuh>
 #include <gpuimg/ops/crop.cuh>
-#include <gpuimg/sample/interpolate.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -1,9 +1,9 @@
 // The user's own function of the pixels round each pixel.
 #pragma once
 
-#include <gpuimg/launch/copy.cuh>
-#include <gpuimg/sample/neighbourhood.cuh>
-#include <gpuimg/step/user_function.cuh>
+#include <gpuimg/core/neighbourhood.cuh>
+#include <gpuimg/detail/step/user_function.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
 namespace detail {

@@ -10,7 +10,7 @@
 
 // A library for the host has these in the place of CUDA's runtime. That would load the driver to ask where a pointer
 // lies, and a process that forks after that cannot use a GPU in its children.
-#ifndef __CUDACC__
+#ifndef GPUIMG_DETAIL_LAUNCHES
 // NOLINTBEGIN(misc-definitions-in-headers): each library is one source
 extern "C" {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes*, const void*) { return cudaErrorNoDevice; }

@@ -3,7 +3,6 @@
 // It uses only the C interface of TVM FFI, which is stable and costs the compiler no time.
 #pragma once
 
-#include <dlfcn.h>
 #include <tvm/ffi/c_api.h>
 #include <tvm/ffi/extra/c_env_api.h>
 
@@ -12,13 +11,14 @@
 #include <span>
 
 #include "device_guard.cuh"
+#include "driver.cuh"
 
 namespace gpuimg::python {
 
 using namespace detail;
 
-/// The same source is built by nvcc for arrays on a GPU, and by the C++ compiler for those on the host.
-#ifdef __CUDACC__
+/// The same source serves arrays on a GPU and on the host.
+#ifdef GPUIMG_DETAIL_LAUNCHES
 inline constexpr memory_space space = memory_space::device;
 #else
 inline constexpr memory_space space = memory_space::host;
@@ -53,12 +53,29 @@ inline std::span<const TVMFFIAny> items_in(const TVMFFIAny& given) {
   return {static_cast<const TVMFFIAny*>(list.data), std::size_t(list.size)};
 }
 
-/// Python packs a value as C lays it out.
-template <class T>
-T unpacked(const TVMFFIAny& given) {
-  const std::span<const char> bytes = bytes_in(given);
-  if (bytes.size() != sizeof(T)) refuse("RuntimeError", "a value has %zu bytes, and not %zu", bytes.size(), sizeof(T));
-  return from_bytes<T>(bytes.data());
+/// A number from Python, which takes the type of whatever it initializes.
+struct any_number {
+  double value;
+
+  template <class T>
+    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+  operator T() const {
+    if constexpr (std::is_enum_v<T>) {
+      return T(int(value));
+    } else {
+      return T(value);
+    }
+  }
+};
+
+/// `T{numbers...}`, from `Count` doubles that may lie at any address.
+template <class T, int Count>
+T made_from(std::span<const char> bytes) {
+  if (bytes.size() != Count * sizeof(double))
+    refuse("RuntimeError", "a value has %zu bytes, and not %d numbers", bytes.size(), Count);
+  return [&]<int... Index>(std::integer_sequence<int, Index...>) {
+    return T{any_number{from_bytes<double>(&bytes[Index * sizeof(double)])}...};
+  }(std::make_integer_sequence<int, Count>{});
 }
 
 inline bool is_on_host(const DLTensor& tensor) {
@@ -69,7 +86,7 @@ inline unsigned char* first_byte_of(const DLTensor& tensor) {
   return moved(static_cast<unsigned char*>(tensor.data), tensor.byte_offset);
 }
 
-#ifdef __CUDACC__
+#ifdef GPUIMG_DETAIL_LAUNCHES
 /// Bytes that travel as a kernel's argument. Unlike a copy from the host, that never waits and can be captured.
 template <int Capacity>
 struct parcel {
@@ -78,33 +95,15 @@ struct parcel {
   int count;
 };
 
+#ifdef __CUDACC__
 template <class Parcel>
 __global__ void deliver(const __grid_constant__ Parcel given) {
   for (int i = int(threadIdx.x); i < given.count; i += int(blockDim.x)) given.destination[i] = given.vectors[i];
 }
-
-/// The array library has loaded the driver, and a library that is linked to it could not be built without one.
-struct cuda_calls {
-  template <class Function>
-  static Function* from_driver(const char* name) {
-    return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
-  }
-
-  static void* context() {
-    static auto* const get = from_driver<int(void**)>("cuCtxGetCurrent");
-    void* current = nullptr;
-    get(&current);
-    return current;
-  }
-
-  static void set_context(void* context) {
-    static auto* const set = from_driver<int(void*)>("cuCtxSetCurrent");
-    set(context);
-  }
-
-  static cudaError_t get_device(int& device) { return cudaGetDevice(&device); }
-  static cudaError_t set_device(int device) { return cudaSetDevice(device); }
-};
+#else
+template <class Parcel>
+void deliver(Parcel given);
+#endif
 
 using current_device = device_guard<cuda_calls>;
 #else
@@ -149,9 +148,9 @@ class call {
     return checks_values_ && own_[index].type_index == kTVMFFITensor && is_on_host(cell_of<DLTensor>(own_[index]));
   }
 
-  template <class T>
-  T value(int index) const {
-    return unpacked<T>(own_[index]);
+  template <class T, int Count>
+  T made(int index) const {
+    return made_from<T, Count>(bytes_in(own_[index]));
   }
 
   /// An array that must lie where the work runs.
@@ -240,7 +239,7 @@ class call {
     return address.v_ptr;
   }
 
-#ifdef __CUDACC__
+#ifdef GPUIMG_DETAIL_LAUNCHES
   void* upload(const void* values, std::size_t bytes) {
     auto* const copy = static_cast<uint4*>(scratch(round_up(bytes, sizeof(uint4))));
     // A launch takes longer the larger its argument is, whatever it uses of that.
@@ -257,7 +256,7 @@ class call {
       next.destination = copy + done / sizeof(uint4);
       next.count = int(divide_up(part, sizeof(uint4)));
       const cudaLaunchConfig_t config{1, 256, 0, stream_, nullptr, 0};
-      from_cuda(cudaLaunchKernelEx(&config, deliver<Parcel>, next), "launching the kernel").check();
+      launch_kernel(config, deliver<Parcel>, next).check();
     }
     return copy;
   }

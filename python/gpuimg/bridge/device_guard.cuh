@@ -25,7 +25,8 @@ class device_guard {
 
   /// Again, after the caller's own code has run.
   void enter() const {
-    if (current() != device_) detail::from_cuda(Cuda::set_device(device_), "choosing the GPU").check();
+    if (Cuda::context() == nullptr || current() != device_)
+      detail::from_cuda(Cuda::set_device(device_), "choosing the GPU").check();
   }
 
  private:

@@ -56,6 +56,8 @@ void require_frames(const slots<box>& boxes, const Canvas& canvas) {
 struct figure_order {
   enum class kind { rectangle, line, circle, polygon, polyline, text };
 
+  static constexpr int numbers = 12;
+
   kind shape;
   pen style;
   double at[5];
@@ -83,10 +85,11 @@ struct figure_order {
 
 inline slots<figure> figures(call& in, int index, int frames, int point_count) {
   const std::span<const char> orders = bytes_in(in[index]);
-  const int count = narrowed(std::int64_t(orders.size() / sizeof(figure_order)));
+  constexpr std::size_t bytes = figure_order::numbers * sizeof(double);
+  const int count = narrowed(std::int64_t(orders.size() / bytes));
   auto& all = in.keep(host_image<figure>({count, 1}));
   for (int i = 0; i < count; ++i) {
-    all(i, 0) = from_bytes<figure_order>(&orders[i * sizeof(figure_order)]).made();
+    all(i, 0) = made_from<figure_order, figure_order::numbers>(orders.subspan(i * bytes, bytes)).made();
     if (const status own = check_figure(all(i, 0), point_count); !own)
       refuse("ValueError", "figures[%d]: %s", i, own.message());
   }

@@ -11,7 +11,8 @@ namespace gpuimg::python {
 /// An array as rows of bytes, however their samples are shaped.
 struct sample_rows {
   unsigned char* data = nullptr;
-  dimension frames;
+  int frames = 1;
+  std::size_t stride = 0;  ///< From one frame to the next.
   int height = 0;
   std::size_t pitch = 0;
   std::int64_t row_bytes = 0;
@@ -20,18 +21,16 @@ struct sample_rows {
   static sample_rows of(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
     const DLTensor& tensor = in.tensor(given, name);
     require_dtype<Sample>(tensor, name);
-    const int row = int(is_batch);
-    if (tensor.ndim != row + 2 && tensor.ndim != row + 3)
-      refuse("ValueError", "%s has a plane of %d dimensions, but it must have %d", name, tensor.ndim, row + 2);
-    std::int64_t bytes = sizeof(Sample);
-    for (int d = tensor.ndim - 1; d > row; --d) {
-      if (!dimension::of(tensor, d).steps_by(bytes))
-        refuse("ValueError", "%s has rows whose samples do not follow each other in memory", name);
-      bytes *= tensor.shape[d];
-    }
-    const dimension rows = dimension::of(tensor, row);
-    return {first_byte_of(tensor), is_batch ? dimension::of(tensor, 0) : dimension{}, rows.length, rows.step_or(bytes),
-            bytes};
+    strided_array array = as_batch(tensor, name, is_batch);
+    if (const view_fault fault = settle_strides(array, {1, 3}, narrowed(array.shape[3]), false))
+      fault.describe(name).check();
+    const auto bytes = [&](std::int64_t samples) { return samples * std::int64_t{sizeof(Sample)}; };
+    return {first_byte_of(tensor),
+            narrowed(array.shape[0]),
+            std::size_t(bytes(array.strides[0])),
+            narrowed(array.shape[1]),
+            std::size_t(bytes(array.strides[1])),
+            bytes(array.shape[2] * array.shape[3])};
   }
 };
 
@@ -48,19 +47,18 @@ struct yuv_form {
 
   static batch_view<view> read(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
     const std::span<const TVMFFIAny> items = items_in(given);
-    const yuv_space colours = unpacked<yuv_settings>(items[0]).colours;
+    const yuv_space colours = made_from<yuv_settings, 2>(bytes_in(items[0])).colours;
     const int count = int(items.size()) - 1;
     if (count != 1 && count != Layout::planes)
       refuse("ValueError", "%s has %d arrays, but its layout takes 1 or %d", name, count, Layout::planes);
     sample_rows planes[Layout::planes];
     for (int p = 0; p < count; ++p) {
       planes[p] = sample_rows::of<sample>(in, items[p + 1], name, is_batch);
-      const dimension own = planes[p].frames;
-      if (own.length != planes[0].frames.length || !own.steps_by(planes[0].frames.step))
+      if (planes[p].frames != planes[0].frames || planes[p].stride != planes[0].stride)
         refuse("ValueError", "%s has planes whose frames are not equally far apart; give a list of frames", name);
     }
     const view first = count == Layout::planes ? from_planes(planes, colours, name) : stacked(planes[0], colours, name);
-    return {first, planes[0].frames.length, planes[0].frames.step_or(0)};
+    return {first, planes[0].frames, planes[0].stride};
   }
 
  private:
@@ -109,7 +107,8 @@ struct interpolated_form {
 
   static batch_view<view> read(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
     const auto frames = yuv_form<Layout>::read(in, given, name, is_batch);
-    return {{frames[0], unpacked<yuv_settings>(items_in(given)[0]).siting}, frames.count(), frames.stride()};
+    return {
+        {frames[0], made_from<yuv_settings, 2>(bytes_in(items_in(given)[0])).siting}, frames.count(), frames.stride()};
   }
 };
 
@@ -124,15 +123,13 @@ struct bayer_form {
   using element = typename Format::element;
 
   static batch_view<view> read(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
-    const auto settings = unpacked<bayer_settings>(items_in(given)[0]);
+    const auto settings = made_from<bayer_settings, 6>(bytes_in(items_in(given)[0]));
     const auto rows = sample_rows::of<element>(in, items_in(given)[1], name, is_batch);
     const int width = narrowed(rows.row_bytes * 8 / Format::bits);
     if (width <= max_side && std::int64_t(Format::elements_in(width) * sizeof(element)) != rows.row_bytes)
       refuse("ValueError", "%s has rows of %td bytes, which hold no whole groups of samples", name,
              std::ptrdiff_t(rows.row_bytes));
-    return {{rows.data, {width, rows.height}, rows.pitch, settings.pattern, settings.levels},
-            rows.frames.length,
-            rows.frames.step_or(0)};
+    return {{rows.data, {width, rows.height}, rows.pitch, settings.pattern, settings.levels}, rows.frames, rows.stride};
   }
 };
 

@@ -20,9 +20,6 @@ using pixel_for =
                                           std::conditional_t<Count == 3 && std::is_same_v<Number, std::uint16_t>,
                                                              ushort3, channels<Number, Count>>>>;
 
-/// Python tries a list again as `strided` after this.
-inline constexpr const char* stride_error = "gpuimg.StrideError";
-
 struct dtype_name {
   char text[16];
 
@@ -44,19 +41,19 @@ void require_dtype(const DLTensor& tensor, const char* name) {
   refuse("TypeError", "%s has dtype %s, but it must be %s", name, dtype_name(own).text, dtype_name::of<Number>().text);
 }
 
-/// One dimension of an array. One that has no second element may have any step.
-struct dimension {
-  int length = 1;
-  std::int64_t step = 0;  ///< In bytes.
-
-  static dimension of(const DLTensor& tensor, int index) {
-    return {narrowed(tensor.shape[index]), tensor.strides[index] * (tensor.dtype.bits / 8)};
+/// `tensor` with four dimensions: it gets a first one unless it `is_batch`, and a last one if it has no channels.
+inline strided_array as_batch(const DLTensor& tensor, const char* name, bool is_batch) {
+  const int added = int(!is_batch);
+  if (tensor.ndim + added != 3 && tensor.ndim + added != 4)
+    refuse("ValueError", "%s has %d dimensions, but it must have %d", name, tensor.ndim, 4 - added);
+  strided_array array{
+      first_byte_of(tensor), {number_kind(tensor.dtype.code), tensor.dtype.bits}, 4, {1, 1, 1, 1}, {0, 0, 0, 1}};
+  for (int d = 0; d < tensor.ndim; ++d) {
+    array.shape[d + added] = tensor.shape[d];
+    array.strides[d + added] = tensor.strides[d];
   }
-
-  bool steps_by(std::int64_t bytes) const { return length <= 1 || step == bytes; }
-  bool steps_at_least(std::int64_t bytes) const { return length <= 1 || step >= bytes; }
-  std::size_t step_or(std::int64_t bytes) const { return std::size_t(length <= 1 ? bytes : step); }
-};
+  return array;
+}
 
 enum class memory { interleaved, planar, strided };
 
@@ -72,47 +69,22 @@ struct array_form {
   static batch_view<view> read(call& in, const TVMFFIAny& given, const char* name, bool is_batch) {
     const DLTensor& tensor = in.tensor(given, name);
     require_dtype<std::conditional_t<HoldsBool, bool, number>>(tensor, name);
-    const int first = int(is_batch);
-    if (tensor.ndim != first + 3 && tensor.ndim != first + 2)
-      refuse("ValueError", "%s has %d dimensions, but it must have %d", name, tensor.ndim, first + 3);
-    const bool has_channels = tensor.ndim == first + 3;
-    const int row = first + int(ChannelsFirst && has_channels);
-    const dimension images = is_batch ? dimension::of(tensor, 0) : dimension{};
-    const dimension rows = dimension::of(tensor, row);
-    const dimension columns = dimension::of(tensor, row + 1);
-    const dimension bands = has_channels ? dimension::of(tensor, ChannelsFirst ? first : first + 2) : dimension{};
-    if (bands.length != channel_count<pixel>)
-      refuse("ValueError", "%s has %d channels, but it must have %d", name, bands.length, channel_count<pixel>);
-    // An array with no images, as `masks[keep]` may be, has any strides.
-    if (images.length == 0) return {tight_view({columns.length, rows.length}), 0, 0};
-    if (!images.steps_at_least(0)) refuse("ValueError", "%s has its images in reverse order; give it as a list", name);
-    return {view_at(first_byte_of(tensor), rows, columns, bands, name), images.length, images.step_or(0)};
-  }
-
- private:
-  static view tight_view(extent size) {
+    const strided_array array = as_batch(tensor, name, is_batch);
+    const bool has_channels = tensor.ndim == 3 + int(is_batch);
+    const dimension_order order = ChannelsFirst && has_channels ? dimension_order{2, 1} : dimension_order{1, 3};
+    if (const int count = narrowed(array.shape[order.channel]); count != channel_count<pixel>)
+      refuse("ValueError", "%s has %d channels, but it must have %d", name, count, channel_count<pixel>);
     if constexpr (Memory == memory::strided) {
-      return {nullptr, size};
+      const auto step = [&](int d) { return array.strides[d] * std::int64_t{sizeof(number)}; };
+      const extent size{narrowed(array.shape[order.row + 1]), narrowed(array.shape[order.row])};
+      return {{first_byte_of(tensor), size, step(order.row), step(order.row + 1), step(order.channel)},
+              narrowed(array.shape[0]),
+              std::size_t(array.shape[0] > 1 ? step(0) : 0)};
     } else {
-      return view(nullptr, size);
-    }
-  }
-
-  static view view_at(unsigned char* data, dimension rows, dimension columns, dimension bands, const char* name) {
-    const extent size{columns.length, rows.length};
-    if constexpr (Memory == memory::strided) {
-      return {data, size, rows.step, columns.step, bands.step};
-    } else {
-      constexpr std::int64_t element = Memory == memory::planar ? sizeof(number) : sizeof(P);
-      const bool bands_fit = Memory == memory::planar ? bands.steps_at_least(0) : bands.steps_by(sizeof(number));
-      if (!is_empty(size) && !(bands_fit && columns.steps_by(element) && rows.steps_at_least(element * size.width)))
-        refuse(stride_error, "%s has rows whose pixels do not follow each other in memory", name);
-      const std::size_t pitch = rows.step_or(element * size.width);
-      if constexpr (Memory == memory::planar) {
-        return {reinterpret_cast<number*>(data), size, pitch, bands.step_or(0)};
-      } else {
-        return {reinterpret_cast<P*>(data), size, pitch};
-      }
+      view_fault fault;
+      const auto batch = view_in_order<batch_view<view>>(array, order, fault);
+      if (fault) fault.describe(name).check();
+      return batch;
     }
   }
 };

@@ -1,7 +1,7 @@
 // What an array's values mean, which in C++ its pixel type says: whether it is a mask, and whether it has alpha.
 #pragma once
 
-#include <gpuimg/launch/whole_image.cuh>
+#include <gpuimg/detail/dispatch/whole_image.cuh>
 #include <gpuimg/ops/convert.cuh>
 
 #include "images.cuh"

@@ -3,7 +3,7 @@
 
 #include <gpuimg/algorithms/histogram.cuh>
 #include <gpuimg/algorithms/label.cuh>
-#include <gpuimg/launch/copy.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 #include "values.cuh"
 
@@ -47,7 +47,8 @@ auto new_images(call& in, const Image& image, int margin = 0) {
 
 /// Whether a workspace could change how a chain runs. One that is not given spares the compiler a second kernel.
 template <class Source>
-concept may_split = has_stage<staging::whole, Source> || may_be_wide<core_t<Source>> || facts_of<Source>.surveys;
+concept may_split =
+    has_stage<staging::whole, Source> || may_go_axis_by_axis<core_t<Source>> || facts_of<Source>.surveys;
 
 template <bool Planar, class Image>
 void write_new(call& in, const Image& image) {

@@ -26,6 +26,19 @@ auto then(const Image& image, const Step& step) {
   }
 }
 
+/// The step that reads `image`, whatever its own source is.
+template <class Image, class Step>
+auto over_image(const Image& image, const Step& step) {
+  return adaptor{[=](const auto&) { return image | step; }};
+}
+
+/// `step`, whose neighbourhoods have sides from `Least` to `Most`.
+template <int Least, int Most, bool IsRectangle, class Step>
+auto within(const Step& step) {
+  return adaptor{
+      [=]<class Source>(Source source) { return with_known_sides<Source, Least, Most, IsRectangle>(source | step); }};
+}
+
 template <class... Others>
 auto merged_with(const Others&... others) {
   return adaptor{[=]<class Source>(Source source) {

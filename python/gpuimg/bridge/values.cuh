@@ -2,9 +2,11 @@
 #pragma once
 
 #include <gpuimg/algorithms/contrast.cuh>
+#include <gpuimg/core/lens.cuh>
 #include <gpuimg/ops/blur.cuh>
 #include <gpuimg/ops/filter_2d.cuh>
 #include <gpuimg/ops/generate.cuh>
+#include <gpuimg/ops/rotate.cuh>
 
 #include "meaning.cuh"
 
@@ -70,6 +72,31 @@ template <int Rows, int Columns>
 struct number_rows {
   double rows[Rows][Columns];
 };
+
+struct seed_halves {
+  std::uint32_t high;
+  std::uint32_t low;
+
+  std::uint64_t joined() const { return std::uint64_t{high} << 32 | low; }
+};
+
+struct rotation_numbers {
+  double in_degrees;
+  double scale;
+  position centre;
+  bool has_centre;
+
+  rotation turn() const {
+    return has_centre ? rotation(degrees(in_degrees), scale, centre) : rotation(degrees(in_degrees), scale);
+  }
+};
+
+inline lens lens_of(const homography& camera, const number_rows<1, 14>& coefficients, lens_model model,
+                    const homography& rotation, const homography& new_camera) {
+  lens made{.camera = camera, .model = model, .rotation = rotation, .new_camera = new_camera};
+  memcpy(made.coefficients, coefficients.rows[0], sizeof made.coefficients);
+  return made;
+}
 
 inline filter_taps taps(call& in, int index) {
   const std::span<const double> weights = numbers(in, index);

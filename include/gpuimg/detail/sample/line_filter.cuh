@@ -1,0 +1,161 @@
+// Filters along one axis, in the forms that cost least for many taps. A wide stencil is two of them.
+//
+// A line filter has the members of `line_taps`, and gives
+//   output, packet      the pixel that it makes, and what it sums in;
+//   nothing()         the packet that a sum starts from;
+//   finish(packet)      a packet of the result;
+//   is_weighted       whether it then has `weight(tap)`, or else an associative `join(earlier, later)`.
+#pragma once
+
+#include <gpuimg/detail/sample/packets.cuh>
+
+namespace gpuimg::detail {
+
+struct line_taps {
+  static constexpr bool is_extreme = false;  ///< Whether its result is one of its values.
+
+  int taps;
+  int before = taps / 2;  ///< How many lie before the pixel's own.
+};
+
+/// `Line` down `N` neighbouring columns of pixels `P`. `read(i)` is the run there, `i` rows below the first tap of the
+/// first output.
+template <class Line, class P, int N>
+struct line_sums {
+  using packet = typename Line::packet;
+  using packets = packet_run<packet, P, N>;
+
+  /// How many outputs `slide` makes together. The order of a sum depends on it, so `N` has no say in it.
+  static constexpr int block = sizeof(packet_run<packet, P, 1>) <= 16 ? 16 : 8;
+
+  /// A float's `join` may tell `nothing()` from a NaN of the image, so it is spared an empty middle.
+  GPUIMG_DETAIL_INLINE static bool can_slide(int taps) {
+    return taps >= block - int(!std::is_floating_point_v<packet>);
+  }
+
+  /// Sliding over half a block joins the taps in another order than the plain form. Only an extreme has the same bits
+  /// so.
+  static constexpr int least_taps_for_half = block / 2 - int(!std::is_floating_point_v<packet>);
+  GPUIMG_DETAIL_INLINE static bool can_slide_half(int taps) { return Line::is_extreme && taps >= least_taps_for_half; }
+
+  GPUIMG_DETAIL_INLINE static packets nothing() {
+    return packets::of([](int) { return Line::nothing(); });
+  }
+
+  GPUIMG_DETAIL_INLINE static packets join(const packets& earlier, const packets& later) {
+    return packets::of([&](int i) { return Line::join(earlier.packets[i], later.packets[i]); });
+  }
+
+  /// `sum` joined with the rows from `first` up to `end`, which are loaded `Loads` at a time.
+  template <int Loads, class Read>
+  GPUIMG_DETAIL_INLINE static packets join_rows(packets sum, Read read, int first, int end) {
+    GPUIMG_DETAIL_NO_UNROLL
+    for (; first < end; first += Loads) {
+      pixel_run<P, N> loaded[Loads];
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) loaded[n] = read(min_of(first + n, end - 1));
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) {
+        if (first + n < end) sum = join(sum, packets::from_pixels(loaded[n]));
+      }
+    }
+    return sum;
+  }
+
+  /// The `block` rows from row 0 on, joined.
+  template <class Read>
+  GPUIMG_DETAIL_INLINE static packets block_total(Read read) {
+    packets sum = packets::from_pixels(read(0));
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 1; i < block; ++i) sum = join(sum, packets::from_pixels(read(i)));
+    return sum;
+  }
+
+  /// A block of outputs, after van Herk, Gil and Werman. Their windows share a middle, and differ by a running join
+  /// backwards from its start and one onwards from its end. Most of the middle comes from `total(b)`, which is the
+  /// `block_total` that many blocks further down. Nothing is subtracted, so a NaN stays in its own windows.
+  template <int Rows, class Read, class Total>
+  GPUIMG_DETAIL_INLINE static void slide(packets (&sums)[Rows], int taps, Read read, Total total) {
+    sums[Rows - 2] = packets::from_pixels(read(Rows - 2));
+    GPUIMG_DETAIL_UNROLL
+    for (int i = Rows - 3; i >= 0; --i) sums[i] = join(packets::from_pixels(read(i)), sums[i + 1]);
+
+    packets middle = nothing();
+    if (taps >= Rows) middle = packets::from_pixels(read(Rows - 1));
+    const int blocks = max_of(int(word(taps) / Rows), 1);
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int b = 1; b < blocks; ++b) middle = join(middle, total(b));
+    middle = join_rows<4>(middle, read, blocks * Rows, taps);
+
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < Rows - 1; ++i) {
+      sums[i] = join(sums[i], middle);
+      middle = join(middle, packets::from_pixels(read(taps + i)));
+    }
+    sums[Rows - 1] = middle;
+  }
+
+  /// `Rows` outputs, each of which gets `add(sum, values, tap)` for its taps in order. It is also called for up to
+  /// `Rows + Loads` taps before and after those, and must then change nothing.
+  template <int Loads, int Rows, class Read, class Add>
+  GPUIMG_DETAIL_INLINE static void accumulate(packets (&sums)[Rows], int taps, Read read, Add add) {
+    GPUIMG_DETAIL_UNROLL
+    for (packets& sum : sums) sum = nothing();
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = 0; first < taps + Rows - 1; first += Loads) {
+      pixel_run<P, N> loaded[Loads];
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) loaded[n] = read(min_of(first + n, taps + Rows - 2));
+      GPUIMG_DETAIL_UNROLL
+      for (int n = 0; n < Loads; ++n) {
+        const packets values = packets::from_pixels(loaded[n]);
+        GPUIMG_DETAIL_UNROLL
+        for (int r = 0; r < Rows; ++r) add(sums[r], values, first + n - r);
+      }
+    }
+  }
+
+  /// For too few taps to slide.
+  template <int Rows, class Read>
+  GPUIMG_DETAIL_INLINE static void join_each(packets (&sums)[Rows], int taps, Read read) {
+    accumulate<4>(sums, taps, read, [&](packets& sum, const packets& values, int tap) {
+      if (word(tap) < word(taps)) sum = join(sum, values);
+    });
+  }
+
+  /// `weight(tap)` is 0 outside the taps.
+  template <int Loads, int Rows, class Read, class Weight>
+  GPUIMG_DETAIL_INLINE static void weigh_each(packets (&sums)[Rows], int taps, Read read, Weight weight) {
+    accumulate<Loads>(sums, taps, read, [&](packets& sum, const packets& values, int tap) {
+      const packet by = weight(tap);
+      if (by != 0) sum = packets::of([&](int i) { return multiply_add(values.packets[i], by, sum.packets[i]); });
+    });
+  }
+
+  GPUIMG_DETAIL_INLINE static pixel_run<typename Line::output, N> finish(const Line& line, const packets& sum) {
+    return packet_run<packet, typename Line::output, N>::of([&](int i) { return line.finish(sum.packets[i]); })
+        .to_pixels();
+  }
+};
+
+/// The output at `index`, with nothing shared between pixels. `pixel_at(i)` is the line's input. The engines equal this
+/// bit for bit.
+template <class Line, class PixelAt>
+GPUIMG_DETAIL_INLINE typename Line::output filter_line(const Line& line, int index, PixelAt pixel_at) {
+  using sums = line_sums<Line, decltype(pixel_at(0)), 1>;
+  const auto from = [&](int first) { return [&, first](int i) { return as_run(pixel_at(first - line.before + i)); }; };
+  typename sums::packets one[1];
+  if constexpr (Line::is_weighted) {
+    sums::template weigh_each<1>(one, line.taps, from(index), [&](int tap) { return line.weight(tap); });
+  } else if (!std::is_floating_point_v<typename Line::packet> || !sums::can_slide(line.taps)) {
+    one[0] = sums::template join_rows<1>(sums::nothing(), from(index), 0, line.taps);
+  } else {
+    const int first = index / sums::block * sums::block;
+    typename sums::packets all[sums::block];
+    sums::slide(all, line.taps, from(first), [&](int b) { return sums::block_total(from(first + b * sums::block)); });
+    one[0] = all[index - first];
+  }
+  return sums::finish(line, one[0])[0];
+}
+
+}  // namespace gpuimg::detail

@@ -1,0 +1,60 @@
+// Calling the user's own functions, which need only exist where the work runs.
+#pragma once
+
+#include <gpuimg/detail/step/inputs.cuh>
+
+namespace gpuimg::detail {
+
+/// Stands for the result of a function that cannot be used, so that the compiler says one thing and not twenty.
+struct no_result {};
+
+template <class Function, class... Argument>
+struct result_of_call {
+  using type = no_result;
+};
+
+template <class Function, class... Argument>
+  requires movable_pixel<std::remove_cvref_t<std::invoke_result_t<Function&, const Argument&...>>>
+struct result_of_call<Function, Argument...> {
+  static_assert(std::is_trivially_copy_constructible_v<Function>,
+                "gpuimg: your function is copied into a kernel, so it may hold only plain values and pointers");
+  using type = std::remove_cvref_t<std::invoke_result_t<Function&, const Argument&...>>;
+};
+
+/// The pixel that `Function` returns for these arguments, or `no_result`.
+template <class Function, class... Argument>
+using user_result_t = typename result_of_call<Function, Argument...>::type;
+
+#ifdef __CUDACC__
+// Here, and not in a __host__ __device__ function, nvcc makes calling a host function an error.
+template <class Function, class... Argument>
+__device__ __forceinline__ auto call_on_device(const Function& function, const Argument&... arguments) {
+  return function(arguments...);
+}
+#endif
+
+/// With `OnDevice`, it is a compile error if the GPU cannot call `function`.
+GPUIMG_DETAIL_ANY_SPACE
+template <class Result, bool OnDevice, class Function, class... Argument>
+GPUIMG_DETAIL_INLINE Result call_user([[maybe_unused]] const Function& function,
+                                      [[maybe_unused]] const Argument&... arguments) {
+  if constexpr (std::is_same_v<Result, no_result>) {
+    return {};
+  } else {
+#ifdef __CUDA_ARCH__
+    if constexpr (OnDevice) return call_on_device(function, arguments...);
+#endif
+    // A copy, because what stands for a __device__ lambda on the host has no const call operator.
+    return Function(function)(arguments...);
+  }
+}
+
+/// A chain with no memory under it, such as a generated image, may still be written to either space. So a kernel names
+/// this, without running it, to have the user's functions checked there too.
+template <class Image>
+GPUIMG_HOST_DEVICE void name_user_functions(const Image& image) {
+  if constexpr (traits_of_step<Image>.calls_user) static_cast<void>(image.template operator()<true>(0, 0));
+  each_input(image, [](const auto& input, int) { name_user_functions(input); });
+}
+
+}  // namespace gpuimg::detail

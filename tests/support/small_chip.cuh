@@ -1,0 +1,36 @@
+// The policy of gpuimg_tests: a chip so small that images of a few hundred pixels reach every form.
+#pragma once
+
+#include <gpuimg/detail/policy/policy.cuh>
+
+/// Most of the tests' images would count as small, and never reach the other stencil engines. So they count as small
+/// only while one of these lives with `true`.
+class small_images {
+ public:
+  static inline bool count = false;
+
+  explicit small_images(bool wanted = true) : before_(std::exchange(count, count || wanted)) {}
+  small_images(const small_images&) = delete;
+  small_images& operator=(const small_images&) = delete;
+  ~small_images() { count = before_; }
+
+ private:
+  bool before_;
+};
+
+namespace gpuimg::detail {
+
+inline chip with_own_policy(chip found) {
+  found.multiprocessors = 2;
+  found.threads = 2048;
+  constexpr double one_thread = 1.0 / 4096;
+  constexpr double one_block = 256 * one_thread;
+  found.tuned.tall_thread_waves = found.tuned.fused_stencil_waves = 200 * one_thread;
+  found.tuned.byte_resample_waves = found.tuned.paired_byte_resample_waves = 4 * one_block;
+  found.tuned.wide_resample_waves = 256 * one_block;
+  found.tuned.fused_measure_waves = 2 * one_block;
+  found.tuned.small_image_waves = small_images::count ? 8 * one_block : 0;
+  return found;
+}
+
+}  // namespace gpuimg::detail
