@@ -2,6 +2,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.cu cases/*.cu)
 gpuimg_add_executable(gpuimg_bench CUDA ${sources})
 target_link_libraries(gpuimg_bench PRIVATE gpuimg::gpuimg)
 
+add_executable(gpuimg_tune tune/main.cu)
+target_link_libraries(gpuimg_tune PRIVATE gpuimg::gpuimg)
+target_include_directories(gpuimg_tune PRIVATE tune)
+target_compile_definitions(gpuimg_tune PRIVATE "GPUIMG_POLICY=<trial_policy.cuh>")
+
 set(GPUIMG_BENCHMARK_ARCHITECTURES "" CACHE STRING "The GPUs to compile gpuimg_bench for, if not those of the rest")
 if(GPUIMG_BENCHMARK_ARCHITECTURES)
   set_target_properties(gpuimg_bench PROPERTIES CUDA_ARCHITECTURES "${GPUIMG_BENCHMARK_ARCHITECTURES}")

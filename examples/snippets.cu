@@ -148,7 +148,7 @@ void with_a_workspace(gi::image_view<const uchar3> photo, gi::image_view<uchar3>
 
   gi::workspace work(stream);
   gi::copy(chain, result, work).check();                // As many launches as are fastest.
-  std::puts(gi::describe(chain, result, work).text());  // 2 launches: stencil, walk; 24883455 scratch bytes
+  std::puts(gi::describe(chain, result, work).text());  // 2 launches: stencil, short resample; 24883455 scratch bytes
 
   work.reserve(gi::scratch_bytes(chain, result)).check();  // Before a graph capture.
 }

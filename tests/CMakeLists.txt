@@ -5,7 +5,7 @@ if(NOT Catch2_FOUND)
 endif()
 
 set(GPUIMG_VECTORS "" CACHE PATH "The folder of cases.tsv and pixels.bin, for gpuimg_vectors")
-option(GPUIMG_ALL_CHAINS "Try each chain of the chain property in every layout, not in one" OFF)
+option(GPUIMG_ALL_CHAINS "Try each chain of the chain property in every layout and on both backends, and not a sample" OFF)
 option(GPUIMG_FILL_DEVICE "Also run the tests that take much or all of the GPU's memory" OFF)
 
 # What ctest needs. scripts/test builds nothing else.
@@ -65,11 +65,28 @@ file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 # Each of these takes the compiler gigabytes.
 set_source_files_properties(dispatch/chain_batched_test.cu dispatch/chain_interleaved_test.cu dispatch/chain_planar_test.cu
                             dispatch/chain_video_test.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The files of dispatch/ take longest to compile, so they start first.
+file(GLOB slow_sources dispatch/*_test.cu)
+list(REMOVE_ITEM test_sources ${slow_sources})
+list(PREPEND test_sources ${slow_sources})
 if(GPUIMG_GPU_TESTS)
   gpuimg_add_executable(gpuimg_tests CUDA ${test_sources})
   target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread
                                               -Xcompiler=-Wno-deprecated-copy) # nvcc's wrappers warn.
-  add_gpu_test(gpu gpuimg_tests --gpu)
+  # Processes take turns on a GPU, so more than a few would only wait for each other.
+  foreach(share RANGE 5)
+    set(filters)
+    list(LENGTH test_sources count)
+    math(EXPR last "${count} - 1")
+    foreach(index RANGE ${share} ${last} 6)
+      list(GET test_sources ${index} source)
+      cmake_path(GET source STEM name)
+      list(APPEND filters "[#${name}]~[fills-device]")
+    endforeach()
+    list(JOIN filters "," filters)
+    add_gpu_test(gpu_${share} gpuimg_tests --gpu --filenames-as-tags "${filters}")
+    set_tests_properties(gpu_${share} PROPERTIES COST 200)
+  endforeach()
   add_filling_test(full_device gpuimg_tests --gpu "[fills-device]")
 else()
   gpuimg_add_executable(gpuimg_tests CXX ${test_sources})

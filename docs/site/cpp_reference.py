@@ -20,7 +20,8 @@ PAGES = {
     "interop": "Other libraries",
     "c.h": "C",
 }
-"""By the folder of a header. Those that are not named go to "chains"."""
+"""By the folder of a header, but for the `CHAIN_HEADERS`."""
+CHAIN_HEADERS = ("ops/copy.cuh", "ops/describe.cuh", "ops/step.cuh", "core/per_image.cuh")
 
 DOXYFILE = """
 INPUT = include/gpuimg
@@ -138,7 +139,7 @@ def reference_pages(root: Path) -> dict[str, str]:
 
     pages = {key: [f"# {title}"] for key, title in PAGES.items()}
     for header, entries in sorted(headers.items()):
-        page = pages.get(header.split("/")[0], pages["chains"])
+        page = pages["chains" if header in CHAIN_HEADERS else header.split("/")[0]]
         page.append(f"## {header}")
         last = ""
         for entry in sorted(entries):

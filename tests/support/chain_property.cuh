@@ -1,9 +1,11 @@
 // A chain equals its steps run one by one: each kind of step before and after each core, in one kind of memory.
 //
-// Every triple in every layout would take hours to compile. So each (step, core) is tried once with a step after it,
-// chosen so that each (core, step) also comes up once, and the four layouts share the work. With GPUIMG_ALL_CHAINS each
-// takes it all. A third of the chains run with a workspace, and the rest as one kernel. Each of the `others` is tried
-// once in either way, and each of the `surveys` once between two cores.
+// Every triple in every layout would take hours to compile. So a (step, core) is tried with one step after it, chosen
+// so that each (core, step) also comes up once. A third of the chains run with a workspace, and the rest as one kernel.
+// Each of the `others` is tried in either way, and each of the `surveys` between two cores.
+//
+// By default every second pair is tried, the four layouts share the chains, and one in four of those is compiled for
+// the GPU too. That still puts each step before and after several cores. GPUIMG_ALL_CHAINS takes all in every layout.
 #pragma once
 
 #include <array>
@@ -103,7 +105,7 @@ lone_step alone(int index);
 using fused_run = picture<std::uint8_t> (*)(const trial&, const picture<std::uint8_t>& source,
                                             const picture<uchar4>& spare);
 
-template <class Layout, bool HasWorkspace, int First, int Second, int Third>
+template <class Layout, bool HasWorkspace, bool OnGpu, int First, int Second, int Third>
 picture<std::uint8_t> run_fused(const trial& at, const picture<std::uint8_t>& source, const picture<uchar4>& spare) {
   const auto write = [&](auto in, auto memory, auto out) {
     const auto chain = Layout::of(in, at.sizes[0]) | step_for<First>(at, 0, memory) | step_for<Second>(at, 1, memory) |
@@ -114,7 +116,7 @@ picture<std::uint8_t> run_fused(const trial& at, const picture<std::uint8_t>& so
       return gi::copy(chain, Layout::of(out, at.sizes[3]));
     }
   };
-  return run<std::uint8_t>(Layout::bytes(at.sizes[3]), write, source, spare);
+  return run<std::uint8_t, OnGpu>(picture<std::uint8_t>(Layout::bytes(at.sizes[3])), write, source, spare);
 }
 
 template <class Images>
@@ -162,20 +164,21 @@ void require_chain(std::array<int, 3> steps, bool has_workspace, fused_run fused
   require_same(fused(at, source, part_of(all_spare, {0, 0, needed.width, needed.height})), expected);
 }
 
-template <class Layout, bool HasWorkspace, int... Step>
+template <class Layout, bool HasWorkspace, bool OnGpu, int... Step>
 void require_in_rounds(unsigned number) {
   for (unsigned round = 0; round < 8; ++round)
-    require_chain<Layout>({Step...}, HasWorkspace, run_fused<Layout, HasWorkspace, Step...>, 8 * number + round);
+    require_chain<Layout>({Step...}, HasWorkspace, run_fused < Layout, HasWorkspace, OnGpu || all_chains, Step... >,
+                          8 * number + round);
 }
 
 template <class Layout, int Pair>
 void require_pair_if_ours() {
   constexpr int before = Pair % first_other;
   constexpr int core = Pair / first_other;
-  if constexpr (all_chains || (before + core) % 4 == Layout::number) {
-    constexpr int after = (before + core + 1 + (all_chains ? 4 * Layout::number : 0)) % first_other;
+  if constexpr (all_chains || (before + core) % 8 == 2 * Layout::number) {
+    constexpr int after = (before + 2 * core + 1 + (all_chains ? 4 * Layout::number : 0)) % first_other;
     constexpr bool has_workspace = (before + 2 * (first_core + core) + Layout::number) % 3 == 0;
-    require_in_rounds<Layout, has_workspace, before, first_core + core, after>(Pair);
+    require_in_rounds<Layout, has_workspace, (core + Layout::number) % 4 == 0, before, first_core + core, after>(Pair);
   }
 }
 
@@ -185,14 +188,15 @@ void require_other_if_ours() {
   if constexpr (all_chains || (Turn + Turn / 4) % 4 == Layout::number) {
     constexpr bool has_workspace = Turn % 2 == 0;
     constexpr int before = has_workspace ? first_core + (Turn + 1) % core_count : Turn % first_core;
-    require_in_rounds<Layout, has_workspace, before, first_other + Turn / 2, (Turn + 3) % first_core>(1000 + Turn);
+    require_in_rounds<Layout, has_workspace, Turn % 5 == 0, before, first_other + Turn / 2, (Turn + 3) % first_core>(
+        1000 + Turn);
   }
 }
 
 template <class Layout, int Survey>
 void require_survey_if_ours() {
   if constexpr (all_chains || (Survey + 1) % 4 == Layout::number)
-    require_in_rounds<Layout, true, first_core + 4 - Survey, first_survey + Survey,
+    require_in_rounds<Layout, true, Survey == 3, first_core + 4 - Survey, first_survey + Survey,
                       first_core + (1 + 4 * Survey) % core_count>(2000 + Survey);
 }
 

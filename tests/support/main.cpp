@@ -1,5 +1,5 @@
 // gpuimg_tests [--gpu [--brief]] [Catch2's arguments]
-// With --gpu every call also runs on the GPU and must give the host's bits. Without a GPU that run is skipped.
+// With --gpu the GPU takes each call's layouts, and must give the host's bits. Without a GPU that run is skipped.
 // --brief takes only the first and last layout of each call, and no graph, for racecheck's sake.
 #ifdef GPUIMG_CATCH2_V3
 #include <catch2/catch_session.hpp>

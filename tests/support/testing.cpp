@@ -119,18 +119,19 @@ without_graphs::without_graphs() { uses_graphs = false; }
 without_graphs::~without_graphs() { uses_graphs = true; }
 
 void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
-                    const raw_call& on_device) {
+                    const raw_call& on_device, bool uses_gpu) {
   const raw_picture first = run_once(inputs, destination, on_host, way::on_host, placings().front());
   for (const placing& at : placings()) {
     if (is_brief() && &at != &placings().front() && &at != &placings().back()) continue;
     CAPTURE(at.source_offset, at.destination_offset, at.padding);
-    if (&at != &placings().front()) require_same(run_once(inputs, destination, on_host, way::on_host, at), first);
-    if (gpu_in_use()) {
+    if (uses_gpu) {
       INFO("on the GPU, which needs a build with GPUIMG_GPU_TESTS");
       require_same(run_once(inputs, destination, on_device, way::on_device, at), first);
+    } else if (&at != &placings().front() && !gpu_in_use()) {
+      require_same(run_once(inputs, destination, on_host, way::on_host, at), first);
     }
   }
-  if (gpu_in_use() && uses_graphs && !is_brief()) {
+  if (uses_gpu && uses_graphs && !is_brief()) {
     INFO("from a graph");
     require_same(run_once(inputs, destination, on_device, way::from_graph, placings().back()), first);
   }

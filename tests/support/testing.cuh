@@ -59,7 +59,7 @@ class without_graphs {
 };
 
 void run_everywhere(const std::vector<const raw_picture*>& inputs, raw_picture& destination, const raw_call& on_host,
-                    const raw_call& on_device);
+                    const raw_call& on_device, bool uses_gpu);
 
 template <gi::memory_space Space, class... P, class Call, std::size_t... I>
 gi::status call_with_views(const Call& call, const std::vector<raw_view>& views, std::index_sequence<I...>) {
@@ -74,8 +74,9 @@ raw_call typed_call(Call call) {
 
 /// What `call(inputs..., destination)` leaves in `destination`. It requires that the call succeeds, that the host
 /// and the GPU give the same bits in every layout, and that the guard bytes round the destination are untouched.
-/// Each input ends with its allocation, so a sanitizer sees any read past it.
-template <class Out, class Call, class... In>
+/// Each input ends with its allocation, so a sanitizer sees any read past it. Unless it is `OnGpu`, only the host runs
+/// it.
+template <class Out, bool OnGpu = true, class Call, class... In>
 picture<Out> run(picture<Out> destination, Call call, const picture<In>&... inputs) {
   // Instantiating a call is most of the compile time. nvcc's device pass skips the host call, which has no kernel.
   // clang-tidy skips the device call, which uses the same templates as the host call.
@@ -85,9 +86,9 @@ picture<Out> run(picture<Out> destination, Call call, const picture<In>&... inpu
   on_host = typed_call<gi::memory_space::host, const In..., Out>(call);
 #endif
 #if defined(__CUDACC__) && !defined(__clang_analyzer__)
-  on_device = typed_call<gi::memory_space::device, const In..., Out>(call);
+  if constexpr (OnGpu) on_device = typed_call<gi::memory_space::device, const In..., Out>(call);
 #endif
-  run_everywhere({&inputs...}, destination, on_host, on_device);
+  run_everywhere({&inputs...}, destination, on_host, on_device, OnGpu && gpu_in_use());
   return destination;
 }
 

@@ -144,7 +144,10 @@ struct clahe_method : tabling_method<channel_t<P>, true> {
         return channel(round_to_int(down.mix(along(down.first), along(down.second))));
       });
     };
-    if (tables.is_sorted()) return mixed([&](int table, channel own) { return from_sorted(tables, table, own, area); });
+    if constexpr (decltype(tables)::may_sort) {
+      if (tables.is_sorted())
+        return mixed([&](int table, channel own) { return from_sorted(tables, table, own, area); });
+    }
     return mixed([&](int table, channel own) { return tables.entry(table, own); });
   }
 

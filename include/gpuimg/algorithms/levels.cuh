@@ -153,6 +153,8 @@ struct level_pass {
 /// Some tables, each with an entry for each slot. In a sorted one, the slots' levels follow the entries.
 template <class Channel, bool MaySort>
 struct level_tables {
+  static constexpr bool may_sort = MaySort;
+
   Channel* first;
   int slot_count;
 
@@ -209,6 +211,19 @@ struct tabling_method {
     return {const_cast<Channel*>(found.own), slot_count};
   }
   GPUIMG_DETAIL_INLINE static tables_type tables_in(const findings<tables_type, true>& found) { return found(); }
+  GPUIMG_DETAIL_INLINE static auto tables_in(level_tables<Channel, false> unsorted) { return unsorted; }
+
+  /// Calls `apply` with findings whose type says, if it is so, that the tables are not sorted. A test for each pixel
+  /// would keep a run's lookups from being in flight together.
+  static constexpr bool has_two_lookups = true;
+  template <class Findings, class Apply>
+  GPUIMG_DETAIL_INLINE auto with_lookup(const Findings& found, Apply apply) const {
+    const tables_type tables = tables_in(found);
+    if constexpr (MaySort) {
+      if (tables.is_sorted()) return apply(found);
+    }
+    return apply(level_tables<Channel, false>{tables.first, tables.slot_count});
+  }
 };
 
 /// Has `fill(passes, chain, tables)` make `count` tables for each image, and returns the step that reads them by

@@ -22,8 +22,8 @@ struct sample_rows {
     const DLTensor& tensor = in.tensor(given, name);
     require_dtype<Sample>(tensor, name);
     strided_array array = as_batch(tensor, name, is_batch);
-    if (const view_fault fault = settle_strides(array, {1, 3}, narrowed(array.shape[3]), false))
-      fault.describe(name).check();
+    if (settle_strides(array, {1, 3}, narrowed(array.shape[3]), false))
+      refuse("ValueError", "%s has rows whose samples do not follow each other in memory", name);
     const auto bytes = [&](std::int64_t samples) { return samples * std::int64_t{sizeof(Sample)}; };
     return {first_byte_of(tensor),
             narrowed(array.shape[0]),

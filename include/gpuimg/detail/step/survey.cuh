@@ -99,7 +99,14 @@ struct surveyed {
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int x, int y) const {
-    return make_run<pixel_type, N>([&](int i) { return method.apply(run[i], x + i, y, found); });
+    const auto apply = [&](const auto& own) {
+      return make_run<pixel_type, N>([&](int i) { return method.apply(run[i], x + i, y, own); });
+    };
+    if constexpr (requires { Method::has_two_lookups; }) {
+      return method.with_lookup(found, apply);
+    } else {
+      return apply(found);
+    }
   }
 
   template <class Other>
