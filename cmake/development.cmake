@@ -46,6 +46,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
 # GCC otherwise spends a third of its time on collecting garbage.
 if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-pipe;--param=ggc-min-heapsize=2000000>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-pipe,--param=ggc-min-heapsize=2000000>")
 endif()
 
 # The tests have half a million sections, which GNU's linker is slow over.

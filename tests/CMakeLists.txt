@@ -65,8 +65,9 @@ file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cu)
 # Each of these takes the compiler gigabytes.
 set_source_files_properties(dispatch/chain_batched_test.cu dispatch/chain_interleaved_test.cu dispatch/chain_planar_test.cu
                             dispatch/chain_video_test.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# The files of dispatch/ take longest to compile, so they start first.
-file(GLOB slow_sources dispatch/*_test.cu)
+# These take longest to compile, so they start first.
+file(GLOB slow_sources dispatch/chain*_test.cu dispatch/forms_test.cu dispatch/random_test.cu dispatch/workspace_test.cu
+     memory/frame_test.cu ops/morphology_test.cu ops/neighbourhood_test.cu ops/*wide*_test.cu)
 list(REMOVE_ITEM test_sources ${slow_sources})
 list(PREPEND test_sources ${slow_sources})
 if(GPUIMG_GPU_TESTS)

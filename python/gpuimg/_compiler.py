@@ -1,6 +1,7 @@
 """Finding the compilers, running them, and saying in one line why they failed."""
 
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -86,6 +87,24 @@ def _compiling(toolkit: Toolkit) -> list[str]:
     return ["-std=c++20", *(f"-I{Path(folder).absolute()}" for folder in folders)]
 
 
+@functools.cache
+def _header_of() -> dict[str, str]:
+    """For each public function, and each other name that only some sources have."""
+    found = {"__half": "cuda_fp16.h", "__nv_bfloat16": "cuda_bf16.h"}
+    for folder in ("ops", "algorithms", "draw"):
+        for header in (HEADERS[0] / "gpuimg" / folder).glob("*.cuh"):
+            names = re.findall(r"(?m)^(?:inline )?(?:auto|status) (\w+)\(", header.read_text("utf-8"))
+            found |= {name: f"{found.get(name, '')} gpuimg/{folder}/{header.name}" for name in names}
+    found |= dict.fromkeys(("yuv_form", "interpolated_form", "bayer_form"), "frames.cuh")
+    return found | dict.fromkeys(("lettered", "require_frames"), "drawing.cuh")
+
+
+def _includes_for(source: str) -> str:
+    """Reading all of the library would add a fifth to each compiler's time."""
+    headers = {header for name in re.findall(r"\w+", source) for header in _header_of().get(name, "").split()}
+    return "".join(f"#include <{header}>\n" for header in sorted(headers))
+
+
 def _kernel_records(cubin: bytes) -> str:
     """Assembly for the cubin, and for the `kernel_record` of bridge/driver.cuh that stands for each of its kernels."""
     lines = [".section .rodata", ".balign 64", ".globl gpuimg_cubin", ".hidden gpuimg_cubin", "gpuimg_cubin:"]
@@ -138,13 +157,7 @@ def _build_in(scratch: Path, target: str, tools: Tools) -> None:
 
 def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, title: str) -> Path:
     """Returns the library, which lies in `scratch`."""
-    # The headers of 16-bit floats are slow to compile.
-    shorts = "".join(
-        f"#include <cuda_{header}.h>\n"
-        for number, header in (("__half", "fp16"), ("__nv_bfloat16", "bf16"))
-        if number in source
-    )
-    (scratch / "chain.cpp").write_text(shorts + source, "utf-8")
+    (scratch / "chain.cpp").write_text(_includes_for(source) + source, "utf-8")
     try:
         _build_in(scratch, target, tools)
     except _Failure as failure:

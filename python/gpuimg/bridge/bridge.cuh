@@ -1,10 +1,6 @@
-// All that the source which Python writes needs.
+// What every source that Python writes needs. `_compiler.py` adds the headers of the functions that one calls.
 #pragma once
 
-#include <gpuimg/gpuimg.cuh>
-
-#include "drawing.cuh"
-#include "frames.cuh"
 #include "results.cuh"
 #include "steps.cuh"
 
