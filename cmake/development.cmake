@@ -46,7 +46,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
 # GCC otherwise spends a third of its time on collecting garbage.
 if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-pipe;--param=ggc-min-heapsize=2000000>")
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-pipe,--param=ggc-min-heapsize=2000000>")
+endif()
+if(GPUIMG_QUICK AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES clang)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=--param=ggc-min-heapsize=2000000>")
 endif()
 
 # The tests have half a million sections, which GNU's linker is slow over.

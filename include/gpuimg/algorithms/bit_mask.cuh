@@ -3,6 +3,7 @@
 
 #include <gpuimg/detail/dispatch/whole_image.cuh>
 #include <gpuimg/detail/step/mask_bits.cuh>
+#include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg::detail {
 

@@ -6,6 +6,7 @@
 
 #include <gpuimg/detail/block/block_scan.cuh>
 #include <gpuimg/detail/dispatch/whole_image.cuh>
+#include <gpuimg/ops/copy.cuh>
 #include <gpuimg/ops/pad.cuh>
 
 namespace gpuimg {

@@ -3,6 +3,7 @@
 
 #include <gpuimg/detail/dispatch/whole_image.cuh>
 #include <gpuimg/detail/kernel/pass/tally.cuh>
+#include <gpuimg/ops/copy.cuh>
 #include <gpuimg/ops/masked.cuh>
 
 namespace gpuimg {

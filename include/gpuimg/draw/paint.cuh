@@ -3,6 +3,7 @@
 
 #include <gpuimg/detail/dispatch/whole_image.cuh>
 #include <gpuimg/detail/kernel/pass/painter.cuh>
+#include <gpuimg/ops/copy.cuh>
 #include <gpuimg/ops/slots.cuh>
 
 namespace gpuimg::detail {

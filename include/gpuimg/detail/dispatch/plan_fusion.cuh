@@ -142,24 +142,24 @@ bool plan_fusion(job<Engine, Source>& work, int images, const chip& gpu) {
   const auto time_with = [&](extent tile) {
     const fusion_estimate estimate = lay_out(work, tile, team_bytes, gpu);
     const int blocks = blocks_held(work, estimate, gpu);
-    if (blocks == 0) return never;
+    if (blocks == 0) return unreached;
     const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height) * images;
     return gpu.tuned.fused(estimate.work, tiles / gpu.multiprocessors, blocks);
   };
 
   struct timed_tile {
     extent size;
-    double time = never;
+    double time = unreached;
   };
   timed_tile best{shape::step, time_with(shape::step)};
-  if (best.time == never) return false;
+  if (best.time == unreached) return false;
   // Returns the best tile that differs from `tile` in only one side.
   const auto seek = [&](extent tile, int extent::* side) {
     const int most = min_of(shape::largest.*side, size_varies<Source> ? max_side : size.*side + shape::step.*side - 1);
     timed_tile found{tile};
     for (tile.*side = shape::step.*side; tile.*side <= most; tile.*side += shape::step.*side) {
       const double time = time_with(tile);
-      if (time == never) break;
+      if (time == unreached) break;
       if (time < found.time) found = {tile, time};
     }
     return found;

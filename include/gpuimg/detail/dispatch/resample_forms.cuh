@@ -76,7 +76,7 @@ struct resample_call {
   /// The same for four taps. A fused kernel has few warps, so over bytes it needs the growing form's loads in flight.
   auto reuses_four_rows() const {
     constexpr bool must = reads_stage || (of_bytes && is_fused<Source, Destination>);
-    const double most = !of_bytes ? gpu.tuned.reusing_step : channels == 1 ? never : gpu.tuned.reusing_byte_step;
+    const double most = !of_bytes ? gpu.tuned.reusing_step : channels == 1 ? unreached : gpu.tuned.reusing_byte_step;
     return !when<changes_arithmetic> && (when<must> || (is_large && step_down() < most));
   }
 
@@ -124,7 +124,7 @@ struct resample_call {
     } else if constexpr (requires { filter.vertical.step; }) {
       return filter.vertical.step / (sizes_vary<Source> && few > 1 ? 2 : 1);
     } else {
-      return never;
+      return unreached;
     }
   }
 };

@@ -8,7 +8,7 @@
 namespace gpuimg::detail {
 
 /// The cost of a tile that does not fit, or a threshold that is never reached.
-inline constexpr double never = 1e300;
+inline constexpr double unreached = 1e300;
 
 /// For the wide resample engine. The unit is filtering one quad of a band across.
 struct wide_resample_cost {

@@ -7,7 +7,7 @@ namespace gpuimg::detail {
 
 inline constexpr policy sm75_policy = [] {
   policy own = sm80_policy;
-  own.matrix_taps = never;  // The GTX 16 series has no tensor cores, and the rest have only the 8×8×16 product.
+  own.matrix_taps = unreached;  // The GTX 16 series has no tensor cores, and the rest have only the 8×8×16 product.
   return own;
 }();
 

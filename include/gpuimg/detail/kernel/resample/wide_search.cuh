@@ -37,12 +37,12 @@ wide_plan fastest_plan(const Core& core, wide_work work, int images, const wide_
   }
 
   wide_plan best = start;
-  double least = never;
+  double least = unreached;
   for (const int width : shape::widths) {
     if (width > work.size.width || width % work.multiple != 0) continue;
     const axis_plan across = axis_plan::of(core.resampler.horizontal, width, pool.x);
     const int columns = divide_up(work.size.width, width);
-    double least_at_width = never;
+    double least_at_width = unreached;
     for (const auto& [down, bands, tiles] : heights) {
       if (!pool.holds(across, down)) break;
       const double time =
