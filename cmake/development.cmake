@@ -47,9 +47,6 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>"
 if(GPUIMG_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-pipe;--param=ggc-min-heapsize=2000000>")
 endif()
-if(GPUIMG_QUICK AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES clang)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=--param=ggc-min-heapsize=2000000>")
-endif()
 
 # The tests have half a million sections, which GNU's linker is slow over.
 if(GPUIMG_QUICK)

@@ -68,8 +68,10 @@ set_source_files_properties(dispatch/chain_batched_test.cu dispatch/chain_interl
 # These take longest to compile, so they start first.
 file(GLOB slow_sources dispatch/chain*_test.cu dispatch/forms_test.cu dispatch/random_test.cu dispatch/workspace_test.cu
      memory/frame_test.cu ops/morphology_test.cu ops/neighbourhood_test.cu ops/*wide*_test.cu)
-list(REMOVE_ITEM test_sources ${slow_sources})
-list(PREPEND test_sources ${slow_sources})
+if(GPUIMG_FILES_AT_ONCE EQUAL 1) # Files that are joined stay with those of their folder, whose names do not clash.
+  list(REMOVE_ITEM test_sources ${slow_sources})
+  list(PREPEND test_sources ${slow_sources})
+endif()
 if(GPUIMG_GPU_TESTS)
   gpuimg_add_executable(gpuimg_tests CUDA ${test_sources})
   target_compile_options(gpuimg_tests PRIVATE --extended-lambda --default-stream=per-thread

@@ -37,7 +37,7 @@ struct figure_mark {
   };
 };
 
-/// The part of the Painter's `Items` that any list of figures has. Without `HasAllShapes` they are rectangles and text.
+/// The part of the painter's `Items` that any list of figures has. Without `HasAllShapes` they are rectangles and text.
 template <memory_space Space, bool HasAllShapes>
 struct figure_painter {
   using mark = figure_mark;

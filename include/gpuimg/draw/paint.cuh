@@ -1,4 +1,4 @@
-// What every drawing call does: it checks the canvas and its list, and runs the Painter.
+// What every drawing call does: it checks the canvas and its list, and runs the painter.
 #pragma once
 
 #include <gpuimg/detail/dispatch/whole_image.cuh>
