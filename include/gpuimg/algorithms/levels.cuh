@@ -13,7 +13,7 @@ namespace gpuimg::detail {
 template <class Channel, bool MaySort>
 int slots_for(extent size) {
   const double pixels = double(size.width) * size.height;
-  return MaySort && pixels <= level_count<Channel> / 4 ? max_of(int(pixels), 1) : level_count<Channel>;
+  return MaySort && 4 * pixels <= level_count<Channel> ? max_of(int(pixels), 1) : level_count<Channel>;
 }
 
 /// How many of `count` sorted values are at most `level`.

@@ -162,13 +162,14 @@ auto free_to_turn(const Source& source) {
   }
 }
 
+template <class Filter, class Source>
+concept is_weighed_by_alpha = pixel<pixel_t<Source>> && Filter::weighs_by_alpha && declares_alpha<pixel_t<Source>> &&
+                              content_of<Source> != content::premultiplied;
+
 /// The resize that `make(input)` returns, over `source` and with alpha as `Filter` has it.
 template <class Filter, class Source, class Make>
 auto resize_by(const Source& source, Make make) {
-  if constexpr (!pixel<pixel_t<Source>>) {
-    return make(source);
-  } else if constexpr (Filter::weighs_by_alpha && declares_alpha<pixel_t<Source>> &&
-                       content_of<Source> != content::premultiplied) {
+  if constexpr (is_weighed_by_alpha<Filter, Source>) {
     straightened<decltype(make(weighed_by_alpha<Source>{{source}}))> step{{make(weighed_by_alpha<Source>{{source}})}};
     step.update({});
     return step;

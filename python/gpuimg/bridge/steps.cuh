@@ -17,7 +17,7 @@ template <class Image, class Step>
 auto then(const Image& image, const Step& step) {
   const auto made = image | step;
   using P = pixel_t<std::remove_const_t<decltype(made)>>;
-  if constexpr (!pixel<P>) {
+  if constexpr (!pixel<P>) {  // NOLINT(bugprone-branch-clone): only a pixel has the channels asked for below
     return made;
   } else if constexpr (std::is_same_v<P, pixel_for<channel_t<P>, channel_count<P>>>) {
     return made;

@@ -57,7 +57,7 @@ struct resample_call {
   }
 
   auto has_four_taps() const {
-    if constexpr (is_short) {
+    if constexpr (is_short) {  // NOLINT(bugprone-branch-clone): such a filter lacks the members asked for below
       return when<false>;
     } else if constexpr (changes_arithmetic) {
       return filter.most_taps() <= 4;
