@@ -16,7 +16,7 @@ struct image_group {
 /// Calls `visit(group)` for groups that hold all `count` images in order. The host must be able to tell their sizes.
 template <class Image, class Visit>
 void each_group(Image image, int count, Visit visit) {
-  // A group's launches cost about as much as so many pixels, so that many may be wasted on top of a half.
+  // A group is padded to its largest sides. That may double its pixels, and add this many, which cost about a launch.
   constexpr double slack = 1 << 19;
   image_group group{};
   double pixels = 0;

@@ -8,7 +8,7 @@
 
 namespace gpuimg::detail {
 
-/// Every number is a `double`, so that benchmarks/tune.cu can vary them all alike.
+/// Every number is a `double`, so that gpuimg_tune can vary them all alike.
 struct policy {
   /// From so many waves of result pixels on, the GPU stays full even if each thread resamples several rows.
   double tall_thread_waves;

@@ -1,9 +1,9 @@
 // Filters along one axis, in the forms that cost least for many taps. A wide stencil is two of them.
 //
 // A line filter has the members of `line_taps`, and gives
-//   output, packet      the pixel that it makes, and what it sums in;
+//   output, packet    the pixel that it makes, and what it sums in;
 //   nothing()         the packet that a sum starts from;
-//   finish(packet)      a packet of the result;
+//   finish(packet)    a packet of the result;
 //   is_weighted       whether it then has `weight(tap)`, or else an associative `join(earlier, later)`.
 #pragma once
 

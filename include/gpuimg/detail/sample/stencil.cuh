@@ -3,7 +3,7 @@
 // A stencil works on packets, which hold one value or two. It filters down and then across, and gives
 //   sides                       the neighbourhood's size; the pixel itself is at `anchor_of(stencil)`;
 //   nothing()                   the packet that a column's sum starts from;
-//   down(sum, packet, place)      that sum with one more packet;
+//   down(sum, packet, place)    that sum with one more packet;
 //   start()                     the `total` that a row of such sums starts from;
 //   across(total, sum, place)   that total with one more sum;
 //   finish(total)               a packet of the result.
