@@ -61,6 +61,16 @@ struct probe_groups {
     return all;
   }
 
+  probes erosions(gi::shape shape) const {
+    probes all;
+    for (const int side : {9, 11, 13, 15, 21, 31}) {
+      all.push_back(probe_of<std::uint8_t>({3840, 2160}, {3840, 2160}, [=, stream = work.stream()](auto in, auto out) {
+        return gi::erode(in, out, {side, side}, shape, stream);
+      }));
+    }
+    return all;
+  }
+
   probes blurs_in_a_row() const {
     return probes_of<std::uint8_t>({720, 1080, 1440, 2160}, {1}, [&scratch = work](auto in, auto out) {
       return gi::copy(in | gi::views::gaussian_blur({3, 3}) | gi::views::gaussian_blur({5, 5}), out, scratch);

@@ -62,8 +62,9 @@ enum gpuimg_filter {
   GPUIMG_PILLOW_BILINEAR,
   GPUIMG_PILLOW_BICUBIC,
   GPUIMG_PILLOW_LANCZOS,
-  GPUIMG_PILLOW_NEAREST = 11, /* 10 stays a value that is refused. */
-  GPUIMG_IGNORING_ALPHA = 256 /* Add it to one of Pillow's filters for pixels that are already premultiplied. */
+  GPUIMG_PILLOW_NEAREST = 11,  /* 10 stays a value that is refused. */
+  GPUIMG_IGNORING_ALPHA = 256, /* Add it to one of Pillow's filters for pixels that are already premultiplied. */
+  GPUIMG_ACROSS_FIRST = 512    /* Add it to one of Pillow's filters for the pixels of Pillow 12. */
 };
 
 enum gpuimg_memory { GPUIMG_HOST_MEMORY, GPUIMG_DEVICE_MEMORY };

@@ -91,10 +91,11 @@ def pixel(given: Pixel, name: str) -> Code:
     return channel_numbers(given, name, "pixel_value")
 
 
-def filter_of(given: Filter, names: Sequence[str] = FILTERS) -> Code:
+def filter_of(given: Filter, names: Sequence[str] = FILTERS, across_first: bool = False) -> Code:
     if isinstance(given, tuple) and len(given) == 2 and given[0] == "cubic":
         return code("filter::cubic({})", number(given[1], "the parameter of cubic", (-1, 0)))
-    return literal(f"filter::{named(given, 'filter', names)}")
+    order = ".across_first()" if across_first and weighs_by_alpha(given) else ""
+    return literal(f"filter::{named(given, 'filter', names)}{order}")
 
 
 def picks_pixels(filter: Filter) -> bool:

@@ -33,7 +33,7 @@ from ._numbers import (
 from ._source import Code, argument, code, literal
 from ._values import number_or_each
 
-_LOWER_BOUNDS, _UPPER_BOUNDS = (32, 16, 8, 7, 5, 3, 1), (3, 5, 7, 15, 31, 63, MAX_NEIGHBOURHOOD)
+_LOWER_BOUNDS, _UPPER_BOUNDS = (32, 16, 10, 9, 7, 5, 3, 1), (3, 5, 7, 9, 15, 31, 63, MAX_NEIGHBOURHOOD)
 
 
 def _within(view: Code, shortest: int, longest: int, is_rectangle: bool = True) -> Code:
@@ -54,8 +54,12 @@ def gaussian_blur(size: Size, sigma: float | Array = 0, border: Border = "reflec
     has_sigma = not is_array(sigma) and sigma > 0
     require(all(side % 2 == 1 or (side == 0 and has_sigma) for side in own), "size", own, "odd, or 0 with a sigma")
     view = code("views::gaussian_blur({}, {}, {})", extent(size), deviation, border_of(border))
-    # A narrow Gaussian drops the taps whose weights are zero, so its sides may be shorter than the size.
-    return view if is_array(sigma) or 0 in own else _within(view, 1, max(own))
+    if is_array(sigma) or 0 in own:
+        return view
+    # A narrow Gaussian drops the taps whose weights round to zero, so its sides may be shorter than the size. Up to 9
+    # taps, one that is at most 2.7 sigmas out weighs over a 256th.
+    keeps_all = max(own) <= 9 and (sigma == 0 or max(own) // 2 <= 2.7 * sigma)
+    return _within(view, min(own) if keeps_all else 1, max(own))
 
 
 @step

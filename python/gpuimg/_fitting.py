@@ -64,10 +64,17 @@ def letterbox(
     centred: bool = True,
     stride: int = 0,
     alpha: bool | None = None,
+    across_first: bool = False,
 ) -> Code:
     """The image as large as fits, on a canvas of `fill`. Ultralytics calls the options scaleup, center and auto."""
     options = _letterbox_options(grows, centred, stride)
-    view = code("views::letterbox({}, {}, {}, {})", extent(size), pixel(fill, "fill"), filter_of(filter), options)
+    view = code(
+        "views::letterbox({}, {}, {}, {})",
+        extent(size),
+        pixel(fill, "fill"),
+        filter_of(filter, across_first=across_first),
+        options,
+    )
     return resizing(view, filter, alpha)
 
 
@@ -81,12 +88,21 @@ def resize_centre_crop(
     rounds_down: bool = False,
     centred: bool = True,
     alpha: bool | None = None,
+    across_first: bool = False,
 ) -> Code:
     """torchvision's `Resize(side)` and `CenterCrop`. Hugging Face's processors need `rounds_down`."""
     options = centre_crop_options(longest, rounds_down, centred)
     template = "views::resize_centre_crop({}, {}, {}, {})"
     return resizing(
-        code(template, extent(size), integer(side, "side", (1, math.inf)), filter_of(filter), options), filter, alpha
+        code(
+            template,
+            extent(size),
+            integer(side, "side", (1, math.inf)),
+            filter_of(filter, across_first=across_first),
+            options,
+        ),
+        filter,
+        alpha,
     )
 
 
@@ -124,9 +140,16 @@ def _where(where: Placement) -> Code:
 
 
 @step
-def unletterbox(where: Placement, canvas: Size, filter: Filter = "linear", *, alpha: bool | None = None) -> Code:
+def unletterbox(
+    where: Placement, canvas: Size, filter: Filter = "linear", *, alpha: bool | None = None, across_first: bool = False
+) -> Code:
     """A map over a network's whole input `canvas`, at any resolution, brought to the frame that lay there."""
-    view = code("views::unletterbox({}, {}, {})", _where(where), extent(canvas, "canvas"), filter_of(filter))
+    view = code(
+        "views::unletterbox({}, {}, {})",
+        _where(where),
+        extent(canvas, "canvas"),
+        filter_of(filter, across_first=across_first),
+    )
     return resizing(view, filter, alpha)
 
 

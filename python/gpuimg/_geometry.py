@@ -52,7 +52,12 @@ def crop(area: Sequence[int]) -> Code:
 
 @step
 def resize(
-    size: Size, filter: Filter = "linear", box: Sequence[float] | None = None, *, alpha: bool | None = None
+    size: Size,
+    filter: Filter = "linear",
+    box: Sequence[float] | None = None,
+    *,
+    alpha: bool | None = None,
+    across_first: bool = False,
 ) -> Code:
     """The image stretched to (width, height).
 
@@ -64,11 +69,18 @@ def resize(
         box: The part to resize, as (left, top, right, bottom). Its edges may be fractional.
         alpha: Whether the last of two or four channels is straight alpha, by which Pillow's filters weigh the others.
             By default the call decides.
+        across_first: Makes Pillow's filters give the pixels of Pillow 12, and not those of Pillow 13.
     """
     if box is None:
-        return resizing(code("views::resize({}, {})", extent(size), filter_of(filter)), filter, alpha)
+        return resizing(
+            code("views::resize({}, {})", extent(size), filter_of(filter, across_first=across_first)), filter, alpha
+        )
     part = made("box", *reals(4, box, "box", "(left, top, right, bottom)"))
-    return resizing(code("views::resize({}, {}, {})", extent(size), filter_of(filter), part), filter, alpha)
+    return resizing(
+        code("views::resize({}, {}, {})", extent(size), filter_of(filter, across_first=across_first), part),
+        filter,
+        alpha,
+    )
 
 
 @step
@@ -205,6 +217,7 @@ def crop_resize(
     frames: Array | None = None,
     fractional: bool = False,
     alpha: bool | None = None,
+    across_first: bool = False,
 ) -> Code:
     """A batch of each box, cut out and resized.
 
@@ -218,13 +231,20 @@ def crop_resize(
         frames: Which image each box is for. By default box i is for image i, or for the only one.
         fractional: Keeps the edges, which are otherwise rounded. The image's own edge then stands for the border.
         alpha: As for `resize`.
+        across_first: As for `resize`.
     """
     slots = boxes_of(boxes, count, frames)
     if fractional:
         template = "views::crop_resize({}, fractional{{{}}}, {}{})"
-        return resizing(code(template, extent(size), slots, filter_of(filter), _slot_fill(fill)), filter, alpha)
+        return resizing(
+            code(template, extent(size), slots, filter_of(filter, across_first=across_first), _slot_fill(fill)),
+            filter,
+            alpha,
+        )
     template = "views::crop_resize({}, {}, {}, {}{})"
-    view = code(template, extent(size), slots, filter_of(filter), border_of(border), _slot_fill(fill))
+    view = code(
+        template, extent(size), slots, filter_of(filter, across_first=across_first), border_of(border), _slot_fill(fill)
+    )
     return resizing(view, filter, alpha)
 
 

@@ -11,7 +11,15 @@ from ._chain import Chain
 from ._colour import cast, convert, normalize
 from ._fitting import resize_centre_crop
 from ._geometry import resize
-from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _pad_at_ends, _photo, _resize_short_side, length_of
+from ._recipe_steps import (
+    PILLOW_FILTERS,
+    _centre_crop,
+    _pad_at_ends,
+    _photo,
+    _resize_short_side,
+    has_pillow_12,
+    length_of,
+)
 from ._tracing import untraced
 
 # What each class takes where its file is silent.
@@ -143,15 +151,17 @@ def _fitting(family: str, settings: dict[str, Any]) -> Chain:
     if (family == "ConvNext" and side is None) or (family == "Detr" and side is not None and not longest):
         raise ValueError(f"size is {size}, which the processor of {family} does not take")
     if side is None:
-        return resize(_width_and_height(size, "size"), filter) | cropping
+        return resize(_width_and_height(size, "size"), filter, across_first=has_pillow_12()) | cropping
     if family == "ConvNext":
         if side >= 384:
-            return resize((side, side), filter) | cropping
+            return resize((side, side), filter, across_first=has_pillow_12()) | cropping
         larger = int(side / _needed(settings, "crop_pct"))
-        return resize_centre_crop((side, side), larger, filter, rounds_down=True) | cropping
+        return (
+            resize_centre_crop((side, side), larger, filter, rounds_down=True, across_first=has_pillow_12()) | cropping
+        )
     if crop:
-        return resize_centre_crop(crop, side, filter, longest=longest, rounds_down=True)
-    return _resize_short_side(side, longest, filter)
+        return resize_centre_crop(crop, side, filter, longest=longest, rounds_down=True, across_first=has_pillow_12())
+    return _resize_short_side(side, longest, filter, across_first=has_pillow_12())
 
 
 @untraced

@@ -1,5 +1,7 @@
 """What other libraries' recipes are made of. Pickles name these steps, so they keep their names and arguments."""
 
+import importlib.metadata
+import itertools
 import numbers
 
 from ._arguments import Size, filter_of
@@ -21,6 +23,12 @@ PILLOW_FILTERS = {
 """In the order of Pillow's numbers."""
 
 
+def has_pillow_12() -> bool:
+    """Whether the Pillow that is installed filters across first, as those before 13 do."""
+    installed = importlib.metadata.distributions(name="pillow")
+    return any(int(pillow.version.split(".")[0]) < 13 for pillow in itertools.islice(installed, 1))
+
+
 def length_of(given: object, name: str) -> int:
     """A file that another program has saved may hold 224.0."""
     if not isinstance(given, numbers.Real) or isinstance(given, bool) or not float(given).is_integer():
@@ -34,8 +42,13 @@ def _photo(as_colours: bool = False) -> Code:
 
 
 @step
-def _resize_short_side(side: int, longest: int, filter: str) -> Code:
-    return code("resize_short_side({}, {}, {})", integer(side, "size"), integer(longest, "longest"), filter_of(filter))
+def _resize_short_side(side: int, longest: int, filter: str, across_first: bool = False) -> Code:
+    return code(
+        "resize_short_side({}, {}, {})",
+        integer(side, "size"),
+        integer(longest, "longest"),
+        filter_of(filter, across_first=across_first),
+    )
 
 
 @step

@@ -10,7 +10,7 @@ from ._colour import cast, convert, grey, normalize
 from ._fitting import resize_centre_crop
 from ._geometry import resize
 from ._libraries import dtype_name
-from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side, length_of
+from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side, has_pillow_12, length_of
 from ._tracing import untraced
 
 _TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
@@ -59,8 +59,14 @@ def _resizing(transform: Any, crop: tuple[int, int] | None) -> Chain:
         )
     size = [length_of(side, "size") for side in np.atleast_1d(transform.size).tolist()]
     if len(size) == 2:
-        return resize(size[::-1], filter) | (_centre_crop(crop, False) if crop else Chain())
-    return resize_centre_crop(crop, size[0], filter) if crop else _resize_short_side(size[0], 0, filter)
+        return resize(size[::-1], filter, across_first=has_pillow_12()) | (
+            _centre_crop(crop, False) if crop else Chain()
+        )
+    return (
+        resize_centre_crop(crop, size[0], filter, across_first=has_pillow_12())
+        if crop
+        else _resize_short_side(size[0], 0, filter, across_first=has_pillow_12())
+    )
 
 
 def _change_of_dtype(name: str, transform: Any, dtype: str) -> Chain:

@@ -67,10 +67,21 @@ TEST_CASE("area walks as it grows") {
   require_form("short resample", noise<uchar3>({70, 30}), views::resize({161, 77}, gi::filter::area));
 }
 
-TEMPLATE_TEST_CASE("Pillow's filters walk over 16-bit values while they have four taps", "", std::uint16_t, short3) {
+TEMPLATE_TEST_CASE("Wide filters go down first over all but bytes", "", std::uint16_t, short3, float, double2) {
   const auto source = noise<TestType>({70, 30});
-  require_form("short resample", source, views::resize({161, 77}, gi::filter::pillow_bicubic));
-  require_form("short resample", source, views::resize({40, 17}, gi::filter::pillow_bilinear));
+  for (const gi::extent size : {gi::extent{161, 77}, {40, 17}, {9, 70}, {1, 1}})
+    require_form("down-first resample", source,
+                 views::resize(size, gi::filter::pillow_bicubic) | views::flip(gi::axis::both));
+  require_form("down-first resample", source, views::resize({13, 7}, gi::filter::area));
+}
+
+TEMPLATE_TEST_CASE("Going down first takes windows of any length", "", grey, uchar3, float) {
+  const only_placings only({{1, 3, 0}});
+  const auto lanczos = [](gi::extent size) { return views::resize(size, gi::filter::pillow_lanczos); };
+  require_form("down-first resample", noise<TestType>({50, 900}), lanczos({45, 11}));  // Long sums.
+  require_form("down-first resample", noise<TestType>({7, 5000}), lanczos({5, 3}));    // No room for the weights.
+  if (sizeof(TestType) == 4)
+    require_form("down-first resample", noise<TestType>({12000, 5}), lanczos({3, 3}));  // Segments.
 }
 
 TEST_CASE("Bytes take narrow tiles before they take segments") {
@@ -85,12 +96,12 @@ TEST_CASE("Bytes take narrow tiles before they take segments") {
 }
 
 // Which tile a call gets depends on the GPU.
-TEMPLATE_TEST_CASE("A wide filter gives the same bits in tiles of every size that is tried", "", uchar3, float) {
+TEMPLATE_TEST_CASE("A wide filter gives the same bits in tiles of every size that is tried", "", uchar3, grey) {
   using namespace gi::detail;
   using shape = tuning::wide_resample;
   const only_placings only({{1, 3, 0}});
   const auto source = noise<TestType>({90, 150});
-  const auto shrink = views::resize({37, 67}, gi::filter::pillow_lanczos);
+  const auto shrink = views::resize({37, 67}, gi::filter::pillow_lanczos.across_first());
   const auto expected = draw({37, 67}, view_of(source) | shrink);
   for (std::size_t i = 0; i < std::size(shape::widths); ++i) {
     const gi::extent tile{shape::widths[i], shape::heights[i % std::size(shape::heights)]};
@@ -109,44 +120,39 @@ TEMPLATE_TEST_CASE("A wide filter gives the same bits in tiles of every size tha
   }
 }
 
-// To the tests' chip, an image is small if it has at most eight tiles.
-TEMPLATE_TEST_CASE("A small image is spread over the GPU, up to the longest side that fits", "", grey, uchar3, float4) {
+TEMPLATE_TEST_CASE("A staged tile takes images of any size, and any stencil that fits", "", grey, uchar3, float,
+                   float4) {
   const small_images count_as_small;
+  const only_placings only({{0, 0, 0}, {1, 3, 0}});
   constexpr int longest = sizeof(TestType) > 8 ? 15 : 31;
-  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {61, 15}, {125, 7}}) {
+  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {32, 32}, {300, 41}}) {
     const auto source = noise<TestType>(size);
-    for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}}) {
-      require_form("small-image stencil", source, views::erode(sides));
-      require_form("small-image stencil", source, views::box_blur(sides));
-    }
-    REQUIRE(engines_for(source, views::box_blur({3, longest + 1})) != "small-image stencil");
-    REQUIRE(engines_for(source, views::erode({5, 5}, gi::shape::cross)) != "small-image stencil");
+    for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}})
+      require_form("tiled stencil", source, views::box_blur(sides));
+    for (const gi::shape shape : {gi::shape::rectangle, gi::shape::cross, gi::shape::ellipse})
+      require_form("tiled stencil", source, views::erode({12, 9}, shape));
   }
 }
 
-TEST_CASE("A taller image is spread in taller tiles") {
-  const small_images count_as_small;
-  for (const int height : {23, 31, 39, 47})
-    require_form("small-image stencil", noise<uchar3>({61, height}), views::box_blur({10, 10}));
-  require_form("small-image stencil", noise<float4>({61, 31}), views::dilate({15, 15}));
-  require_form("stencil", noise<uchar3>({61, 49}), views::box_blur({3, 3}));
+TEST_CASE("A stencil that no tile holds streams its rows") {
+  require_form("stencil", noise<float4>({61, 49}), views::box_blur({63, 21}));
+  require_form("stencil", noise<gi::channels<grey, 5>>({61, 49}), views::box_blur({7, 7}));
 }
 
 TEST_CASE("With a workspace, small stencils are fused only over a large image") {
   const small_images count_as_small;
   const auto opening = views::erode() | views::dilate();
   require_form("fused (stencil + stencil)", noise<grey>({61, 15}), opening);
-  require_form("small-image stencil, small-image stencil", noise<grey>({13, 15}), opening);
+  require_form("tiled stencil, tiled stencil", noise<grey>({13, 15}), opening);
 }
 
-TEST_CASE("A small image is spread with every border, and between other steps") {
+TEST_CASE("A tile is staged with every border, and between other steps") {
   const small_images count_as_small;
   const auto source = noise<uchar3>({45, 13});
-  for_each_border([&](auto border, outside) {
-    require_form("small-image stencil", source, views::gaussian_blur({7, 31}, 0, border));
-  });
+  for_each_border(
+      [&](auto border, outside) { require_form("tiled stencil", source, views::gaussian_blur({7, 31}, 0, border)); });
   // The first column of tiles shows nothing of the blur.
-  require_form("small-image stencil", source,
+  require_form("tiled stencil", source,
                views::crop({2, 1, 40, 11}) | views::gaussian_blur({5, 3}) | views::flip(gi::axis::both) |
                    views::pad({61, 16}, {35, 2}));
 }
@@ -164,7 +170,7 @@ TEST_CASE("Bounds on a neighbourhood's sides leave out the forms that they exclu
     }(choose_engine<gi::host_view<grey>>(chain, 1)) == count);
     require_same(source >> bounded_step, draw(source.size, view_of(source) | step));
   };
-  require_forms(std::integer_sequence<int, 5, 5>{}, views::erode({5, 5}), 1);
+  require_forms(std::integer_sequence<int, 5, 5>{}, views::erode({5, 5}), 2);
   require_forms(std::integer_sequence<int, 8, 15>{}, views::median_blur(9), 1);
   require_forms(std::integer_sequence<int, 1, 3>{}, views::gaussian_blur({3, 3}, 0.1), 2);
 }
@@ -275,11 +281,11 @@ TEST_CASE("A dilation slides over a stage from any column") {
 
 TEST_CASE("A Gaussian over floats that is faster as two launches gives the bits of one") {
   const auto source = noise<float>({131, 70});
-  REQUIRE(engines_for(source, views::gaussian_blur({27, 29})) == "stencil");
+  REQUIRE(engines_for(source, views::gaussian_blur({27, 29})) == "tiled stencil");
   const auto require_same_bits = [&](const auto& blur) {
     REQUIRE(engines_for(source, blur) == "column filter, column filter");
     require_same(split(source, blur), source >> blur);
   };
-  require_same_bits(views::gaussian_blur({29, 29}));
-  require_same_bits(views::gaussian_blur({63, 1}, 9, gi::border::constant(0.3)));
+  require_same_bits(views::gaussian_blur({45, 45}));
+  require_same_bits(views::gaussian_blur({63, 29}, 9, gi::border::constant(0.3)));
 }

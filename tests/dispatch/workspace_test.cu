@@ -156,7 +156,7 @@ TEST_CASE("describe names a call's launches, engines and scratch") {
   const auto text = [](const gi::description& line) { return std::string(line.text()); };
   REQUIRE(text(gi::describe(chain, result)) == "1 launch: fused (stencil + short resample); 0 scratch bytes");
   REQUIRE(text(gi::describe(chain, result, gi::workspace())) ==
-          "2 launches: stencil, short resample; 25855 scratch bytes");
+          "2 launches: tiled stencil, short resample; 25855 scratch bytes");
   REQUIRE(text(gi::describe(chain, source)).starts_with("refused: destination is 256x100"));
   REQUIRE(text(gi::describe(source | blur | views::warp(result.size(), gi::homography()), result)) ==
           "1 launch: map with inner steps redone for each pixel read; 0 scratch bytes");

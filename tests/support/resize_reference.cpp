@@ -44,11 +44,11 @@ std::vector<tap> pillow_taps(int d, int n, int m, double radius, const std::func
 
 using finish = std::function<double(double)>;
 
-/// Across and then down, with `each` applied to every weight and `after` to every sum.
+/// One axis and then the other, with `each` applied to every weight and `after` to every sum.
 expectation two_passes(const numbers& source, gi::extent size, const tap_rule& taps, const finish& each,
-                       const finish& after) {
+                       const finish& after, bool down_first = false) {
   numbers result = source;
-  for (const bool across : {true, false}) {
+  for (const bool across : {!down_first, down_first}) {
     const numbers from = result;
     (across ? result.size.width : result.size.height) = across ? size.width : size.height;
     result.values.resize(std::size_t(result.size.width) * result.size.height * result.count);
@@ -61,7 +61,7 @@ expectation two_passes(const numbers& source, gi::extent size, const tap_rule& t
         double sum = 0;
         for (const tap& one : window)
           sum += one.weight * (across ? from.clamped(one.index, line, c) : from.clamped(line, one.index, c));
-        result.values[std::size_t(across ? line * size.width + d : d * size.width + line) * from.count + c] =
+        result.values[std::size_t(across ? line * size.width + d : d * result.size.width + line) * from.count + c] =
             after(sum);
       }
     }
@@ -121,10 +121,13 @@ expectation filtered(const numbers& source, gi::extent size, const tap_rule& tap
   return two_passes(source, size, taps, std::identity(), std::identity());
 }
 
-expectation pillow_bytes(const numbers& source, gi::extent size, const tap_rule& taps) {
+expectation pillow_bytes(const numbers& source, gi::extent size, const tap_rule& taps, bool is_pillow_12) {
+  const auto [width, height] = source.size;
+  const bool is_tall = is_pillow_12 ? height > 100 * width : height - size.height > 2 * (width - size.width);
   return two_passes(
       source, size, taps, [](double weight) { return std::round(weight * 0x1p22); },
-      [](double sum) { return std::clamp(std::floor(sum * 0x1p-22 + 0.5), 0.0, 255.0); });
+      [](double sum) { return std::clamp(std::floor(sum * 0x1p-22 + 0.5), 0.0, 255.0); },
+      is_tall && height > size.height);
 }
 
 expectation opencv_linear(const numbers& source, gi::extent size) {

@@ -37,7 +37,7 @@ expectation filtered(const numbers& source, gi::extent size, const tap_rule& tap
 
 /// The two libraries' integer arithmetic for 8 bits.
 expectation opencv_linear(const numbers& source, gi::extent size);
-expectation pillow_bytes(const numbers& source, gi::extent size, const tap_rule& taps);
+expectation pillow_bytes(const numbers& source, gi::extent size, const tap_rule& taps, bool is_pillow_12 = false);
 
 template <class P, class Filter>
 picture<P> resized(const picture<P>& source, gi::extent size, Filter filter) {

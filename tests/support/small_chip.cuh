@@ -3,8 +3,8 @@
 
 #include <gpuimg/detail/policy/policy.cuh>
 
-/// Most of the tests' images would count as small, and never reach the other stencil engines. So they count as small
-/// only while one of these lives with `true`.
+/// The tests' images would all go to the tiled stencil engine, and never reach the others. So they count as small only
+/// while one of these lives with `true`.
 class small_images {
  public:
   static inline bool count = false;
@@ -29,7 +29,11 @@ inline chip with_own_policy(chip found) {
   found.tuned.byte_resample_waves = found.tuned.paired_byte_resample_waves = 4 * one_block;
   found.tuned.wide_resample_waves = 256 * one_block;
   found.tuned.fused_measure_waves = 2 * one_block;
-  found.tuned.small_image_waves = small_images::count ? 8 * one_block : 0;
+  found.tuned.tile_waves = 2 * one_block;
+  found.tuned.wide_image = 0;
+  found.tuned.streaming_stencil_waves = found.tuned.matrix_waves = small_images::count ? unreached : 0;
+  if (!small_images::count) found.tuned.direct_shape_side = found.tuned.direct_extreme_side = 0;
+  found.tuned.matrix_taps = 18;
   return found;
 }
 

@@ -17,21 +17,19 @@ namespace detail {
 
 /// Finds the *ridges*: the pixels whose gradient is longer than `low`, and than their neighbours' along it. Those past
 /// `high` are *strong*. Few pixels pass the first test, so a block lists them and then shares them out evenly.
-template <class Input>
+template <class P>
 struct ridge_pass : pass_defaults {
   static constexpr const char* name = "ridges";
-  using pixel = pixel_t<Input>;
+  using pixel = P;
   static constexpr int length = 8;
   static constexpr int width = 32 * word_pass::across;
   static constexpr int height = word_pass::down;
-  static constexpr extent sides{5, 5};
-  using staged_tile = halo_tile<Input, extent{width, height}, extent{5, 5}, threads>;
-
+  GPUIMG_HOST_DEVICE static constexpr halo_tile<P> layout() { return {width, {5, 5}}; }
   /// A colour tile leaves room to list only some of its rows at a time.
   static constexpr int rows_at_once = sizeof(pixel) == 1 ? height : threads / 32;
 
   struct storage {
-    staged_tile staged;
+    alignas(vector_bytes) unsigned char staged[layout().bytes(height)];
     std::uint16_t steep[width * rows_at_once];
     int steep_counts[height / rows_at_once];
     word ridges[threads];
@@ -46,15 +44,13 @@ struct ridge_pass : pass_defaults {
 
   GPUIMG_HOST_DEVICE static extent tile() { return {width, height}; }
 
-  template <class Block>
+  template <class Block, class Input>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Input& input, int image, rect tile) const {
     const bool is_inside = touches(input.size(), tile);  // In a list it may not be.
     block.phase([&](unsigned thread) {
       shared.ridges[thread] = shared.strong[thread] = 0;
       if (thread < height / rows_at_once) shared.steep_counts[thread] = 0;
-      if (!is_inside) return;
-      staged_tile::prefetch(input, tile, sides, thread);
-      shared.staged.stage(input, tile, sides, thread);
+      if (is_inside) layout().template stage<threads>(shared.staged, input, tile, thread);
     });
     for (int top = 0; is_inside && top < height; top += rows_at_once) {
       int& count = shared.steep_counts[top / rows_at_once];
@@ -95,7 +91,7 @@ struct ridge_pass : pass_defaults {
   }
 
   GPUIMG_DETAIL_INLINE void list_steep(storage& shared, int& count, point at) const {
-    const held_window<pixel, 3, 3, length> window(shared.staged.at(at.x, at.y), staged_tile::pitch);
+    const held_window<pixel, 3, 3, length> window(shared.staged + layout().offset(at.x, at.y), layout().pitch);
     const auto steep_bits = [&](bool squared) {
       word bits = 0;
       GPUIMG_DETAIL_UNROLL
@@ -112,7 +108,7 @@ struct ridge_pass : pass_defaults {
   GPUIMG_DETAIL_INLINE void try_ridge(storage& shared, unsigned place, rect tile, extent size) const {
     const auto neighbour = [&](int dx, int dy) {
       const point at{int(place % width) + dx, int(place / width) + dy};
-      const staged_window<pixel, 3, 3> window{shared.staged.at(at.x, at.y), staged_tile::pitch};
+      const staged_window<pixel, 3, 3> window{shared.staged + layout().offset(at.x, at.y), layout().pitch};
       return pick(contains(size, tile.x + at.x, tile.y + at.y), longest_at(window, 0, squares), gradient{});
     };
     const gradient own = neighbour(0, 0);
@@ -163,7 +159,7 @@ bit_masks find_edges(Passes& all, const Source& source, double low, double high,
   all.read(source, [&](const auto& chain) {
     auto input = with_border(chain, border::replicate);
     all.run(
-        ridge_pass<decltype(input)>{{}, ridges, strong, level(min_of(low, high)), level(max_of(low, high)), squares},
+        ridge_pass<pixel_t<Source>>{{}, ridges, strong, level(min_of(low, high)), level(max_of(low, high)), squares},
         all.size, input);
   });
   all.run(keep_strong_regions{{}, connected(all, ridges, neighbours::eight, strong, 1), strong}, ridges.size);

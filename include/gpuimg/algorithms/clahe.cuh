@@ -38,22 +38,23 @@ template <class Channel>
 GPUIMG_DETAIL_INLINE Channel clahe_level(int level, word below, word area, word excess) {
   constexpr int levels = level_count<Channel>;
   const word odd_ones = excess % levels;
-  const word spacing = levels / max_of(odd_ones, 1U);
-  const word dealt = excess / levels * word(level + 1) + min_of(word(level) / spacing + 1, odd_ones);
+  const word spacing = small_quotient(levels, max_of(odd_ones, 1U));
+  const word dealt = excess / levels * word(level + 1) + min_of(small_quotient(word(level), spacing) + 1, odd_ones);
   return saturate<Channel>(multiply(float(below + dealt), divide(float(levels - 1), float(max_of(area, 1U)))));
 }
 
 /// Makes the table of one channel of one tile. A neighbour's pixel may have a level that a sorted table lacks, so such
 /// a table holds only the clipped counts.
-template <class Channel>
-struct clahe_pass : level_pass<level_counts<Channel, true>> {
+template <class Channel, int Threads>
+struct clahe_pass : level_pass<level_counts<Channel, true>, Threads> {
   static constexpr const char* name = "clahe";
   static constexpr int levels = level_count<Channel>;
-  using scan = block_scan<word, clahe_pass::threads>;
+  using scan = block_scan<word, Threads>;
 
   struct storage {
     scan counted;
     scan clipped;
+    scan below;
   };
 
   level_tables<Channel, true> tables;
@@ -62,28 +63,24 @@ struct clahe_pass : level_pass<level_counts<Channel, true>> {
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
-    typename scan::per_thread below;
-    const auto add_up = [&](unsigned thread, word most) {
-      below[thread] = 0;
-      this->each_count(image, tile.x, thread, [&](int, int, word count) { below[thread] += min_of(count, most); });
-    };
-    block.warp_phase([&](unsigned thread) { add_up(thread, ~0U); });
-    shared.counted.scan_warps(block, below, plus{});
-    const word area = shared.counted.total(plus{});
-    const double wanted = divide(multiply(min_of(clip_limit, double(levels)), double(area)), double(levels));
-    const word most = clip_limit > 0 ? max_of(word(wanted), 1U) : area;
-    block.warp_phase([&](unsigned thread) { add_up(thread, most); });
-    shared.clipped.scan(block, below, plus{});
-    block.warp_phase([&](unsigned thread) {
-      const word excess = area - shared.clipped.total(plus{});
-      const auto table = tables.after(std::size_t(image) * unsigned(tables_a_tile) + unsigned(tile.x));
-      this->each_count(image, tile.x, thread, [&](int slot, int level, word count) {
-        below[thread] += min_of(count, most);
-        table.set(
-            slot, level,
-            table.is_sorted() ? Channel(below[thread]) : clahe_level<Channel>(level, below[thread], area, excess));
+    const auto add_up = [&](scan& sums, word most) {
+      typename scan::per_thread own;
+      block.warp_phase([&](unsigned thread) {
+        own[thread] = 0;
+        this->each_count(image, tile.x, thread, [&](int, word count) { own[thread] += min_of(count, most); });
       });
-    });
+      return sums.join_all(block, own, plus{});
+    };
+    const word area = add_up(shared.counted, ~0U);
+    const double wanted = multiply(multiply(min_of(clip_limit, double(levels)), double(area)), 1.0 / levels);
+    const word most = clip_limit > 0 ? max_of(word(wanted), 1U) : area;
+    const word excess = area - add_up(shared.clipped, most);
+    this->fill(block, shared.below, image, tile.x, most,
+               tables.after(std::size_t(image) * unsigned(tables_a_tile) + unsigned(tile.x)),
+               [&](int level, word count, word below) {
+                 return this->is_sorted() ? Channel(below + count)
+                                          : clahe_level<Channel>(level, below + count, area, excess);
+               });
   }
 };
 
@@ -114,8 +111,10 @@ struct clahe_method : tabling_method<channel_t<P>, true> {
       some.read(part, [&](const auto& chain) {
         auto bordered = with_border(chain, border::reflect_101);
         cut_into_tiles<decltype(bordered)> cut{{bordered, whole(each_tile.size)}, tiles, some.images};
-        each_tile.run(clahe_pass<channel>{{count_levels<true>(each_tile, cut)}, tables, tone_count<P>, clip_limit},
-                      {tone_count<P>, 1});
+        const auto counts = count_levels<true>(each_tile, cut);
+        run_over_levels(each_tile, counts, tone_count<P>, [&](auto threads) {
+          return clahe_pass<channel, threads>{{counts}, tables, tone_count<P>, clip_limit};
+        });
       });
     };
     return with_level_tables<false>(all, source, *this, count * tone_count<P>, largest_tile, fill);
@@ -133,22 +132,15 @@ struct clahe_method : tabling_method<channel_t<P>, true> {
     const auto tables = this->tables_in(found);
     const between across(x, inverse.x, tiles.width);
     const between down(y, inverse.y, tiles.height);
-    const auto mixed = [&](auto entry) {
-      return with_tones(value, [&](channel own, int c) {
-        const auto along = [&](int row) {
-          const auto at = [&](int column) {
-            return float(entry((row * tiles.width + column) * tone_count<P> + c, own));
-          };
-          return across.mix(at(across.first), at(across.second));
-        };
-        return channel(round_to_int(down.mix(along(down.first), along(down.second))));
+    return with_tones(value, [&](channel own, int c) {
+      const auto nearest = make_pixel<channels<int, 4>>([&](int n) {
+        return ((n < 2 ? down.first : down.second) * tiles.width + (n % 2 == 0 ? across.first : across.second)) *
+                   tone_count<P> +
+               c;
       });
-    };
-    if constexpr (decltype(tables)::may_sort) {
-      if (tables.is_sorted())
-        return mixed([&](int table, channel own) { return from_sorted(tables, table, own, area); });
-    }
-    return mixed([&](int table, channel own) { return tables.entry(table, own); });
+      const auto at = entries_of(tables, nearest, own);
+      return channel(round_to_int(down.mix(across.mix(at[0], at[1]), across.mix(at[2], at[3]))));
+    });
   }
 
   status check() const {
@@ -160,10 +152,27 @@ struct clahe_method : tabling_method<channel_t<P>, true> {
   }
 
  private:
-  GPUIMG_DETAIL_OUTLINE static channel from_sorted(level_tables<channel, true> tables, int table, channel level,
-                                                   word pixels) {
-    const word kept = tables.after(unsigned(table)).first[tables.slot_count - 1];
-    return clahe_level<channel>(level, tables.entry(table, level), pixels, pixels - kept);
+  template <class Tables>
+  GPUIMG_DETAIL_INLINE channels<float, 4> entries_of(Tables tables, channels<int, 4> which, channel level) const {
+    if constexpr (Tables::may_sort) {
+      if (tables.is_sorted()) return from_sorted(tables, which, level, area);
+    }
+    return make_pixel<channels<float, 4>>([&](int n) { return float(tables.entry(which[n], level)); });
+  }
+
+  GPUIMG_DETAIL_OUTLINE static channels<float, 4> from_sorted(level_tables<channel, true> tables,
+                                                              channels<int, 4> which, channel level, word pixels) {
+    const int slot_count = tables.slot_count;
+    const auto levels_of = [&](int n) -> const channel* {
+      return tables.first + which[n] * 2 * slot_count + slot_count;
+    };
+    const auto reached =
+        count_up_to<channel>({levels_of(0), levels_of(1), levels_of(2), levels_of(3)}, slot_count, level);
+    return make_pixel<channels<float, 4>>([&](int n) {
+      const channel* const below = levels_of(n) - slot_count;
+      return float(clahe_level<channel>(level, reached[n] == 0 ? 0 : below[reached[n] - 1], pixels,
+                                        pixels - below[slot_count - 1]));
+    });
   }
 
   /// The two tiles of an axis whose centres a pixel lies between.

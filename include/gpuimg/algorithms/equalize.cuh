@@ -17,8 +17,10 @@ struct level_mass {
   filled lowest;
   filled highest;
 
-  GPUIMG_DETAIL_INLINE level_mass operator+(const level_mass& later) const {
-    return {count + later.count, pick(count > 0, lowest, later.lowest), pick(later.count > 0, later.highest, highest)};
+  GPUIMG_DETAIL_INLINE level_mass operator+(const level_mass& other) const {
+    if (count == 0 || other.count == 0) return pick(other.count == 0, *this, other);
+    return {count + other.count, pick(lowest.level < other.lowest.level, lowest, other.lowest),
+            pick(highest.level > other.highest.level, highest, other.highest)};
   }
 };
 
@@ -51,10 +53,14 @@ struct full_range {
 };
 
 /// Makes the table of one channel.
-template <class Channel, class Rule, class Flag>
-struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> {
+template <class Channel, class Rule, class Flag, int Threads>
+struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>, Threads> {
   static constexpr const char* name = "table";
-  using storage = block_scan<level_mass, table_pass::threads>;
+
+  struct storage {
+    block_scan<level_mass, Threads> masses;
+    block_scan<word, Threads> counts;
+  };
 
   level_tables<Channel, has_many_levels<Channel>> tables;
   int tables_an_image;
@@ -63,24 +69,20 @@ struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> 
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
-    typename storage::per_thread lower;
+    typename Block::template per_thread<level_mass> own;
     block.warp_phase([&](unsigned thread) {
-      lower[thread] = {};
-      this->each_count(image, tile.x, thread, [&](int, int level, word count) {
-        lower[thread] = lower[thread] + level_mass{count, {level, count}, {level, count}};
+      own[thread] = {};
+      this->each_count(image, tile.x, thread, [&](int level, word count) {
+        own[thread] = own[thread] + level_mass{count, {level, count}, {level, count}};
       });
     });
-    shared.scan(block, lower, plus{});
-    block.warp_phase([&](unsigned thread) {
-      const level_mass all = shared.total(plus{});
-      const bool stays = all.count == all.lowest.count || !flag.of_image(first_image + image);
-      const auto table = tables.after(std::size_t(image) * unsigned(tables_an_image) + unsigned(tile.x));
-      word below = lower[thread].count;
-      this->each_count(image, tile.x, thread, [&](int slot, int level, word count) {
-        table.set(slot, level, stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all));
-        below += count;
-      });
-    });
+    const level_mass all = shared.masses.join_all(block, own, plus{});
+    const bool stays = all.count == all.lowest.count || !flag.of_image(first_image + image);
+    this->fill(block, shared.counts, image, tile.x, ~0U,
+               tables.after(std::size_t(image) * unsigned(tables_an_image) + unsigned(tile.x)),
+               [&](int level, word count, word below) {
+                 return stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all);
+               });
   }
 };
 
@@ -92,7 +94,9 @@ struct relevelling : flagged_operation<P>, tabling_method<channel_t<P>, has_many
   auto survey(Passes& all, const Source& source, const Flag& flag) const {
     const auto fill = [&](Passes& some, const auto& part, auto tables) {
       const auto counts = count_levels<has_many_levels<channel>>(some, part);
-      some.run(table_pass<channel, Rule, Flag>{{counts}, tables, tone_count<P>, flag, some.first}, {tone_count<P>, 1});
+      run_over_levels(some, counts, tone_count<P>, [&](auto threads) {
+        return table_pass<channel, Rule, Flag, threads>{{counts}, tables, tone_count<P>, flag, some.first};
+      });
     };
     return with_level_tables<needs_index<Flag>>(
         all, source, *this, tone_count<P>, [](extent size) { return size; }, fill);

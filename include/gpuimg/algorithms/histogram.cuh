@@ -1,6 +1,7 @@
 // Counting values into bins.
 #pragma once
 
+#include <gpuimg/algorithms/counting.cuh>
 #include <gpuimg/algorithms/reduce.cuh>
 #include <gpuimg/detail/thread/atomics.cuh>
 
@@ -32,6 +33,8 @@ struct each_level {
                 "gpuimg: this needs unsigned channels of 8 or 16 bits. Bring others there with stretch, or give a "
                 "histogram its bins");
 
+  static constexpr bool keeps_levels = true;
+
   GPUIMG_HOST_DEVICE static constexpr int count() { return level_count<Channel>; }
   GPUIMG_DETAIL_INLINE static int bin_of(Channel value) { return value; }
 };
@@ -39,6 +42,7 @@ struct each_level {
 /// OpenCV's arithmetic. A `float` would put values near an edge in the wrong bin.
 template <class Channel>
 struct even_bins {
+  static constexpr bool keeps_levels = false;
   bins given;
   double scale = given.count / (given.high - given.low);
   double shift = multiply(-scale, given.low);
@@ -62,102 +66,6 @@ inline status check_bins(const bins& given) {
       status_code::bad_value,
       "histogram range is from %g to %g; both must be finite, and high above low by a billionth of it or more",
       given.low, given.high);
-}
-
-/// A block counts its tile in shared memory, and adds that to the image's counts. It keeps up to a copy of the counters
-/// for each lane, so that lanes do not meet in a bank, and a flat image takes no longer than noise. Bytes are counted
-/// by value, and put in bins only at the end.
-template <class P, class Bins, int Threads>
-struct count_pass : measuring_pass<P, Threads> {
-  static constexpr const char* name = "count";
-  static constexpr int threads = Threads;
-  static constexpr int colours = channel_count<P>;
-  static constexpr int room = 8192;
-  static constexpr bool by_value = has_byte_channels<P> && 256 * colours <= room;
-  using counter_vector = chunk<vector_bytes>;
-
-  struct storage {
-    alignas(vector_bytes) word counters[room];
-  };
-
-  Bins binning;
-  image_arrays<word> counts;
-
-  template <class Block, class Source>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Source& source, int image, rect tile) const {
-    const int slot_count = by_value ? 256 : binning.count();
-    if (slot_count > room / colours)
-      return block.warp_phase([&](unsigned thread) { count_directly(source, tile, thread, counts[image]); });
-    int copies = 32;
-    while (copies * slot_count * colours > room) copies /= 2;
-    block.phase([&](unsigned thread) {
-      for (unsigned i = thread; i < room / 4; i += threads) reinterpret_cast<counter_vector*>(shared.counters)[i] = {};
-    });
-    block.phase([&](unsigned thread) {
-      word* const own = shared.counters + (thread & (copies - 1));
-      this->each_pixel(source, tile, thread, [&](const P& value, int, int) {
-        GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < colours; ++c) {
-          if (const int slot = slot_of(detail::unpack(value)[c]); slot >= 0)
-            atomic_add(own[(c * slot_count + slot) * copies], 1);
-        }
-      });
-    });
-    block.warp_phase([&](unsigned thread) {
-      for (int i = int(thread); i < slot_count * colours; i += threads) {
-        word total = 0;
-        for (int copy = 0; copy < copies; ++copy) total += shared.counters[i * copies + ((i + copy) & (copies - 1))];
-        const int bin = bin_at(i % slot_count);
-        if (total > 0 && bin >= 0) atomic_add(counts[image][i / slot_count * binning.count() + bin], total);
-      }
-    });
-  }
-
- private:
-  GPUIMG_DETAIL_INLINE int slot_of(channel_t<P> value) const {
-    if constexpr (by_value) {
-      return value;
-    } else {
-      return binning.bin_of(value);
-    }
-  }
-
-  GPUIMG_DETAIL_INLINE int bin_at(int slot) const {
-    if constexpr (by_value) {
-      return binning.bin_of(std::uint8_t(slot));
-    } else {
-      return slot;
-    }
-  }
-
-  /// For more bins than shared memory holds. A stretch of one bin is added at once, or a flat image would queue up.
-  template <class Source>
-  GPUIMG_DETAIL_INLINE void count_directly(const Source& source, rect tile, unsigned thread, word* all) const {
-    channels<int, colours> last{};
-    channels<word, colours> pending{};
-    const auto flush = [&](int c) {
-      if (pending[c] > 0 && last[c] >= 0) atomic_add(all[std::size_t(c) * binning.count() + last[c]], pending[c]);
-      pending[c] = 0;
-    };
-    this->each_pixel(source, tile, thread, [&](const P& value, int, int) {
-      GPUIMG_DETAIL_UNROLL
-      for (int c = 0; c < colours; ++c) {
-        const int bin = binning.bin_of(detail::unpack(value)[c]);
-        if (bin != last[c]) flush(c);
-        last[c] = bin;
-        ++pending[c];
-      }
-    });
-    GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < colours; ++c) flush(c);
-  }
-};
-
-template <class Passes, class Source, class Bins>
-void count_into(Passes& all, const Source& source, const Bins& binning, image_arrays<word> counts) {
-  all.clear(counts);
-  constexpr int threads = sampler_count<Source> > 0 ? tuning::fused::threads : tuning::counting_threads;
-  all.measure(count_pass<measured_t<Source>, Bins, threads>{{}, binning, counts}, source);
 }
 
 template <class Image, class Bins>

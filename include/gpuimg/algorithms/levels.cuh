@@ -9,20 +9,25 @@
 
 namespace gpuimg::detail {
 
+template <class Channel>
+inline constexpr int most_sorted = min_of(level_count<Channel> / 4, 4096);
+
 /// How many slots a channel of an image of `size` has. Unless it `MaySort`, that is one for each level.
 template <class Channel, bool MaySort>
 int slots_for(extent size) {
   const double pixels = double(size.width) * size.height;
-  return MaySort && 4 * pixels <= level_count<Channel> ? max_of(int(pixels), 1) : level_count<Channel>;
+  return MaySort && pixels <= most_sorted<Channel> ? max_of(int(pixels), 1) : level_count<Channel>;
 }
 
-/// How many of `count` sorted values are at most `level`.
-template <class Channel>
-GPUIMG_DETAIL_INLINE int count_up_to(const Channel* sorted, int count, int level) {
-  int below = 0;
+/// How many values are at most `level`, in each of some sorted lists of `count`. The searches wait for memory together.
+template <class Channel, int Lists>
+GPUIMG_DETAIL_INLINE channels<int, Lists> count_up_to(const Channel* const (&sorted)[Lists], int count, int level) {
+  channels<int, Lists> below{};
   GPUIMG_DETAIL_NO_UNROLL
-  for (; count > 1; count -= count / 2) below += sorted[below + count / 2] <= level ? count / 2 : 0;
-  return below + int(sorted[below] <= level);
+  for (; count > 1; count -= count / 2)
+    below = make_pixel<channels<int, Lists>>(
+        [&](int n) { return below[n] + (sorted[n][below[n] + count / 2] <= level ? count / 2 : 0); });
+  return make_pixel<channels<int, Lists>>([&](int n) { return below[n] + int(sorted[n][below[n]] <= level); });
 }
 
 /// The slots of each channel of each image.
@@ -42,8 +47,8 @@ struct level_counts {
 template <class Channel>
 struct sort_pass : pass_defaults {
   static constexpr const char* name = "sort";
-  static constexpr int room = level_count<Channel> / 4;
-  static constexpr int threads = min_of(room / 2, 256);
+  static constexpr int room = most_sorted<Channel>;
+  static constexpr int threads = min_of(room / 2, 128);
 
   struct storage {
     Channel values[room];
@@ -71,7 +76,8 @@ struct sort_pass : pass_defaults {
         const bool is_last = slot + 1 == found.slot_count || shared.values[slot + 1] != level;
         found.levels[image][tile.x * found.slot_count + slot] = level;
         found.counts[image][tile.x * found.slot_count + slot] =
-            is_last ? min_of(slot + 1, shared.counted) - count_up_to(shared.values, length, level - 1) : 0;
+            is_last ? min_of(slot + 1, shared.counted) - count_up_to<Channel>({shared.values}, length, level - 1)[0]
+                    : 0;
       }
     });
   }
@@ -128,28 +134,6 @@ auto count_levels(Passes& all, const Source& source) {
 template <class Channel>
 concept has_many_levels = sizeof(Channel) > 1;
 
-/// A pass in which a block takes the counts of one channel of one image, and a thread a stretch of its slots.
-template <class Counts>
-struct level_pass {
-  static constexpr int threads = 256;
-  static constexpr int registers = 0;
-
-  Counts found;
-
-  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
-
-  /// Calls `visit(slot, level, count)` for a thread's slots, from the lowest up.
-  template <class Visit>
-  GPUIMG_DETAIL_INLINE void each_count(int image, int channel, unsigned thread, Visit visit) const {
-    const int slot_count = Counts::may_sort ? found.slot_count : level_count<typename Counts::channel>;
-    const int stretch = divide_up(slot_count, threads);
-    for (int slot = int(thread) * stretch; slot < min_of(int(thread + 1) * stretch, slot_count); ++slot) {
-      const int at = channel * slot_count + slot;
-      visit(slot, found.is_sorted() ? found.levels[image][at] : slot, found.counts[image][at]);
-    }
-  }
-};
-
 /// Some tables, each with an entry for each slot. In a sorted one, the slots' levels follow the entries.
 template <class Channel, bool MaySort>
 struct level_tables {
@@ -164,19 +148,122 @@ struct level_tables {
     return {first + count * unsigned(length()), slot_count};
   }
 
-  GPUIMG_DETAIL_INLINE void set(int slot, int level, Channel entry) const {
-    first[slot] = entry;
-    if (is_sorted()) first[slot_count + slot] = Channel(level);
-  }
-
   /// The entry of the last slot whose level is at most `level`, or 0 if there is none.
   GPUIMG_DETAIL_INLINE Channel entry(int table, Channel level) const {
     if (!is_sorted()) return first[table * level_count<Channel> + level];
     const Channel* const own = first + table * 2 * slot_count;
-    const int reached = count_up_to(own + slot_count, slot_count, level);
+    const int reached = count_up_to<Channel>({own + slot_count}, slot_count, level)[0];
     return reached == 0 ? 0 : own[reached - 1];
   }
 };
+
+/// A pass in which a block takes the counts of one channel of one image. In each round, a thread takes a *stretch* of
+/// neighbouring slots.
+template <class Counts, int Threads>
+struct level_pass {
+  using channel = typename Counts::channel;
+  static constexpr int threads = Threads;
+  static constexpr int registers = 0;
+  static constexpr int length = Threads > 256 ? 16 : 4;  ///< Of a stretch.
+
+  /// Its slots past the last have no count.
+  struct stretch {
+    int first;
+    pixel_run<word, length> counts;
+    int levels[length];
+  };
+
+  Counts found;
+
+  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
+
+  /// Calls `visit(level, count)` for a thread's slots, from the lowest up.
+  template <class Visit>
+  GPUIMG_DETAIL_INLINE void each_count(int image, int c, unsigned thread, Visit visit) const {
+    for (int first = int(thread) * length; first < found.slot_count; first += threads * length) {
+      const stretch own = stretch_at(image, c, first);
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i < length; ++i) visit(own.levels[i], own.counts.words[i]);
+    }
+  }
+
+  /// Calls `visit(thread, stretch, below)` for each stretch. `below` is the sum of `mass_of(level, count)` before it.
+  template <class Block, class Mass, class MassOf, class Visit>
+  GPUIMG_DETAIL_INLINE void in_order(Block block, block_scan<Mass, threads>& scan, int image, int c, MassOf mass_of,
+                                     Visit visit) const {
+    Mass earlier{};
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int first = 0; first < found.slot_count; first += threads * length) {
+      typename Block::template per_thread<stretch> own;
+      typename Block::template per_thread<Mass> below;
+      block.phase([&](unsigned thread) {
+        own[thread] = stretch_at(image, c, first + int(thread) * length);
+        below[thread] = {};
+        GPUIMG_DETAIL_UNROLL
+        for (int i = 0; i < length; ++i)
+          below[thread] = below[thread] + mass_of(own[thread].levels[i], own[thread].counts.words[i]);
+      });
+      scan.scan(block, below, plus{});
+      block.warp_phase([&](unsigned thread) {
+        if (own[thread].first < found.slot_count) visit(thread, own[thread], earlier + below[thread]);
+      });
+      if (first + threads * length < found.slot_count) earlier = earlier + scan.total(plus{});
+    }
+  }
+
+  /// Fills a table with `entry_of(level, count, below)`, where `below` is the sum of the counts before, each cut to
+  /// `most`.
+  template <class Block, class Table, class EntryOf>
+  GPUIMG_DETAIL_INLINE void fill(Block block, block_scan<word, threads>& scan, int image, int c, word most, Table table,
+                                 EntryOf entry_of) const {
+    const auto cut = [most](int, word count) { return min_of(count, most); };
+    in_order(block, scan, image, c, cut, [&](unsigned, const stretch& own, word below) {
+      const auto entries = make_run<channel, length>([&](int i) {
+        const word count = cut(0, own.counts.words[i]);
+        below += count;
+        return entry_of(own.levels[i], count, below - count);
+      });
+      if (!is_sorted())
+        return store_aligned<natural_width(entries.bytes)>(reinterpret_cast<unsigned char*>(table.first + own.first),
+                                                           entries);
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i < length; ++i) {
+        if (own.first + i >= found.slot_count) break;
+        table.first[own.first + i] = entries[i];
+        table.first[found.slot_count + own.first + i] = channel(own.levels[i]);
+      }
+    });
+  }
+
+  /// Few threads are for few slots, which 16-bit levels have only when they are sorted.
+  GPUIMG_DETAIL_INLINE bool is_sorted() const { return has_many_levels<channel> ? Threads <= 256 : found.is_sorted(); }
+
+ private:
+  GPUIMG_DETAIL_INLINE stretch stretch_at(int image, int c, int first) const {
+    stretch own{first, {}, {}};
+    const int at = c * found.slot_count + first;
+    if (!is_sorted() && first < found.slot_count)
+      own.counts =
+          load_whole<pixel_run<word, length>>(reinterpret_cast<const unsigned char*>(found.counts[image] + at));
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < length; ++i) {
+      own.levels[i] = first + i;
+      if (!is_sorted() || first + i >= found.slot_count) continue;
+      own.counts.words[i] = found.counts[image][at + i];
+      own.levels[i] = found.levels[image][at + i];
+    }
+    return own;
+  }
+};
+
+/// Runs the `level_pass` that `make(threads)` gives, for so many `channels`.
+template <class Passes, class Counts, class Make>
+void run_over_levels(Passes& all, const Counts& found, int channels, Make make) {
+  if constexpr (has_many_levels<typename Counts::channel>) {
+    if (!found.is_sorted()) return all.run(make(std::integral_constant<int, 1024>{}), {channels, 1});
+  }
+  all.run(make(std::integral_constant<int, 64>{}), {channels, 1});
+}
 
 /// Writes down where the tables of each image of a group are.
 template <class Tables>

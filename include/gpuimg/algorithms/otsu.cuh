@@ -6,10 +6,9 @@
 namespace gpuimg {
 namespace detail {
 
-template <class Channel>
-struct otsu_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> {
+template <class Channel, int Threads>
+struct otsu_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>, Threads> {
   static constexpr const char* name = "otsu";
-  using level_pass<level_counts<Channel, has_many_levels<Channel>>>::threads;
 
   /// Of the values up to some level.
   struct mass {
@@ -25,31 +24,37 @@ struct otsu_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>> {
   };
 
   struct storage {
-    block_scan<mass, threads> masses;
-    block_scan<cut, threads> cuts;
+    block_scan<mass, Threads> masses;
+    block_scan<mass, Threads> below;
+    block_scan<cut, Threads> cuts;
   };
 
   image_arrays<Channel> results;
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
-    const auto better = [](cut earlier, cut later) { return pick(later.variance > earlier.variance, later, earlier); };
-    typename block_scan<mass, threads>::per_thread below;
-    typename block_scan<cut, threads>::per_thread best;
+    const auto better = [](cut a, cut b) {
+      return pick(b.variance > a.variance || (b.variance == a.variance && b.level < a.level), b, a);
+    };
+    typename Block::template per_thread<mass> own;
+    typename Block::template per_thread<cut> best;
     block.warp_phase([&](unsigned thread) {
-      mass own{};
-      this->each_count(image, tile.x, thread, [&](int, int level, word count) { own = own + mass_of(level, count); });
-      below[thread] = own;
-    });
-    shared.masses.scan(block, below, plus{});
-    block.warp_phase([&](unsigned thread) {
-      const mass all = shared.masses.total(plus{});
+      own[thread] = {};
       best[thread] = {0, 0};
-      this->each_count(image, tile.x, thread, [&](int, int level, word count) {
-        below[thread] = below[thread] + mass_of(level, count);
-        best[thread] = better(best[thread], {variance_between(below[thread], all), level});
-      });
+      this->each_count(image, tile.x, thread,
+                       [&](int level, word count) { own[thread] = own[thread] + mass_of(level, count); });
     });
+    const mass all = shared.masses.join_all(block, own, plus{});
+    this->in_order(
+        block, shared.below, image, tile.x, [](int level, word count) { return mass_of(level, count); },
+        [&](unsigned thread, const typename otsu_pass::stretch& some, mass below) {
+          GPUIMG_DETAIL_UNROLL
+          for (int i = 0; i < otsu_pass::length; ++i) {
+            below = below + mass_of(some.levels[i], some.counts.words[i]);
+            if (some.counts.words[i] > 0)
+              best[thread] = better(best[thread], {variance_between(below, all), some.levels[i]});
+          }
+        });
     shared.cuts.scan_warps(block, best, better);
     block.warp_phase([&](unsigned thread) {
       if (thread == 0) results[image][tile.x] = Channel(shared.cuts.total(better).level);
@@ -84,8 +89,9 @@ status otsu_level(const Source& source, detail::levels_of<Source>* results, Work
   return detail::run_measure(work, source, {{"results", results}}, [&](auto& all, const auto& chain) {
     all.in_groups(chain, [&](auto& some, const auto& part) {
       const auto counts = detail::count_levels<detail::has_many_levels<channel>>(some, part);
-      some.run(detail::otsu_pass<channel>{{counts}, {reinterpret_cast<channel*>(results + some.first), count}},
-               {count, 1});
+      detail::run_over_levels(some, counts, count, [&](auto threads) {
+        return detail::otsu_pass<channel, threads>{{counts}, {reinterpret_cast<channel*>(results + some.first), count}};
+      });
     });
   });
 }

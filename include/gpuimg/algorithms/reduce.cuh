@@ -20,7 +20,8 @@ void tally(Passes& all, const Source& source, const Measure& measure, typename M
   all.in_groups(source, [&](Passes& some, const auto& part) {
     const extent tiles = first_pass::tiles_in(some.size);
     const auto partials = some.template arrays<typename Measure::partial>(std::size_t(tiles.width) * tiles.height);
-    some.measure(first_pass{{}, measure, some.size, partials}, part);
+    some.measure(first_pass{{}, measure, some.size, partials, results + some.first}, part);
+    if (partials.count == 1) return;
     some.run(total_pass<Measure>{measure, some.size.width, partials, results + some.first}, {1, 1});
   });
 }

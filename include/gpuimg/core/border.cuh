@@ -37,7 +37,8 @@ struct repeating_border {
   }
 
   GPUIMG_DETAIL_OUTLINE static int folded(int index, int length) {
-    const int rest = index % period(length);
+    const bool is_near = index > -period(length) && index < period(length);
+    const int rest = is_near ? index : index % period(length);
     const int phase = rest < 0 ? rest + period(length) : rest;
     return phase < length ? phase : period(length) - phase - int(How == repeating::reflect);
   }

@@ -19,10 +19,13 @@
 #define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE __forceinline__
 #define GPUIMG_DETAIL_UNROLL _Pragma("unroll")
 #define GPUIMG_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#define GPUIMG_DETAIL_PRAGMA(text) _Pragma(#text)
+#define GPUIMG_DETAIL_UNROLL_BY(count) GPUIMG_DETAIL_PRAGMA(unroll(count))
 #else
 #define GPUIMG_DETAIL_INLINE GPUIMG_HOST_DEVICE inline
 #define GPUIMG_DETAIL_UNROLL
 #define GPUIMG_DETAIL_NO_UNROLL
+#define GPUIMG_DETAIL_UNROLL_BY(count)
 #endif
 
 // For a template that calls what it is given, wherever that can run.

@@ -38,7 +38,15 @@ struct cubic_filter {
 enum class pillow_curve { box, bilinear, bicubic, lanczos };
 
 /// The base of the filters that have one of those as their `curve`.
-struct antialiasing_filter : plain_filter {};
+struct antialiasing_filter : plain_filter {
+  bool is_pillow_12 = false;
+
+  /// Which axis Pillow filters first. It rounds to bytes in between, so the order shows in the result.
+  GPUIMG_HOST_DEVICE constexpr bool goes_down_first(extent from, extent to) const {
+    if (to.height >= from.height) return false;
+    return is_pillow_12 ? from.height > 100 * from.width : from.height - to.height > 2 * (from.width - to.width);
+  }
+};
 
 template <pillow_curve Curve, bool WeighsByAlpha = true>
 struct pillow_filter : antialiasing_filter {
@@ -46,7 +54,10 @@ struct pillow_filter : antialiasing_filter {
   static constexpr bool weighs_by_alpha = WeighsByAlpha;
 
   /// The same filter for four channels that are already premultiplied, or are not RGBA. It treats them all alike.
-  constexpr pillow_filter<Curve, false> ignoring_alpha() const { return {}; }
+  constexpr pillow_filter<Curve, false> ignoring_alpha() const { return {*this}; }
+
+  /// The same filter with the pixels of Pillow 12, which goes down first only in an image 100 times as tall as wide.
+  constexpr pillow_filter across_first() const { return {{{}, true}}; }
 };
 
 /// A curve that is chosen at run time, so that one kernel serves all four.
@@ -82,8 +93,8 @@ inline constexpr detail::cubic_filter cubic{};
 /// Eight taps an axis, as OpenCV's `INTER_LANCZOS4`.
 inline constexpr detail::lanczos4_filter lanczos4;
 
-/// Pillow's filters, which widen when shrinking and so do not alias. At 8 bits they equal Pillow in every value. Like
-/// Pillow, they premultiply pixels that have alpha, unless the chain has done that itself.
+/// Pillow's filters, which widen when shrinking and so do not alias. At 8 bits they equal Pillow 13 in every value.
+/// Like Pillow, they premultiply pixels that have alpha, unless the chain has done that itself.
 inline constexpr detail::pillow_filter<detail::pillow_curve::box> pillow_box;
 inline constexpr detail::pillow_filter<detail::pillow_curve::bilinear> pillow_bilinear;
 inline constexpr detail::pillow_filter<detail::pillow_curve::bicubic> pillow_bicubic;

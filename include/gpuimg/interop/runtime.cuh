@@ -27,6 +27,9 @@ enum class filter {
 /// `how` for four channels that are already premultiplied, or are not RGBA.
 constexpr filter ignoring_alpha(filter how) { return filter(int(how) | 256); }
 
+/// `how` with the pixels of Pillow 12.
+constexpr filter across_first(filter how) { return filter(int(how) | 512); }
+
 }  // namespace runtime
 
 namespace detail {
@@ -81,8 +84,13 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
     return detail::with_one_format([&](auto to, auto from) { return gpuimg::resize(from, to, tag, stream); },
                                    destination, source);
   };
-  const bool ignores_alpha = how == ignoring_alpha(how) && int(how) >= 0;
-  if (ignores_alpha) how = filter(int(how) - int(ignoring_alpha(filter{})));
+  const auto take_flag = [&](filter flag) {
+    const bool is_set = int(how) >= 0 && (int(how) & int(flag)) != 0;
+    if (is_set) how = filter(int(how) - int(flag));
+    return is_set;
+  };
+  const bool ignores_alpha = take_flag(ignoring_alpha(filter{}));
+  const bool is_pillow_12 = take_flag(across_first(filter{}));
   if (how == filter::nearest) return with(gpuimg::filter::nearest);
   if (how == filter::linear) return with(gpuimg::filter::linear);
   if (how == filter::cubic) return with(gpuimg::filter::cubic);
@@ -91,7 +99,8 @@ status resize(const detail::runtime_source<Space>& source, const basic_view<void
   if (how == filter::opencv_nearest) return with(gpuimg::filter::opencv_nearest);
   if (how == filter::pillow_nearest) return with(gpuimg::filter::pillow_nearest);
   if (how >= filter::pillow_box && how <= filter::pillow_lanczos)
-    return with(detail::any_pillow_filter{{}, detail::pillow_curve(int(how) - int(filter::pillow_box)), ignores_alpha});
+    return with(detail::any_pillow_filter{
+        {{}, is_pillow_12}, detail::pillow_curve(int(how) - int(filter::pillow_box)), ignores_alpha});
   return detail::failure(status_code::bad_value, "resize filter is %d; it must be from 0 to 9, or 11", int(how));
 }
 

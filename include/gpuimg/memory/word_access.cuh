@@ -69,6 +69,9 @@ GPUIMG_DETAIL_INLINE T* global_pointer(std::uintptr_t address) {
 #endif
 }
 
+/// The `Grain` of a run that is known to be as aligned as its size allows.
+inline constexpr int aligned_grain = 0;
+
 /// Whether `load_run` reads only the run's own bytes. If not, it touches up to `2·Grain` bytes on either side.
 template <class P, int N, int Grain>
 inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
@@ -104,7 +107,9 @@ GPUIMG_DETAIL_INLINE pixel_run<P, N> load_shifted(const unsigned char* aligned, 
 /// The run at any address in an image.
 template <class P, int N, int Grain>
 GPUIMG_DETAIL_INLINE pixel_run<P, N> load_run(const unsigned char* address) {
-  if constexpr (loads_exactly<P, N, Grain>) {
+  if constexpr (Grain == aligned_grain) {
+    return load_whole<pixel_run<P, N>>(address);
+  } else if constexpr (loads_exactly<P, N, Grain>) {
     pixel_run<P, N> run;
     load_aligned<run.bytes, natural_width(alignof(P))>(address, run.words);
     return run;
@@ -126,18 +131,37 @@ GPUIMG_DETAIL_INLINE auto* bytes_at(const basic_view<P, Space>& view, int x, int
   return global_pointer<same_const_t<P, unsigned char>>(multiply_add_wide(x, pixel_bytes, row));
 }
 
+/// Whether the runs of `N` that start in column `x` are as aligned as their size allows.
+template <int N, memory_view View>
+GPUIMG_DETAIL_INLINE bool is_aligned_at(const View& view, int x) {
+  word bits = 0;
+  GPUIMG_DETAIL_UNROLL
+  for (int p = 0; p < plane_count<View>; ++p) {
+    const auto plane = plane_of(view, p);
+    bits |= (word(reinterpret_cast<std::uintptr_t>(plane.data())) + word(x) * word(sizeof(element_t<View>))) |
+            word(plane.pitch());
+  }
+  return bits % natural_width(N * sizeof(element_t<View>)) == 0;
+}
+
+/// How many rows of other images may be read before an image's first row and after its last.
+struct spare_rows {
+  int above = 0;
+  int below = 0;
+};
+
 /// Whether loading runs of `N` from anywhere in `area` stays between the image's first byte and its last.
 /// `area` may hang over the end of a row; the pixels there are then meaningless.
 template <int N, int Grain, memory_view View>
-GPUIMG_DETAIL_INLINE bool can_load(const View& view, rect area) {
+GPUIMG_DETAIL_INLINE bool can_load(const View& view, rect area, spare_rows spare = {}) {
   constexpr int slack =
       loads_exactly<element_t<View>, N, Grain> ? 0 : divide_up(2 * Grain, int(sizeof(element_t<View>)));
   const auto [width, height] = view.size();
   const int rows_below = height - area.y - area.height;
   // Unsigned, because the product may wrap round for rows far outside the image, where it does not count.
   const auto one_row_if_any = [length = word(width)](int rows) { return word(min_of(rows, 1)) * length; };
-  const auto pixels_before = int(one_row_if_any(area.y) + word(area.x));
-  const auto pixels_after = int(one_row_if_any(rows_below) + word(width - area.x - area.width));
+  const auto pixels_before = int(one_row_if_any(area.y + spare.above) + word(area.x));
+  const auto pixels_after = int(one_row_if_any(rows_below + spare.below) + word(width - area.x - area.width));
   return min_of(area.y, rows_below) >= 0 && min_of(pixels_before, pixels_after) >= slack;
 }
 
@@ -149,7 +173,7 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<View>, N> load_run(const View& view, int 
     pixel_run<element_t<View>, N> planes[plane_count<View>];
     GPUIMG_DETAIL_UNROLL
     for (int c = 0; c < plane_count<View>; ++c) planes[c] = load_run<N, Grain>(view.plane(c), x, y);
-    return make_run<P, N>([&](int i) { return make_pixel<P>([&](int c) { return planes[c][i]; }); });
+    return interleaved<P>(planes);
   } else {
     return load_run<P, N, Grain>(bytes_at(view, x, y));
   }

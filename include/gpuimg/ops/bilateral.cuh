@@ -24,7 +24,9 @@ struct bilateral_filter {
   using real = real_t<channel>;
   using reals = channels<real, channel_count<P>>;
   static constexpr int longest = 31;
-  static constexpr window_traits window{window_work::curves, {longest, longest}, {5}};
+  /// Grey bytes have few enough differences to look each weight up: for so many distances, a row of 256.
+  static constexpr int tabled_rings = has_byte_channels<P> && channel_count<P> == 1 ? 16 : 0;
+  static constexpr window_traits window{window_work::curves, {longest, longest}, {5}, tabled_rings * 256 * 4};
 
   int diameter;
   double sigma_colour;
@@ -33,26 +35,48 @@ struct bilateral_filter {
   float colour_falloff = falloff_for(sigma_colour);
   float space_falloff = falloff_for(sigma_space);
   bool sigma_is_zero = min_of(sigma_colour, sigma_space) < 1e-15;
+  /// How far the disc reaches sideways in each row, from the middle one on.
+  channels<int, longest / 2 + 1> reaches = reaches_for(min_of(sides.width, longest) / 2);
 
   template <int N, class At>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> apply(const At& at) const {
     if (sigma_is_zero) return make_run<P, N>([&](int i) { return at(i, 0); });
     const int radius = sides_of(at, sides).width / 2;
-    return make_run<P, N>([&](int i) {
-      const reals own = reals_at<real>(at, i, 0);
-      reals sums{};
-      real total = 1;
+    running means[N];
+    GPUIMG_DETAIL_UNROLL
+    for (int i = 0; i < N; ++i) means[i] = {reals_at<real>(at, i, 0), {}, 1};
+    GPUIMG_DETAIL_UNROLL_BY(At::width > 0 ? At::width : 1)
+    for (int dy = -radius; dy <= radius; ++dy) {
+      const int reach = At::width > 0 ? radius : reaches[std::abs(dy)];
+      // The pixels under one tap. Moving on to the next tap takes one load for the whole run.
+      reals under[N];
       GPUIMG_DETAIL_UNROLL
-      for (int dy = -radius; dy <= radius; ++dy) {
+      for (int i = 1; i < N; ++i) under[i] = reals_at<real>(at, i - 1 - reach, dy);
+      GPUIMG_DETAIL_UNROLL_BY(At::width > 0 ? At::width : 1)
+      for (int dx = -reach; dx <= reach; ++dx) {
         GPUIMG_DETAIL_UNROLL
-        for (int dx = -radius; dx <= radius; ++dx) {
-          const int away = dx * dx + dy * dy;
-          if (away > 0 && away <= radius * radius) add_tap(own, reals_at<real>(at, i + dx, dy), away, sums, total);
-        }
+        for (int i = 0; i < N; ++i) under[i] = i + 1 < N ? under[(i + 1) % N] : reals_at<real>(at, dx + N - 1, dy);
+        const int away = dx * dx + dy * dy;
+        if (away > 0 && (At::width == 0 || away <= radius * radius)) add_tap(means, under, at, dx, dy);
       }
-      const real share = inverse_of(total);
-      return make_pixel<P>([&](int c) { return saturate<channel>(multiply_add(sums[c], share, own[c])); });
+    }
+    return make_run<P, N>([&](int i) {
+      const real share = inverse_of(means[i].total);
+      return make_pixel<P>(
+          [&](int c) { return saturate<channel>(multiply_add(means[i].sums[c], share, means[i].own[c])); });
     });
+  }
+
+  GPUIMG_DETAIL_INLINE void fill_table(unsigned char* table, int thread, int threads) const {
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int far = 1; far <= sides.width / 2; ++far) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int close = 0; close <= min_of<int>(far, reaches[far]) && ring_of(far, close) < tabled_rings; ++close) {
+        for (int distance = thread; distance < 256; distance += threads)
+          reinterpret_cast<float*>(table)[ring_of(far, close) * 256 + distance] =
+              weight_of(float(distance), far * far + close * close);
+      }
+    }
   }
 
   status check() const {
@@ -85,18 +109,54 @@ struct bilateral_filter {
     }
   }
 
-  /// It sums differences from the pixel's own value, so a flat area stays exactly as it is.
-  GPUIMG_DETAIL_INLINE void add_tap(const reals& own, const reals& other, int away, reals& sums, real& total) const {
-    const auto steps = make_pixel<reals>([&](int c) { return add(other[c], -own[c]); });
-    real distance = std::abs(steps[0]);
-    GPUIMG_DETAIL_UNROLL
-    for (int c = 1; c < channel_count<P>; ++c) distance = add(distance, std::abs(steps[c]));
-    if (!std::is_integral_v<channel> && !is_within(distance, real(0x1p63))) return;
-    const float squared = multiply(float(distance), float(distance));
-    const float exponent = multiply_add(squared, colour_falloff, multiply(float(away), space_falloff));
-    const real weight = two_to_the(std::fmax(exponent, -125.0F));
-    sums = make_pixel<reals>([&](int c) { return multiply_add(steps[c], weight, sums[c]); });
-    total = add(total, weight);
+  static auto reaches_for(int radius) {
+    channels<int, longest / 2 + 1> all{};
+    for (int dy = 0; dy <= radius; ++dy) all[dy] = int(std::sqrt(radius * radius - dy * dy + 0.5));
+    return all;
+  }
+
+  /// Numbers the taps at one distance by the longer and the shorter of their offsets.
+  GPUIMG_DETAIL_INLINE static int ring_of(int far, int close) { return far * (far + 1) / 2 + close; }
+
+  /// `away` is the square of the distance in space.
+  GPUIMG_DETAIL_INLINE float weight_of(float distance, int away) const {
+    const float exponent =
+        multiply_add(multiply(distance, distance), colour_falloff, multiply(float(away), space_falloff));
+    return two_to_the(std::fmax(exponent, -125.0F));
+  }
+
+  /// One pixel's mean so far. It sums differences from the pixel's own value, so a flat area stays exactly as it is.
+  struct running {
+    reals own;
+    reals sums;
+    real total;
+
+    template <class Weight>
+    GPUIMG_DETAIL_INLINE void take(const reals& other, Weight weight_at) {
+      const auto steps = make_pixel<reals>([&](int c) { return add(other[c], -own[c]); });
+      real distance = std::abs(steps[0]);
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 1; c < channel_count<P>; ++c) distance = add(distance, std::abs(steps[c]));
+      const real weight = weight_at(float(distance));
+      const bool counts = std::is_integral_v<channel> || is_within(distance, real(0x1p63));
+      sums = make_pixel<reals>([&](int c) { return counts ? multiply_add(steps[c], weight, sums[c]) : sums[c]; });
+      total = counts ? add(total, weight) : total;
+    }
+  };
+
+  template <int N, class At>
+  GPUIMG_DETAIL_INLINE void add_tap(running (&means)[N], const reals (&under)[N], [[maybe_unused]] const At& at, int dx,
+                                    int dy) const {
+    const auto add_to_all = [&](auto weight_at) {
+      GPUIMG_DETAIL_UNROLL
+      for (int i = 0; i < N; ++i) means[i].take(under[i], weight_at);
+    };
+    if constexpr (instance_of<At, tabled_window>) {
+      const int ring = ring_of(max_of(std::abs(dx), std::abs(dy)), min_of(std::abs(dx), std::abs(dy)));
+      const float* const row = reinterpret_cast<const float*>(at.table) + ring * 256;
+      if (ring < tabled_rings) return add_to_all([&](float distance) { return row[round_to_int(distance)]; });
+    }
+    add_to_all([&](float distance) { return weight_of(distance, dx * dx + dy * dy); });
   }
 };
 

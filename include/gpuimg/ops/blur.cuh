@@ -110,6 +110,7 @@ using mean_stencil =
 template <class P>
 struct gaussian_stencil : mean_stencil<P, true> {
   static constexpr bool may_be_wide = true;
+  using of_one_channel = gaussian_stencil<channel_t<P>>;
   using real = real_t<channel_t<P>>;
   using middle = channels<std::conditional_t<has_byte_channels<P>, std::uint16_t, real>, channel_count<P>>;
 
@@ -171,6 +172,7 @@ struct gaussian_stencil : mean_stencil<P, true> {
 template <class P>
 struct box_stencil : mean_stencil<P, false> {
   static constexpr bool may_be_wide = true;
+  using of_one_channel = box_stencil<channel_t<P>>;
   /// 255 times the largest area fits a word.
   using sum = std::conditional_t<has_byte_channels<P>, word, real_t<channel_t<P>>>;
 
@@ -201,6 +203,7 @@ struct box_stencil : mean_stencil<P, false> {
 template <class Channel>
 struct user_stencil : weighted_stencil<Channel, true> {
   static constexpr bool may_be_wide = false;
+  using of_one_channel = user_stencil;
 
   status check() const {
     if (status result = check_taps("separable_filter", this->sides, max_taps); !result) return result;

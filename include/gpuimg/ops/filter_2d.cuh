@@ -48,6 +48,7 @@ template <class From, class To, int Longest = max_window>
 struct grid_filter {
   static_assert(channel_count<From> == channel_count<To>, "gpuimg: a filter keeps the channel count");
   using output = To;
+  using of_one_channel = grid_filter<channel_t<From>, channel_t<To>, Longest>;
   using real = real_t<channel_t<From>>;
   using reals = channels<real, channel_count<From>>;
   static constexpr window_traits window{window_work::sums, {Longest, Longest}, {3, 5}};

@@ -81,7 +81,7 @@ GPUIMG_DETAIL_INLINE channels<Channel, 3> turned_colour(const channels<Channel, 
   return make_pixel<channels<Channel, 3>>([&](int c) {
     // A colour is at its largest within a sixth of its own place, and at its least from two sixths away.
     const real ahead = add(sixths, real(-2 * c));
-    const real away = std::abs(multiply_add(std::rint(divide(ahead, real(6))), real(-6), ahead));
+    const real away = std::abs(multiply_add(std::rint(multiply(ahead, real(1.0 / 6))), real(-6), ahead));
     return saturate<Channel>(
         multiply_add(clamp(add(away, real(-1)), real(0), real(1)), add(at.low, -at.high), at.high));
   });

@@ -20,6 +20,8 @@ struct median_filter {
   using channel = channel_t<P>;
   using order = ordering<channel>;
   using key = typename order::key;
+  using of_one_channel = median_filter<channel, HasGaps>;
+  static constexpr bool has_gaps = HasGaps;
   static constexpr int longest = has_byte_channels<P> && channel_count<P> <= 4 ? 63 : 15;
   static constexpr window_traits window{window_work::sorts, {longest, longest}, {3, 5, 7}};
 
@@ -39,6 +41,9 @@ struct median_filter {
       return !is_nan(real) && real != to_real<real_t<channel>>(gap);
     }
   }
+
+  /// Gaps sort last.
+  GPUIMG_DETAIL_INLINE key key_of(channel value) const { return counts(value) ? order::key_of(value) : order::largest; }
 
   template <int N, class At>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> apply(const At& at) const {
@@ -68,9 +73,6 @@ struct median_filter {
   }
 
  private:
-  /// Gaps sort last.
-  GPUIMG_DETAIL_INLINE key key_of(channel value) const { return counts(value) ? order::key_of(value) : order::largest; }
-
   /// A register holds pixels `i` and `i + N / 2`, so a step sideways is just the next register. A byte fills its half
   /// twice, which orders as the byte does and needs no mask.
   template <int N, class At>

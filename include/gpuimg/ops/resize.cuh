@@ -96,8 +96,9 @@ struct resized {
     if constexpr (short_resampler<resampler_type>) {
       return min_of(resampler.horizontal.step, resampler.vertical.step) >= resampler_type::taps;
     } else if constexpr (sometimes_short<resampler_type>) {
-      return resampler.most_taps() > 4;
+      return resampler.most_taps() > 4 && !resampler.goes_down_first();
     } else {
+      if (resampler.goes_down_first()) return false;
       return resampler.horizontal.span(9) - resampler.horizontal.span(1) >= 2 * 8;  // It shrinks by 2 or more.
     }
   }

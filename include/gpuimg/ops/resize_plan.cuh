@@ -52,8 +52,10 @@ struct planned_filter {
 };
 
 template <class P, class Filter>
-GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Filter>& plan, resize_axis, resize_axis) {
-  return pillow_resampler<P, typename planned_filter<Filter>::axis>{plan.horizontal, plan.vertical};
+GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Filter>& plan, resize_axis across, resize_axis down) {
+  const bool down_first = plan.vertical.axis.filter.goes_down_first({across.source_length, down.source_length},
+                                                                    {across.length, down.length});
+  return pillow_resampler<P, typename planned_filter<Filter>::axis>{plan.horizontal, plan.vertical, down_first};
 }
 
 struct plan_access {
@@ -76,11 +78,11 @@ class resize_plan {
 
  public:
   /// Allocates on the current device and waits for the upload. Throws `gpuimg::error` for a bad or empty size.
-  resize_plan(extent from, extent to, Filter)
+  resize_plan(extent from, extent to, Filter filter)
       : from_(checked("resize plan source", from)),
         to_(checked("resize plan destination", to)),
-        horizontal_({}, {from.width, to.width}),
-        vertical_({}, {from.height, to.height}) {}
+        horizontal_(filter, {from.width, to.width}),
+        vertical_(filter, {from.height, to.height}) {}
 
   extent source_size() const { return from_; }
   extent size() const { return to_; }

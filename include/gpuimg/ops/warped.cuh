@@ -12,7 +12,7 @@ namespace detail {
 /// periods of its border. This is one that depends on neither.
 template <class Places>
 struct coordinate_map : Places {
-  static constexpr step_traits traits{.makes_runs = true, .sets_size = true};
+  static constexpr step_traits traits{.makes_runs = true, .is_smooth = true, .sets_size = true};
   using Places::Places;
 
   static status check() { return {}; }

@@ -26,15 +26,22 @@ class block_scan {
     });
   }
 
-  /// The first half of that, which is all that `total` needs.
+  /// The first half of that, which is all that `total` needs. It may skip the threads from `busy` on, in whole warps,
+  /// so their values must change nothing in a join.
   template <class Block, class Join>
-  GPUIMG_DETAIL_INLINE void scan_warps(Block block, per_thread& values, Join join) {
-    GPUIMG_DETAIL_UNROLL
-    for (unsigned distance = 1; distance < 32; distance *= 2) {
-      per_thread earlier = from_lanes_below(values, distance);
-      block.warp_phase([&](unsigned thread) {
-        if (thread % 32 >= distance) values[thread] = join(earlier[thread], values[thread]);
-      });
+  GPUIMG_DETAIL_INLINE void scan_warps(Block block, per_thread& values, Join join,
+                                       [[maybe_unused]] unsigned busy = Threads) {
+#ifdef __CUDA_ARCH__
+    if (busy >= Threads || (threadIdx.x % Threads & ~31U) < busy)
+#endif
+    {
+      GPUIMG_DETAIL_UNROLL
+      for (unsigned distance = 1; distance < 32; distance *= 2) {
+        per_thread earlier = from_lanes_below(values, distance);
+        block.warp_phase([&](unsigned thread) {
+          if (thread % 32 >= distance) values[thread] = join(earlier[thread], values[thread]);
+        });
+      }
     }
     block.phase([&](unsigned thread) {
       if (thread % 32 == 31) totals_[thread / 32] = values[thread];
@@ -42,8 +49,19 @@ class block_scan {
   }
 
   template <class Join>
-  GPUIMG_DETAIL_INLINE T total(Join join) const {
-    return first_warps(warps, join);
+  GPUIMG_DETAIL_INLINE T total(Join join, unsigned busy = Threads) const {
+    return first_warps(min_of<unsigned>(divide_up(busy, 32U), warps), join);
+  }
+
+  /// The total, for all threads. Where there are many warps, only one thread adds up theirs.
+  template <class Block, class Join>
+  GPUIMG_DETAIL_INLINE T join_all(Block block, per_thread& values, Join join) {
+    scan_warps(block, values, join);
+    if constexpr (warps <= 2) return total(join);
+    block.phase([&](unsigned thread) {
+      if (thread == 0) totals_[0] = total(join);
+    });
+    return totals_[0];
   }
 
  private:

@@ -111,19 +111,8 @@ struct column_filter {
   }
 };
 
-/// The shared memory of an engine made of such filters. Its pool holds the results first, then what the engine keeps
-/// between its phases, and last a filter's scratch.
-template <class SinkStorage>
-struct column_storage {
-  static constexpr int pool_bytes = tuning::sliding_extreme::shared_bytes - int(sizeof(SinkStorage));
-
-  SinkStorage sink;
-  alignas(32) unsigned char pool[pool_bytes];
-
-  /// What a launch asks for, to use the first `used` bytes of the pool.
-  static constexpr int bytes_for(int used) { return int(sizeof(column_storage)) - pool_bytes + used; }
-};
-
+/// For an engine made of such filters. Its pool holds the results first, then what the engine keeps between its phases,
+/// and last a filter's scratch.
 struct column_plan {
   extent size;
   int kept_at;  ///< In the pool.

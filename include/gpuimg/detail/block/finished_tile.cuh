@@ -1,6 +1,7 @@
 // The last phase of an engine that leaves its results in shared memory, from where other threads store them.
 #pragma once
 
+#include <gpuimg/detail/block/fitted_tile.cuh>
 #include <gpuimg/detail/block/outside.cuh>
 #include <gpuimg/detail/block/shared_stage.cuh>
 
@@ -20,14 +21,6 @@ struct finished_tile {
   /// A pitch for `width` pixels that is an odd number of vectors, which spreads a column over the banks.
   GPUIMG_HOST_DEVICE static constexpr int pitch_for(int width) {
     return (divide_up(width * int(sizeof(core_pixel)), vector_bytes) | 1) * vector_bytes;
-  }
-
-  /// `tile` without what lies past the destination, but with sides that are still multiples of those of `unit`.
-  template <class Block>
-  GPUIMG_DETAIL_INLINE static rect trimmed(Block block, const Destination& destination, rect tile, extent unit) {
-    const extent size = block.writable(destination.size());
-    return {tile.x, tile.y, min_of(tile.width, round_up(size.width - tile.x, unit.width)),
-            min_of(tile.height, round_up(size.height - tile.y, unit.height))};
   }
 
   /// Writes `tile`, whose width is a multiple of 16. `rows` hold the core's pixels that it comes from, as `Held`.

@@ -10,12 +10,16 @@ template <int Threads, int Lanes, int Bytes, class Image, class Touch>
 GPUIMG_DETAIL_INLINE void touch_chain([[maybe_unused]] const Image& image, [[maybe_unused]] rect area,
                                       [[maybe_unused]] unsigned thread, [[maybe_unused]] Touch touch) {
   if constexpr (run_step<Image>) {
-    touch_chain<Threads, Lanes, Bytes>(image.source, footprint_of(image, area), thread, touch);
+    touch_chain<Threads, Lanes, Bytes>(source_of(image), footprint_of(image, area), thread, touch);
   } else if constexpr (is_bordered<Image>) {
     touch_chain<Threads, Lanes, Bytes>(image.source, area, thread, touch);
   } else if constexpr (traits_of_step<Image>.may_swap) {
     touch_chain<Threads, Lanes, Bytes>(image.source, image.reach(area), thread, touch);
-  } else if constexpr (memory_view<Image> && !planar_memory<Image>) {
+  } else if constexpr (planar_memory<Image>) {
+    GPUIMG_DETAIL_UNROLL
+    for (int p = 0; p < plane_count<Image>; ++p)
+      touch_chain<Threads, Lanes, Bytes>(image.plane(p), area, thread, touch);
+  } else if constexpr (memory_view<Image>) {
     constexpr int step = max_of(Bytes / int(sizeof(pixel_t<Image>)), 1);
     const int x = area.x + min_of(int(thread % Lanes) * step, area.width - 1);
     if (int(thread % Lanes) * step >= area.width + step) return;
@@ -55,7 +59,7 @@ GPUIMG_DETAIL_INLINE void warm_chain(const Image& image, rect area, unsigned thr
   area.height = min_of(area.height, Room / lanes);
   [[maybe_unused]] word* next = unused + thread;
   touch_chain<Threads, lanes, 32>(image, area, thread, [&]<class P>([[maybe_unused]] const P* address) {
-    if constexpr (alignof(P) >= sizeof(word)) {
+    if constexpr (alignof(P) >= sizeof(word) && !planar_memory<core_t<Image>>) {
 #if __CUDA_ARCH__ >= 800
       asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
                    :

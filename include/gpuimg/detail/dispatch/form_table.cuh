@@ -52,13 +52,18 @@ form_row<Engine, Condition> form(Condition applies) {
 }
 
 /// Whether a block can hold the engine's storage and, for a batch, its own copy of the job. An engine that sizes its
-/// storage sees to that itself, and the host's loops, which have one thread, keep theirs on the stack.
+/// storage sees to that itself, or says whether it `fits`, and the host's loops, which have one thread, keep theirs on
+/// the stack.
 template <class Engine, class Source>
 inline constexpr bool fits_shared_memory =
     Engine::traits.sizes_storage || Engine::traits.threads == 1 ||
     sizeof(typename Engine::storage) + table_bytes<Source> +
             (needs_index<Source> ? sizeof(job<Engine, Source>) + vector_bytes : 0) <=
         tuning::shared_bytes;
+
+template <class Engine, class Source>
+  requires requires { bool{Engine::fits}; }
+inline constexpr bool fits_shared_memory<Engine, Source> = Engine::fits;
 
 /// Plans one of the forms that a table compiles. If any is too large for a block, the plain engine stands in for all.
 template <class... Form>

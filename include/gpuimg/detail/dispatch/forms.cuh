@@ -5,9 +5,7 @@
 #include <gpuimg/detail/dispatch/resample_forms.cuh>
 #include <gpuimg/detail/kernel/map/map.cuh>
 #include <gpuimg/detail/kernel/stencil/column.cuh>
-#include <gpuimg/detail/kernel/warp/affine.cuh>
-#include <gpuimg/detail/kernel/warp/narrow_transpose.cuh>
-#include <gpuimg/detail/kernel/warp/smooth.cuh>
+#include <gpuimg/detail/kernel/warp/warp.cuh>
 
 namespace gpuimg::detail {
 
@@ -23,12 +21,10 @@ auto choose_warp_or_map_form(const Source& source, int images) {
   using D = Destination;
   // clang-format off
   return detail::first_that_applies<D>(source, images,
-      form<narrow_transpose_engine<S, D>>( when<transposes_narrow_pixels<core>>),
-      form<affine_warp_engine<S, D>>(      when<reads_as<core, reading::by_tile>>),
-      form<smooth_warp_engine<S, D>>(      when<stages_smooth_tiles<core>>),
-      form<column_filter_engine<S, D>>(    when<fits_column_filter<S, D>>),
-      form<plain_engine<S, D>>(            when<reads_as<core, reading::by_columns>>),
-      form<map_engine<S, D>>(              otherwise));
+      form<warp_engine<S, D>>(          when<warps_tiles<core>>),
+      form<column_filter_engine<S, D>>( when<fits_column_filter<S, D>>),
+      form<plain_engine<S, D>>(         when<reads_as<core, reading::by_columns>>),
+      form<map_engine<S, D>>(           otherwise));
   // clang-format on
 }
 

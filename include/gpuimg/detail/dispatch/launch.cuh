@@ -5,6 +5,7 @@
 #include <gpuimg/detail/block/engine.cuh>
 #include <gpuimg/detail/block/tile_grid.cuh>
 #include <gpuimg/detail/dispatch/kernel_calls.cuh>
+#include <gpuimg/detail/step/block_image.cuh>
 #include <gpuimg/detail/step/user_function.cuh>
 
 namespace gpuimg::detail {
@@ -39,11 +40,11 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   static_assert(!batch_traits<Destinations>::varies || traits.threads % 32 == 0, "whole warps search a list");
   if constexpr (facts_of<Source>.calls_user) static_cast<void>(&name_user_functions<Source>);
   typename Engine::storage& shared = storage_of_block<Engine>();
-  const auto lines = unsigned(grid.lines);
-  const unsigned line = blockIdx.z * gridDim.y + blockIdx.y;
-  if (line >= lines) return;
-  const whole_block<Engine::traits.threads> block{{}, traits.early_blocks > 0 && line * gridDim.x < grid.early_blocks};
-  const bool is_last = traits.prepares && (lines - 1 - line) * gridDim.x < grid.last_blocks;
+  const unsigned group = instance_of<Destinations, single> ? 0 : group_of_block();
+  if (!instance_of<Destinations, single> && group >= grid.groups) return;
+  const unsigned before = group * gridDim.x + blockIdx.x;
+  const whole_block<Engine::traits.threads> block{{}, traits.early_blocks > 0 && before < grid.early_blocks};
+  const bool is_last = traits.prepares && grid.groups * gridDim.x - before <= grid.last_blocks;
   if constexpr (table_bytes<Source> > 0)
     block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), traits.threads); });
   // Lists, boxes, matrices and per-image values lie in memory, and are read before a block can prepare.
@@ -51,9 +52,9 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   if constexpr (waits_first) wait_for_kernel_before(is_last);
   // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last ones
   // start first, and the GPU does not idle while they finish.
-  const unsigned slow = traits.slow_lines == 1 ? 1 : min_of(traits.slow_lines, lines);
+  const unsigned slow = traits.slow_lines == 1 ? grid.across : min_of(traits.slow_lines * grid.across, gridDim.x);
   const tile_place at =
-      grid.locate(destinations, first.plan.tile(), blockIdx.x, (line < slow ? lines + line : line) - slow);
+      grid.locate(destinations, first.plan.tile(), blockIdx.x - slow + (blockIdx.x < slow ? gridDim.x : 0), group);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
   const auto make_tile = [&](const job<Engine, Source>& work) {
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, at.area, work.plan);
@@ -110,9 +111,8 @@ status launch(const job<Engine, Source>& first, const Destinations& destinations
   grid.last_blocks = unsigned(tuning::last_blocks * multiprocessors);
 
   constexpr unsigned max_grid_height = 65535;
-  const auto lines = unsigned(grid.lines);
-  const unsigned layers = divide_up(lines, max_grid_height);
-  const cudaLaunchConfig_t config{.gridDim = {grid.across, divide_up(lines, layers), layers},
+  const unsigned layers = divide_up(grid.groups, max_grid_height);
+  const cudaLaunchConfig_t config{.gridDim = {unsigned(grid.tiles), divide_up(grid.groups, layers), layers},
                                   .blockDim = Engine::traits.threads,
                                   .dynamicSmemBytes = std::size_t(dynamic_bytes),
                                   .stream = stream,

@@ -4,6 +4,7 @@
 #include <gpuimg/detail/dispatch/by_planes.cuh>
 #include <gpuimg/detail/dispatch/plan_fusion.cuh>
 #include <gpuimg/detail/dispatch/runner.cuh>
+#include <gpuimg/detail/step/block_image.cuh>
 
 namespace gpuimg::detail {
 
@@ -11,10 +12,10 @@ template <class Engine, class Source, class Destinations, class Runner>
 status run_job(const job<Engine, Source>& first, const Destinations& destinations, Runner& runner) {
   static_assert(tile_engine<Engine, Source, image_in<Destinations>>);
   const tile_grid grid(destinations, first.plan.tile());
-  if (grid.lines == 0) return {};
-  if (grid.lines <= 1U << 31) return runner(first, destinations, grid);
-  return failure(status_code::bad_size, "destination has %d images of %d rows, which is more than one launch takes",
-                 destinations.count(), destinations[0].size().height);
+  if (grid.tiles == 0 || grid.groups == 0) return {};
+  if (grid.tiles < 1U << 31) return runner(first, destinations, grid);
+  return failure(status_code::bad_size, "destination is %dx%d, which is more than one launch takes",
+                 destinations[0].size().width, destinations[0].size().height);
 }
 
 /// By the engine of the chain's core. Any stage under it is worked out anew for each pixel that is read.
@@ -22,6 +23,8 @@ template <class Source, class Destinations, class Runner>
 status write_directly(const Source& source, const Destinations& destinations, Runner& runner) {
   if constexpr (goes_by_planes<Source, Destinations>) {
     return write_directly(plane_by_plane(source), planes_of<Destinations>{destinations}, runner);
+  } else if constexpr (can_follow_blocks<Source>) {
+    return write_directly(following_blocks(source), destinations, runner);
   } else {
     status result;
     choose_engine<image_in<Destinations>>(source, destinations.count())
@@ -40,7 +43,7 @@ concept can_fuse = has_stage<staging::by_tiles, Source> && (emulates_gpu || Spac
 template <class Chooser, class Source, class Destinations, class Runner>
 bool try_fused(const Source& source, const Destinations& destinations, Runner& runner, status& result) {
   using destination = image_in<Destinations>;
-  auto chain = with_shared_stages<Chooser>(source, destinations.count());
+  auto chain = with_shared_stages<Chooser>(following_blocks(source), destinations.count());
   auto outermost = Chooser::template choose<destination>(chain, destinations.count());
   job<fused_engine<decltype(chain), destination, Chooser>, decltype(chain)> work{chain, {outermost}};
   if (!plan_fusion(work, destinations.count(), current_chip<Source>())) return false;

@@ -4,6 +4,7 @@
 #include <gpuimg/detail/dispatch/form_table.cuh>
 #include <gpuimg/detail/host/wide_resample.cuh>
 #include <gpuimg/detail/kernel/resample/direct.cuh>
+#include <gpuimg/detail/kernel/resample/down_first.cuh>
 #include <gpuimg/detail/kernel/resample/mixed.cuh>
 #include <gpuimg/detail/kernel/resample/short.cuh>
 
@@ -88,6 +89,23 @@ struct resample_call {
     }
   }
 
+  auto goes_down_first() const {
+    if constexpr (!has_one_wide_plan) {
+      return when<false>;
+    } else {
+      return when<!resampler::may_go_across_first> || (when<resampler::may_go_down_first> && filter.pillow_goes_down);
+    }
+  }
+
+  /// Bytes seldom go down first, and a fused kernel is slow to compile, so those have only the general form.
+  auto has_whole_plan() const {
+    if constexpr (!has_one_wide_plan || of_bytes || is_fused<Source, Destination>) {
+      return when<false>;
+    } else {
+      return !filter.is_long() && down_first_engine<Source, Destination, false>::make_plan(source, images).is_whole;
+    }
+  }
+
   template <class Engine>
   auto has_few_byte_taps() const {
     if constexpr (has_one_wide_plan && resamples_bytes<core>) {
@@ -108,7 +126,7 @@ struct resample_call {
 
   /// Windows that are too long for shared memory would hardly fit a stage, so the fusion planner gives up on those.
   auto needs_segments() const {
-    if constexpr (!has_one_wide_plan || in_shared_memory<input>) {
+    if constexpr (!has_one_wide_plan || !of_bytes || in_shared_memory<input>) {
       return when<false>;
     } else {
       return wide_resample_engine<Source, Destination, false>::first_plan(source, images, gpu).is_segmented();
@@ -156,6 +174,8 @@ auto choose_resample_form(const Source& source, int images) {
       form<short_resample_engine<S, D, few, false>>(    !on_host && few_taps && when<!call_type::reads_stage>),
       form<short_resample_engine<S, D, 4, true>>(       !on_host && four_taps && grows_with_four),
       form<short_resample_engine<S, D, 4, false>>(      !on_host && four_taps && !grows_with_four),
+      form<down_first_engine<S, D, false>>(             call.has_whole_plan()),
+      form<down_first_engine<S, D, true>>(              call.goes_down_first()),
       form<byte_engine>(                                call.template has_few_byte_taps<byte_engine>()),
       form<direct_resample_engine<S, D>>(               call.has_separate_windows()),
       form<wide_resample_engine<S, D, true>>(           call.needs_segments()),

@@ -4,6 +4,7 @@
 #include <gpuimg/detail/block/blocks.cuh>
 #include <gpuimg/detail/block/engine.cuh>
 #include <gpuimg/detail/block/tile_grid.cuh>
+#include <gpuimg/detail/step/block_image.cuh>
 #include <gpuimg/memory/image.cuh>
 
 namespace gpuimg::detail {
@@ -45,15 +46,17 @@ void make_tiles_on_host(job<Engine, Source>& work, const Destinations& destinati
   const extent tile = work.plan.tile();
   fill_tables(work.source, 0, 1);
   int current = -1;
-  for (unsigned line = 0; line < grid.lines; ++line) {
-    for (unsigned column = 0; column < grid.across; ++column) {
-      const tile_place at = grid.locate(destinations, tile, column, line);
+  for (unsigned group = 0; group < grid.groups; ++group) {
+    if constexpr (emulates_gpu) emulated_group = group;
+    for (unsigned number = 0; number < grid.tiles; ++number) {
+      const tile_place at = grid.locate(destinations, tile, number, group);
       if (at.area.width == 0) continue;
       if (at.index != current) work.select(at.index);
       current = at.index;
       make_tile_on_host(work, *storage_for_tile(), destinations[at.index], at.area);
     }
   }
+  if constexpr (emulates_gpu) emulated_group = 0;
 }
 
 template <class Engine, class Source, class Destinations>

@@ -7,103 +7,56 @@
 
 namespace gpuimg::detail {
 
-/// What `quad_sum` gives, in a form that suits the host's compilers. The order of a floating-point sum matters, so it
-/// too takes its taps in fours.
-template <class Value>
-struct line_sum {
-  using weight = real_t<Value>;
-  static constexpr int taps = 4;
-
-  quad_sum<Value> all;
-
-  /// Adds the value `at` in each of `lines`. A NaN or an infinity spoils the sum even where its weight is zero.
-  void add(const weight* by, const Value* const (&lines)[taps], int at) {
-    weight part = 0;
-    for (int k = 0; k < taps; ++k) part = multiply_add(to_real<weight>(lines[k][at]), by[k], part);
-    all.add_part(part);
-  }
-
-  /// With no branch, so that a row of them is vectorized.
-  weight total() const {
-    const weight lost = all.lost;
-    return detail::add(all.sum, is_finite(all.sum) ? lost : 0);
-  }
-
-  /// Without the FMA instructions, each `multiply_add` is a call. They would also fuse a `multiply`, or a user's
-  /// function, so only the loops that sum get them.
-  template <class Loop>
-  static void run(Loop loop) {
+/// Without the FMA instructions, each `multiply_add` is a call. They would also fuse a `multiply`, or a user's
+/// function, so only the loops that sum get them.
 #if defined(__x86_64__) && !defined(_WIN32)
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return with_fma(loop);
+template <class Loop>
+[[gnu::flatten, gnu::noinline, gnu::target("avx2,fma")]] void loop_with_fma(Loop loop) {
+  loop();
+}
 #endif
-    loop();
-  }
 
+template <class Loop>
+void run_sums(Loop loop) {
 #if defined(__x86_64__) && !defined(_WIN32)
-  template <class Loop>
-  [[gnu::flatten, gnu::noinline, gnu::target("avx2,fma")]] static void with_fma(Loop loop) {
-    loop();
-  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return loop_with_fma(loop);
 #endif
-};
+  loop();
+}
 
-/// Sums of bytes are exact, so a plain loop gives the bits of the GPU's dot products.
-template <>
-struct line_sum<std::uint8_t> {
-  using weight = int;
-  static constexpr int taps = 1;
-
-  int all;
-
-  void add(const int* by, const std::uint8_t* const (&lines)[taps], int at) { all += *by * lines[0][at]; }
-  int total() const { return (all + (1 << 21)) >> 22; }
-
-  template <class Loop>
-  static void run(Loop loop) {
-    loop();
-  }
-};
-
-/// It cuts a tile into bands and those into strips, as large as their weights allow. Down a strip it filters each
-/// source row once, into a ring.
+/// It cuts a tile into bands and those into strips, as large as their weights allow. Across first, it filters each
+/// source row of a strip once, into a ring. Down first, it sums the source rows of each result row into one line.
 template <class Source, class Destination>
 struct host_wide_resample_engine {
   static constexpr engine_traits traits{.name = "host wide resample", .threads = 1};
   using core_type = core_t<Source>;
   using values = channels_of<pixel_t<core_type>>;
   using value = channel_t<values>;
-  using middle = channel_t<typename core_type::resampler_type::middle_pixel>;
-  using across_sum = line_sum<value>;
-  using down_sum = line_sum<middle>;
+  using sum = tap_sum<value>;
+  using number = typename sum::number;
+  static constexpr bool may_go_across_first = core_type::resampler_type::may_go_across_first;
   static constexpr int count = channel_count<values>;
-  static constexpr int group = across_sum::taps;
   static constexpr int widest = 64;
   static constexpr int tallest = 256;
   static constexpr int loaded = 32;  ///< Pixels at a time.
   static constexpr int room = 8192;  ///< For the weights of either axis.
-  static constexpr int pixel_room = 4 * room / max_of(count * int(sizeof(middle)), 4);
+  static constexpr int pixel_room = 4 * room / max_of(count * int(sizeof(value)), 4);
   using plan = tile_plan<16 * widest, tallest>;
-
-  /// At most how many taps `length` columns or rows have, once those are widened to whole groups.
-  template <class Axis>
-  static int span(const Axis& axis, int length) {
-    return axis.span(length) + 2 * (group - 1);
-  }
 
   /// The taps of some neighbouring columns or rows.
   struct weight_table {
     int stride;
     interval taps[tallest];
-    typename across_sum::weight weights[room];
+    number weights[room];
 
     template <class Axis>
     void fill(const Axis& axis, int first, int length, int axis_length) {
-      stride = span(axis, 1);
+      stride = axis.span(1);
       for (int i = 0; i < length; ++i) {
         const wide_window<Axis> window{axis, clamp(first + i, 0, axis_length - 1)};
-        taps[i] = {window.taps.first / group * group, round_up(window.taps.end, group)};
+        taps[i] = window.taps;
         for (int at = taps[i].first; at < taps[i].end; ++at)
-          weights[i * stride + at - taps[i].first] = quad_sum<value>::quantise(window.weight(at));
+          weights[i * stride + at - taps[i].first] = sum::weight_of(window.weight(at));
       }
     }
   };
@@ -111,9 +64,10 @@ struct host_wide_resample_engine {
   struct storage {
     weight_table columns;
     weight_table rows;
-    value line[(pixel_room + loaded) * count];
-    middle ring[pixel_room * count];
-    int held[room];  ///< Which source row each row of the ring has.
+    number summed_down[(pixel_room + loaded) * count];
+    value line[may_go_across_first ? (pixel_room + loaded) * count : 1];
+    value ring[may_go_across_first ? pixel_room * count : 1];
+    int held[may_go_across_first ? room : 1];  ///< Which source row each row of the ring has.
   };
 
   static plan make_plan(const Source&, int) { return {}; }
@@ -125,13 +79,13 @@ struct host_wide_resample_engine {
     const core_type& core = core_of(source);
     const auto& across = core.resampler.horizontal;
     const auto& down = core.resampler.vertical;
-    int width = widest;
-    while (width > 0 &&
-           (width * span(across, 1) > room || max_of(span(across, width), width * span(down, 1)) > pixel_room))
+    const int ring_rows = core.resampler.goes_down_first() ? 0 : down.span(1);
+    int width = down.span(1) > room ? 0 : widest;
+    while (width > 0 && (width * across.span(1) > room || max_of(across.span(width), width * ring_rows) > pixel_room))
       width /= 2;
     if (width == 0) return plain_engine<Source, Destination>::template write<1>(block, source, destination, tile);
 
-    const int height = min_of(room / span(down, 1), tallest);
+    const int height = min_of(room / down.span(1), tallest);
     for (int y = tile.y; y < tile.y + tile.height; y += height) {
       const rect band = intersection(tile, {tile.x, y, tile.width, height});
       own.rows.fill(down, core_area(source, band).y, band.height, core.size().height);
@@ -144,41 +98,72 @@ struct host_wide_resample_engine {
   }
 
  private:
-  /// What a tap with no weight reads.
-  template <class Value>
-  static inline const Value zeros[widest * count] = {};
-
   static void make_strip(storage& own, const Source& source, const Destination& destination, rect strip) {
+    const core_type& core = core_of(source);
     const rect in_core = core_area(source, strip);
-    const int length = strip.width * count;
-    for (int slot = 0; slot < own.rows.stride; ++slot) own.held[slot] = -1;
+    for (int slot = 0; may_go_across_first && slot < own.rows.stride; ++slot) own.held[slot] = -1;
     for (int y = strip.y; y < strip.y + strip.height; ++y) {
       const rect run = core_area(source, {strip.x, y, widest, 1});
-      const int row = run.y - in_core.y;
-      const interval taps = own.rows.taps[row];
-      down_sum sums[widest * count] = {};
-      for (int at = taps.first; at < taps.end; at += group) {
-        const auto weights = from_bytes<channels<typename down_sum::weight, group>>(
-            own.rows.weights + row * own.rows.stride + at - taps.first);
-        const middle* lines[group];
-        for (int k = 0; k < group; ++k)
-          lines[k] = weights[k] == 0 ? zeros<middle> : filtered_row(own, core_of(source).source, at + k, strip.width);
-        down_sum::run([&sums, lines, weights, length] {
-          for (int i = 0; i < length; ++i) sums[i].add(weights.values, lines, i);
-        });
-      }
       // Under a flip, a narrow strip is the end of its run.
       value made[widest * count] = {};
-      for (int i = 0; i < length; ++i) made[(in_core.x - run.x) * count + i] = saturate<value>(sums[i].total());
+      value* const first = made + (in_core.x - run.x) * count;
+      if (core.resampler.goes_down_first()) {
+        down_then_across(own, core, run.y - in_core.y, strip.width, first);
+      } else if constexpr (may_go_across_first) {
+        across_then_down(own, core.source, run.y - in_core.y, strip.width, first);
+      }
       const auto pixels = pack_run<pixel_t<core_type>>(from_bytes<pixel_run<values, widest>>(made));
       store_first(destination, strip.x, y, finish_steps(source, pixels, strip.x, y), strip.width);
     }
   }
 
+  static void down_then_across(storage& own, const core_type& core, int row, int width, value* made) {
+    const bool is_long = core.resampler.is_long();
+    const interval taps = own.rows.taps[row];
+    const int first = own.columns.taps[0].first;
+    for (int x = first; x < own.columns.taps[width - 1].end; x += loaded) {
+      // Apart, the parts are a plain array, which the compiler vectorizes.
+      number parts[loaded * count] = {};
+      sum sums[loaded * count] = {};
+      for (int y = taps.first; y < taps.end; ++y) {
+        const number weight = own.rows.weights[row * own.rows.stride + y - taps.first];
+        const auto run = unpack_run(read_run<loaded, 4>(core.source, x, y));
+        const auto line = from_bytes<channels<value, loaded * count>>(&run);
+        if (weight != 0)
+          run_sums([&parts, &line, weight] {
+            for (int i = 0; i < loaded * count; ++i)
+              parts[i] = sum::with_tap(parts[i], to_real<number>(line[i]), weight);
+          });
+        if (!is_long || ((y - taps.first) % 4 != 3 && y + 1 != taps.end)) continue;
+        for (int i = 0; i < loaded * count; ++i) {
+          sums[i].part = parts[i];
+          sums[i].end_quad();
+          parts[i] = sums[i].part;
+        }
+      }
+      for (int i = 0; i < loaded * count; ++i) {
+        sums[i].part = parts[i];
+        own.summed_down[(x - first) * count + i] = sums[i].total(is_long);
+      }
+    }
+    filter_across(own, own.summed_down, width, is_long, made);
+  }
+
+  static void across_then_down(storage& own, const source_t<core_type>& input, int row, int width, value* made) {
+    const interval taps = own.rows.taps[row];
+    sum sums[widest * count] = {};
+    for (int y = taps.first; y < taps.end; ++y) {
+      const number weight = own.rows.weights[row * own.rows.stride + y - taps.first];
+      const value* const line = filtered_row(own, input, y, width);
+      for (int i = 0; i < width * count; ++i) sums[i].add(line[i], weight);
+    }
+    for (int i = 0; i < width * count; ++i) made[i] = value(sums[i].total(false));
+  }
+
   /// The ring's row for source row `y`, which is filtered across if it is not there yet.
-  static const middle* filtered_row(storage& own, const source_t<core_type>& input, int y, int width) {
+  static const value* filtered_row(storage& own, const source_t<core_type>& input, int y, int width) {
     const int slot = y % own.rows.stride;
-    middle* const filtered = own.ring + slot * width * count;
+    value* const filtered = own.ring + slot * width * count;
     if (std::exchange(own.held[slot], y) == y) return filtered;
 
     const int first = own.columns.taps[0].first;
@@ -186,33 +171,27 @@ struct host_wide_resample_engine {
       const auto run = unpack_run(read_run<loaded, 4>(input, x, y));
       memcpy(own.line + (x - first) * count, &run, loaded * sizeof(values));
     }
-    across_sum::run([&own, width, filtered] {
-      for (int i = 0; i < width; ++i) {
-        if (!sum_across<false>(own, i, filtered + i * count)) sum_across<true>(own, i, filtered + i * count);
-      }
-    });
+    filter_across(own, own.line, width, false, filtered);
     return filtered;
   }
 
-  /// Returns whether no sum is NaN. Unless `IsCareful`, one may be so through a tap with no weight.
-  template <bool IsCareful>
-  static bool sum_across(const storage& own, int column, middle* filtered) {
-    const interval taps = own.columns.taps[column];
-    const auto* const weights = own.columns.weights + column * own.columns.stride;
-    const value* const first = own.line + (taps.first - own.columns.taps[0].first) * count;
-    across_sum sums[count] = {};
-    for (int at = 0; at < taps.end - taps.first; at += group) {
-      const value* pixels[group];
-      for (int k = 0; k < group; ++k)
-        pixels[k] = IsCareful && weights[at + k] == 0 ? zeros<value> : first + (at + k) * count;
-      for (int c = 0; c < count; ++c) sums[c].add(weights + at, pixels, c);
-    }
-    bool are_numbers = true;
-    for (int c = 0; c < count; ++c) {
-      filtered[c] = saturate<middle>(sums[c].total());
-      if constexpr (!std::is_integral_v<value>) are_numbers &= !is_nan(filtered[c]);
-    }
-    return are_numbers;
+  /// `line` starts at the first tap of the strip.
+  template <class Number>
+  static void filter_across(const storage& own, const Number* line, int width, bool is_long, value* made) {
+    run_sums([&own, line, width, is_long, made] {
+      for (int column = 0; column < width; ++column) {
+        const interval taps = own.columns.taps[column];
+        const number* const weights = own.columns.weights + column * own.columns.stride;
+        const Number* const first = line + (taps.first - own.columns.taps[0].first) * count;
+        sum sums[count] = {};
+        for (int tap = 0; tap < taps.end - taps.first; ++tap) {
+          for (int c = 0; c < count; ++c) sums[c].add(number(first[tap * count + c]), weights[tap]);
+          if (!is_long || ((taps.first + tap) % 4 != 3 && taps.first + tap + 1 != taps.end)) continue;
+          for (sum& one : sums) one.end_quad();
+        }
+        for (int c = 0; c < count; ++c) made[column * count + c] = saturate<value>(sums[c].total(is_long));
+      }
+    });
   }
 };
 

@@ -24,10 +24,20 @@ struct policy {
   double byte_resample_waves;
   /// The same at two columns a thread.
   double paired_byte_resample_waves;
-  /// An image is small, for a stencil, if tiles of a pixel or two a thread make at most this many waves.
-  double small_image_waves;
+  /// A tile that adapts gets fewer rounds, until the tiles make this many waves.
+  double tile_waves;
+  /// From so many waves of pixels on, a 3×3 or 5×5 stencil over bytes is faster without a staged tile.
+  double streaming_stencil_waves;
+  /// Up to this side, a cross or an ellipse is faster tap by tap than as sliding rectangles.
+  double direct_shape_side;
+  /// The same for a rectangle.
+  double direct_extreme_side;
   /// From so many taps on, width plus height, a blur of bytes runs on the tensor cores.
   double matrix_taps;
+  /// Unless it has many more, only from so many waves of pixels on.
+  double matrix_waves;
+  /// In an image of fewer columns than this, tiles that do not adapt leave too many lanes idle.
+  double wide_image;
   /// From so many taps on, width plus height, a weighted blur of floats is faster as a launch for each axis.
   double axis_by_axis_taps;
   /// From so many waves of pixels on, 3×3 and 5×5 stencils in a row are faster fused than one by one.

@@ -49,12 +49,6 @@ constexpr short_resample_shape short_resample_shape_for(int pixel_bytes, int sum
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
-/// For a filter that `keeps_quads`. Its weights are slow to work out, so a thread makes more rows with them.
-constexpr short_resample_shape short_resample_shape_for_quads(int sum_bytes, bool growing) {
-  if (sum_bytes > 4) return {1, 1, 12, 0, 0};
-  return growing ? short_resample_shape{4, 1, 16, 96, 0} : short_resample_shape{2, 1, 6, 64, 0};
-}
-
 /// What the chain round a short filter is like.
 struct short_resample_chain {
   bool planar;   ///< It stores a channel of a run at a time, so it wants longer runs.
@@ -62,7 +56,6 @@ struct short_resample_chain {
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
   bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
-  bool keeps_quads;
   bool shares_loads;
   bool fused;   ///< Its tiles are as tall as suits the fused kernel.
   bool nested;  ///< It calls another sampling step for each tap, so it needs many threads and little code.
@@ -73,14 +66,15 @@ struct short_resample : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
   static constexpr short_resample_shape chosen =
-      Chain.nested         ? short_resample_shape{1, 1, Growing ? 8 : 2, 0, -1}
-      : to_planes          ? short_resample_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
-      : Chain.shares_loads ? short_resample_shape{2, 4, 4, 72, 0}
-      : Chain.keeps_quads
-          ? short_resample_shape_for_quads(SumBytes, Growing)
+      Chain.nested ? short_resample_shape{1, 1, Growing ? 8 : 2, 0, -1}
+      : to_planes  ? short_resample_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      : Chain.shares_loads
+          ? short_resample_shape{2, 4, 4, 72, 0}
           : short_resample_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
+  static constexpr int least_lanes = 4;
+  static constexpr int tallest_narrow = 64;  ///< Of the tiles that have fewer lanes.
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
   static constexpr int rows = Chain.fused ? max_of(chosen.rows, 16)
@@ -137,6 +131,24 @@ constexpr int byte_resample_runs(int channels, bool is_fused) { return channels 
 
 /// How many quads of taps it walks at the most. With more, the wide resample engine is faster.
 constexpr int byte_resample_quads(int channels, bool ratios_vary) { return channels <= 2 || ratios_vary ? 3 : 2; }
+
+/// A tile's columns and rows together, each of which gets a thread.
+inline constexpr int most_down_first_lines = 128;
+
+/// The mixed resample engine runs the `General` form, so that has its block size.
+template <bool General>
+struct down_first : defaults {
+  static constexpr int threads = General ? wide_resample::threads : 128;
+  static constexpr int runs = General ? 1 : 2;
+  static constexpr int length = 1;
+  static constexpr int shortest = 8;
+  static constexpr int tallest = General ? 64 : 32;
+  static constexpr int band = 16;
+  static constexpr int least_band = 8;  ///< A tile gets smaller before its band gets fewer rows.
+  static constexpr int registers(int pixel_bytes) {
+    return pixel_bytes <= 4 ? 64 : pixel_bytes <= 8 && !General ? 80 : 128;
+  }
+};
 
 struct direct_resample : defaults {
   static constexpr int threads = 256;

@@ -15,6 +15,9 @@ inline constexpr int largest_pixel = 32;
 /// What a block may use on every chip without asking.
 inline constexpr int shared_bytes = 48 * 1024;
 
+/// What every chip grants a block that asks, with room left for a job.
+inline constexpr int pooled_bytes = 58 * 1024;
+
 /// Shared memory reserved for a chain's lookup tables. It is what remains of 48 KB in the wide resample engine, which
 /// uses the most.
 inline constexpr int table_bytes = 1280;
@@ -51,7 +54,25 @@ struct defaults {
   static constexpr bool one_round = false;
   /// Whether a tile is usually narrower than its lanes reach. The sink is faster if it need not allow for that.
   static constexpr bool narrows = false;
+  static constexpr bool adapts = false;  ///< See `adapting`.
 };
+
+/// `Shape`, but if `Adapts` the host may give a row fewer lanes, so that a narrow image leaves few of them idle.
+template <class Shape, bool Adapts>
+struct adapting : Shape {
+  static constexpr bool adapts = Adapts;
+};
+
+/// How many runs of so many bytes a thread of the tile loader has in flight.
+constexpr int loads_in_flight(int run_bytes) { return clamp(96 / run_bytes, 2, 4); }
+
+/// How many pixels it loads at once, where an engine does not mind.
+GPUIMG_HOST_DEVICE constexpr int load_length(int pixel_bytes) {
+  const int most_bytes = (pixel_bytes & (pixel_bytes - 1)) == 0 ? 16 : 32;
+  int length = 1;
+  while (2 * length * pixel_bytes <= most_bytes) length *= 2;
+  return length;
+}
 
 template <bool OnHost>
 struct plain {
@@ -67,6 +88,16 @@ struct map : defaults {
   static constexpr int threads = 64;
   static constexpr int length = clamp(int(std::bit_floor(32U / PixelBytes)), 1, 16);  ///< Up to 32 bytes.
 };
+
+/// A longer run fills a vector in each plane.
+template <int PixelBytes, int ChannelBytes>
+struct map_to_planes : map<PixelBytes> {
+  static constexpr int length =
+      max_of(map<PixelBytes>::length, min_of(min_of(16 / ChannelBytes, 8), int(std::bit_floor(64U / PixelBytes))));
+};
+
+/// How many of the first blocks of the map engine prefetch their tile.
+inline constexpr int early_map_blocks = 16;
 
 /// A block that must first find its image in a list makes several rows a thread, and waits for each in turn. Longer
 /// runs make those waits fewer, and half as many lanes leave fewer idle in a narrow image.
@@ -118,8 +149,11 @@ struct map_of_user : defaults {
 constexpr int longest_window_run(window_work work, int pixel_bytes, int area) {
   if (work == window_work::unknown) return area <= 9 ? 8 : area <= 25 ? 4 : 1;
   if (work == window_work::sums) return area == 0 ? 4 : 8;
-  if (work == window_work::curves) return area == 0 ? 1 : 4;
-  return area == 0 ? 1 : area <= 9 || (area <= 25 && pixel_bytes <= 2) ? 16 : area <= 25 || pixel_bytes > 1 ? 4 : 8;
+  if (work == window_work::curves) return area == 0 && pixel_bytes == 1 ? 8 : 4;
+  return area == 0                                            ? 1
+         : area <= 9 || (area <= 25 && pixel_bytes <= 2)      ? 16
+         : (area <= 25 ? pixel_bytes <= 4 : pixel_bytes == 1) ? 8
+                                                              : 4;
 }
 
 template <window_work Work, int InputBytes, int WidestBytes, int Area>
@@ -127,9 +161,19 @@ struct window : defaults {
   static constexpr int longest =
       min_of(longest_window_run(Work, InputBytes, Area), map<max_of(InputBytes, WidestBytes)>::length);
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
-  static constexpr int lanes = length == 16 ? 16 : 32;
+  static constexpr int lanes = length >= 4 ? 16 : 32;
   static constexpr int threads = 128;
-  static constexpr int height = length == 16 ? 16 : WidestBytes == 1 && InputBytes == 1 ? 28 : 12;
+  static constexpr int height = length == 16 || max_of(InputBytes, WidestBytes) > 4 ? 16 : 32;
+};
+
+/// How many of the first blocks of an engine that stages a tile prefetch it.
+inline constexpr int early_tile_blocks = 12;
+
+struct bit_plane_median : defaults {
+  static constexpr int registers = 80;
+  static constexpr int threads = 256;
+  static constexpr int lanes = 8;
+  static constexpr int length = 4;
 };
 
 struct histogram_median : defaults {
@@ -139,17 +183,32 @@ struct histogram_median : defaults {
   static constexpr int height = 32;
 };
 
-/// A tile has about 16 KB. Its shape sets the order in which floats are summed.
+/// Its numbers set the order in which floats are summed.
 template <int PixelBytes>
 struct measure {
   static constexpr int threads = 256;
-  static constexpr int lanes = 16;
   static constexpr int length = map<PixelBytes>::length;
-  static constexpr int rows = clamp(int(std::bit_floor(64U / (length * PixelBytes))), 1, 8);  ///< That a thread reads.
+  /// How many runs a thread has in flight: about 64 bytes.
+  static constexpr int loads = clamp(int(std::bit_floor(96U / (length * PixelBytes))), 1, PixelBytes == 3 ? 2 : 4);
+  /// How many it takes of a full tile. With under 16 pixels, joining the threads' results would take longest.
+  static constexpr int runs = max_of(loads, min_of(16 / length, 8));
+  static constexpr int width = 16 * length * (runs > 4 ? 2 : 1);
+  static constexpr int height = threads * runs * length / width;
 };
 
-/// Each block of a histogram adds to the same few counters in memory, so there should be few blocks.
-inline constexpr int counting_threads = 512;
+/// For counting values into bins.
+struct counting {
+  /// Room for the copies of a few counters, in words.
+  static constexpr int copies_room = 8192;
+  /// Room for many counters. A GPU that has less takes more slices.
+  static constexpr int most_room = 49152;
+  /// Past so many slices, each of which reads every pixel, atomic additions to memory are faster.
+  static constexpr int most_slices = 16;
+  /// Each block clears its counters and adds them to those in memory, so it should have at least so many pixels.
+  static constexpr int least_pixels = 8192;
+  /// How many blocks a multiprocessor gets of a large image, if it can hold them.
+  static constexpr int blocks = 4;
+};
 
 /// How many of the first blocks of a pass prefetch their tile, while the kernel before ends.
 inline constexpr int early_pass_blocks = 4;

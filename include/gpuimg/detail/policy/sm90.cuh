@@ -6,16 +6,21 @@
 namespace gpuimg::detail {
 
 inline constexpr policy sm90_policy{
-    .tall_thread_waves = 1.94,
+    .tall_thread_waves = 3,
     .reusing_step = 1.2,
     .reusing_byte_step = 1.35,
     .direct_step = 4,
     .wide_resample_waves = 0.243,
     .byte_resample_waves = 2.841,
     .paired_byte_resample_waves = 0.474,
-    .small_image_waves = 0.4375,
-    .matrix_taps = 18,
-    .axis_by_axis_taps = 58,
+    .tile_waves = 0.4,
+    .streaming_stencil_waves = 14.8,
+    .direct_shape_side = 13,
+    .direct_extreme_side = 17,
+    .matrix_taps = 28,
+    .matrix_waves = 3,
+    .wide_image = 128,
+    .axis_by_axis_taps = 90,
     .fused_stencil_waves = 14.8,
     .fused_measure_waves = 0.242,
     // Fitted to 36 resizes at about a hundred tile sizes each.

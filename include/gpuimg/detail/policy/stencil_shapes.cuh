@@ -26,17 +26,25 @@ struct stencil : defaults {
   static constexpr bool narrows = true;
 };
 
-/// `SumBytes` is what one pixel's sums take.
-template <int SumBytes>
-struct small_image_stencil : defaults {
-  static constexpr bool one_round = true;
-  static constexpr int threads = 256;
-  static constexpr int length = 1;
-  static constexpr int loads = 2;                          ///< That a thread has in flight.
-  static constexpr int longest = SumBytes <= 8 ? 31 : 15;  ///< Of a stencil's sides.
+/// How many pixels of one channel make a vector of packets.
+template <class Packet>
+inline constexpr int plane_vector = std::is_class_v<Packet> ? 8 : 16 / int(sizeof(Packet));
 
-  /// An image that needs taller tiles than this is not small: the other stencil engines are then faster.
-  static constexpr int tallest(int taps) { return min_of(128 / taps / 2 * 2, 12); }
+inline constexpr int most_tiled_planes = 4;
+/// Up to this side no policy asks for another engine than the tiled one, so a call need not compile any.
+inline constexpr int always_tiled_side = 9;
+
+template <int Length, int Planes>
+struct tiled_stencil : defaults {
+  static constexpr int threads = 128;
+  static constexpr int registers = Planes == 1 ? 56 : 80;
+  static constexpr int length = Length;
+  static constexpr int runs = Planes == 1 ? 2 : 1;
+  static constexpr int lanes = 16;
+  static constexpr int least_lanes = 2;
+  static constexpr int height = Planes == 1 ? 32 : 24;
+  static constexpr int tallest = 64;
+  static constexpr int rows_down = 4;  ///< That a thread filters down at once.
 };
 
 struct matrix_stencil {
@@ -58,7 +66,6 @@ struct sliding_extreme {
   static constexpr int largest_pixel = 16;
   static constexpr int runs = 64;  ///< Across a tile, unless that does not fit.
   static constexpr int height = 64;
-  static constexpr int shared_bytes = 58 * 1024;  ///< Every chip grants this much, and room for a job.
 };
 
 struct column_filter {

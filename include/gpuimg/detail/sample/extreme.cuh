@@ -3,9 +3,37 @@
 
 #include <gpuimg/core/neighbourhood.cuh>
 #include <gpuimg/detail/sample/line_filter.cuh>
+#include <gpuimg/detail/sample/sorting_network.cuh>
 #include <gpuimg/detail/sample/stencil.cuh>
 
 namespace gpuimg::detail {
+
+/// The NaN that a GPU's minimum of two NaNs is.
+template <class Real>
+GPUIMG_DETAIL_INLINE Real canonical_nan() {
+  using bits = std::conditional_t<sizeof(Real) == 4, word, std::uint64_t>;
+  return __builtin_bit_cast(Real, opaque(bits(~bits{} >> 1)));
+}
+
+/// The larger or the smaller, where -0 is below 0. The order in which several are joined so changes no bit.
+template <bool Largest, class Real>
+GPUIMG_DETAIL_INLINE Real extreme_real(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  // Under --use_fast_math, fminf would flush subnormal values.
+  if constexpr (std::is_same_v<Real, float>) {
+    if constexpr (Largest) {
+      asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    } else {
+      asm("min.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    }
+    return a;
+  } else
+#endif
+  {
+    if (is_nan(a) || is_nan(b)) return !is_nan(a) ? a : !is_nan(b) ? b : canonical_nan<Real>();
+    return (ordering<Real>::key_of(a) < ordering<Real>::key_of(b)) == Largest ? b : a;
+  }
+}
 
 /// NaN counts only where there is nothing else.
 template <class P, bool Largest>
@@ -24,7 +52,7 @@ struct extreme_line : line_taps {
     } else if constexpr (std::is_integral_v<packet>) {
       return Largest ? smallest<packet> : largest<packet>;
     } else {
-      return packet(not_a_number());
+      return canonical_nan<packet>();
     }
   }
 
@@ -34,7 +62,7 @@ struct extreme_line : line_taps {
     } else if constexpr (std::is_integral_v<packet>) {
       return Largest ? max_of(best, value) : min_of(best, value);
     } else {
-      return (Largest ? value > best : value < best) || is_nan(best) ? value : best;
+      return extreme_real<Largest>(best, value);
     }
   }
 
@@ -47,6 +75,7 @@ struct extreme_stencil {
   static constexpr bool may_be_wide = true;
   static constexpr bool takes_largest = Largest;
   using line = extreme_line<P, Largest>;
+  using of_one_channel = extreme_stencil<channel_t<P>, Largest>;
   using packet = typename line::packet;
   using total = packet;
 
@@ -62,7 +91,7 @@ struct extreme_stencil {
 
   GPUIMG_DETAIL_INLINE static packet nothing() { return line::nothing(); }
   GPUIMG_DETAIL_INLINE static packet down(packet best, packet value, tap_place at) {
-    return at.is_fresh ? value : line::join(best, value);
+    return at.is_fresh && !std::is_floating_point_v<packet> ? value : line::join(best, value);
   }
   GPUIMG_DETAIL_INLINE static total start() { return nothing(); }
   GPUIMG_DETAIL_INLINE static total across(total best, packet value, tap_place at) { return down(best, value, at); }

@@ -29,6 +29,27 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(nearest_filter, Read read, fixe
   return read(0, 0);
 }
 
+/// It may also say no for values so large that their sum overflows.
+template <class Real, int Count>
+GPUIMG_DETAIL_INLINE bool are_finite(const channels<Real, Count>& values) {
+  Real sum = values[0];
+  GPUIMG_DETAIL_UNROLL
+  for (int c = 1; c < Count; ++c) sum = add(sum, values[c]);
+  return is_finite(sum);
+}
+
+/// Each channel of four `corners`, through `mix(a, b, the share of b)` across and then down.
+template <class P, class Mix>
+GPUIMG_DETAIL_INLINE auto mix_corners(const pixel_run<P, 1> (&corners)[4], fixed_point at, Mix mix) {
+  using real = real_t<channel_t<P>>;
+  const real right = multiply(real(at.x.fraction()), real(0x1p-32));
+  const real lower = multiply(real(at.y.fraction()), real(0x1p-32));
+  return make_pixel<channels<real, channel_count<P>>>([&](int c) {
+    const auto value = [&](int corner) { return to_real<real>(detail::unpack(corners[corner][0])[c]); };
+    return mix(mix(value(0), value(1), right), mix(value(2), value(3), right), lower);
+  });
+}
+
 /// Two 8-bit pixels, each in whole words of its own, weighted by `weights` and added to `sums`.
 template <class P>
 GPUIMG_DETAIL_INLINE channels<int, channel_count<P>> weigh_bytes(const pixel_run<P, 1>& left,
@@ -58,15 +79,17 @@ GPUIMG_DETAIL_INLINE pixel_run<P, 1> interpolate(linear_filter, Read read, fixed
     return bytes_from<3, P, 1>([&](int, int c) { return top[c] * (4096 - lower) + bottom[c] * lower + (1U << 23); });
   } else {
     using real = real_t<channel_t<P>>;
-    // Where nothing is interpolated nothing is computed: flat stays flat, and an infinity does not spread.
-    const auto mix = [](real a, real b, fixed coordinate) {
-      const real share = multiply(real(coordinate.fraction()), real(0x1p-32));
-      return share == 0 || a == b ? a : weigh_values<channel_t<P>>(a, add(real(1), -share), b, share);
-    };
-    return as_run(make_pixel<P>([&](int c) {
-      const auto value = [&](int corner) { return to_real<real>(detail::unpack(corners[corner][0])[c]); };
-      return saturate<channel_t<P>>(mix(mix(value(0), value(1), at.x), mix(value(2), value(3), at.x), at.y));
-    }));
+    using reals = channels<real, channel_count<P>>;
+    reals made = mix_corners(corners, at, [](real a, real b, real of_b) { return multiply_add(add(b, -a), of_b, a); });
+    if (!std::is_integral_v<channel_t<P>> && !are_finite(made)) {
+      // Where nothing is interpolated nothing is computed, so an infinity or a NaN does not spread.
+      const reals careful = mix_corners(corners, at, [](real a, real b, real of_b) {
+        return of_b == 0 || a == b ? a : weigh_values<channel_t<P>>(a, add(real(1), -of_b), b, of_b);
+      });
+      GPUIMG_DETAIL_UNROLL
+      for (int c = 0; c < channel_count<P>; ++c) made[c] = is_finite(made[c]) ? made[c] : careful[c];
+    }
+    return as_run(make_pixel<P>([&](int c) { return saturate<channel_t<P>>(made[c]); }));
   }
 }
 

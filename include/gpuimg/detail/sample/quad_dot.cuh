@@ -42,17 +42,11 @@ struct quad_sum {
 
   GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) { four[k] = quantise(exact); }
 
-  /// Unless `IsCareful`, a NaN or an infinity spoils the sum even where its weight is zero. Nothing else differs.
-  template <bool IsCareful>
   GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<Value, 4>, 1>& values,
                                      const pixel_run<weights, 1>& four) {
-    const weights by = four[0];
     real part = 0;
     GPUIMG_DETAIL_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const real value = to_real<real>(values[0][k]);
-      part = IsCareful ? add_weighted<Value>(part, value, by[k]) : multiply_add(value, by[k], part);
-    }
+    for (int k = 0; k < 4; ++k) part = multiply_add(to_real<real>(values[0][k]), four[0][k], part);
     add_part(part);
   }
 
@@ -84,7 +78,6 @@ struct quad_sum<std::uint8_t> {
     for (int byte = 0; byte < 3; ++byte) four[4 * byte + k] = std::uint8_t(weight >> 8 * byte);
   }
 
-  template <bool IsCareful>
   GPUIMG_DETAIL_INLINE void add_quad(const pixel_run<channels<std::uint8_t, 4>, 1>& values,
                                      const pixel_run<weights, 1>& by) {
     low = dot_four<false>(by.words[0], values.words[0], low);
@@ -137,22 +130,10 @@ template <class Value, int Channels>
 struct pixel_sum {
   quad_sum<Value> of[Channels];
 
-  GPUIMG_DETAIL_INLINE bool has_nan() const {
-    if constexpr (std::is_integral_v<Value>) {
-      return false;
-    } else {
-      auto all = of[0].sum;
-      GPUIMG_DETAIL_UNROLL
-      for (int c = 1; c < Channels; ++c) all = add(all, of[c].sum);
-      return is_nan(all);
-    }
-  }
-
-  template <bool IsCareful = true>
   GPUIMG_DETAIL_INLINE void add_quad(const quad<Value, Channels>& values,
                                      const pixel_run<typename quad_sum<Value>::weights, 1>& by) {
     GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < Channels; ++c) of[c].template add_quad<IsCareful>(values.at(c), by);
+    for (int c = 0; c < Channels; ++c) of[c].add_quad(values.at(c), by);
   }
 
   template <class P>

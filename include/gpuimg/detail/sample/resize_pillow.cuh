@@ -100,7 +100,9 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
   using row_weights = channels<int, 4>;
   using column_weights = channels<word, 4>;  ///< Two pairs of the upper 16 bits, and two of the lower 8.
 
-  bool fits_four_taps() const { return max_of(this->horizontal.most_taps(), this->vertical.most_taps()) <= 4; }
+  bool fits_four_taps() const {
+    return !this->goes_down_first() && max_of(this->horizontal.most_taps(), this->vertical.most_taps()) <= 4;
+  }
 
   GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(this->vertical, y); }
 
@@ -139,74 +141,18 @@ struct pillow_byte_resampler : pillow_resampler<P, Axis> {
   }
 };
 
-/// A sum of floats must keep the wide filter's order, which is quad by quad. Four taps lie in at most two quads.
-template <class P, class Axis>
-struct pillow_float_resampler : pillow_resampler<P, Axis> {
-  static constexpr bool has_four_taps = true;
-  using sum_type = channels<float, channel_count<P>>;
-  /// A tap has its weight as `x` in the first quad, and as `y` in the second. The other is zero.
-  using row_weights = channels<float2, 4>;
-  using column_weights = row_weights;
-
-  /// Just short of 2, rounding could add a fifth tap with a trace of weight.
-  bool fits_four_taps() const {
-    const auto fits = [](const Axis& axis) {
-      return axis.reach <= 1.99 || (axis.reach == 2 && axis.filter.curve != pillow_curve::box);
-    };
-    return fits(this->horizontal) && fits(this->vertical);
-  }
-
-  GPUIMG_DETAIL_INLINE tap_window<row_weights> row(int y) const { return window_at(this->vertical, y); }
-  GPUIMG_DETAIL_INLINE tap_window<row_weights> column(int x) const { return window_at(this->horizontal, x); }
-
-  GPUIMG_DETAIL_INLINE static pixel_run<sum_type, 1> across(const pixel_run<P, 4>& run, const row_weights& weights) {
-    return as_run(make_pixel<sum_type>(
-        [&](int c) { return dot(weights, [&](int k) { return to_real<float>(detail::unpack(run[k])[c]); }); }));
-  }
-
-  template <int N>
-  GPUIMG_DETAIL_INLINE static pixel_run<P, N> down(const pixel_run<sum_type, N> (&rows)[4],
-                                                   const row_weights& weights) {
-    return saturated_run<P, N>([&](int i, int c) { return dot(weights, [&](int k) { return rows[k].value(i, c); }); });
-  }
-
- private:
-  /// What `quad_sum` gives for two quads.
-  template <class Value>
-  GPUIMG_DETAIL_INLINE static float dot(const row_weights& weights, Value value) {
-    float2 parts{};
-    GPUIMG_DETAIL_UNROLL
-    for (int k = 0; k < 4; ++k)
-      parts = {add_weighted<float>(parts.x, value(k), weights[k].x),
-               add_weighted<float>(parts.y, value(k), weights[k].y)};
-    const float sum = add(parts.x, parts.y);
-    return quad_sum<float>{sum, add(add(parts.x, -sum), parts.y)}.total();
-  }
-
-  GPUIMG_DETAIL_INLINE static tap_window<row_weights> window_at(const Axis& axis, int index) {
-    const auto exact = four_taps_at(axis, index);
-    quad_sum<float>::weights four;
-    row_weights weights;
-    GPUIMG_DETAIL_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      quad_sum<float>::set_weight(four, k, exact.weights[k]);
-      weights[k] = exact.first % 4 + k < 4 ? float2{four[k], 0} : float2{0, four[k]};
-    }
-    return {exact.first, weights};
-  }
-};
-
 template <class P, class Filter, class Axis>
   requires std::is_base_of_v<antialiasing_filter, Filter>
 GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vertical) {
-  const pillow_resampler<P, pillow_axis<Filter, Axis>> any{{filter, horizontal}, {filter, vertical}};
+  const pillow_resampler<P, pillow_axis<Filter, Axis>> any{
+      {filter, horizontal},
+      {filter, vertical},
+      filter.goes_down_first({horizontal.source_length, vertical.source_length}, {horizontal.length, vertical.length})};
   // Lanczos's curve has six taps at the least.
   constexpr bool may_be_short =
       !one_of<Filter, pillow_filter<pillow_curve::lanczos>, pillow_filter<pillow_curve::lanczos, false>>;
   if constexpr (may_be_short && has_byte_channels<P>) {
     return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
-  } else if constexpr (may_be_short && std::is_same_v<real_t<channel_t<P>>, float> && channel_count<P> <= 4) {
-    return pillow_float_resampler<P, pillow_axis<Filter, Axis>>{any};
   } else {
     return any;
   }

@@ -59,7 +59,45 @@ struct wide_window {
   }
 };
 
-/// Filters across to values of `Middle`, and those down.
+/// One channel's sum where a filter goes down first: tap by tap, in order.
+template <class Channel>
+struct tap_sum {
+  using number = real_t<Channel>;
+  number part;
+  quad_sum<Channel> earlier;
+
+  GPUIMG_DETAIL_INLINE static number weight_of(double exact) { return quad_sum<Channel>::quantise(exact); }
+  /// For a weight that is not zero.
+  GPUIMG_DETAIL_INLINE static number with_tap(number sum, number value, number weight) {
+    return multiply_add(value, weight, sum);
+  }
+
+  GPUIMG_DETAIL_INLINE void add(number value, number weight) { part = add_weighted<Channel>(part, value, weight); }
+
+  /// A long sum calls this after every fourth tap, which keeps its rounding errors from growing.
+  GPUIMG_DETAIL_INLINE void end_quad() {
+    earlier.add_part(part);
+    part = 0;
+  }
+
+  GPUIMG_DETAIL_INLINE number total(bool is_long) const { return is_long ? earlier.total() : part; }
+};
+
+/// Bytes are summed exactly, and rounded to a byte after each axis.
+template <>
+struct tap_sum<std::uint8_t> {
+  using number = int;
+  int part;
+
+  GPUIMG_DETAIL_INLINE static int weight_of(double exact) { return quad_sum<std::uint8_t>::quantise(exact); }
+  GPUIMG_DETAIL_INLINE static int with_tap(int sum, int value, int weight) { return sum + value * weight; }
+  GPUIMG_DETAIL_INLINE void add(int value, int weight) { part = with_tap(part, value, weight); }
+  GPUIMG_DETAIL_INLINE static void end_quad() {}
+  GPUIMG_DETAIL_INLINE int total(bool) const { return clamp((part + (1 << 21)) >> 22, 0, 255); }
+};
+
+/// Bytes are filtered across to values of `Middle`, and those down, unless Pillow goes down first. All other channels
+/// go down first, which reads whole rows and leaves few to filter across.
 template <class P, class Axis, class Middle>
 struct wide_resampler {
   static constexpr int taps = 0;
@@ -74,12 +112,68 @@ struct wide_resampler {
 
   Axis horizontal;
   Axis vertical;
+  bool pillow_goes_down = false;
+
+  static constexpr bool may_go_across_first = has_byte_channels<P>;
+  static constexpr bool may_go_down_first = !may_go_across_first || std::is_same_v<Middle, std::uint8_t>;
+
+  GPUIMG_HOST_DEVICE bool goes_down_first() const {
+    return !may_go_across_first || (may_go_down_first && pillow_goes_down);
+  }
+
+  /// Whether a `tap_sum` has so many taps that it must end its quads.
+  GPUIMG_HOST_DEVICE bool is_long() const { return max_of(horizontal.span(1), vertical.span(1)) > 128; }
 
   /// One pixel, with nothing shared between pixels. `read(x, y)` gives the run of four there.
   template <class Read>
   GPUIMG_DETAIL_INLINE P pixel(Read read, int x, int y) const {
     const wide_window<Axis> columns{horizontal, x};
     const wide_window<Axis> rows{vertical, y};
+    if constexpr (!may_go_across_first) {
+      return down_first(read, columns, rows);
+    } else {
+      if constexpr (may_go_down_first) {
+        if (pillow_goes_down) return down_first(read, columns, rows);
+      }
+      return across_first(read, columns, rows);
+    }
+  }
+
+  template <class Read>
+  GPUIMG_DETAIL_INLINE P down_first(Read read, const wide_window<Axis>& columns, const wide_window<Axis>& rows) const {
+    using sum = tap_sum<channel_t<P>>;
+    const bool has_parts = is_long();
+    sum across[count] = {};
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int left = columns.taps.first & -4; left < columns.taps.end; left += 4) {
+      sum down[4 * count] = {};
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int row = rows.taps.first; row < rows.taps.end; ++row) {
+        const auto weight = sum::weight_of(rows.weight(row));
+        const auto values = unpack_run(read(left, row));
+        const bool ends_quad = has_parts && ((row - rows.taps.first) % 4 == 3 || row + 1 == rows.taps.end);
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0; n < 4 * count; ++n) {
+          down[n].add(to_real<typename sum::number>(values.value(n / count, n % count)), weight);
+          if (ends_quad) down[n].end_quad();
+        }
+      }
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const auto weight = sum::weight_of(columns.weight(left + k));
+        GPUIMG_DETAIL_UNROLL
+        for (int c = 0; c < count; ++c) {
+          across[c].add(down[k * count + c].total(has_parts), weight);
+          if (has_parts && k == 3) across[c].end_quad();
+        }
+      }
+    }
+    return make_pixel<P>([&](int c) { return saturate<channel_t<P>>(across[c].total(has_parts)); });
+  }
+
+  template <class Read>
+  GPUIMG_DETAIL_INLINE P across_first(Read read, const wide_window<Axis>& columns,
+                                      const wide_window<Axis>& rows) const {
     down_sum down{};
     GPUIMG_DETAIL_NO_UNROLL
     for (int row = quads_of(rows.taps).first; row < quads_of(rows.taps).end; ++row) {

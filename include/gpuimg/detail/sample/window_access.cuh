@@ -22,6 +22,8 @@ struct window_traits {
   extent largest;
   /// The sides, of 3, 5 and 7, whose squares get unrolled code. With none, the sides are always `largest`.
   int unrolled[3] = {};
+  /// Room for a table, which the filter's `fill_table(table, thread, threads)` fills for a `tabled_window`.
+  int table_bytes = 0;
 
   constexpr bool has_fixed_sides() const { return unrolled[0] == 0; }
   constexpr bool unrolls(int side) const { return unrolled[0] == side || unrolled[1] == side || unrolled[2] == side; }
@@ -52,6 +54,11 @@ struct staged_window {
   GPUIMG_DETAIL_INLINE P operator()(int dx, int dy) const {
     return from_bytes<P>(reinterpret_cast<const P*>(first + dy * pitch) + dx);
   }
+};
+
+template <class P>
+struct tabled_window : staged_window<P, 0, 0> {
+  const unsigned char* table;
 };
 
 /// The windows of a run of `N`, as whole words in registers.

@@ -7,8 +7,10 @@ namespace gpuimg::detail {
 
 /// What is left of a chain without the run steps at its end: memory, or the last step that samples.
 template <class Image>
-GPUIMG_DETAIL_INLINE const auto& core_of(const Image& image) {
-  if constexpr (run_step<Image>) {
+GPUIMG_DETAIL_INLINE decltype(auto) core_of(const Image& image) {
+  if constexpr (traits_of_step<Image>.follows_block) {
+    return image.own();
+  } else if constexpr (run_step<Image>) {
     return core_of(image.source);
   } else {
     return image;

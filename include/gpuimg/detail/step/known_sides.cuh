@@ -35,6 +35,17 @@ struct known_sides<bounded<Filter, Least, Most, IsRectangle>> {
   static constexpr bool may_be_shaped = !IsRectangle;
 };
 
+/// The same filter for one channel, if it has such a form. The two have the same members.
+template <class Filter>
+struct one_channel_of {};
+template <class Filter>
+  requires requires { typename Filter::of_one_channel; }
+struct one_channel_of<Filter> : std::type_identity<typename Filter::of_one_channel> {};
+template <class Filter, int Least, int Most, bool IsRectangle>
+  requires requires { typename Filter::of_one_channel; }
+struct one_channel_of<bounded<Filter, Least, Most, IsRectangle>>
+    : std::type_identity<bounded<typename Filter::of_one_channel, Least, Most, IsRectangle>> {};
+
 template <class Step>
 struct known_sides_of : known_sides<void> {};
 template <class Source, class Stencil>

@@ -74,7 +74,9 @@ concept decodes_pixels = stored_image<core_t<Image>> && !memory_view<core_t<Imag
 /// `image`: unless it has a border, what is loaded from past its edges is meaningless.
 template <int N, int Grain, class Image>
 GPUIMG_DETAIL_INLINE bool can_load_chain(const Image& image, rect area) {
-  if constexpr (run_step<Image>) {
+  if constexpr (traits_of_step<Image>.follows_block) {
+    return can_load<N, Grain>(image.source, area, image.rows_to_spare());
+  } else if constexpr (run_step<Image>) {
     return can_load_chain<N, Grain>(image.source, footprint_of(image, area));
   } else if constexpr (is_bordered<Image>) {
     return contains(image.size(), area) && can_load_chain<N, Grain>(image.source, area);
@@ -87,7 +89,7 @@ template <int N, int Grain, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image, int x, int y) {
   if constexpr (run_step<Image>) {
     const rect from = footprint_of(image, {x, y, N, 1});
-    return image.finish(load_chain<N, Grain>(image.source, from.x, from.y), x, y);
+    return image.finish(load_chain<N, Grain>(source_of(image), from.x, from.y), x, y);
   } else if constexpr (is_bordered<Image>) {
     return load_chain<N, Grain>(image.source, x, y);
   } else {
@@ -95,19 +97,17 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_chain(const Image& image,
   }
 }
 
-/// For run steps over interleaved memory: whether the runs of `N` in column `x` are as aligned as their size allows.
+/// For run steps over memory: whether `area` lies in that, and its runs of `N` are as aligned as their size allows.
 template <int N, class Image>
-GPUIMG_DETAIL_INLINE bool has_aligned_runs(const Image& image, int x) {
-  const auto address = reinterpret_cast<std::uintptr_t>(bytes_at(core_of(image), core_area(image, {x, 0, N, 1}).x, 0));
-  return word(address | core_of(image).pitch()) % natural_width(N * sizeof(pixel_t<core_t<Image>>)) == 0;
+GPUIMG_DETAIL_INLINE bool has_aligned_runs(const Image& image, rect area) {
+  area = core_area(image, area);
+  return contains(core_of(image).size(), area) && is_aligned_at<N>(core_of(image), area.x);
 }
 
 /// One of those runs. It needs no shifting, and touches no byte but its own.
 template <int N, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_aligned_run(const Image& image, int x, int y) {
-  const rect from = core_area(image, {x, y, N, 1});
-  using core_run = pixel_run<pixel_t<core_t<Image>>, N>;
-  return finish_steps(image, load_whole<core_run>(bytes_at(core_of(image), from.x, from.y)), x, y);
+  return load_chain<N, aligned_grain>(image, x, y);
 }
 
 /// The run at any (x, y), a pixel at a time. Outside an image that has no border, the edge repeats.
@@ -134,6 +134,10 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> read_run(const Image& image, i
   const auto read_core = [](const core_t<Image>& core, rect area) -> pixel_run<pixel_t<core_t<Image>>, N> {
     if constexpr (!is_bordered<core_t<Image>>) {
       if (!touches(core.size(), area)) return {};
+    }
+    if constexpr (planar_memory<core_t<Image>>) {
+      // A plane's share of a run is short, so shifting it would take several times as long as loading it.
+      if (has_aligned_runs<N>(core, area)) return load_aligned_run<N>(core, area.x, area.y);
     }
     if constexpr (is_loadable<core_t<Image>>) {
       if (can_load_chain<N, Grain>(core, area)) return load_chain<N, Grain>(core, area.x, area.y);

@@ -12,10 +12,6 @@ concept short_resampler = Resampler::taps > 0;
 template <class Resampler>
 concept sometimes_short = !short_resampler<Resampler> && Resampler::has_short_forms;
 
-/// A wide filter of floats that runs as a short one must still sum quad by quad.
-template <class Resampler, class P>
-concept keeps_quads = !short_resampler<Resampler> && !has_byte_channels<P>;
-
 template <int Taps, class Resampler>
 GPUIMG_DETAIL_INLINE const auto& short_form_of(const Resampler& resampler) {
   if constexpr (!sometimes_short<Resampler>) {

@@ -68,7 +68,8 @@ surveying(Source, Method) -> surveying<Source, Method>;
 /// What a survey found, `count` values for each image, as an input that `Follows` the batch.
 template <class T, bool Follows>
 struct findings {
-  static constexpr step_traits traits{.updates = Follows ? updating::picks_value : updating::never};
+  static constexpr step_traits traits{.updates = Follows ? updating::picks_value : updating::never,
+                                      .is_parameter = true};
 
   const T* all;
   std::size_t count;

@@ -87,6 +87,7 @@ struct step_traits {
   bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
   bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
   bool surveys = false;         ///< It must first see its whole source. See survey.cuh.
+  bool follows_block = false;   ///< It reads `own()` in the place of its source. See block_image.cuh.
   bool is_parameter = false;    ///< It is no image, but holds a value for a step. See per_image.cuh.
   const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
 };
@@ -120,6 +121,16 @@ concept sampling_step = traits_of_step<Image>.reads >= reading::by_tile;
 /// The first two kinds make a run of pixels from a run, so any engine can apply them as it loads or stores.
 template <class Image>
 concept run_step = per_pixel_step<Image> || moving_step<Image>;
+
+/// The image that a run step reads.
+template <run_step Step>
+GPUIMG_DETAIL_INLINE decltype(auto) source_of(const Step& step) {
+  if constexpr (Step::traits.follows_block) {
+    return step.own();
+  } else {
+    return (step.source);
+  }
+}
 
 /// The part of a run step's source that `area` comes from.
 template <run_step Step>

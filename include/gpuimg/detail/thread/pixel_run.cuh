@@ -175,4 +175,24 @@ GPUIMG_DETAIL_INLINE pixel_run<channels_of<P>, N> unpack_run(const pixel_run<P, 
   }
 }
 
+/// Channel `c` of a run.
+template <class P, int N>
+GPUIMG_DETAIL_INLINE pixel_run<channel_t<P>, N> channel_of(const pixel_run<P, N>& run, int c) {
+  if constexpr (std::is_same_v<P, channel_t<P>>) {
+    return run;
+  } else {
+    return make_run<channel_t<P>, N>([&](int i) { return detail::unpack(run[i])[c]; });
+  }
+}
+
+/// The run whose channel `c` is `planes[c]`.
+template <class P, class Channel, int N, int Count>
+GPUIMG_DETAIL_INLINE pixel_run<P, N> interleaved(const pixel_run<Channel, N> (&planes)[Count]) {
+  if constexpr (std::is_same_v<P, Channel>) {
+    return planes[0];
+  } else {
+    return make_run<P, N>([&](int i) { return make_pixel<P>([&](int c) { return planes[c][i]; }); });
+  }
+}
+
 }  // namespace gpuimg::detail

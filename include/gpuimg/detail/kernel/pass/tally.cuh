@@ -12,106 +12,11 @@
 #pragma once
 
 #include <gpuimg/detail/block/block_scan.cuh>
+#include <gpuimg/detail/block/pixel_walk.cuh>
 #include <gpuimg/detail/kernel/pass/pass.cuh>
 #include <gpuimg/detail/step/masked.cuh>
 
 namespace gpuimg::detail {
-
-/// What the passes that measure pixels of `P` share.
-template <class P, int Threads = tuning::measure<sizeof(P)>::threads>
-struct measuring_pass : pass_defaults {
-  using shape = tuning::measure<sizeof(P)>;
-  static constexpr int threads = Threads;
-  static constexpr int length = shape::length;
-  static constexpr int rows_at_once = threads / shape::lanes;
-
-  GPUIMG_HOST_DEVICE static constexpr extent tile() { return {shape::lanes * length, rows_at_once * shape::rows}; }
-
-  /// Calls `visit(pixel, x, y)` for those of a thread's pixels that count, from the last to the first.
-  template <class Source, class Visit>
-  GPUIMG_DETAIL_INLINE static void each_pixel(const Source& source, rect tile, unsigned thread, Visit visit) {
-    // Where that takes few registers and little code, all of a thread's loads are in flight together.
-    constexpr int batch = is_loadable<Source, true> && is_plain<Source> && widest_pixel<Source> * length <= 64 &&
-                                  !in_shared_memory<core_t<Source>>
-                              ? shape::rows
-                              : 1;
-    const int x = tile.x + int(thread % shape::lanes) * length;
-    const int pixels = source.size().width - x;
-    if (pixels <= 0) return;
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int row = shape::rows - batch; row >= 0; row -= batch) {
-      const int top = tile.y + int(thread / shape::lanes) + row * rows_at_once;
-      const auto runs = read_rows<batch>(source, x, top);
-      if (pixels >= length) {
-        visit_rows(runs, x, top, length, source.size().height, visit);
-      } else {
-        visit_rows(runs, x, top, pixels, source.size().height, visit);
-      }
-    }
-  }
-
- private:
-  template <int Count, class Source>
-  GPUIMG_DETAIL_INLINE static auto read_rows(const Source& source, int x, int top) {
-    channels<pixel_run<pixel_t<Source>, length>, Count> runs{};
-    if constexpr (Count == 1) {
-      runs[0] = read_run<length>(source, x, top);
-    } else {
-      // A row past the last is read as the last, which spares a branch between the loads.
-      const auto row = [&](int r) { return min_of(top + r * rows_at_once, source.size().height - 1); };
-      if (source.size().height == 0) return runs;
-      const auto can_load = [&](int r, int last) {
-        return can_load_chain<length, vector_bytes>(source, {x, row(r), length, row(last) - row(r) + 1});
-      };
-      // An aligned run is safe to load even at the image's ends. Gathering there would be this short kernel's critical
-      // path.
-      if constexpr (is_view<core_t<Source>, basic_view> && !may_miss_core<Source>) {
-        if (contains(core_of(source).size(), core_area(source, {x, row(0), length, 1})) &&
-            has_aligned_runs<length>(source, x)) {
-          GPUIMG_DETAIL_UNROLL
-          for (int r = 0; r < Count; ++r) runs[r] = load_aligned_run<length>(source, x, row(r));
-          return runs;
-        }
-      }
-      if (can_load(0, Count - 1)) {
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < Count; ++r) runs[r] = load_chain<length, vector_bytes>(source, x, row(r));
-      } else {
-        // A call waits for the loads before it, so the few rows that need one come last.
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < Count; ++r) {
-          if (can_load(r, r)) runs[r] = load_chain<length, vector_bytes>(source, x, row(r));
-        }
-        GPUIMG_DETAIL_UNROLL
-        for (int r = 0; r < Count; ++r) {
-          if (!can_load(r, r) && top + r * rows_at_once < source.size().height)
-            runs[r] = read_rarely(source, x, row(r));
-        }
-      }
-    }
-    return runs;
-  }
-
-  template <class Source>
-  GPUIMG_DETAIL_OUTLINE static pixel_run<pixel_t<Source>, length> read_rarely(const Source& source, int x, int y) {
-    return read_run<length>(source, x, y);
-  }
-
-  template <class Run, int Count, class Visit>
-  GPUIMG_DETAIL_INLINE static void visit_rows(const channels<Run, Count>& runs, int x, int top, int pixels, int height,
-                                              Visit& visit) {
-    GPUIMG_DETAIL_UNROLL
-    for (int r = Count - 1; r >= 0; --r) {
-      const int y = top + r * rows_at_once;
-      if (y >= height) continue;
-      GPUIMG_DETAIL_UNROLL
-      for (int i = length - 1; i >= 0; --i) {
-        if (i >= pixels) continue;
-        if (const auto own = with_flag(runs[r][i]); own.counts) visit(own.value, x + i, y);
-      }
-    }
-  }
-};
 
 template <class Measure>
 struct joiner {
@@ -123,34 +28,45 @@ struct joiner {
   }
 };
 
-/// Reduces each tile to a partial result.
+/// Reduces each tile to a partial result, or an image of one tile to its result.
 template <class P, class Measure>
-struct tally_pass : measuring_pass<P> {
+struct tally_pass : pass_defaults {
   static constexpr const char* name = "tally";
+  using shape = tuning::measure<sizeof(P)>;
+  static constexpr int threads = shape::threads;
   using partial = typename Measure::partial;
-  using storage = block_scan<partial, measuring_pass<P>::threads>;
+  using storage = block_scan<partial, threads>;
 
   Measure measure;
   extent largest;  ///< Of the batch's images.
   image_arrays<partial> partials;
+  typename Measure::result* results;
+
+  GPUIMG_HOST_DEVICE static constexpr extent tile() { return {shape::width, shape::height}; }
 
   GPUIMG_HOST_DEVICE static extent tiles_in(extent size) {
-    constexpr extent tile = measuring_pass<P>::tile();
-    return {divide_up(size.width, tile.width), divide_up(size.height, tile.height)};
+    return {divide_up(size.width, shape::width), divide_up(size.height, shape::height)};
   }
 
   template <class Block, class Source>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Source& source, int image, rect tile) const {
+    const pixel_walk<P, threads> walk(tile, source.size());
     typename storage::per_thread own;
     block.warp_phase([&](unsigned thread) {
       auto running = measure.start();
-      this->each_pixel(source, tile, thread,
-                       [&](const P& value, int x, int y) { measure.add(running, value, y * largest.width + x); });
+      walk.each_pixel(source, thread,
+                      [&](const P& value, int x, int y) { measure.add(running, value, y * largest.width + x); });
       own[thread] = measure.close(running);
     });
-    shared.scan_warps(block, own, joiner<Measure>{measure});
+    shared.scan_warps(block, own, joiner<Measure>{measure}, walk.busy());
     block.warp_phase([&](unsigned thread) {
-      if (thread == 0) partials[image][slot_of(tile, source.size())] = shared.total(joiner<Measure>{measure});
+      if (thread != 0) return;
+      const partial total = shared.total(joiner<Measure>{measure}, walk.busy());
+      if (partials.count == 1) {
+        ::new (results + image) typename Measure::result(measure.finish(total, largest.width));
+      } else {
+        partials[image][slot_of(tile, source.size())] = total;
+      }
     });
   }
 
@@ -190,10 +106,12 @@ struct total_pass {
         joined = measure.join(joined, partials[image][i]);
       own[thread] = joined;
     });
-    shared.scan_warps(block, own, joiner<Measure>{measure});
+    const auto busy = unsigned(min_of<std::size_t>(partials.count, threads));
+    shared.scan_warps(block, own, joiner<Measure>{measure}, busy);
     block.warp_phase([&](unsigned thread) {
       if (thread != 0) return;
-      ::new (results + image) typename Measure::result(measure.finish(shared.total(joiner<Measure>{measure}), width));
+      ::new (results + image)
+          typename Measure::result(measure.finish(shared.total(joiner<Measure>{measure}, busy), width));
     });
   }
 };

@@ -6,7 +6,7 @@
 
 namespace gpuimg::detail {
 
-/// Without `has_matrices`, `tile_weights::add_lines` gives the same sums.
+/// Without `has_matrices`, `tile_weights::with_line` gives the same sums.
 template <class Value, int Channels>
 inline constexpr bool fits_matrices = std::is_same_v<Value, std::uint8_t> && Channels <= 4;
 

@@ -4,6 +4,7 @@
 // and keeps the last rows' sums in registers. Only the weights pass through shared memory.
 #pragma once
 
+#include <gpuimg/detail/block/fitted_tile.cuh>
 #include <gpuimg/detail/block/outside.cuh>
 #include <gpuimg/detail/block/prefetch.cuh>
 #include <gpuimg/detail/block/shared_stage.cuh>
@@ -38,12 +39,13 @@ struct short_resample_engine {
       .varies = sizes_vary<Source>,
       .heavy = !inlines || !is_loadable<input_type, true>,
       .batched = is_batch<Source>,
-      .keeps_quads = keeps_quads<resampler_type, pixel_t<core_type>>,
       .shares_loads = SharesLoads,
       .fused = is_fused<Source, Destination>,
       .nested = is_nested<input_type>};
-  using shape = tuning::short_resample<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type), Taps,
-                                       Growing, chain>;
+  using shape =
+      tuning::adapting<tuning::short_resample<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type),
+                                              Taps, Growing, chain>,
+                       tiles_adapt<Source, Destination> && !chain.varies && !chain.decodes>;
   using sink = tile_sink<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
   static constexpr int tallest = sink::rows_at_once * shape::rows;
@@ -60,19 +62,26 @@ struct short_resample_engine {
   static constexpr int length = shape::length;
 
   struct storage {
-    alignas(vector_bytes) row_slots rows[tallest];  ///< Each `y` may be `marked`.
+    alignas(vector_bytes)
+        row_slots rows[max_of(tallest, shape::adapts ? shape::tallest_narrow : 0)];  ///< Each `y` may be `marked`.
     column_window columns[sink::width];
     word unused[shape::warms ? 5 * threads : 1];
     typename sink::storage output;
   };
 
-  using plan = tile_plan<sink::width, shape::fixed_rows ? tallest : 0>;
+  using plan = std::conditional_t<shape::adapts, fitted_tile<sink, shape, shape::rows>,
+                                  tile_plan<sink::width, shape::fixed_rows ? tallest : 0>>;
 
   static plan make_plan(const Source& source, int images) {
-    const chip gpu = current_chip<Source>();
-    const int rows =
-        tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>), resampler_of(source).vertical.step);
-    return {sink::rows_at_once * (gpu.is_filled(gpu.tuned.tall_thread_waves, source.size(), images) ? rows : 1)};
+    const int rows = Growing || Taps == 8 ? shape::rows
+                                          : tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>),
+                                                                   resampler_of(source).vertical.step);
+    if constexpr (shape::adapts) {
+      return plan::of(source, images, shape::least_lanes, max_of(tallest, shape::tallest_narrow), rows);
+    } else {
+      const chip gpu = current_chip<Source>();
+      return {sink::rows_at_once * (gpu.is_filled(gpu.tuned.tall_thread_waves, source.size(), images) ? rows : 1)};
+    }
   }
 
   template <class Block>
@@ -105,7 +114,7 @@ struct short_resample_engine {
       for (int& y : self.held) y = max_side;
       GPUIMG_DETAIL_UNROLL
       for (int r = 0; r < runs; ++r) {
-        const int x = tile.x + sink::column_of(thread) + r * sink::run_stride;
+        const int x = tile.x + sink::column_of(thread, tile) + r * int(sink::lanes_in(tile)) * length;
         const int left = core_area(source, {x, tile.y, length, 1}).x - area.x;
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
@@ -119,7 +128,7 @@ struct short_resample_engine {
       const int row = core_area(source, {tile.x, y, 1, 1}).y;
       const row_slots rows = shape::keeps_address ? kept_rows[row] : shared.rows[row - area.y];
       self.move_to(input, rows);
-      return sink::share_at(x, [&](int r, int left) {
+      return sink::share_at(x, tile, [&](int r, int left) {
         return finish_steps(source, resampler_type::down(self.sums[r], rows.weights), left, y);
       });
     });
@@ -294,8 +303,7 @@ struct short_resample_engine {
     GPUIMG_DETAIL_UNROLL
     for (int first = 0; first < sink::width; first += threads) {
       const int i = first + thread;
-      if (sink::width % threads == 0 || i < sink::width)
-        shared.columns[i] = resampler_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
+      if (i < tile.width) shared.columns[i] = resampler_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
     }
 
     const int row = threads - 1 - thread;

@@ -7,9 +7,8 @@
 
 namespace gpuimg::detail {
 
-/// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time. `IsFinite`
-/// says that the values come from integers.
-template <class Axis, class Value, bool Segmented, bool IsFinite>
+/// An "output" is a column or row of the tile. Its weights are held for one segment of the source at a time.
+template <class Axis, class Value, bool Segmented>
 struct tile_weights {
   using weights = typename quad_sum<Value>::weights;
 
@@ -72,38 +71,19 @@ struct tile_weights {
     });
   }
 
-  /// Adds one output's share of `Lines` lines, which are `stride` bytes apart and hold the quads of `segment`.
-  template <int Channels, int Lines>
-  GPUIMG_DETAIL_INLINE void add_lines(channels<pixel_sum<Value, Channels>, Lines>& sums, const unsigned char* line,
-                                      int stride, interval segment, int output) const {
+  /// `sum`, plus one output's share of a line that holds the quads of `segment`.
+  template <int Channels>
+  GPUIMG_DETAIL_INLINE auto with_line(pixel_sum<Value, Channels> sum, const unsigned char* line, interval segment,
+                                      int output) const {
     using values = quad<Value, Channels>;
     const interval part = part_of(segment, output);
     const unsigned char* by = table + output * plan.weights * int(sizeof(weights));
     line += (part.first - segment.first) * values::bytes;
-    const auto added = [&]<bool IsCareful>(auto so_far, std::bool_constant<IsCareful>) {
-      GPUIMG_DETAIL_NO_UNROLL
-      for (int q = 0; q < part.end - part.first; ++q) {
-        const auto four = load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights)));
-        GPUIMG_DETAIL_UNROLL
-        for (int n = 0; n < Lines; ++n)
-          so_far[n].template add_quad<IsCareful>(load_whole<values>(line + n * stride + q * values::bytes), four);
-      }
-      return so_far;
-    };
-    // Testing each weight for zero would double the work, and matters only where a sum is NaN without.
-    const auto quick = added(sums, std::false_type{});
-    bool has_nan = false;
-    GPUIMG_DETAIL_UNROLL
-    for (int n = 0; n < Lines; ++n) has_nan |= !IsFinite && quick[n].has_nan();
-    sums = has_nan ? added(sums, std::true_type{}) : quick;
-  }
-
-  template <int Channels>
-  GPUIMG_DETAIL_INLINE auto with_line(pixel_sum<Value, Channels> sum, const unsigned char* line, interval segment,
-                                      int output) const {
-    channels<pixel_sum<Value, Channels>, 1> one{sum};
-    add_lines(one, line, 0, segment, output);
-    return one[0];
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int q = 0; q < part.end - part.first; ++q)
+      sum.add_quad(load_whole<values>(line + q * values::bytes),
+                   load_whole<pixel_run<weights, 1>>(by + q * int(sizeof(weights))));
+    return sum;
   }
 
  private:

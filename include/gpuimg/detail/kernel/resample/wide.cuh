@@ -1,4 +1,4 @@
-// The wide resample engine: a resize whose filter has any number of taps, across and then down in one launch.
+// The wide resample engine: a resize of bytes whose filter has any number of taps, across and then down in one launch.
 //
 //   source rows --stage--> band --filter across--> sums --filter down--> sink
 //                         (32 rows)          (a line a column)
@@ -30,9 +30,8 @@ struct wide_resample_engine {
   static constexpr int count = channel_count<core_pixel>;
   using source_quad = quad<channel, count>;
   using sum_quad = quad<middle, count>;
-  using across_weights =
-      tile_weights<decltype(resampler_type::horizontal), channel, Segmented, std::is_integral_v<channel>>;
-  using down_weights = tile_weights<decltype(resampler_type::vertical), middle, Segmented, std::is_integral_v<channel>>;
+  using across_weights = tile_weights<decltype(resampler_type::horizontal), channel, Segmented>;
+  using down_weights = tile_weights<decltype(resampler_type::vertical), middle, Segmented>;
 
   using shape = tuning::wide_resample;
   using sink = tile_sink<Destination, shape>;

@@ -42,11 +42,11 @@ struct wide_band {
       });
     } else {
       block.phase([&](unsigned thread) {
-        const int row = int(thread % lanes_down) * rows_each;
+        const int row = int(thread % shape::lanes);
         if (row >= row_count) return;
         GPUIMG_DETAIL_NO_UNROLL
-        for (int column = int(thread / lanes_down); column < across.plan.outputs; column += shape::threads / lanes_down)
-          filter_rows(across, row, column);
+        for (int column = int(thread / shape::lanes); column < across.plan.outputs; column += shape::warps)
+          filter_row(across, {}, across.all(), row, column);
       });
     }
   }
@@ -75,24 +75,8 @@ struct wide_band {
     return reinterpret_cast<middle*>(sums) + ((column * sums_pitch + (row >> 2)) * count + c) * 4 + (row & 3);
   }
 
-  /// Without tensor cores, a thread filters so many rows of a column, which then share their weights.
-  static constexpr int rows_each = fits_matrices<channel, count> || sizeof(across_sum) > 24 ? 1 : 4;
-  static constexpr int lanes_down = shape::lanes / rows_each;
-
-  /// Where a row is staged. Those that neighbouring lanes read together are neighbours, and so meet no bank twice.
   GPUIMG_DETAIL_INLINE unsigned char* line_of(int row, int pitch) const {
-    return band + (word(row) % rows_each * lanes_down + word(row) / rows_each) * pitch * source_quad::bytes;
-  }
-
-  GPUIMG_DETAIL_INLINE void filter_rows(const AcrossWeights& across, int row, int column) const {
-    channels<across_sum, rows_each> made{};
-    across.add_lines(made, line_of(row, across.plan.pitch), lanes_down * across.plan.pitch * source_quad::bytes,
-                     across.all(), column);
-    GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < count; ++c) {
-      const auto run = make_run<middle, rows_each>([&](int r) { return finish_sum<middle>(made[r].of[c]); });
-      store_aligned<natural_width(run.bytes)>(reinterpret_cast<unsigned char*>(slot(row, column, c)), run);
-    }
+    return band + row * pitch * source_quad::bytes;
   }
 
   GPUIMG_DETAIL_INLINE across_sum filter_row(const AcrossWeights& across, across_sum sum, interval segment, int row,
@@ -115,8 +99,8 @@ struct wide_band {
   /// Planes hold quads as they are.
   template <class Input>
   GPUIMG_DETAIL_INLINE static source_quad load_quad(const Input& input, int x, int y) {
-    if constexpr (instance_of<Input, batched>) {
-      return load_quad(input.source, x, y);
+    if constexpr (instance_of<Input, batched> || traits_of_step<Input>.follows_block) {
+      return load_quad(source_of(input), x, y);
     } else if constexpr (planar_memory<Input> && !packs_itself<P>) {
       return make_run<channels<channel, 4>, count>([&](int c) {
         return from_bytes<pixel_run<channels<channel, 4>, 1>>(load_run<4, 4>(input.plane(c), x, y).words);
@@ -176,7 +160,7 @@ struct wide_band {
     } else if constexpr (is_loadable<Input>) {
       if (can_load_chain<4, grain<Input>>(input, {4 * q, y, 4, at_once})) {
         if constexpr (grain<Input> == vector_bytes) {
-          if (has_aligned_runs<4>(input, 4 * q))
+          if (has_aligned_runs<4>(input, {4 * q, y, 4, at_once}))
             return put_rows([&](int from) { return to_quad(load_aligned_run<4>(input, 4 * q, from)); });
         }
         return put_rows([&](int from) { return load_quad(input, 4 * q, from); });

@@ -23,7 +23,7 @@ struct column_filter_engine {
                                (decltype(Source::line)::is_weighted && sizeof(pixel_t<input_type>) <= 16);
 
   /// It keeps the number of the row that each tap reads.
-  using storage = column_storage<typename output::storage>;
+  using storage = pooled_storage<typename output::storage>;
   using plan = column_plan;
 
   static plan make_plan(const Source& source, int) {
@@ -49,7 +49,7 @@ struct column_filter_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
-    tile = output::trimmed(block, destination, tile, {16, max_of(columns_type::length, 2)});
+    tile = trimmed(block, destination, tile, {16, max_of(columns_type::length, 2)});
     const input_type& input = source.source;
     const int top = tile.x - source.line.before;
     int* const rows = reinterpret_cast<int*>(shared.pool + planned.kept_at);

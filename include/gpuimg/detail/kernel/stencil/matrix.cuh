@@ -72,7 +72,7 @@ struct matrix_stencil_engine {
       if (block.is_early) prefetch_reach<threads, 4, 128, shape::prefetched_bands * rows>(source, tile, thread);
       products::template fill_table<false>(shared.across, stencil.sides.width, thread,
                                            [&](int tap) { return stencil.weight_across(tap, stencil.sides.width); });
-      const int spare = spare_rows(stencil.sides.height);
+      const int spare = unweighted_rows(stencil.sides.height);
       products::template fill_table<true>(
           shared.down, spare + stencil.sides.height, threads - 1 - thread,
           [&](int tap) { return tap < spare ? 0 : stencil.weight_down(tap - spare, stencil.sides.height); });
@@ -85,7 +85,7 @@ struct matrix_stencil_engine {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750  // Such code has no product of bytes, on any chip.
     return plain_engine<Source, Destination>::template write<threads>(block, source, destination, tile);
 #endif
-    tile = output::trimmed(block, destination, tile, {16, 2});
+    tile = trimmed(block, destination, tile, {16, 2});
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     const rect read = core.reach(area);
@@ -135,7 +135,7 @@ struct matrix_stencil_engine {
 
  private:
   /// How many rows at the top of the ring no tap reaches.
-  GPUIMG_DETAIL_INLINE static int spare_rows(int taps) {
+  GPUIMG_DETAIL_INLINE static int unweighted_rows(int taps) {
     return (products::steps_for(taps, 1) - 1) * rows - (taps - 1);
   }
 

@@ -28,7 +28,7 @@ struct sliding_extreme_engine {
   static constexpr int length = columns_type::length;
 
   /// Its pool also keeps the transposed columns between the two filters.
-  using storage = column_storage<typename output::storage>;
+  using storage = pooled_storage<typename output::storage>;
   using plan = column_plan;
 
   static plan make_plan(const Source& source, int) {
@@ -52,7 +52,7 @@ struct sliding_extreme_engine {
   template <class Block>
   GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source,
                                              const Destination& destination, rect tile, const plan& planned) {
-    tile = output::trimmed(block, destination, tile, {16, columns_type::block_rows});
+    tile = trimmed(block, destination, tile, {16, columns_type::block_rows});
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     if (touches(core.size(), area)) {

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <gpuimg/detail/block/outside.cuh>
+#include <gpuimg/detail/block/tile_loader.cuh>
 #include <gpuimg/detail/thread/atomics.cuh>
 
 namespace gpuimg::detail {
 
-/// The longest side whose window has so few pixels that a byte can count them.
-inline constexpr int longest_with_byte_counts = 15;
-
 /// A channel at a time, a thread walks down one column with a histogram of its window. A step removes one row and adds
 /// one, so the time grows with the side and not the area. The core's filter says which values it `counts`, and what a
-/// window with `none` gives. A word of the histogram has `PerWord` counts: 4 where they fit a byte, and else 2.
-template <class Source, class Destination, int PerWord>
+/// window with `none` gives. A word of the histogram has two counts.
+template <class Source, class Destination>
 struct histogram_median_engine {
   using core_type = core_t<Source>;
   using pixel = pixel_t<core_type>;
@@ -20,15 +18,15 @@ struct histogram_median_engine {
   using sink = tile_sink<Destination, shape>;
   static constexpr int threads = shape::threads;
   static constexpr int height = shape::height;
-  static constexpr int longest = PerWord == 4 ? longest_with_byte_counts : core_type::window.largest.width;
+  static constexpr int longest = core_type::window.largest.width;
   static constexpr engine_traits traits{
       .name = "histogram median", .threads = threads, .sizes_storage = true, .is_long = true};
 
   struct storage {
-    word counts[256 / PerWord][threads];  ///< Each lane has a bank of its own.
+    word counts[128][threads];  ///< Each lane has a bank of its own.
     channels_of<pixel> results[height][threads];
     typename sink::storage output;
-    std::uint8_t staged[height + longest - 1][threads + longest - 1];
+    std::uint8_t staged[height + longest - 1][round_up(threads + longest - 1, 4)];
   };
 
   struct plan : tile_plan<threads, height> {
@@ -45,7 +43,7 @@ struct histogram_median_engine {
     const rect area = core_area(source, tile);
     GPUIMG_DETAIL_NO_UNROLL
     for (int c = 0; c < channel_count<pixel>; ++c) {
-      block.phase([&](unsigned thread) { stage(shared, core.source, core.reach(area), c, int(thread)); });
+      block.phase([&](unsigned thread) { stage(shared, core.source, core.reach(area), c, thread); });
       block.phase([&](unsigned thread) { walk_down(shared, core, c, int(thread)); });
     }
     write_runs<sink>(block, shared.output, destination, tile, [&](int x, int y) {
@@ -57,26 +55,17 @@ struct histogram_median_engine {
 
  private:
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const source_t<core_type>& input, rect area, int channel,
-                                         int thread) {
-    constexpr int loads = 8;  // In flight.
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int x = thread; x < area.width; x += threads) {
-      GPUIMG_DETAIL_NO_UNROLL
-      for (int top = 0; top < area.height; top += loads) {
-        const auto row = [&](int n) { return min_of(top + n, area.height - 1); };
-        const auto loaded = make_pixel<channels<word, loads>>(
-            [&](int n) { return as_run(detail::unpack(input(area.x + x, area.y + row(n)))).words[0]; });
-        GPUIMG_DETAIL_UNROLL
-        for (int n = 0; n < loads; ++n) shared.staged[row(n)][x] = std::uint8_t(loaded[n] >> 8 * channel);
-      }
-    }
+                                         unsigned thread) {
+    tile_loader<source_t<core_type>, 4, threads>::load(
+        input, area, area.x, thread, [&]<int N>(int x, int y, const pixel_run<pixel, N>& run) {
+          GPUIMG_DETAIL_UNROLL
+          for (int i = 0; i < N; ++i)
+            shared.staged[y][x + i] = std::uint8_t(unpack_run(run).at(i).words[0] >> 8 * channel);
+        });
   }
 
   /// One thread's window.
   struct histogram {
-    static constexpr int field_bits = 32 / PerWord;
-    static constexpr word ones = PerWord == 4 ? 0x01010101 : 0x00010001;
-
     storage& shared;
     int thread;
     word at = 0;    ///< The word that held the last result, which the next is seldom far from.
@@ -88,8 +77,8 @@ struct histogram_median_engine {
     GPUIMG_DETAIL_INLINE void change_row(const core_type& core, int y) {
       const auto take = [&](word value) {
         if (!core.filter.counts(std::uint8_t(value))) return;
-        atomic_add(shared.counts[value / PerWord][thread], word(Change) << value % PerWord * field_bits);
-        below += value / PerWord < at ? Change : 0;
+        atomic_add(shared.counts[value / 2][thread], word(Change) << value % 2 * 16);
+        below += value / 2 < at ? Change : 0;
         total += Change;
       };
       const std::uint8_t* next = shared.staged[y] + thread;
@@ -106,18 +95,13 @@ struct histogram_median_engine {
     }
 
     /// The sum of the counts in a word.
-    GPUIMG_DETAIL_INLINE static int sum_of(word counts) { return int(counts * ones >> (32 - field_bits)); }
+    GPUIMG_DETAIL_INLINE static int sum_of(word counts) { return int(counts * 0x10001 >> 16); }
 
     GPUIMG_DETAIL_INLINE std::uint8_t middle() {
       const int rank = (total - 1) / 2;
       while (below > rank) below -= sum_of(shared.counts[--at][thread]);
       while (below + sum_of(shared.counts[at][thread]) <= rank) below += sum_of(shared.counts[at++][thread]);
-      const word running = shared.counts[at][thread] * ones;  // Each count plus those before it.
-      word level = at * PerWord;
-      GPUIMG_DETAIL_UNROLL
-      for (int i = 0; i + 1 < PerWord; ++i)
-        level += int(running >> i * field_bits & ~(~0U << field_bits)) <= rank - below ? 1 : 0;
-      return std::uint8_t(level);
+      return std::uint8_t(2 * at + word(int(shared.counts[at][thread] & 0xffff) <= rank - below));
     }
   };
 

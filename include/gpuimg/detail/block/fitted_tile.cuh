@@ -1,0 +1,58 @@
+// The plan of an engine whose tile is fitted to the images.
+#pragma once
+
+#include <gpuimg/detail/block/engine.cuh>
+#include <gpuimg/detail/block/shared_stage.cuh>
+#include <gpuimg/detail/policy/fit_tile.cuh>
+
+namespace gpuimg::detail {
+
+/// Whether all the images of a launch have one size, and its sink takes rows of any width.
+template <class Source, class Destination>
+concept tiles_adapt = memory_view<Destination> && !size_varies<Source> && !is_fused<Source, Destination>;
+
+/// For a `Sink` whose threads make up to `Rounds` rows each. Unless its shape adapts, the tile is the largest.
+template <class Sink, class Shape, int Rounds>
+struct fitted_tile {
+  static constexpr extent largest{Sink::width, Sink::rows_at_once* Rounds};
+  extent size = largest;
+
+  GPUIMG_HOST_DEVICE constexpr extent tile() const {
+    return Shape::adapts ? size : extent{largest.width, largest.height};
+  }
+
+  template <class Source>
+  static fitted_tile of([[maybe_unused]] const Source& source, [[maybe_unused]] int images,
+                        [[maybe_unused]] int least_lanes = 1, [[maybe_unused]] int tallest = max_side,
+                        [[maybe_unused]] int rounds = Rounds) {
+    if constexpr (Shape::adapts) {
+      const tile_range range{
+          Shape::threads, Shape::runs * Shape::length, max_of(least_lanes, Sink::least_lanes), Shape::lanes, rounds,
+          tallest};
+      return {fit_tile(range, source.size(), images, current_chip<Source>())};
+    } else {
+      return {};
+    }
+  }
+};
+
+/// `tile` without what lies past the destination, but with sides that are still multiples of those of `unit`.
+template <class Block, class Destination>
+GPUIMG_DETAIL_INLINE rect trimmed(Block block, const Destination& destination, rect tile, extent unit) {
+  const extent size = block.writable(destination.size());
+  return {tile.x, tile.y, min_of(tile.width, round_up(size.width - tile.x, unit.width)),
+          min_of(tile.height, round_up(size.height - tile.y, unit.height))};
+}
+
+/// The shared memory of an engine whose plan says how much it needs.
+template <class SinkStorage>
+struct pooled_storage {
+  static constexpr int pool_bytes = tuning::pooled_bytes - int(sizeof(SinkStorage));
+  SinkStorage sink;
+  alignas(32) unsigned char pool[pool_bytes];
+
+  /// What a launch asks for, to use the first `used` bytes of the pool.
+  static constexpr int bytes_for(int used) { return int(sizeof(pooled_storage)) - pool_bytes + used; }
+};
+
+}  // namespace gpuimg::detail
