@@ -38,7 +38,7 @@ struct count_pass : pass_defaults {
   extent area(extent largest) const { return {largest.width, slices() * tiles_down * size.height}; }
 
   /// For `images` that are no larger than `largest`. A fused kernel must hold a tile, so that is then small.
-  void plan(extent largest, int images, const chip& gpu, bool may_fuse) {
+  void plan(extent largest, int images, const chip& gpu, bool is_fusable) {
     using shape = tuning::counting;
     const int room = min_of(Room, (gpu.shared_bytes - 4 * tuning::reserved_bytes - tuning::table_bytes) / 4) / colours;
     const int parts = divide_up(slot_count, room & -4);
@@ -166,7 +166,7 @@ void count_into(Passes& all, const Source& source, const Bins& binning, image_ar
   if (is_empty(all.size)) return all.clear(counts);
   // A block that fills a multiprocessor's shared memory must also bring its threads. A fused kernel has fewer.
   constexpr bool may_be_many = !has_byte_channels<P> && (emulates_gpu || Passes::space == memory_space::device);
-  constexpr bool may_fuse = sampler_count<Source> > 0 && !(may_be_many && Bins::keeps_levels);
+  constexpr bool is_fusable = sampler_count<Source> > 0 && !(may_be_many && Bins::keeps_levels);
   constexpr bool is_large = may_be_many && !is_fusable;
   count_pass<P, Bins, is_large ? 1024 : tuning::fused::threads,
              is_large ? tuning::counting::most_room : tuning::counting::copies_room>

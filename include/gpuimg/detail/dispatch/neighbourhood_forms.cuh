@@ -103,7 +103,7 @@ struct stencil_call : sides_question<core_t<Source>> {
       const int taps = this->sides.width + this->sides.height;
       const bool has_rival = may_tile_planes<Source, Destination> && taps <= max_taps;
       return taps >= gpu.tuned.matrix_taps && (!has_rival || is_large(gpu.tuned.matrix_waves)) &&
-             matrix_stencil_engine<Source, Destination>::fits(source, gpu);
+             matrix_stencil_engine<Source, Destination>::holds(source, gpu);
     } else {
       return when<false>;
     }

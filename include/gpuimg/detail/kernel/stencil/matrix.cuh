@@ -45,7 +45,7 @@ struct matrix_stencil_engine {
     return int(sizeof(storage) - sizeof(storage::pool)) + products::pool_bytes(core_of(source).stencil.sides);
   }
 
-  static bool fits(const Source& source, const chip& gpu) {
+  static bool holds(const Source& source, const chip& gpu) {
     return storage_bytes(source) + tuning::reserved_bytes + table_bytes<Source> + int(sizeof source) <=
            gpu.shared_bytes;
   }
