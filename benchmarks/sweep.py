@@ -15,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-import gpuimg as gi
 import numpy as np
 import torch
 from PIL import Image
@@ -138,13 +137,10 @@ def measure(case: Case, size: str, photograph: torch.Tensor, with_peers: bool) -
     source, call = case.images(photograph, shape), case.call(shape, "cuda")
     results = parts_of(call(source))
     moved = source.nbytes + results[0].nbytes + (8 * shape[1] * shape[2] if case.operation == "remap" else 0)
-    # Enough buffers in turn to keep the cache cold.
-    pairs = [(torch.empty_like(results[0]), source.clone()) for _ in range(min(max(300_000_000 // moved, 2), 48))]
-    if isinstance(call.func, gi.Chain):
-        ours = graph_microseconds([partial(call, one, out=out) for out, one in pairs])
-        results = [pairs[-1][0]]
-    else:
-        ours = graph_microseconds([partial(call, one) for _, one in pairs])
+    # Enough buffers in turn to keep the cache cold. The results are kept, so that each has memory of its own.
+    sources, made = [source.clone() for _ in range(min(max(300_000_000 // moved, 2), 48))], []
+    ours = graph_microseconds([partial(lambda one: made.append(parts_of(call(one))), one) for one in sources])
+    pairs, results = [(parts[0], one) for parts, one in zip(made, sources, strict=True)], made[-1]
     on_host = source.cpu(), [result.cpu() for result in results]
     peers = peer_times(case, pairs) if with_peers else (None, None)
     floor = copy_time()[0] + moved * copy_time()[1]
@@ -177,8 +173,7 @@ def main() -> int:
     cases = [case for case in cases if str(case).startswith(tuple(given.names) or "")]
 
     def first_use(case: Case) -> None:
-        for shape in (2, 64, 64), (1, 64, 64):
-            case.call(shape, "cuda")(case.images(photograph, shape).cuda())
+        case.call((2, 64, 64), "cuda")(case.images(photograph, (2, 64, 64)).cuda())
 
     with ThreadPoolExecutor(max((os.cpu_count() or 1) - 2, 1)) as pool:
         list(pool.map(first_use, cases))

@@ -101,6 +101,12 @@ TEST_CASE("The widest 8-bit box does not overflow") {
   require_same(split(white, views::box_blur({4095, 4095})), white);
 }
 
+TEST_CASE("A wide box of the largest floats does not overflow") {
+  const auto large = draw({3, 2}, [](int, int) { return 0x1p127F; });
+  require_same(split(large, views::box_blur({65, 101})), large);
+  require_same(split(large, views::box_blur({4095, 4095})), large);
+}
+
 TEST_CASE("A wide Gaussian of floats is the true one, with every border") {
   const only_placings only({{4, 8, 4}});
   const auto source = patchy<float>({150, 21});

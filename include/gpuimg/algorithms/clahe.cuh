@@ -111,7 +111,7 @@ struct clahe_method : tabling_method<channel_t<P>, true> {
       some.read(part, [&](const auto& chain) {
         auto bordered = with_border(chain, border::reflect_101);
         cut_into_tiles<decltype(bordered)> cut{{bordered, whole(each_tile.size)}, tiles, some.images};
-        const auto counts = count_levels<true>(each_tile, cut);
+        const auto counts = count_levels<true, tuning::counting::tile_threads>(each_tile, cut);
         run_over_levels(each_tile, counts, tone_count<P>, [&](auto threads) {
           return clahe_pass<channel, threads>{{counts}, tables, tone_count<P>, clip_limit};
         });

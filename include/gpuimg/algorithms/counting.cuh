@@ -46,9 +46,10 @@ struct count_pass : pass_defaults {
     slot_count =
         parts > (Room > shape::copies_room ? shape::most_slices : 1) ? 0 : round_up(divide_up(slot_count, parts), 4);
     const int held = clamp(gpu.shared_bytes / (slot_count * colours * 4 + tuning::reserved_bytes), 1,
-                           min_of(shape::blocks, 2048 / threads));
+                           max_of(shape::blocks * shape::threads / threads, 1));
     const double share = double(largest.width) * largest.height * images * slices() / (gpu.multiprocessors * held);
-    const double pixels = is_fusable ? 16384.0 / sizeof(P) : clamp(share, 1.0 * shape::least_pixels, 0x1p20);
+    // Each block clears its counters and adds them to those in memory, so each of its threads should have a run.
+    const double pixels = is_fusable ? 16384.0 / sizeof(P) : clamp(share, 16.0 * threads, 0x1p20);
     const int across = divide_up(largest.width, is_fusable ? 16 * tuning::measure<sizeof(P)>::length : 8192);
     size.width = round_up(divide_up(largest.width, across), 16);
     tiles_down = clamp(int(double(size.width) * largest.height / pixels), 1, largest.height);
@@ -92,6 +93,7 @@ struct count_pass : pass_defaults {
       GPUIMG_DETAIL_NO_UNROLL
       for (int c = 0; c < colours; ++c) {
         word* const all = counts[image] + std::size_t(c) * binning.count();
+        GPUIMG_DETAIL_UNROLL_BY(by_value ? 1 : 4)
         for (int slot = int(thread); slot < count; slot += threads) {
           const word total = total_of(shared.counters + ((c * count + slot) << copy_bits), thread);
           const int bin = bin_at(slice * count + slot);
@@ -160,7 +162,7 @@ struct count_pass : pass_defaults {
   }
 };
 
-template <class Passes, class Source, class Bins>
+template <int Threads = tuning::counting::threads, class Passes, class Source, class Bins>
 void count_into(Passes& all, const Source& source, const Bins& binning, image_arrays<word> counts) {
   using P = measured_t<Source>;
   if (is_empty(all.size)) return all.clear(counts);
@@ -168,7 +170,10 @@ void count_into(Passes& all, const Source& source, const Bins& binning, image_ar
   constexpr bool may_be_many = !has_byte_channels<P> && (emulates_gpu || Passes::space == memory_space::device);
   constexpr bool is_fusable = sampler_count<Source> > 0 && !(may_be_many && Bins::keeps_levels);
   constexpr bool is_large = may_be_many && !is_fusable;
-  count_pass<P, Bins, is_large ? 1024 : tuning::fused::threads,
+  count_pass<P, Bins,
+             is_large     ? 1024
+             : is_fusable ? tuning::fused::threads
+                          : Threads,
              is_large ? tuning::counting::most_room : tuning::counting::copies_room>
       pass{{}, binning, counts};
   pass.plan(all.size, all.images, chip_for<Passes::space == memory_space::host>(), is_fusable);

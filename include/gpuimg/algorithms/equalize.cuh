@@ -71,10 +71,14 @@ struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>, 
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect tile) const {
     typename Block::template per_thread<level_mass> own;
     block.warp_phase([&](unsigned thread) {
-      own[thread] = {};
+      level_mass mass{};
+      // A thread's levels rise, which spares the comparisons of a join.
       this->each_count(image, tile.x, thread, [&](int level, word count) {
-        own[thread] = own[thread] + level_mass{count, {level, count}, {level, count}};
+        if (mass.count == 0) mass.lowest = {level, count};
+        if (count > 0) mass.highest = {level, count};
+        mass.count += count;
       });
+      own[thread] = mass;
     });
     const level_mass all = shared.masses.join_all(block, own, plus{});
     const bool stays = all.count == all.lowest.count || !flag.of_image(first_image + image);

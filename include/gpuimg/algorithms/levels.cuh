@@ -110,14 +110,14 @@ struct sort_pass : pass_defaults {
 };
 
 /// Counts the levels of each channel, in scratch.
-template <bool MaySort, class Passes, class Source>
+template <bool MaySort, int Threads = tuning::counting::threads, class Passes, class Source>
 auto count_levels(Passes& all, const Source& source) {
   using P = measured_t<Source>;
   using channel = channel_t<P>;
   const int slot_count = slots_for<channel, MaySort>(all.size);
   level_counts<channel, MaySort> found{
       slot_count, all.template arrays<word>(std::size_t(slot_count) * channel_count<P>), {}};
-  if (!found.is_sorted()) count_into(all, source, each_level<channel>{}, found.counts);
+  if (!found.is_sorted()) count_into<Threads>(all, source, each_level<channel>{}, found.counts);
   if constexpr (MaySort) {
     if (found.is_sorted()) {
       found.levels = all.template arrays<channel>(found.counts.count);
@@ -207,7 +207,7 @@ struct level_pass {
       block.warp_phase([&](unsigned thread) {
         if (own[thread].first < found.slot_count) visit(thread, own[thread], earlier + below[thread]);
       });
-      if (first + threads * length < found.slot_count) earlier = earlier + scan.total(plus{});
+      if (first + threads * length < found.slot_count) earlier = earlier + scan.total_of_scan(plus{});
     }
   }
 

@@ -198,6 +198,13 @@ template <class Real, class Channel>
 GPUIMG_DETAIL_INLINE Real to_real(Channel value) {
   if constexpr (short_float<Channel>) {
     return static_cast<float>(value);
+#ifdef __CUDA_ARCH__
+  } else if constexpr (std::is_same_v<Channel, std::uint16_t> && std::is_same_v<Real, float>) {
+    // The conversion from 16 bits, which the compiler would pick, runs on a unit that is a quarter as fast.
+    float real;
+    asm("cvt.rn.f32.u32 %0, %1;" : "=f"(real) : "r"(std::uint32_t{value}));
+    return real;
+#endif
   } else {
     return static_cast<Real>(value);
   }

@@ -74,7 +74,8 @@ inline constexpr int aligned_grain = 0;
 
 /// Whether `load_run` reads only the run's own bytes. If not, it touches up to `2·Grain` bytes on either side.
 template <class P, int N, int Grain>
-inline constexpr bool loads_exactly = alignof(P) >= Grain || N * sizeof(P) <= 2;
+inline constexpr bool loads_exactly =
+    alignof(P) >= Grain || N * sizeof(P) <= 2 || (N == 2 && sizeof(P) == 2 && alignof(P) == 2);
 
 /// The run that starts `offset % Grain` bytes after `aligned`. `Grain` is the width of a load: 4, 8 or 16. With
 /// `Frugal`, no load is made that holds none of the run.
@@ -143,6 +144,11 @@ GPUIMG_DETAIL_INLINE bool is_aligned_at(const View& view, int x) {
   }
   return bits % natural_width(N * sizeof(element_t<View>)) == 0;
 }
+
+/// Memory whose pixels are several vectors each, which the compiler would move a channel at a time.
+template <class View>
+concept has_long_pixels = is_view<View, basic_view> && sizeof(element_t<View>) > 32 &&
+                          sizeof(element_t<View>) % vector_bytes == 0;
 
 /// How many rows of other images may be read before an image's first row and after its last.
 struct spare_rows {

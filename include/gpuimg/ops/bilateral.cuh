@@ -1,6 +1,7 @@
 // A blur that keeps edges.
 #pragma once
 
+#include <gpuimg/detail/block/blocks.cuh>
 #include <gpuimg/detail/step/filtered.cuh>
 #include <gpuimg/ops/copy.cuh>
 
@@ -151,10 +152,12 @@ struct bilateral_filter {
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < N; ++i) means[i].take(under[i], weight_at);
     };
-    if constexpr (instance_of<At, tabled_window>) {
+    if constexpr (requires { at.table; }) {
       const int ring = ring_of(max_of(std::abs(dx), std::abs(dy)), min_of(std::abs(dx), std::abs(dy)));
-      const float* const row = reinterpret_cast<const float*>(at.table) + ring * 256;
-      if (ring < tabled_rings) return add_to_all([&](float distance) { return row[round_to_int(distance)]; });
+      // Adding 2^23 leaves a whole number in a float's low bits.
+      const kept_array<float> rows(reinterpret_cast<const float*>(at.table), 0x4b000000 - ring * 256);
+      if (ring < tabled_rings)
+        return add_to_all([&](float distance) { return rows[__builtin_bit_cast(int, add(distance, 0x1p23F))]; });
     }
     add_to_all([&](float distance) { return weight_of(distance, dx * dx + dy * dy); });
   }

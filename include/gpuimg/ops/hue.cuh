@@ -13,8 +13,6 @@ GPUIMG_DETAIL_INLINE int whole_255ths(float share) {
   return nearest - int(multiply_add(share, 255.0F, -float(nearest)) < 0);
 }
 
-GPUIMG_DETAIL_INLINE float share_of(int a, int b) { return quotient_by(float(a), float(b), reciprocal(float(b))); }
-
 template <class Real>
 GPUIMG_DETAIL_INLINE Real share_of(Real a, Real b) {
   return divide(a, b);
@@ -55,21 +53,46 @@ struct wheel_place {
   }
 };
 
-/// There and back through Pillow's HSV of three bytes. Its rounding in float decides hues that lie on a step.
-GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std::uint8_t, 3>& rgb, hue_turn by) {
-  const wheel_place<int, float> at(rgb[0], rgb[1], rgb[2]);
-  const int hue = whole_255ths(add(quotient_by(at.sixths, 6, 1.0F / 6), at.sixths < 0 ? 1.0F : 0.0F));
-  const word saturation = small_quotient(255 * word(at.high - at.low), word(max_of(at.high, 1)));
+/// `a`·`b` + `c`, rounded to a whole number, which is also the low byte of `bits`.
+struct whole_float {
+  float bits;
 
-  const word place = 6 * (word(hue + by.steps) & 0xff);
-  const word sector = place / 255;
-  const word along = sector % 2 == 0 ? 255 - place % 255 : place % 255;
-  const auto high = word(at.high);
-  const word low = (high * (255 - saturation) + 127) / 255;
-  const word middle = (high * (255 * 255 - saturation * along) + 255 * 255 / 2) / (255 * 255);
-  // Every second sector, the three values move on by one colour. In between, the middle one is on the other side.
-  const word values = sector % 2 == 0 ? high | middle << 8 | low << 16 : middle | high << 8 | low << 16;
-  const word picked = permute_bytes(values, 0, 0x210210U >> 4 * (3 - sector / 2) & 0xfff);
+  GPUIMG_DETAIL_INLINE whole_float(float a, float b, float c = 0) : bits(multiply_add(a, b, add(c, 0x1.8p23F))) {}
+  GPUIMG_DETAIL_INLINE float value() const { return add(bits, -0x1.8p23F); }
+  GPUIMG_DETAIL_INLINE word low_byte() const { return __builtin_bit_cast(word, bits); }
+};
+
+/// There and back through Pillow's HSV of three bytes. Its rounding in float decides hues that lie on a step. Whole
+/// numbers are held as floats, which a GPU works on twice as fast, and no quotient is near enough to a half to go
+/// wrong.
+GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std::uint8_t, 3>& rgb, hue_turn by) {
+  const int red = rgb[0], green = rgb[1], blue = rgb[2];
+  const int most = max_of(max_of(red, green), blue);
+  const int least = min_of(min_of(red, green), blue);
+  const auto high = float(most);
+  const auto range = float(most - least);
+  const float divisor = std::fmax(range, 1.0F);
+  const float share = quotient_by(float(2 * most + least - red - green - blue), divisor, reciprocal(divisor));
+  // Whether the colour that comes before the largest on the wheel is the least.
+  const bool is_past = (red == most ? blue : green == most ? red : green) == least;
+  const float side = is_past ? 1 : -1;
+  const float sixths = multiply_add(share, -side, add(red == most ? 0.0F : green == most ? 2.0F : 4.0F, side));
+  const int hue = whole_255ths(add(quotient_by(sixths, 6, 1.0F / 6), sixths < 0 ? 1.0F : 0.0F));
+  const float saturation =
+      whole_float(multiply_add(add(high, multiply(range, -510.0F)), -0.5F, 0.5F), reciprocal(std::fmax(high, 1.0F)))
+          .value();
+
+  const auto place = float(6 * ((hue + by.steps) & 0xff));
+  // Every second sector has a pure colour at its start, from which the middle value falls on either hand.
+  const whole_float pure(add(place, 0.5F), 1.0F / 510);
+  const float away = multiply_add(pure.value(), -510.0F, place);
+  const float fall = multiply(high, saturation);
+  const whole_float low(fall, -1.0F / 255, high);
+  const whole_float middle(multiply(fall, add(255.0F, -std::abs(away))), -1.0F / (255 * 255), high);
+  const word values = permute_bytes(
+      permute_bytes(middle.low_byte(), low.low_byte(), away < 0 ? byte_order(0, 4, 0, 0) : byte_order(0, 0, 4, 0)),
+      word(most), byte_order(4, 1, 2, 0));
+  const word picked = pick_bytes(values, 0, 0x210210U >> 4 * (3 - (pure.low_byte() & 3)) & 0xfff);
   return from_bytes<channels<std::uint8_t, 3>>(&picked);
 }
 

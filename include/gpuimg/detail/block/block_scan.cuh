@@ -19,10 +19,21 @@ class block_scan {
   template <class Block, class Join>
   GPUIMG_DETAIL_INLINE void scan(Block block, per_thread& values, Join join) {
     scan_warps(block, values, join);
+    if constexpr (warps > 8) {
+      // One thread sums the many warps' totals for all.
+      block.phase([&](unsigned thread) {
+        if (thread != 0) return;
+        T joined = totals_[0];
+        GPUIMG_DETAIL_UNROLL
+        for (int warp = 1; warp < warps; ++warp) before_[warp] = joined, joined = join(joined, totals_[warp]);
+      });
+    }
     per_thread earlier = from_lanes_below(values, 1);
     block.warp_phase([&](unsigned thread) {
       const T in_warp = thread % 32 == 0 ? T{} : earlier[thread];
-      values[thread] = thread < 32 ? in_warp : join(first_warps(thread / 32, join), in_warp);
+      values[thread] =
+          thread < 32 ? in_warp
+                      : join(warps > 8 ? before_[thread / 32 % many_warps] : first_warps(thread / 32, join), in_warp);
     });
   }
 
@@ -51,6 +62,12 @@ class block_scan {
   template <class Join>
   GPUIMG_DETAIL_INLINE T total(Join join, unsigned busy = Threads) const {
     return first_warps(min_of<unsigned>(divide_up(busy, 32U), warps), join);
+  }
+
+  /// The same after `scan`, which may have done most of the work.
+  template <class Join>
+  GPUIMG_DETAIL_INLINE T total_of_scan(Join join) const {
+    return warps > 8 ? join(before_[many_warps - 1], totals_[warps - 1]) : total(join);
   }
 
   /// The total, for all threads. Where there are many warps, only one thread adds up theirs.
@@ -86,7 +103,10 @@ class block_scan {
     return moved;
   }
 
+  static constexpr int many_warps = warps > 8 ? warps : 1;
+
   T totals_[warps];
+  T before_[many_warps];
 };
 
 struct plus {

@@ -33,6 +33,8 @@ class pixel_walk {
                                   !in_shared_memory<core_t<Source>>
                               ? shape::loads
                               : 1;
+    // A row's last run ends with the row, and skips what it shares with the run before.
+    const int last_left = max_of(area_.width - length, 0);
     const int step = int(busy());
     if (int(thread) >= step) return;
     GPUIMG_DETAIL_NO_UNROLL
@@ -41,17 +43,17 @@ class pixel_walk {
       const auto places = make_run<point, batch>([&](int n) {
         const auto number = word(max_of(last - n * step, 0));
         const word row = small_quotient(number, across_);
-        return point{area_.x + int(number - row * across_) * length, area_.y + int(row)};
+        return point{area_.x + min_of(int(number - row * across_) * length, last_left), area_.y + int(row)};
       });
       const auto runs = read<batch>(source, places);
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < batch; ++n) {
         if (last - n * step < 0) break;
-        const int pixels = area_.x + area_.width - places[n].x;
-        if (pixels >= length) {
+        const int left = places[n].x - area_.x;
+        if (left % length == 0 && area_.width >= length) {
           visit_run(runs[n], places[n], visit);
         } else {
-          visit_part(runs[n], places[n], pixels, visit);
+          visit_part(runs[n], places[n], {-left & (length - 1), min_of(area_.width, length)}, visit);
         }
       }
     }
@@ -65,7 +67,7 @@ class pixel_walk {
       runs[0] = read_run<length>(source, places[0].x, places[0].y);
     } else {
       if constexpr (memory_view<core_t<Source>>) {
-        if (has_aligned_runs<length>(source, {area_.x, area_.y, int(across_) * length, area_.height})) {
+        if (area_.width % length == 0 && has_aligned_runs<length>(source, area_)) {
           GPUIMG_DETAIL_UNROLL
           for (int n = 0; n < Count; ++n) runs[n] = load_aligned_run<length>(source, places[n].x, places[n].y);
           return runs;
@@ -99,12 +101,13 @@ class pixel_walk {
     }
   }
 
-  /// The same for the first `pixels` of a run.
+  /// The same for `some` of a run's pixels.
   template <class Run, class Visit>
-  GPUIMG_DETAIL_INLINE static void visit_part(const Run& run, point first, int pixels, Visit& visit) {
+  GPUIMG_DETAIL_INLINE static void visit_part(const Run& run, point first, interval some, Visit& visit) {
     GPUIMG_DETAIL_UNROLL
-    for (int i = length - 2; i >= 0; --i) {
-      if (const auto own = with_flag(run[i]); i < pixels && own.counts) visit(own.value, first.x + i, first.y);
+    for (int i = length - 1; i >= 0; --i) {
+      if (const auto own = with_flag(run[i]); i >= some.first && i < some.end && own.counts)
+        visit(own.value, first.x + i, first.y);
     }
   }
 

@@ -26,6 +26,11 @@ class tile_loader {
     interval after{right, right};
     if constexpr (is_loadable<Input> && Length > 1) {
       const int end = left + (right - left + Length - 1 & -Length);
+      if constexpr (is_memory && is_bare) {
+        const rect all{left, area.y, end - left, area.height};
+        if (contains(input.size(), all) && has_aligned_runs<Length>(within_border(input), all))
+          return load_interior(within_border(input), all, thread, put);
+      }
       const interval inside{max_of(left, left & (Length - 1)), min_of(end, width - (width - left & (Length - 1)))};
       if (inside.first < inside.end) {
         interval runs = inside;
@@ -136,6 +141,28 @@ class tile_loader {
     return loaded;
   }
 
+  /// Most tiles of a large image are aligned and touch no edge, and are spared the tests for either.
+  template <class Image, class Put>
+  GPUIMG_DETAIL_INLINE static void load_interior(const Image& image, rect area, unsigned thread, Put put) {
+    constexpr int count = tuning::interior_loads_in_flight(Length * widest_pixel<Input>);
+    const kept_memory<Image> memory(image);
+    each_column(word(area.width) / Length, thread, [&](int column, rows own) {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int first = own.first; first < area.height; first += count * own.step) {
+        pixel_run<pixel, Length> loaded[count];
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0, y = first; n < count; ++n, y += own.step) {
+          if (y < area.height)
+            loaded[n] = memory.template load<Length, aligned_grain>(image, area.x + column * Length, area.y + y);
+        }
+        GPUIMG_DETAIL_UNROLL
+        for (int n = 0, y = first; n < count; ++n, y += own.step) {
+          if (y < area.height) put(column * Length, y, loaded[n]);
+        }
+      }
+    });
+  }
+
   template <class Put>
   GPUIMG_DETAIL_INLINE static void load_pixels(const Input& input, int x, rect area, rows own, Put put) {
     const interval wanted = fill_outside<1>(input, area, unsigned(x) < unsigned(input.size().width), own, put);
@@ -188,6 +215,11 @@ class tile_loader {
   }
 
   static constexpr int grain = 4;
+  /// Whether it has no step that would be worked out between the loads.
+  static constexpr bool is_bare = [] {
+    using image = std::remove_cvref_t<decltype(within_border(std::declval<Input>()))>;
+    return std::is_same_v<pixel_t<core_t<image>>, pixel> && is_plain<image> && in_flight<Length> > 1;
+  }();
   static constexpr bool is_memory =
       memory_view<core_t<std::remove_cvref_t<decltype(within_border(std::declval<Input>()))>>>;
 };

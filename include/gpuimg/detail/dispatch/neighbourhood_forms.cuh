@@ -156,6 +156,9 @@ auto choose_window_form(const Source& source, int images) {
       return may_tile_planes<S, D>;
     return false;
   }();
+  using bounds = known_sides_of<core>;
+  constexpr bool unrolls_curves =
+      window.work == window_work::curves && bounds::least == bounds::most && !written_by_rows<D>;
   constexpr bool sorts = window.work == window_work::sorts;
   // The host has no quick population count.
   constexpr bool prefers_counts = counts_bytes && written_by_rows<D>;
@@ -163,6 +166,7 @@ auto choose_window_form(const Source& source, int images) {
   // clang-format off
   return detail::first_that_applies<D>(source, images,
       form<window_engine<S, D, window.largest.width, window.largest.height>>(when<window.has_fixed_sides()>),
+      form<window_engine<S, D, bounds::most, bounds::most>>(when<unrolls_curves>),
       form<window_engine<S, D, 3, 3>>(     when<window.unrolls(3)> && sides.template are<3>()),
       form<window_engine<S, D, 5, 5>>(     when<window.unrolls(5)> && sides.template are<5>()),
       form<window_engine<S, D, 7, 7>>(     when<window.unrolls(7)> && sides.template are<7>()),

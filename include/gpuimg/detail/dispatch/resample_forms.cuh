@@ -47,7 +47,9 @@ struct resample_call {
   int images;
   const resampler& filter = core_of(source).resampler;
   chip gpu = current_chip<Source>();
-  bool is_large = gpu.is_filled(gpu.tuned.tall_thread_waves, source.size(), images);
+  /// Whether the forms whose tiles do not adapt have enough to do.
+  bool is_large = gpu.is_filled(gpu.tuned.tall_thread_waves, source.size(), images) &&
+                  (sizes_vary<Source> || source.size().width >= gpu.tuned.wide_image);
 
   auto has_few_taps() const {
     if constexpr (changes_arithmetic) {

@@ -15,7 +15,8 @@ struct tile_range {
   int tallest = max_side;  ///< At least one round of `least_lanes`.
 };
 
-inline extent fit_tile(const tile_range& range, extent size, int images, const chip& gpu) {
+/// `waves` scales how many tiles are wanted.
+inline extent fit_tile(const tile_range& range, extent size, int images, const chip& gpu, double waves = 1) {
   size = {max_of(size.width, 1), max_of(size.height, 1)};
   const int shares = divide_up(size.width, range.share);
   int lanes = range.most_lanes;
@@ -27,7 +28,8 @@ inline extent fit_tile(const tile_range& range, extent size, int images, const c
   const int rounds_in_all = divide_up(size.height, at_once);
   const double blocks_of_one_round = double(divide_up(shares, lanes)) * rounds_in_all * images;
   const int most = min_of(range.most_rounds, range.tallest / at_once);
-  const int rounds = int(clamp(blocks_of_one_round / gpu.blocks(gpu.tuned.tile_waves, range.threads), 1.0, 1.0 * most));
+  const int rounds =
+      int(clamp(blocks_of_one_round / gpu.blocks(waves * gpu.tuned.tile_waves, range.threads), 1.0, 1.0 * most));
   return {lanes * range.share, divide_up(rounds_in_all, divide_up(rounds_in_all, rounds)) * at_once};
 }
 

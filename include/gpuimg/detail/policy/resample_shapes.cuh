@@ -55,7 +55,7 @@ struct short_resample_chain {
   bool decodes;  ///< Its source is a video frame or a texture, so a pixel takes more registers.
   bool varies;   ///< A block starts with more to work out, so it makes more rows.
   bool heavy;    ///< It has steps that may need many registers.
-  bool batched;  ///< A block must find its image, which counts where pixels are single bytes.
+  bool batched;  ///< A block must find its image, which counts where pixels are small.
   bool shares_loads;
   bool fused;   ///< Its tiles are as tall as suits the fused kernel.
   bool nested;  ///< It calls another sampling step for each tap, so it needs many threads and little code.
@@ -77,9 +77,12 @@ struct short_resample : defaults {
   static constexpr int tallest_narrow = 64;  ///< Of the tiles that have fewer lanes.
   static constexpr int runs = chosen.runs;
   static constexpr int length = chosen.length;
-  static constexpr int rows = Chain.fused ? max_of(chosen.rows, 16)
-                              : short_walk && (Chain.varies || (Chain.batched && PixelBytes == 1)) ? 2 * chosen.rows
-                                                                                                   : chosen.rows;
+  static constexpr int rows =
+      Chain.fused ? max_of(chosen.rows, 16)
+      : !Growing && Taps <= 4 && Chain.batched && PixelBytes <= 4 && !Chain.varies && !Chain.decodes && !to_planes
+          ? max_of(chosen.rows, 4)
+      : short_walk && Chain.varies ? 2 * chosen.rows
+                                   : chosen.rows;
   static constexpr int registers = chosen.registers + (chosen.registers > 0 && needs_room ? 32 : 0);
   static constexpr int lines_ahead = Chain.fused ? min_of(chosen.lines_ahead, 0) : chosen.lines_ahead;
   /// Whether the registers hold all of a row's taps at once.
@@ -135,6 +138,8 @@ constexpr int byte_resample_quads(int channels, bool ratios_vary) { return chann
 /// A tile's columns and rows together, each of which gets a thread.
 inline constexpr int most_down_first_lines = 128;
 
+constexpr int down_first_group(int channels) { return channels == 1 ? 4 : channels <= 4 ? 2 : 1; }
+
 /// The mixed resample engine runs the `General` form, so that has its block size.
 template <bool General>
 struct down_first : defaults {
@@ -143,17 +148,18 @@ struct down_first : defaults {
   static constexpr int length = 1;
   static constexpr int shortest = 8;
   static constexpr int tallest = General ? 64 : 32;
-  static constexpr int band = 16;
+  static constexpr int band_bytes = General ? 28 * 1024 : 16 * 1024;
+  static constexpr double waves = 1.5;  ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
   static constexpr int least_band = 8;  ///< A tile gets smaller before its band gets fewer rows.
   static constexpr int registers(int pixel_bytes) {
-    return pixel_bytes <= 4 ? 64 : pixel_bytes <= 8 && !General ? 80 : 128;
+    return General ? (pixel_bytes <= 4 ? 64 : 128) : pixel_bytes <= 4 ? 80 : 128;
   }
 };
 
 struct direct_resample : defaults {
   static constexpr int threads = 256;
   static constexpr int length = 1;
-  static constexpr int height = 8;
+  static constexpr int height = 32;
   static constexpr int loads = 2;  ///< Rows in flight.
   static constexpr int most_quads = 4;
 

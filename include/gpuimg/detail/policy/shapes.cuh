@@ -66,6 +66,8 @@ struct adapting : Shape {
 /// How many runs of so many bytes a thread of the tile loader has in flight.
 constexpr int loads_in_flight(int run_bytes) { return clamp(96 / run_bytes, 2, 4); }
 
+GPUIMG_HOST_DEVICE constexpr int interior_loads_in_flight(int run_bytes) { return clamp(96 / run_bytes, 2, 6); }
+
 /// How many pixels it loads at once, where an engine does not mind.
 GPUIMG_HOST_DEVICE constexpr int load_length(int pixel_bytes) {
   const int most_bytes = (pixel_bytes & (pixel_bytes - 1)) == 0 ? 16 : 32;
@@ -204,10 +206,10 @@ struct counting {
   static constexpr int most_room = 49152;
   /// Past so many slices, each of which reads every pixel, atomic additions to memory are faster.
   static constexpr int most_slices = 16;
-  /// Each block clears its counters and adds them to those in memory, so it should have at least so many pixels.
-  static constexpr int least_pixels = 8192;
   /// How many blocks a multiprocessor gets of a large image, if it can hold them.
-  static constexpr int blocks = 4;
+  static constexpr int blocks = 2;
+  static constexpr int threads = 512;
+  static constexpr int tile_threads = 128;  ///< For the tiles of `clahe`, which are many.
 };
 
 /// How many of the first blocks of a pass prefetch their tile, while the kernel before ends.

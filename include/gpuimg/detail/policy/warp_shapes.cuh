@@ -19,17 +19,17 @@ struct warp : defaults {
   static constexpr bool swaps = Kind == warp_kind::swapping;
   static constexpr bool fits_a_word = staged_bytes <= 4;
 
-  static constexpr int threads = (fits_a_word && swaps) || (!fits_a_word && staged_bytes <= 12 && !swaps) ? 256 : 128;
+  static constexpr int threads = swaps ? (staged_bytes == 4 ? 256 : 128) : staged_bytes == 12 ? 256 : 128;
   static constexpr int registers = !fits_a_word                                   ? 0
                                    : swaps                                        ? 40
                                    : PixelBytes == 3 || Kind == warp_kind::smooth ? 64
                                                                                   : 48;
   static constexpr int lanes = staged_bytes == 4 && Kind == warp_kind::turning ? 8 : 16;
-  static constexpr int runs = !fits_a_word || (swaps && staged_bytes == 1) ? 2 : 1;
+  static constexpr int runs = fits_a_word ? 1 : 2;
   static constexpr int length = fits_a_word ? 4 : 1;
   static constexpr int width = lanes * runs * length;
   static constexpr int least_lanes = 32 / (runs * length);
-  static constexpr int height = staged_bytes <= 2 && swaps ? 64 : fits_a_word || threads == 256 ? 32 : 16;
+  static constexpr int height = staged_bytes <= 2 ? 64 : fits_a_word || (staged_bytes <= 12 && !swaps) ? 32 : 16;
 
   static constexpr int load_length = PixelBytes == 1 ? 8 : PixelBytes <= 12 ? 4 : 2;
   /// How many prefetch their footprint.

@@ -12,6 +12,8 @@ struct sum_line : line_taps {
   static constexpr bool is_weighted = false;
   using output = Output;
   using packet = Packet;
+  /// A power of two, which changes no rounding, keeps a sum of up to 4096 floats finite.
+  static constexpr float scale = std::is_integral_v<packet> ? 1 : 0x1p-12F;
 
   packet area;
 
@@ -30,7 +32,7 @@ struct sum_line : line_taps {
     } else if constexpr (std::is_integral_v<packet>) {
       return small_quotient(sum + area / 2, area);
     } else {
-      return divide(sum, area);
+      return divide(sum, area * (scale * scale));
     }
   }
 };

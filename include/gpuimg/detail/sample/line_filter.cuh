@@ -13,6 +13,7 @@ namespace gpuimg::detail {
 
 struct line_taps {
   static constexpr bool is_extreme = false;  ///< Whether its result is one of its values.
+  static constexpr float scale = 1;          ///< By which each value is multiplied before it is summed.
 
   int taps;
   int before = taps / 2;  ///< How many lie before the pixel's own.
@@ -46,6 +47,15 @@ struct line_sums {
     return packets::of([&](int i) { return Line::join(earlier.packets[i], later.packets[i]); });
   }
 
+  GPUIMG_DETAIL_INLINE static packets entered(const pixel_run<P, N>& run) {
+    const packets values = packets::from_pixels(run);
+    if constexpr (Line::scale == 1) {
+      return values;
+    } else {
+      return packets::of([&](int i) { return multiply(values.packets[i], packet(Line::scale)); });
+    }
+  }
+
   /// `sum` joined with the rows from `first` up to `end`, which are loaded `Loads` at a time.
   template <int Loads, class Read>
   GPUIMG_DETAIL_INLINE static packets join_rows(packets sum, Read read, int first, int end) {
@@ -56,7 +66,7 @@ struct line_sums {
       for (int n = 0; n < Loads; ++n) loaded[n] = read(min_of(first + n, end - 1));
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < Loads; ++n) {
-        if (first + n < end) sum = join(sum, packets::from_pixels(loaded[n]));
+        if (first + n < end) sum = join(sum, entered(loaded[n]));
       }
     }
     return sum;
@@ -65,9 +75,9 @@ struct line_sums {
   /// The `block` rows from row 0 on, joined.
   template <class Read>
   GPUIMG_DETAIL_INLINE static packets block_total(Read read) {
-    packets sum = packets::from_pixels(read(0));
+    packets sum = entered(read(0));
     GPUIMG_DETAIL_UNROLL
-    for (int i = 1; i < block; ++i) sum = join(sum, packets::from_pixels(read(i)));
+    for (int i = 1; i < block; ++i) sum = join(sum, entered(read(i)));
     return sum;
   }
 
@@ -76,12 +86,12 @@ struct line_sums {
   /// `block_total` that many blocks further down. Nothing is subtracted, so a NaN stays in its own windows.
   template <int Rows, class Read, class Total>
   GPUIMG_DETAIL_INLINE static void slide(packets (&sums)[Rows], int taps, Read read, Total total) {
-    sums[Rows - 2] = packets::from_pixels(read(Rows - 2));
+    sums[Rows - 2] = entered(read(Rows - 2));
     GPUIMG_DETAIL_UNROLL
-    for (int i = Rows - 3; i >= 0; --i) sums[i] = join(packets::from_pixels(read(i)), sums[i + 1]);
+    for (int i = Rows - 3; i >= 0; --i) sums[i] = join(entered(read(i)), sums[i + 1]);
 
     packets middle = nothing();
-    if (taps >= Rows) middle = packets::from_pixels(read(Rows - 1));
+    if (taps >= Rows) middle = entered(read(Rows - 1));
     const int blocks = max_of(int(word(taps) / Rows), 1);
     GPUIMG_DETAIL_NO_UNROLL
     for (int b = 1; b < blocks; ++b) middle = join(middle, total(b));
@@ -90,7 +100,7 @@ struct line_sums {
     GPUIMG_DETAIL_UNROLL
     for (int i = 0; i < Rows - 1; ++i) {
       sums[i] = join(sums[i], middle);
-      middle = join(middle, packets::from_pixels(read(taps + i)));
+      middle = join(middle, entered(read(taps + i)));
     }
     sums[Rows - 1] = middle;
   }
@@ -108,7 +118,7 @@ struct line_sums {
       for (int n = 0; n < Loads; ++n) loaded[n] = read(min_of(first + n, taps + Rows - 2));
       GPUIMG_DETAIL_UNROLL
       for (int n = 0; n < Loads; ++n) {
-        const packets values = packets::from_pixels(loaded[n]);
+        const packets values = entered(loaded[n]);
         GPUIMG_DETAIL_UNROLL
         for (int r = 0; r < Rows; ++r) add(sums[r], values, first + n - r);
       }

@@ -109,6 +109,7 @@ struct byte_mean_stencil {
 template <class Channel, bool AnyWeights>
 struct weighted_stencil {
   static constexpr stencil_kind kind = stencil_kind::weighted;
+  static constexpr bool any_weights = AnyWeights;
   using real = real_t<Channel>;
   using packet = real;
   using total = real;

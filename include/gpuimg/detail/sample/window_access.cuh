@@ -56,8 +56,8 @@ struct staged_window {
   }
 };
 
-template <class P>
-struct tabled_window : staged_window<P, 0, 0> {
+template <class P, int Width, int Height>
+struct tabled_window : staged_window<P, Width, Height> {
   const unsigned char* table;
 };
 

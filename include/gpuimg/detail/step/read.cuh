@@ -110,6 +110,45 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> load_aligned_run(const Image& 
   return load_chain<N, aligned_grain>(image, x, y);
 }
 
+/// `load_chain` for a loop. Where each block has its own image, the compiler would work out its address in every turn.
+template <class Image>
+struct kept_memory {
+  kept_memory() = default;
+  GPUIMG_DETAIL_INLINE explicit kept_memory(const Image&) {}
+
+  template <int N, int Grain>
+  GPUIMG_DETAIL_INLINE static auto load(const Image& image, int x, int y) {
+    return load_chain<N, Grain>(image, x, y);
+  }
+};
+
+template <class Image>
+  requires(facts_of<Image>.follows_block && is_view<core_t<Image>, basic_view>)
+struct kept_memory<Image> {
+  std::ptrdiff_t offset;  ///< From the batch's first image. A kept pointer would not be known to be global.
+
+  kept_memory() = default;
+  GPUIMG_DETAIL_INLINE explicit kept_memory(const Image& image)
+      : offset(kept(bytes_at(core_of(image), 0, 0) - bytes_at(first_image(image), 0, 0))) {}
+
+  template <int N, int Grain>
+  GPUIMG_DETAIL_INLINE auto load(const Image& image, int x, int y) const {
+    const rect from = core_area(image, {x, y, N, 1});
+    const auto* const in_first = bytes_at(first_image(image), from.x, from.y);
+    return finish_steps(image, load_run<pixel_t<core_t<Image>>, N, Grain>(in_first + offset), x, y);
+  }
+
+ private:
+  template <class Step>
+  GPUIMG_DETAIL_INLINE static const core_t<Image>& first_image(const Step& step) {
+    if constexpr (traits_of_step<Step>.follows_block) {
+      return step.source;
+    } else {
+      return first_image(step.source);
+    }
+  }
+};
+
 /// The run at any (x, y), a pixel at a time. Outside an image that has no border, the edge repeats.
 template <int N, class Image>
 GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image, int x, int y) {
@@ -117,7 +156,11 @@ GPUIMG_DETAIL_INLINE pixel_run<pixel_t<Image>, N> gather_run(const Image& image,
     if constexpr (is_bordered<Image>) {
       return image(x + i, y);
     } else {
-      return image(clamp(x + i, 0, image.size().width - 1), clamp(y, 0, image.size().height - 1));
+      const point at{clamp(x + i, 0, image.size().width - 1), clamp(y, 0, image.size().height - 1)};
+      if constexpr (packs_bytes && has_long_pixels<core_t<Image>>) {
+        if (has_aligned_runs<1>(image, {at.x, at.y, 1, 1})) return load_aligned_run<1>(image, at.x, at.y)[0];
+      }
+      return image(at.x, at.y);
     }
   });
 }

@@ -33,7 +33,8 @@ auto map_shape_for() {
 template <class Source, class Destination>
 struct map_engine {
   using core_type = core_t<Source>;
-  using shape = tuning::adapting<decltype(map_shape_for<Source, Destination>()), tiles_adapt<Source, Destination>>;
+  using shape =
+      tuning::adapting<decltype(map_shape_for<Source, Destination>()), batch_tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
   /// A thread that makes both rows of its cells encodes them from registers, and needs no barrier.
   static constexpr bool makes_cells = writable_yuv<Destination> && shape::length % 2 == 0;

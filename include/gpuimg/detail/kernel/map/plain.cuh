@@ -30,7 +30,14 @@ struct plain_engine {
     block.warp_phase([&](unsigned thread) {
       for (int y = tile.y + int(thread / shape::lanes); y < tile.y + tile.height; y += Threads / shape::lanes) {
         for (int x = tile.x + int(thread % shape::lanes); x < tile.x + tile.width; x += shape::lanes) {
-          if constexpr (!writable_yuv<Destination>) {
+          if constexpr (packs_bytes && has_long_pixels<Destination>) {
+            const auto made = as_run<pixel_t<Source>>(source(x, y));
+            if (is_aligned_at<1>(destination, 0)) {
+              store_aligned<vector_bytes>(bytes_at(destination, x, y), made);
+            } else {
+              store_pixel(destination, x, y, made[0]);
+            }
+          } else if constexpr (!writable_yuv<Destination>) {
             store_pixel(destination, x, y, source(x, y));
           } else if ((x | y) % 2 == 0) {
             put_rows(destination, gather_run<2>(source, x, y), gather_run<2>(source, x, y + 1), x, y, 2);

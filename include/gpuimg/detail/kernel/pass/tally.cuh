@@ -85,7 +85,7 @@ struct tally_pass : pass_defaults {
 template <class Measure>
 struct total_pass {
   static constexpr const char* name = "total";
-  static constexpr int threads = 256;
+  static constexpr int threads = sizeof(typename Measure::partial) <= 96 ? 512 : 256;
   static constexpr int registers = 0;
   using partial = typename Measure::partial;
   using storage = block_scan<partial, threads>;
@@ -102,8 +102,14 @@ struct total_pass {
     typename storage::per_thread own;
     block.warp_phase([&](unsigned thread) {
       partial joined = measure.close(measure.start());
-      for (unsigned i = thread; i < unsigned(partials.count); i += threads)
-        joined = measure.join(joined, partials[image][i]);
+      const auto count = unsigned(partials.count);
+      // Each load is in flight while the one before is joined.
+      partial next = thread < count ? partials[image][thread] : joined;
+      for (unsigned i = thread; i < count; i += threads) {
+        const partial loaded = next;
+        if (i + threads < count) next = partials[image][i + threads];
+        joined = measure.join(joined, loaded);
+      }
       own[thread] = joined;
     });
     const auto busy = unsigned(min_of<std::size_t>(partials.count, threads));

@@ -4,6 +4,7 @@
 // only the weights lie in shared memory.
 #pragma once
 
+#include <gpuimg/detail/block/fitted_tile.cuh>
 #include <gpuimg/detail/block/outside.cuh>
 #include <gpuimg/detail/block/prefetch.cuh>
 #include <gpuimg/detail/kernel/resample/tile_lines.cuh>
@@ -33,11 +34,17 @@ class direct_resample_engine {
     typename sink::storage output;
   };
 
-  struct plan : tile_plan<sink::width, shape::height> {
+  struct plan : tile_plan<sink::width, 0> {
     int quads;  ///< That hold any line's taps.
   };
 
-  static plan make_plan(const Source& source, int) { return {{}, divide_up(core_of(source).resampler.most_taps(), 4)}; }
+  static plan make_plan(const Source& source, int images) {
+    const tile_range range{shape::threads, 1, shape::lanes, shape::lanes, shape::height / sink::rows_at_once};
+    const int height = is_fused<Source, Destination>
+                           ? sink::rows_at_once
+                           : fit_tile(range, source.size(), images, current_chip<Source>()).height;
+    return {{height}, divide_up(core_of(source).resampler.most_taps(), 4)};
+  }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE static void prepare(Block block, storage& shared, const Source& source, rect tile,
@@ -48,7 +55,7 @@ class direct_resample_engine {
         prefetch_reach<shape::threads, 8>(source, tile, thread);
       GPUIMG_DETAIL_NO_UNROLL
       for (int item = int(thread); item < lines * planned.quads; item += shape::threads)
-        find_weights(shared, source, tile, item % lines, item / lines);
+        if (item % lines < sink::width + tile.height) find_weights(shared, source, tile, item % lines, item / lines);
     });
   }
 

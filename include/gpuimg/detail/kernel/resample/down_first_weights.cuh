@@ -17,8 +17,8 @@ struct weight_room {
 };
 
 /// A *line* is a column of `area`, or after those a row. A column's first quad starts at a multiple of 4 in the source,
-/// and a row's at its first tap.
-template <class Core, int Threads, bool MayLackRoom>
+/// and the rows of each `Group` all start at the first tap of its first.
+template <class Core, int Threads, int Group, bool MayLackRoom>
 struct down_first_weights {
   using axis_type = decltype(Core::resampler_type::horizontal);
   using sum = tap_sum<channel_t<pixel_t<Core>>>;
@@ -65,7 +65,9 @@ struct down_first_weights {
   }
 
   /// Where a line's first quad starts in the source.
-  GPUIMG_DETAIL_INLINE int start_of(int line) const { return shared.taps[line].first & (line < area.width ? -4 : -1); }
+  GPUIMG_DETAIL_INLINE int start_of(int line) const {
+    return line < area.width ? shared.taps[line].first & -4 : shared.taps[line - (line - area.width) % Group].first;
+  }
 
   GPUIMG_DETAIL_INLINE int slot_of(int line) const {
     return line < area.width ? line * room.column : area.width * room.column + (line - area.width) * room.row;
@@ -87,12 +89,17 @@ struct down_first_weights {
                              : clamp(area.y + line - area.width, 0, core.size().height - 1);
   }
 
-  GPUIMG_DETAIL_INLINE int quads_of(int line) const { return (shared.taps[line].end - start_of(line) + 3) >> 2; }
+  GPUIMG_DETAIL_INLINE int quads_of(int line) const {
+    const int last = line < area.width ? line : area.width + ((line - area.width) | (Group - 1));
+    return (shared.taps[last].end - start_of(line) + 3) >> 2;
+  }
 
   GPUIMG_DETAIL_INLINE channels<double, 4> raw_weights(int line, int q) const {
     const axis_type axis = axis_of(line);
-    return make_pixel<channels<double, 4>>(
-        [&](int k) { return weight_or_zero(axis, index_of(line), shared.taps[line], start_of(line) + 4 * q + k); });
+    const int index = index_of(line);
+    const interval taps = shared.taps[line];
+    const int first = start_of(line) + 4 * q;
+    return make_pixel<channels<double, 4>>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
   }
 
   GPUIMG_DETAIL_OUTLINE static channels<double, 4> raw_rarely(down_first_weights own, int line, int q) {

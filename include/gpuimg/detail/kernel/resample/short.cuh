@@ -38,14 +38,15 @@ struct short_resample_engine {
       .decodes = !memory_view<core_t<input_type>> && !in_shared_memory<core_t<input_type>>,
       .varies = sizes_vary<Source>,
       .heavy = !inlines || !is_loadable<input_type, true>,
-      .batched = is_batch<Source>,
+      .batched = is_batch<Source> || facts_of<Source>.follows_block,
       .shares_loads = SharesLoads,
       .fused = is_fused<Source, Destination>,
       .nested = is_nested<input_type>};
   using shape =
       tuning::adapting<tuning::short_resample<sizeof(pixel_t<core_type>), sizeof(typename resampler_type::sum_type),
                                               Taps, Growing, chain>,
-                       tiles_adapt<Source, Destination> && !chain.varies && !chain.decodes>;
+                       batch_tiles_adapt<Source, Destination> && !Growing && !SharesLoads && !chain.varies &&
+                           !chain.decodes>;
   using sink = tile_sink<Destination, shape>;
   static constexpr bool reuses = Growing || Taps > 2;
   static constexpr int tallest = sink::rows_at_once * shape::rows;
@@ -73,11 +74,12 @@ struct short_resample_engine {
                                   tile_plan<sink::width, shape::fixed_rows ? tallest : 0>>;
 
   static plan make_plan(const Source& source, int images) {
-    const int rows = Growing || Taps == 8 ? shape::rows
-                                          : tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>),
-                                                                   resampler_of(source).vertical.step);
+    const int rows =
+        Taps == 8 ? shape::rows
+                  : tuning::shrinking_rows(shape::rows, sizeof(pixel_t<core_type>), resampler_of(source).vertical.step);
     if constexpr (shape::adapts) {
-      return plan::of(source, images, shape::least_lanes, max_of(tallest, shape::tallest_narrow), rows);
+      return plan::of(source, images, shape::least_lanes, max_of(tallest, shape::tallest_narrow),
+                      resampler_of(source).vertical.step < 1 ? 3 * rows : rows);
     } else {
       const chip gpu = current_chip<Source>();
       return {sink::rows_at_once * (gpu.is_filled(gpu.tuned.tall_thread_waves, source.size(), images) ? rows : 1)};
@@ -120,6 +122,7 @@ struct short_resample_engine {
         for (int i = 0; i < length; ++i) self.columns[r * length + i] = shared.columns[left + i];
       }
       self.place_loads(input.size().width);
+      self.memory = kept_memory<input_type>(input);
     });
 
     const kept_array kept_rows(shared.rows, area.y);  // g++ 11 fails where `row_slots` is named here.
@@ -152,6 +155,7 @@ struct short_resample_engine {
     column_window columns[own];
     pixel_run<typename resampler_type::sum_type, length> sums[runs][Taps];
     int held[Taps];  ///< The source row whose sums each slot has.
+    kept_memory<input_type> memory;
     channels<int, loads> lefts;
     word orders[own];  ///< Which bytes of a shared load are each column's.
 
@@ -227,7 +231,7 @@ struct short_resample_engine {
 
     template <int Count>
     GPUIMG_DETAIL_INLINE auto load(const input_type& input, const int* rows) const {
-      return each_window<Count>(rows, [&](int x, int y) { return load_chain<span, 4>(input, x, y); });
+      return each_window<Count>(rows, [&](int x, int y) { return memory.template load<span, 4>(input, x, y); });
     }
 
     template <int Count, class Read>

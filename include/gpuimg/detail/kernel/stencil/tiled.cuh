@@ -41,6 +41,15 @@ class tiled_stencil_engine {
   using fitted = fitted_tile<sink, shape, shape::height / sink::rows_at_once>;
   static constexpr int threads = shape::threads;
   static constexpr int rows_down = shape::rows_down;
+  static constexpr bool is_stencil = reads_as<core_type, reading::by_stencil>;
+  static constexpr bool is_extreme = std::is_void_v<typename taps_type::weight>;
+  static constexpr bool may_be_shaped = is_extreme && bounds::may_be_shaped;
+  /// Indexing constant memory is slow, so loops that are not unrolled read their weights from shared memory. Each row
+  /// of those starts at the margin, and holds one for each packet.
+  static constexpr bool has_table = side == 0 && !is_extreme;
+  static constexpr int table_pitch = (is_stencil ? max_taps : max_window) / length + 3;  ///< In vectors.
+  static constexpr int weights_bytes =
+      has_table ? round_up((is_stencil ? 1 : max_window) * table_pitch * vector_bytes, 32) : 0;
 
   /// A row of the staged tile holds that row of each plane. The tile's own columns start on a vector.
   struct layout {
@@ -60,7 +69,7 @@ class tiled_stencil_engine {
     }
 
     /// The last window of a row may load two vectors that no tap needs.
-    int bytes(int height) const { return (height + sides.height - 1) * pitch + 2 * vector_bytes; }
+    int bytes(int height) const { return weights_bytes + (height + sides.height - 1) * pitch + 2 * vector_bytes; }
   };
 
  public:
@@ -92,8 +101,12 @@ class tiled_stencil_engine {
   }
 
   template <class Block>
-  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const plan&) {
-    if (block.is_early) block.warp_phase([&](unsigned thread) { prefetch_reach<threads, 4>(source, tile, thread); });
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, [[maybe_unused]] storage& shared, const Source& source,
+                                           rect tile, [[maybe_unused]] const plan& planned) {
+    block.warp_phase([&](unsigned thread) {
+      if (block.is_early) prefetch_reach<threads, 4>(source, tile, thread);
+      if constexpr (has_table) fill_table(shared.pool, core_of(source), planned.taps, int(thread));
+    });
   }
 
   template <class Block>
@@ -104,13 +117,11 @@ class tiled_stencil_engine {
     const layout staged(core, tile.width);
     const rect made = trimmed(block, destination, tile, {length, rows_down});
     const rect area = core_area(source, made);
-    block.phase([&](unsigned thread) { stage(shared.pool, staged, core, area, thread); });
-    const bool is_separable =
-        reads_as<core_type, reading::by_stencil> && (!bounds::may_be_shaped || planned.taps.is_separable);
-    if constexpr (reads_as<core_type, reading::by_stencil> && bounds::may_be_rectangle) {
-      if (is_separable) filter_down(block, shared.pool, staged, core.stencil, area.height);
+    unsigned char* const planes = shared.pool + weights_bytes;
+    block.phase([&](unsigned thread) { stage(planes, staged, core, area, thread); });
+    if constexpr (is_stencil && bounds::may_be_rectangle) {
+      if (!may_be_shaped || planned.taps.is_separable) filter_down(block, planes, staged, core.stencil, area.height);
     }
-    const int rows = is_separable && bounds::may_be_rectangle ? 1 : staged.sides.height;
     sink::write(block, shared.sink, destination, tile, [&](unsigned, int column, int y) {
       // Spare lanes repeat the last run, which keeps them inside the rows.
       const auto lefts =
@@ -120,12 +131,12 @@ class tiled_stencil_engine {
         return (at.y - area.y) * staged.pitch + (at.x - area.x) * packet_bytes;
       });
       typename taps_type::totals sums[shape::runs * count];
-      filter_across(sums, shared.pool, lines, staged, rows, core, planned.taps);
+      filter_across(sums, shared.pool, lines, staged, core, planned.taps);
       return sink::share_at(0, [&](int r, int) {
-        decltype(taps_type::finish(core, sums[0])) planes[count];
+        decltype(taps_type::finish(core, sums[0])) runs[count];
         GPUIMG_DETAIL_UNROLL
-        for (int c = 0; c < count; ++c) planes[c] = taps_type::finish(core, sums[r * count + c]);
-        return finish_steps(source, interleaved<pixel_t<core_type>>(planes), lefts[r], y);
+        for (int c = 0; c < count; ++c) runs[c] = taps_type::finish(core, sums[r * count + c]);
+        return finish_steps(source, interleaved<pixel_t<core_type>>(runs), lefts[r], y);
       });
     });
   }
@@ -208,44 +219,87 @@ class tiled_stencil_engine {
     }
   }
 
+  GPUIMG_DETAIL_INLINE static void fill_table(unsigned char* table, const core_type& core, const taps_type& taps,
+                                              int thread) {
+    using weight = typename taps_type::weight;
+    constexpr int in_a_row = table_pitch * packets::count;
+    const layout staged(core, 0);
+    const interval span = taps.span(staged.sides.width, 0);
+    GPUIMG_DETAIL_NO_UNROLL
+    for (int i = thread; i < (is_stencil ? 1 : staged.sides.height) * in_a_row; i += threads) {
+      const int tap = i % in_a_row * (length / packets::count) - staged.skipped;
+      reinterpret_cast<weight*>(table)[i] =
+          tap >= span.first && tap < span.end ? taps.weight_at(core, tap, i / in_a_row) : 0;
+    }
+  }
+
   /// `sums` are those of each plane of each of a thread's runs. A run's margin starts at its offset in `lines`.
   template <class Sums, int Count, class Lines>
   GPUIMG_DETAIL_INLINE static void filter_across(Sums (&sums)[Count], const unsigned char* pool, const Lines& lines,
-                                                 const layout& staged, int rows, const core_type& core,
-                                                 const taps_type& taps) {
+                                                 const layout& staged, const core_type& core, const taps_type& taps) {
     GPUIMG_DETAIL_UNROLL
     for (Sums& own : sums) {
       GPUIMG_DETAIL_UNROLL
       for (auto& total : own.values) total = taps_type::start(core);
     }
-    GPUIMG_DETAIL_NO_UNROLL
-    for (int row = 0; row < rows; ++row, pool += staged.pitch) {
-      const interval span = taps.span(staged.sides.width, row);
-      const auto vector_at = [&](int n, int x) {
-        return load(pool + lines[n / count] + n % count * staged.plane_bytes + x * packet_bytes);
-      };
-      const int start = max_of(staged.skipped + span.first, 0) & -length;
-      packets two[Count][2];
+    const auto vector_at = [&](int n, int x, int row) {
+      return load(pool + weights_bytes + lines[n / count] + row * staged.pitch + n % count * staged.plane_bytes +
+                  x * packet_bytes);
+    };
+    const auto add_row = [&](int row, auto read) { slide(sums, pool, staged, core, taps, row, read); };
+    if constexpr (may_be_shaped) {
+      // Where an even side has no row on one hand, the other counts twice.
+      const int anchor = taps.is_separable ? 0 : core.stencil.anchor().y;
+      const int rows = taps.is_separable ? 1 : staged.sides.height;
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int away = 0; away <= rows / 2; ++away) {
+        const int upper = anchor - away >= 0 ? anchor - away : anchor + away;
+        const int lower = anchor + away < rows ? anchor + away : upper;
+        add_row(away, [&](int n, int x) {
+          const packets first = vector_at(n, x, upper);
+          return upper == lower ? first : taps.join(first, vector_at(n, x, lower));
+        });
+      }
+    } else {
+      GPUIMG_DETAIL_NO_UNROLL
+      for (int row = 0; row < (is_stencil ? 1 : staged.sides.height); ++row)
+        add_row(row, [&](int n, int x) { return vector_at(n, x, row); });
+    }
+  }
+
+  /// Adds one row of taps, a vector at a time. `read(n, x)` is the vector `x` pixels from the start of a run's margin.
+  template <class Sums, int Count, class Read>
+  GPUIMG_DETAIL_INLINE static void slide(Sums (&sums)[Count], [[maybe_unused]] const unsigned char* table,
+                                         const layout& staged, [[maybe_unused]] const core_type& core,
+                                         const taps_type& taps, int row, Read read) {
+    const interval span = taps.span(staged.sides.width, row);
+    const int start = max_of(staged.skipped + span.first, 0) & -length;
+    packets two[Count][2];
+    GPUIMG_DETAIL_UNROLL
+    for (int n = 0; n < Count; ++n) two[n][1] = read(n, start);
+    GPUIMG_DETAIL_UNROLL_BY(side > 0 && !may_be_shaped ? side : has_table ? 2 : 1)
+    for (int x = start; x < staged.skipped + span.end; x += length) {
       GPUIMG_DETAIL_UNROLL
-      for (int n = 0; n < Count; ++n) two[n][1] = vector_at(n, start);
-      GPUIMG_DETAIL_UNROLL_BY(
-          side > 0 && !(bounds::may_be_shaped && reads_as<core_type, reading::by_stencil> && !bounds::may_be_rectangle)
-              ? side
-              : 1)
-      for (int x = start; x < staged.skipped + span.end; x += length) {
+      for (int n = 0; n < Count; ++n) {
+        two[n][0] = two[n][1];
+        two[n][1] = read(n, x + length);
+      }
+      GPUIMG_DETAIL_UNROLL
+      for (int k = 0; k < length; ++k) {
+        const int tap = x + k - staged.skipped;
+        if (!has_table && word(tap - span.first) >= word(span.end - span.first)) continue;
         GPUIMG_DETAIL_UNROLL
         for (int n = 0; n < Count; ++n) {
-          two[n][0] = two[n][1];
-          two[n][1] = vector_at(n, x + length);
-        }
-        GPUIMG_DETAIL_UNROLL
-        for (int k = 0; k < length; ++k) {
-          const int tap = x + k - staged.skipped;
-          if (word(tap - span.first) >= word(span.end - span.first)) continue;
-          GPUIMG_DETAIL_UNROLL
-          for (int n = 0; n < Count; ++n)
-            taps.template add<side>(core, sums[n], from_bytes<packet_run<packet, channel, 2 * length>>(two[n]), k, tap,
-                                    row);
+          const auto line = from_bytes<packet_run<packet, channel, 2 * length>>(two[n]);
+          if constexpr (is_extreme) {
+            taps.add(sums[n], line, k);
+          } else if constexpr (has_table) {
+            const auto weights = load_whole<pixel_run<typename taps_type::weight, packets::count>>(
+                table + row * table_pitch * vector_bytes + x * packet_bytes);
+            taps.template add<0>(sums[n], line, k, tap, weights[k * packets::count / length]);
+          } else {
+            taps.template add<side>(sums[n], line, k, tap, taps.weight_at(core, tap, row));
+          }
         }
       }
     }

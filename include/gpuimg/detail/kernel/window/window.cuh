@@ -32,8 +32,11 @@ struct window_engine {
                                         .sizes_storage = true,
                                         .is_long = core_type::window.work != window_work::unknown};
   static constexpr extent largest = Width > 0 ? extent{Width, Height} : core_type::window.largest;
+  /// A curve's work is long, so it gains nothing from holding a large window.
+  static constexpr bool is_held = Width > 0 && shape::length > 1 &&
+                                  (core_type::window.work != window_work::curves || Width <= 5);
   /// The filter's table comes first in the pool.
-  static constexpr int table_room = Width == 0 ? core_type::window.table_bytes : 0;
+  static constexpr int table_room = !is_held ? core_type::window.table_bytes : 0;
   /// Narrower tiles are no taller than this.
   static constexpr int tallest = max_of(shape::height, 32);
   static constexpr bool fits = table_room + max_of(staged_tile{sink::width, largest}.bytes(shape::height),
@@ -86,10 +89,10 @@ struct window_engine {
 
   GPUIMG_DETAIL_INLINE static auto window_at(const unsigned char* first, int pitch,
                                              [[maybe_unused]] const unsigned char* table) {
-    if constexpr (Width > 0 && shape::length > 1) {
+    if constexpr (is_held) {
       return held_window<input_pixel, Width, Height, shape::length>(first, pitch);
     } else if constexpr (table_room > 0) {
-      return tabled_window<input_pixel>{{first, pitch}, table};
+      return tabled_window<input_pixel, Width, Height>{{first, pitch}, table};
     } else {
       return staged_window<input_pixel, Width, Height>{first, pitch};
     }
