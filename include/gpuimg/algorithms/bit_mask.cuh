@@ -47,18 +47,18 @@ struct bit_masks {
 template <bool Zeros>
 struct pack_pass : pass_defaults {
   static constexpr const char* name = "pack";
-  static constexpr int lanes = 16;
   static constexpr int length = 16;
 
   bit_masks masks;
+  int lanes = masks.size.width <= 2 ? 4 : 16;
 
-  GPUIMG_HOST_DEVICE static extent tile() { return {lanes * length, threads / lanes}; }
+  GPUIMG_HOST_DEVICE extent tile() const { return {lanes * length, threads / lanes}; }
 
   template <class Block, class Mask>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, const Mask& mask, int image, rect tile) const {
     block.warp_phase([&](unsigned thread) {
-      const int x = tile.x + int(thread % lanes) * length;
-      const int y = tile.y + int(thread / lanes);
+      const int x = tile.x + (int(thread) & (lanes - 1)) * length;
+      const int y = tile.y + int(thread >> lowest_bit(word(lanes)));
       if (!contains(masks.size, x / 32, y)) return;
       word bits = set_bits<length>(mask, x, y);
       if (Zeros && y < mask.size().height) bits ^= ~(~0U << clamp(mask.size().width - x, 0, length));

@@ -47,17 +47,20 @@ struct ridge_pass : pass_defaults {
   template <class Block, class Input>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, const Input& input, int image, rect tile) const {
     const bool is_inside = touches(input.size(), tile);  // In a list it may not be.
+    const rect used = intersection(tile, whole(input.size()));
+    const int lane_bits = highest_bit(word(max_of(2 * used.width - 1, length)) / length);
     block.phase([&](unsigned thread) {
       shared.ridges[thread] = shared.strong[thread] = 0;
       if (thread < height / rows_at_once) shared.steep_counts[thread] = 0;
-      if (is_inside) layout().template stage<threads>(shared.staged, input, tile, thread);
+      const rect staged{tile.x, tile.y, length << lane_bits, height};
+      if (is_inside) layout().template stage<threads>(shared.staged, input, staged, thread);
     });
     for (int top = 0; is_inside && top < height; top += rows_at_once) {
       int& count = shared.steep_counts[top / rows_at_once];
       block.phase([&](unsigned thread) {
         GPUIMG_DETAIL_NO_UNROLL
-        for (int y = int(thread / 32); y < rows_at_once; y += threads / 32)
-          list_steep(shared, count, {int(thread % 32) * length, top + y});
+        for (int y = int(thread >> lane_bits); y < rows_at_once; y += threads >> lane_bits)
+          list_steep(shared, count, {int(thread & ~(~0U << lane_bits)) * length, top + y});
       });
       block.phase([&](unsigned thread) {
         for (int i = int(thread); i < count; i += threads) try_ridge(shared, shared.steep[i], tile, input.size());

@@ -96,27 +96,32 @@ struct nearest_zeros {
   }
 };
 
-/// A block takes a row. The best column never moves left as the pixel moves right. So the block halves the row again
-/// and again, and searches for each middle pixel only between the answers at both ends.
+/// A block takes a row, or several short ones. The best column never moves left as the pixel moves right. So the block
+/// halves the row again and again, and searches for each middle pixel only between the answers at both ends.
 struct search_rows : pass_defaults, nearest_zeros {
   static constexpr const char* name = "nearest";
   static constexpr int threads = 128;
 
   zero_columns zeros;
+  int rows;
+  int lanes = min_of(int(std::bit_ceil(word(width) / 8 + 1)), int{threads});  ///< How many threads share a row.
 
-  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
+  GPUIMG_HOST_DEVICE extent tile() const { return {1, threads / lanes}; }
 
   template <class Block>
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
-    const int start = tile.y * width;
-    std::uint16_t* const height = heights[image] + start;
-    std::uint16_t* const best = columns[image] + start;
-    block.phase([&](unsigned thread) {
-      for (int x = int(thread); x < width; x += threads) height[x] = std::uint16_t(zeros.height_at(image, x, tile.y));
+    const auto each_row = [&](auto visit) {
+      block.phase([&](unsigned thread) {
+        const int y = tile.y + int(thread >> lowest_bit(word(lanes)));
+        if (y < rows) visit(int(thread) & (lanes - 1), y, heights[image] + y * width, columns[image] + y * width);
+      });
+    };
+    each_row([&](int lane, int y, std::uint16_t* height, std::uint16_t*) {
+      for (int x = lane; x < width; x += lanes) height[x] = std::uint16_t(zeros.height_at(image, x, y));
     });
     for (int step = 1 << highest_bit(word(width)); step > 0; step /= 2) {
-      block.phase([&](unsigned thread) {
-        for (int x = step - 1 + 2 * step * int(thread); x < width; x += 2 * step * threads) {
+      each_row([&](int lane, int, const std::uint16_t* height, std::uint16_t* best) {
+        for (int x = step - 1 + 2 * step * lane; x < width; x += 2 * step * lanes) {
           // No column further away than the pixel's own height can be better than its own.
           const int first = max_of(x >= step ? int{best[x - step]} : 0, x - height[x]);
           const int last = min_of(x + step < width ? int{best[x + step]} : width - 1, x + height[x]);
@@ -154,7 +159,7 @@ nearest_zeros find_nearest_zeros(Passes& all, const Mask& mask) {
                               all.template arrays<std::uint16_t>(pixels)};
   all.run(turn_to_columns{columns, zeros}, bands);
   all.run(find_gaps{columns}, bands);
-  all.run(search_rows{{}, nearest, columns}, {min_of(width, 1), height});
+  all.run(search_rows{{}, nearest, columns, height}, {min_of(width, 1), height});
   return nearest;
 }
 

@@ -77,7 +77,7 @@ struct count_roots : numbering {
 /// A block takes one image.
 struct count_regions : numbering {
   static constexpr const char* name = "count";
-  static constexpr int threads = 1024;
+  static constexpr int threads = 256;
   static constexpr int registers = 0;
   using storage = block_scan<int, threads>;
 
@@ -155,7 +155,11 @@ numbering find_labels(Passes& all, const Mask& mask, neighbours touching, int le
   const numbering shared{connected(all, masks, touching, masks, least_area > 1 ? least_area : 0),
                          all.template arrays<word>(words),
                          all.template arrays<int>(divide_up<std::size_t>(words, numbering::stretch))};
-  const auto totals = all.template arrays<whole_totals>(unsigned(table.capacity));
+  // No two regions have pixels side by side.
+  const std::size_t most_regions =
+      std::size_t(divide_up(all.size.width, 2)) *
+      unsigned(touching == neighbours::eight ? divide_up(all.size.height, 2) : all.size.height);
+  const auto totals = all.template arrays<whole_totals>(min_of<std::size_t>(unsigned(table.capacity), most_regions));
   all.clear(totals);
   all.run(count_roots{shared, least_area}, {int(words), 1});
   all.run(count_regions{shared, table.count}, {1, 1});

@@ -101,15 +101,14 @@ struct fill_table : pass_defaults {
   GPUIMG_DETAIL_INLINE void operator()(Block block, storage&, no_source, int image, rect tile) const {
     block.warp_phase([&](unsigned thread) {
       const unsigned index = unsigned(tile.x) + thread;
-      if (index >= totals.count) return;
-      const auto& [area, edges, sum_x, sum_y] = totals[image][index];
-      const std::size_t entry = totals.count * unsigned(image) + index;
+      if (index >= unsigned(table.capacity)) return;
+      const auto [area, edges, sum_x, sum_y] = index < totals.count ? totals[image][index] : whole_totals{};
+      const std::size_t entry = std::size_t(table.capacity) * unsigned(image) + index;
       const box bounds{float(max_side - edges[0]), float(max_side - edges[1]), float(edges[2]), float(edges[3])};
-      const double pixels = max_of(area, 1);
+      const auto mean = [pixels = area](unsigned long long sum) { return float(divide(double(sum), double(pixels))); };
       if (table.boxes != nullptr) table.boxes[entry] = area > 0 ? bounds : box{};
       if (table.areas != nullptr) table.areas[entry] = area;
-      if (table.centroids != nullptr)
-        table.centroids[entry] = {float(divide(double(sum_x), pixels)), float(divide(double(sum_y), pixels))};
+      if (table.centroids != nullptr) table.centroids[entry] = area > 0 ? float2{mean(sum_x), mean(sum_y)} : float2{};
     });
   }
 };

@@ -11,9 +11,13 @@ namespace gpuimg::detail {
 template <class Source, class Destination>
 concept tiles_adapt = memory_view<Destination> && !size_varies<Source> && !is_fused<Source, Destination>;
 
-/// The same, for an engine that pays for adapting. One narrow image is also a small one, where idle lanes cost nothing.
+template <class Source>
+concept is_one_of_many = needs_index<Source> || facts_of<Source>.follows_block;
+
+/// `tiles_adapt` for an engine that pays for adapting. One narrow image is also a small one, where idle lanes cost
+/// nothing.
 template <class Source, class Destination>
-concept batch_tiles_adapt = tiles_adapt<Source, Destination> && (needs_index<Source> || facts_of<Source>.follows_block);
+concept batch_tiles_adapt = tiles_adapt<Source, Destination> && is_one_of_many<Source>;
 
 /// For a `Sink` whose threads make up to `Rounds` rows each. Unless its shape adapts, the tile is the largest.
 template <class Sink, class Shape, int Rounds>

@@ -69,7 +69,8 @@ struct stencil_call : sides_question<core_t<Source>> {
   auto is_worth_streaming() const {
     constexpr bool may = unrolls && bounds::may_be_rectangle;
     return when<may> && !is_shaped() && (this->template are<3>() || this->template are<5>()) &&
-           (when<!may_tile_planes<Source, Destination>> || is_large(gpu.tuned.streaming_stencil_waves));
+           (when<!may_tile_planes<Source, Destination>> ||
+            is_large(gpu.tuned.streaming_stencil_waves / channel_count<pixel>));
   }
 
   auto suits_tiles() const {

@@ -26,7 +26,7 @@ struct policy {
   double paired_byte_resample_waves;
   /// A tile that adapts gets fewer rounds, until the tiles make this many waves.
   double tile_waves;
-  /// From so many waves of pixels on, a 3×3 or 5×5 stencil over bytes is faster without a staged tile.
+  /// From so many waves of values on, a 3×3 or 5×5 stencil over bytes is faster without a staged tile.
   double streaming_stencil_waves;
   /// Up to this side, a cross or an ellipse is faster tap by tap than as sliding rectangles.
   double direct_shape_side;

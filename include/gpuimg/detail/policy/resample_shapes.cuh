@@ -36,7 +36,7 @@ constexpr short_resample_shape short_resample_shape_for(int pixel_bytes, int sum
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
     if (pixel_bytes == 4 && sum_bytes == 4)
-      return growing ? short_resample_shape{4, 1, 12, 80, 0} : short_resample_shape{4, 1, 2, 72, 12};
+      return growing ? short_resample_shape{4, 1, 12, 80, 0} : short_resample_shape{2, 1, 6, 56, 0};
     if (pixel_bytes == 4)
       return growing ? short_resample_shape{2, 1, 16, 80, 0} : short_resample_shape{2, 1, 4, 80, 16};
     if (!growing) return {2, 1, 6, 64, 0};
@@ -45,7 +45,7 @@ constexpr short_resample_shape short_resample_shape_for(int pixel_bytes, int sum
   if (pixel_bytes > 4) return {2, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
   if (pixel_bytes == 3) return growing ? short_resample_shape{1, 4, 8, 0, 0} : short_resample_shape{2, 2, 2, 64, -1};
   if (pixel_bytes == 1) return {8, 1, !growing ? 2 : taps == 1 ? 4 : 8, 64, 0};
-  if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 12};
+  if (pixel_bytes == 2 && !growing) return {4, 1, 2, 48, 0};
   return {4, 1, growing ? 8 : 2, 0, growing ? 0 : -1};
 }
 
@@ -79,7 +79,7 @@ struct short_resample : defaults {
   static constexpr int length = chosen.length;
   static constexpr int rows =
       Chain.fused ? max_of(chosen.rows, 16)
-      : !Growing && Taps <= 4 && Chain.batched && PixelBytes <= 4 && !Chain.varies && !Chain.decodes && !to_planes
+      : !Growing && Taps <= 4 && Chain.batched && PixelBytes < 4 && !Chain.varies && !Chain.decodes && !to_planes
           ? max_of(chosen.rows, 4)
       : short_walk && Chain.varies ? 2 * chosen.rows
                                    : chosen.rows;
@@ -138,19 +138,20 @@ constexpr int byte_resample_quads(int channels, bool ratios_vary) { return chann
 /// A tile's columns and rows together, each of which gets a thread.
 inline constexpr int most_down_first_lines = 128;
 
-constexpr int down_first_group(int channels) { return channels == 1 ? 4 : channels <= 4 ? 2 : 1; }
-
-/// The mixed resample engine runs the `General` form, so that has its block size.
-template <bool General>
+/// The mixed resample engine runs the `General` form, so that has its block size. A batch's images are often small.
+template <bool General, bool Batched = false>
 struct down_first : defaults {
-  static constexpr int threads = General ? wide_resample::threads : 128;
+  static constexpr int threads = General || !Batched ? wide_resample::threads : 128;
   static constexpr int runs = General ? 1 : 2;
   static constexpr int length = 1;
   static constexpr int shortest = 8;
   static constexpr int tallest = General ? 64 : 32;
   static constexpr int band_bytes = General ? 28 * 1024 : 16 * 1024;
-  static constexpr double waves = 1.5;  ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
+  static constexpr double waves =
+      Batched ? 1 : 1.5;                ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
   static constexpr int least_band = 8;  ///< A tile gets smaller before its band gets fewer rows.
+  /// How many result rows share their loads. The general form has no registers for that.
+  static constexpr int group(int channels) { return !General && channels <= 4 ? 2 : 1; }
   static constexpr int registers(int pixel_bytes) {
     return General ? (pixel_bytes <= 4 ? 64 : 128) : pixel_bytes <= 4 ? 80 : 128;
   }

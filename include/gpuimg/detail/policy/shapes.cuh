@@ -165,7 +165,7 @@ struct window : defaults {
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
   static constexpr int lanes = length >= 4 ? 16 : 32;
   static constexpr int threads = 128;
-  static constexpr int height = length == 16 || max_of(InputBytes, WidestBytes) > 4 ? 16 : 32;
+  static constexpr int height = max_of(InputBytes, WidestBytes) > 4 ? 16 : 32;
 };
 
 /// How many of the first blocks of an engine that stages a tile prefetch it.

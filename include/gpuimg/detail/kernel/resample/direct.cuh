@@ -18,7 +18,7 @@ class direct_resample_engine {
   using input_type = source_t<core_type>;
   using core_pixel = pixel_t<core_type>;
   using resampler_type = typename core_type::resampler_type;
-  using shape = tuning::direct_resample;
+  using shape = tuning::adapting<tuning::direct_resample, batch_tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
   using byte_weights = quad_sum<std::uint8_t>::weights;
   static constexpr int lines = sink::width + shape::height;  ///< The tile's columns, and then its rows.
@@ -34,16 +34,19 @@ class direct_resample_engine {
     typename sink::storage output;
   };
 
-  struct plan : tile_plan<sink::width, 0> {
+  struct plan {
+    extent size;
     int quads;  ///< That hold any line's taps.
+
+    GPUIMG_HOST_DEVICE extent tile() const { return {shape::adapts ? size.width : sink::width, size.height}; }
   };
 
   static plan make_plan(const Source& source, int images) {
-    const tile_range range{shape::threads, 1, shape::lanes, shape::lanes, shape::height / sink::rows_at_once};
-    const int height = is_fused<Source, Destination>
-                           ? sink::rows_at_once
-                           : fit_tile(range, source.size(), images, current_chip<Source>()).height;
-    return {{height}, divide_up(core_of(source).resampler.most_taps(), 4)};
+    const int least_lanes = shape::adapts ? max_of(shape::threads / shape::height, sink::least_lanes) : shape::lanes;
+    const tile_range range{shape::threads, 1, least_lanes, shape::lanes, shape::height, shape::height};
+    return {is_fused<Source, Destination> ? extent{sink::width, sink::rows_at_once}
+                                          : fit_tile(range, source.size(), images, current_chip<Source>()),
+            divide_up(core_of(source).resampler.most_taps(), 4)};
   }
 
   template <class Block>
@@ -54,8 +57,11 @@ class direct_resample_engine {
       if (core_of(source).resampler.horizontal.axis.step * sizeof(core_pixel) < shape::most_prefetched_bytes)
         prefetch_reach<shape::threads, 8>(source, tile, thread);
       GPUIMG_DETAIL_NO_UNROLL
-      for (int item = int(thread); item < lines * planned.quads; item += shape::threads)
-        if (item % lines < sink::width + tile.height) find_weights(shared, source, tile, item % lines, item / lines);
+      for (int item = int(thread); item < lines * planned.quads; item += shape::threads) {
+        const int line = item % lines;
+        if (line < tile.width || word(line - sink::width) < word(tile.height))
+          find_weights(shared, source, tile, line, item / lines);
+      }
     });
   }
 

@@ -33,12 +33,11 @@ class down_first_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using pixel = pixel_t<core_type>;
-  using shape = tuning::adapting<tuning::down_first<General>, !General && tiles_adapt<Source, Destination>>;
+  using shape = tuning::adapting<tuning::down_first<General, is_one_of_many<Source>>,
+                                 !General && tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
-  /// How many result rows share their loads. Long sums fill the registers by themselves.
-  static constexpr int group =
-      General && !has_byte_channels<pixel> ? 1 : tuning::down_first_group(channel_count<pixel>);
-  static constexpr int unit = max_of(group, 2);  ///< Of the heights of tiles and bands.
+  static constexpr int group = shape::group(channel_count<pixel>);
+  static constexpr int unit = 2;  ///< Of the heights of tiles and bands.
   using weights_type = down_first_weights<core_type, shape::threads, group, General>;
   using sum = typename weights_type::sum;
   using number = typename sum::number;
@@ -47,6 +46,8 @@ class down_first_engine {
   static constexpr int count = channel_count<pixel>;
   static constexpr int length =
       sizeof(pixel) <= 2 && count == 1 && !General ? 8 : 4;  ///< Of the runs that are filtered down.
+  /// How many source rows are loaded together. Where steps widen them, the rows that pad a quad would cost too much.
+  static constexpr int in_flight = sizeof(pixel_t<core_t<input_type>>) < sizeof(pixel) ? 2 : 4;
   static constexpr int column_bytes = count * sizeof(number);
   static constexpr int pool_bytes =
       tuning::wide_resample::shared_bytes - sizeof(typename sink::storage) - sizeof(typename weights_type::storage);
@@ -126,7 +127,8 @@ class down_first_engine {
     const auto tiles = [&] {
       return double(divide_up(source.size().width, size.width)) * divide_up(source.size().height, size.height) * images;
     };
-    while (size.width > narrowest && core_of(source).resampler.horizontal.span(size.width) > 2 * threads &&
+    while (size.width > narrowest &&
+           core_of(source).resampler.horizontal.span(size.width) > (General ? 2 : 1) * threads &&
            tiles() < gpu.blocks(gpu.tuned.tile_waves, threads))
       size.width /= 2;
     return fitting_plan(source, size);
@@ -254,10 +256,10 @@ class down_first_engine {
         if constexpr (memory_view<core_t<input_type>> && !General) is_aligned = has_aligned_runs<length>(input, read);
         if (is_aligned || can_load_chain<length, 4>(input, read)) {
           const kept_memory<input_type> memory(input);
-          const group_sums quick = sum_rows<false>(line, taps, [&](const channels<int, 4>& rows, auto& loaded) {
+          const group_sums quick = sum_rows<false>(line, taps, [&](const channels<int, in_flight>& rows, auto& loaded) {
             const auto load = [&]<int Grain>(std::integral_constant<int, Grain>) {
               GPUIMG_DETAIL_UNROLL
-              for (int k = 0; k < 4; ++k) loaded[k] = memory.template load<length, Grain>(input, x, rows[k]);
+              for (int k = 0; k < in_flight; ++k) loaded[k] = memory.template load<length, Grain>(input, x, rows[k]);
             };
             if constexpr (memory_view<core_t<input_type>> && !General) {
               if (is_aligned) return load(std::integral_constant<int, aligned_grain>{});
@@ -271,11 +273,11 @@ class down_first_engine {
           line, taps, [&](const channels<int, 1>& rows, auto& loaded) { loaded[0] = read_rarely(input, x, rows[0]); });
     }
 
-    /// Testing each weight for zero matters only where a sum is NaN without. So sums are first made quickly, with a
-    /// quad of rows in flight, and those few again with `Care`. Past the last tap the loads repeat it, with no weight.
+    /// Testing each weight for zero matters only where a sum is NaN without. So sums are first made quickly, with
+    /// several rows in flight, and those few again with `Care`. Past the last tap the loads repeat it, with no weight.
     template <bool Care, class Read>
     GPUIMG_DETAIL_INLINE group_sums sum_rows(int line, interval taps, Read read) const {
-      constexpr int at_once = Care ? 1 : 4;
+      constexpr int at_once = Care ? 1 : in_flight;
       group_sums sums{};
       const int slot = weights.slot_of(line);
       GPUIMG_DETAIL_NO_UNROLL
@@ -288,7 +290,7 @@ class down_first_engine {
           const four by = weights_at(line + r, slot + r * weights.room.row, tap >> 2);
           GPUIMG_DETAIL_UNROLL
           for (int k = 0; k < at_once; ++k) {
-            const int which = Care ? tap & 3 : k;
+            const int which = (tap & (4 - at_once)) + k;
             const number weight = pick(which < 2, pick(which == 0, by[0], by[1]), pick(which == 2, by[2], by[3]));
             const auto values = unpack_run(loaded[k]);
             GPUIMG_DETAIL_UNROLL
@@ -296,7 +298,7 @@ class down_first_engine {
               add<Care>(sums[r * length * count + n], to_real<number>(values.value(n / count, n % count)), weight);
           }
         }
-        if (!Care || (tap & 3) == 3 || taps.first + tap + 1 == taps.end) end_quads(sums);
+        if (((tap + at_once) & (4 - at_once)) == 0 || taps.first + tap + at_once >= taps.end) end_quads(sums);
       }
       return sums;
     }

@@ -19,7 +19,7 @@ struct window_engine {
   using input_pixel = pixel_t<input_type>;
   using shape = tuning::adapting<
       tuning::window<core_type::window.work, sizeof(input_pixel), widest_pixel<Source>, Width * Height>,
-      tiles_adapt<Source, Destination>>;
+      batch_tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
   using storage = pooled_storage<typename sink::storage>;
   using staged_tile = halo_tile<input_pixel>;
