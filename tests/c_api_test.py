@@ -9,7 +9,7 @@ import numpy as np
 ON_GPU = "--gpu" in sys.argv
 CPU, GPU = 1, 2
 NEAREST, LINEAR, CUBIC, AREA, LANCZOS4, OPENCV_NEAREST, BOX, BILINEAR, BICUBIC, LANCZOS = range(10)
-PILLOW_NEAREST, IGNORING_ALPHA = 11, 256
+PILLOW_NEAREST, IGNORING_ALPHA, ACROSS_FIRST = 11, 256, 512
 PACKED = ["gray8", "gray32f", "rgb8", "bgr8", "rgba8", "bgra8", "rgb32f", "bgr32f", "rgba32f", "bgra32f"]
 
 
@@ -178,6 +178,18 @@ class CInterface(unittest.TestCase):
         result = np.zeros((1, 6), np.uint8)
         call("resize", image(np.arange(8, dtype=np.uint8)[None], "gray8"), image(result, "gray8"), PILLOW_NEAREST)
         self.assertEqual(result.tolist(), [[0, 2, 3, 4, 5, 7]])
+
+    def test_pillows_filters_go_down_first_as_pillow_13_or_across_first_as_pillow_12(self):
+        source, result = (
+            np.uint8(
+                [[0, 255, 255, 0, 0, 255, 0], [255, 0, 255, 0, 255, 0, 255], [0, 255, 0, 255, 255, 0, 0]]
+            ).T.copy(),
+            np.zeros((3, 4), np.uint8),
+        )
+        call("resize", image(source, "gray8"), image(result, "gray8"), LANCZOS)
+        self.assertEqual(result.tolist(), [[168, 163, 123, 93], [105, 102, 153, 201], [85, 136, 117, 48]])
+        call("resize", image(source, "gray8"), image(result, "gray8"), LANCZOS | ACROSS_FIRST)
+        self.assertEqual(result.tolist(), [[167, 154, 124, 96], [105, 107, 144, 194], [92, 139, 124, 57]])
 
     def test_pillows_filters_leave_out_the_colour_of_clear_pixels(self):
         source, result = np.uint8([[[255, 255, 255, 255], [0, 0, 0, 0]]]), np.zeros((1, 1, 4), np.uint8)

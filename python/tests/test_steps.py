@@ -215,6 +215,24 @@ def test_a_map_goes_back_to_its_frame(place):
 
 
 @pytest.mark.quick
+@pytest.mark.parametrize("across_first", [False, True])
+def test_each_image_of_a_list_is_filtered_in_pillows_order(place, across_first):
+    sides = np.random.default_rng(5).integers(8, 400, (40, 2))
+    pages = [noise(height, width, 3, seed=int(width)) // 128 * np.uint8(255) for height, width in sides]
+    got = gi.resize((70, 45), "pillow_lanczos", across_first=across_first)([place(page) for page in pages])
+    newer = [resized(page, (70, 45), Image.LANCZOS) for page in pages]
+    older = [resized(resized(page, (70, len(page)), Image.LANCZOS), (70, 45), Image.LANCZOS) for page in pages]
+    assert 5 < sum(np.array_equal(*pair) for pair in zip(newer, older, strict=True)) < 35
+    assert_same(place.back(got), older if across_first else newer)
+
+
+@pytest.mark.parametrize("size", [(30, 20), (200, 150), (400, 33), (37, 500)])
+def test_a_tall_page_is_filtered_in_pillows_order(place, size):
+    page = noise(700, 310, 3) // 128 * np.uint8(255)
+    assert_same(place.back(gi.resize(size, "pillow_bicubic")(place(page))), resized(page, size))
+
+
+@pytest.mark.quick
 def test_a_training_batch_has_values_for_each_image(place):
     photos = [photo(50 + 9 * index, 90 - 7 * index, seed=index) for index in range(3)]
     boxes, flips = np.array([[1, 2, 40, 45], [0, 0, 83, 59], [30, 20, 50, 31]]), np.array([True, False, True])

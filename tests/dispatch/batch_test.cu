@@ -46,6 +46,29 @@ TEST_CASE("Equal images at a stride each get what they would alone, also as seco
       run(first, [](auto in, auto out) { return gi::blend(out, in, out, 0.25); }, second));
 }
 
+TEMPLATE_TEST_CASE("Many tiny images, which get smaller blocks, each get what they would alone", "", std::uint8_t,
+                   uchar3, float) {
+  const small_images count_as_small;
+  const only_placings only({{0, 0, 0}, {1, 3, 0}});
+  constexpr gi::extent size{38, 33};
+  constexpr int count = 9;
+  const auto source = noise<TestType>({size.width, count * size.height});
+  const auto require_each = [&](const auto& steps) {
+    const auto alone = [&](int i) { return part_of(source, {0, i * size.height, size.width, size.height}) >> steps; };
+    const gi::extent made = alone(0).size;
+    const auto all = run<TestType>(
+        {made.width, count * made.height},
+        [&](auto in, auto out) { return gi::copy(stacked(in, size.height) | steps, stacked(out, made.height)); },
+        source);
+    for (const int i : {0, 4, count - 1})
+      require_same(part_of(all, {0, i * made.height, made.width, made.height}), alone(i));
+  };
+  require_each(views::gaussian_blur({7, 9}));
+  require_each(views::median_blur(3));
+  require_each(views::resize({27, 61}, gi::filter::cubic));
+  require_each(views::resize({7, 6}, gi::filter::area));
+}
+
 TEST_CASE("A batch of 70,000 is right at its far end, and one image fills a whole batch") {
   const only_placings only({{0, 0, 0}});
   const auto source = noise<std::uint8_t>({2, 70000});

@@ -130,7 +130,7 @@ TEMPLATE_TEST_CASE("A staged tile takes images of any size, and any stencil that
     for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}})
       require_form("tiled stencil", source, views::box_blur(sides));
     for (const gi::shape shape : {gi::shape::rectangle, gi::shape::cross, gi::shape::ellipse})
-      require_form("tiled stencil", source, views::erode({12, 9}, shape));
+      require_form("tiled stencil", source, views::erode({10, 9}, shape));
   }
 }
 

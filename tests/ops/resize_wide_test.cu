@@ -23,6 +23,13 @@ TEMPLATE_TEST_CASE("Pillow's other filters are Pillow's too", "", uchar3, float)
   require_pillow<TestType>(gi::filter::pillow_bicubic, pillow_bicubic_taps);
 }
 
+TEST_CASE("across_first gives Pillow 12's pixels") {
+  const auto filter = gi::filter::pillow_bicubic.across_first();
+  require_filter<uchar3>(filter, 10, 0, [](const numbers& source, gi::extent size) {
+    return pillow_bytes(source, size, pillow_bicubic_taps, true);
+  });
+}
+
 TEMPLATE_TEST_CASE("area is the mean over the covered area, growing or shrinking", "", std::uint8_t, uchar3, float4,
                    spectrum, rgb565) {
   // Small ratios have 11-bit weights.

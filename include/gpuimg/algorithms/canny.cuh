@@ -53,7 +53,7 @@ struct ridge_pass : pass_defaults {
       shared.ridges[thread] = shared.strong[thread] = 0;
       if (thread < height / rows_at_once) shared.steep_counts[thread] = 0;
       const rect staged{tile.x, tile.y, length << lane_bits, height};
-      if (is_inside) layout().template stage<threads>(shared.staged, input, staged, thread);
+      if (is_inside) layout().template stage<ridge_pass>(shared.staged, input, staged, thread);
     });
     for (int top = 0; is_inside && top < height; top += rows_at_once) {
       int& count = shared.steep_counts[top / rows_at_once];

@@ -171,9 +171,10 @@ void count_into(Passes& all, const Source& source, const Bins& binning, image_ar
   constexpr bool is_fusable = sampler_count<Source> > 0 && !(may_be_many && Bins::keeps_levels);
   constexpr bool is_large = may_be_many && !is_fusable;
   count_pass<P, Bins,
-             is_large     ? 1024
-             : is_fusable ? tuning::fused::threads
-                          : Threads,
+             is_large           ? 1024
+             : is_fusable       ? tuning::fused::threads
+             : is_batch<Source> ? min_of(Threads, tuning::counting::batch_threads)
+                                : Threads,
              is_large ? tuning::counting::most_room : tuning::counting::copies_room>
       pass{{}, binning, counts};
   pass.plan(all.size, all.images, chip_for<Passes::space == memory_space::host>(), is_fusable);

@@ -43,9 +43,9 @@ channels<double, channels_in<Image>> channel_numbers(call& in, int index, const 
   const int count = int(bytes.size() / sizeof(double));
   if (count != 1 && count != channels_in<Image>)
     refuse("ValueError", "%s has %d numbers, but the image has %d channels", name, count, channels_in<Image>);
-  const char* const first = bytes.data();
-  return make_pixel<channels<double, channels_in<Image>>>(
-      [&](int c) { return from_bytes<double>(first + c % count * sizeof(double)); });
+  channels<double, channels_in<Image>> numbers;
+  for (int c = 0; c < channels_in<Image>; ++c) numbers[c] = from_bytes<double>(&bytes[c % count * sizeof(double)]);
+  return numbers;
 }
 
 /// Refuses what the dtype cannot hold. For integers that includes a share of 1, which is meant for floats.

@@ -6,6 +6,23 @@
 
 namespace gpuimg::detail {
 
+/// What stands in for the block's size while a host runs an engine.
+inline thread_local unsigned emulated_threads = 1024;
+
+/// How many threads the block has. See `tuning::defaults::may_halve`.
+template <class Shape>
+GPUIMG_DETAIL_INLINE unsigned threads_of() {
+  if constexpr (requires { requires Shape::may_halve && Shape::adapts; }) {
+#ifdef __CUDA_ARCH__
+    return blockDim.x;
+#else
+    return emulated_threads;
+#endif
+  } else {
+    return Shape::threads;
+  }
+}
+
 /// `Threads` threads that make a tile together: a whole block, or one of several teams in it.
 template <int Threads, int BlockThreads = Threads>
 struct thread_group {
@@ -49,7 +66,8 @@ struct thread_group {
 #ifdef __CUDA_ARCH__
     work(Threads == BlockThreads ? threadIdx.x : threadIdx.x % Threads);
 #else
-    for (unsigned thread = 0; thread < Threads; ++thread) work(thread);
+    const unsigned count = Threads == 1 ? 1 : min_of<unsigned>(Threads, emulated_threads);
+    for (unsigned thread = 0; thread < count; ++thread) work(thread);
 #endif
   }
 };

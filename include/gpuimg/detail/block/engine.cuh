@@ -53,6 +53,15 @@ GPUIMG_HOST_DEVICE int storage_bytes_of([[maybe_unused]] const typename Engine::
   }
 }
 
+template <class Engine>
+int block_threads_of([[maybe_unused]] const typename Engine::plan& plan) {
+  if constexpr (requires { plan.block_threads; }) {
+    return plan.block_threads;
+  } else {
+    return Engine::traits.threads;
+  }
+}
+
 /// `storage` is the engine's shared memory. `plan` is what the host works out once for a launch, as a rule by
 /// `make_plan(source, images)`.
 template <class Engine, class Source, class Destination>

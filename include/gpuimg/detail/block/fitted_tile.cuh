@@ -24,6 +24,7 @@ template <class Sink, class Shape, int Rounds>
 struct fitted_tile {
   static constexpr extent largest{Sink::width, Sink::rows_at_once* Rounds};
   extent size = largest;
+  int block_threads = Shape::threads;
 
   GPUIMG_HOST_DEVICE constexpr extent tile() const {
     return Shape::adapts ? size : extent{largest.width, largest.height};
@@ -37,7 +38,10 @@ struct fitted_tile {
       const tile_range range{
           Shape::threads, Shape::runs * Shape::length, max_of(least_lanes, Sink::least_lanes), Shape::lanes, rounds,
           tallest};
-      return {fit_tile(range, source.size(), images, current_chip<Source>())};
+      const chip gpu = current_chip<Source>();
+      const double pixels = double(source.size().width) * source.size().height;
+      return {fit_tile(range, source.size(), images, gpu),
+              Shape::may_halve ? fit_threads(Shape::threads, pixels, images, gpu) : Shape::threads};
     } else {
       return {};
     }

@@ -31,10 +31,10 @@ struct halo_tile {
   }
 
   /// One thread's share.
-  template <int Threads, class Input>
+  template <class Shape, class Input>
   GPUIMG_DETAIL_INLINE void stage(unsigned char* staged, const Input& input, rect area, unsigned thread) const {
     unsigned char* const corner = staged + offset(-margin, -(sides.height / 2));
-    tile_loader<Input, length, Threads>::load(
+    tile_loader<Input, length, Shape>::load(
         input, with_halo(area, sides), area.x - margin, thread, [&]<class Run>(int x, int y, const Run& run) {
           store_aligned<natural_width(Run::bytes)>(corner + y * pitch + x * pixel_bytes, run);
         });

@@ -64,6 +64,8 @@ struct tile_sink : tile_rows<Shape> {
   static constexpr int least_lanes = vector_bytes / natural_width(share_bytes);
   static_assert(32 % Shape::lanes == 0 && Shape::lanes >= least_lanes, "a row is whole vectors within one warp");
 
+  static_assert(std::has_single_bit(unsigned{Shape::threads}));
+
   struct storage {
     alignas(vector_bytes) unsigned char rows[planes][always_direct ? vector_bytes : Shape::threads * share_bytes];
   };
@@ -102,11 +104,11 @@ struct tile_sink : tile_rows<Shape> {
     const extent writable;
     const int lanes = int(rows::lanes_in(tile));
     const int width = lanes * Shape::runs * length;
-    const int rows_at_once = rows::row_of(Shape::threads, tile);
+    const int rows_at_once = rows::row_of(threads_of<Shape>(), tile);
     const int stride = Walk ? 1 : rows_at_once;  ///< From one of a thread's rows to its next.
     const int columns = min_of(tile.width, writable.width - tile.x);
     const int bottom = min_of(tile.y + tile.height, writable.height);
-    const int rounds = int(word(tile.height * lanes + Shape::threads - 1) / Shape::threads);
+    const int rounds = int(word(tile.height * lanes + threads_of<Shape>() - 1) >> highest_bit(threads_of<Shape>()));
     /// Whether runs go straight to memory.
     const bool direct = always_direct || (natural_width(run_bytes) == run_bytes && columns % length == 0 &&
                                           is_aligned_at<length>(destination, 0));

@@ -12,8 +12,9 @@
 
 namespace gpuimg::detail {
 
-/// `Threads` threads load `Input` in runs of `Length`. Past the edges of an input that has no border, the edge repeats.
-template <class Input, int Length, int Threads>
+/// A block of `Shape` loads `Input` in runs of `Length`. Past the edges of an input that has no border, the edge
+/// repeats.
+template <class Input, int Length, class Shape>
 class tile_loader {
  public:
   /// One thread's share of `area`. It calls `put(x, y, run)`, counted from (`left`, `area.y`), where `left` is at most
@@ -49,10 +50,11 @@ class tile_loader {
       }
     }
     const int count = max_of(before.end - before.first, 0);
-    each_column(count + max_of(after.end - after.first, 0), Threads - 1 - thread, [&](int column, rows own) {
-      const int x = column < count ? before.first + column : after.first + column - count;
-      load_pixels(input, x, area, own, [&](int y, const auto& run) { put(x - left, y, run); });
-    });
+    each_column(count + max_of(after.end - after.first, 0), threads_of<Shape>() - 1 - thread,
+                [&](int column, rows own) {
+                  const int x = column < count ? before.first + column : after.first + column - count;
+                  load_pixels(input, x, area, own, [&](int y, const auto& run) { put(x - left, y, run); });
+                });
   }
 
  private:
@@ -90,8 +92,8 @@ class tile_loader {
   template <class Work>
   GPUIMG_DETAIL_INLINE static void each_column(word count, unsigned thread, Work work) {
     if (count == 0) return;
-    const word lanes = min_of<word>(count, Threads);
-    const rows own{int(small_quotient(thread, lanes)), int(small_quotient(Threads, lanes))};
+    const word lanes = min_of<word>(count, threads_of<Shape>());
+    const rows own{int(small_quotient(thread, lanes)), int(small_quotient(threads_of<Shape>(), lanes))};
     GPUIMG_DETAIL_NO_UNROLL
     for (word column = thread - own.first * lanes; own.first < own.step && column < count; column += lanes)
       work(int(column), own);

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   const whole_block<Engine::traits.threads> block{{}, traits.early_blocks > 0 && before < grid.early_blocks};
   const bool is_last = traits.prepares && grid.groups * gridDim.x - before <= grid.last_blocks;
   if constexpr (table_bytes<Source> > 0)
-    block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), traits.threads); });
+    block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), int(blockDim.x)); });
   // Lists, boxes, matrices and per-image values lie in memory, and are read before a block can prepare.
   constexpr bool waits_first = sizes_vary<Source> || facts_of<Source>.has_values || batch_traits<Destinations>::varies;
   if constexpr (waits_first) wait_for_kernel_before(is_last);
@@ -113,7 +113,7 @@ status launch(const job<Engine, Source>& first, const Destinations& destinations
   constexpr unsigned max_grid_height = 65535;
   const unsigned layers = divide_up(grid.groups, max_grid_height);
   const cudaLaunchConfig_t config{.gridDim = {unsigned(grid.tiles), divide_up(grid.groups, layers), layers},
-                                  .blockDim = Engine::traits.threads,
+                                  .blockDim = unsigned(block_threads_of<Engine>(first.plan)),
                                   .dynamicSmemBytes = std::size_t(dynamic_bytes),
                                   .stream = stream,
                                   .attrs = &early,

@@ -35,8 +35,11 @@ void make_tile_on_host(const job<Engine, Source>& work, typename Engine::storage
     loop_over_tile(work, shared, destination, tile);
   } else {
     const whole_block<Engine::traits.threads> block{};
+    // A user's function may itself call the library.
+    const unsigned before = std::exchange(emulated_threads, unsigned(block_threads_of<Engine>(work.plan)));
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, tile, work.plan);
     Engine::make_tile(block, shared, work.source, destination, tile, work.plan);
+    emulated_threads = before;
   }
 }
 

@@ -33,4 +33,10 @@ inline extent fit_tile(const tile_range& range, extent size, int images, const c
   return {lanes * range.share, divide_up(rounds_in_all, divide_up(rounds_in_all, rounds)) * at_once};
 }
 
+/// For a shape that `may_halve` its `threads`, where each image has `pixels` to work on.
+inline int fit_threads(int threads, double pixels, int images, const chip& gpu) {
+  const bool is_tiny = pixels <= gpu.tuned.tiny_image && images >= gpu.blocks(gpu.tuned.tile_waves, threads);
+  return is_tiny ? threads / 2 : threads;
+}
+
 }  // namespace gpuimg::detail

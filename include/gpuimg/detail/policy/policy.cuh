@@ -38,6 +38,8 @@ struct policy {
   double matrix_waves;
   /// In an image of fewer columns than this, tiles that do not adapt leave too many lanes idle.
   double wide_image;
+  /// Up to so many pixels, each image of a large batch is faster in a smaller block.
+  double tiny_image;
   /// From so many taps on, width plus height, a weighted blur of floats is faster as a launch for each axis.
   double axis_by_axis_taps;
   /// From so many waves of pixels on, 3×3 and 5×5 stencils in a row are faster fused than one by one.

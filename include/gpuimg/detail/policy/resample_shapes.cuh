@@ -73,6 +73,7 @@ struct short_resample : defaults {
           : short_resample_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
+  static constexpr bool may_halve = true;
   static constexpr int least_lanes = 4;
   static constexpr int tallest_narrow = 64;  ///< Of the tiles that have fewer lanes.
   static constexpr int runs = chosen.runs;
@@ -146,9 +147,8 @@ struct down_first : defaults {
   static constexpr int length = 1;
   static constexpr int shortest = 8;
   static constexpr int tallest = General ? 64 : 32;
-  static constexpr int band_bytes = General ? 28 * 1024 : 16 * 1024;
-  static constexpr double waves =
-      Batched ? 1 : 1.5;                ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
+  static constexpr int band_bytes = General || !Batched ? 28 * 1024 : 16 * 1024;
+  static constexpr double waves = 1.5;  ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
   static constexpr int least_band = 8;  ///< A tile gets smaller before its band gets fewer rows.
   /// How many result rows share their loads. The general form has no registers for that.
   static constexpr int group(int channels) { return !General && channels <= 4 ? 2 : 1; }
@@ -160,6 +160,7 @@ struct down_first : defaults {
 struct direct_resample : defaults {
   static constexpr int threads = 256;
   static constexpr int length = 1;
+  static constexpr bool may_halve = true;
   static constexpr int height = 32;
   static constexpr int loads = 2;  ///< Rows in flight.
   static constexpr int most_quads = 4;

@@ -55,6 +55,8 @@ struct defaults {
   /// Whether a tile is usually narrower than its lanes reach. The sink is faster if it need not allow for that.
   static constexpr bool narrows = false;
   static constexpr bool adapts = false;  ///< See `adapting`.
+  /// Whether, where it adapts, a tiny image gets half the threads. What each warp does once costs it the most.
+  static constexpr bool may_halve = false;
 };
 
 /// `Shape`, but if `Adapts` the host may give a row fewer lanes, so that a narrow image leaves few of them idle.
@@ -165,6 +167,7 @@ struct window : defaults {
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
   static constexpr int lanes = length >= 4 ? 16 : 32;
   static constexpr int threads = 128;
+  static constexpr bool may_halve = true;
   static constexpr int height = max_of(InputBytes, WidestBytes) > 4 ? 16 : 32;
 };
 
@@ -209,7 +212,8 @@ struct counting {
   /// How many blocks a multiprocessor gets of a large image, if it can hold them.
   static constexpr int blocks = 2;
   static constexpr int threads = 512;
-  static constexpr int tile_threads = 128;  ///< For the tiles of `clahe`, which are many.
+  static constexpr int batch_threads = 256;  ///< Its images are often small.
+  static constexpr int tile_threads = 128;   ///< For the tiles of `clahe`, which are many.
 };
 
 /// How many of the first blocks of a pass prefetch their tile, while the kernel before ends.

@@ -20,6 +20,7 @@ inline constexpr policy sm90_policy{
     .matrix_taps = 26,
     .matrix_waves = 3,
     .wide_image = 128,
+    .tiny_image = 2000,
     .axis_by_axis_taps = 90,
     .fused_stencil_waves = 14.8,
     .fused_measure_waves = 0.242,

@@ -37,6 +37,8 @@ inline constexpr int always_tiled_side = 9;
 template <int Length, int Planes>
 struct tiled_stencil : defaults {
   static constexpr int threads = 128;
+  static constexpr bool may_halve = true;
+  static constexpr int most_side_in_half = 15;  ///< A larger halo leaves too few halved blocks in shared memory.
   static constexpr int registers = Planes == 1 ? 56 : 80;
   static constexpr int length = Length;
   static constexpr int runs = Planes == 1 ? 2 : 1;

@@ -36,6 +36,7 @@ class direct_resample_engine {
 
   struct plan {
     extent size;
+    int block_threads;
     int quads;  ///< That hold any line's taps.
 
     GPUIMG_HOST_DEVICE extent tile() const { return {shape::adapts ? size.width : sink::width, size.height}; }
@@ -43,9 +44,12 @@ class direct_resample_engine {
 
   static plan make_plan(const Source& source, int images) {
     const int least_lanes = shape::adapts ? max_of(shape::threads / shape::height, sink::least_lanes) : shape::lanes;
+    const chip gpu = current_chip<Source>();
+    const double pixels = double(core_of(source).source.size().width) * core_of(source).source.size().height;
     const tile_range range{shape::threads, 1, least_lanes, shape::lanes, shape::height, shape::height};
     return {is_fused<Source, Destination> ? extent{sink::width, sink::rows_at_once}
-                                          : fit_tile(range, source.size(), images, current_chip<Source>()),
+                                          : fit_tile(range, source.size(), images, gpu),
+            shape::adapts ? fit_threads(shape::threads, pixels, images, gpu) : shape::threads,
             divide_up(core_of(source).resampler.most_taps(), 4)};
   }
 
@@ -57,7 +61,7 @@ class direct_resample_engine {
       if (core_of(source).resampler.horizontal.axis.step * sizeof(core_pixel) < shape::most_prefetched_bytes)
         prefetch_reach<shape::threads, 8>(source, tile, thread);
       GPUIMG_DETAIL_NO_UNROLL
-      for (int item = int(thread); item < lines * planned.quads; item += shape::threads) {
+      for (int item = int(thread); item < lines * planned.quads; item += int(threads_of<shape>())) {
         const int line = item % lines;
         if (line < tile.width || word(line - sink::width) < word(tile.height))
           find_weights(shared, source, tile, line, item / lines);

@@ -59,6 +59,7 @@ struct short_resample_engine {
       .inlines = inlines && !sizes_vary<Source>,
       .heights = {sink::rows_at_once * sink::multiple, tallest}};
   static constexpr int threads = shape::threads;
+  static_assert(!shape::adapts || max_of(tallest, shape::tallest_narrow) <= threads / 2, "each row gets a thread");
   static constexpr int runs = shape::runs;
   static constexpr int length = shape::length;
 
@@ -305,12 +306,12 @@ struct short_resample_engine {
     const core_type& core = core_of(source);
     const rect area = core_area(source, tile);
     GPUIMG_DETAIL_UNROLL
-    for (int first = 0; first < sink::width; first += threads) {
-      const int i = first + thread;
+    for (int turn = 0; turn < divide_up(sink::width, shape::adapts ? threads / 2 : threads); ++turn) {
+      const int i = turn * int(threads_of<shape>()) + thread;
       if (i < tile.width) shared.columns[i] = resampler_of(source).column(clamp(area.x + i, 0, core.size().width - 1));
     }
 
-    const int row = threads - 1 - thread;
+    const int row = int(threads_of<shape>()) - 1 - thread;
     if (row >= tile.height) return;
 
     row_slots rows(resampler_of(source).row(clamp(area.y + row, 0, core.size().height - 1)), core.source.size().height);

@@ -97,6 +97,7 @@ class tiled_stencil_engine {
     fitted own = fitted::of(source, images, shape::least_lanes, shape::tallest);
     const auto bytes = [&] { return layout(core_of(source), own.size.width).bytes(own.size.height); };
     if (bytes() > storage::pool_bytes) own.size = {sink::width / 2, 2 * sink::rows_at_once};
+    if (layout(core_of(source), 0).sides.height > shape::most_side_in_half) own.block_threads = threads;
     return {own, taps_type(core_of(source)), storage::bytes_for(bytes())};
   }
 
@@ -151,7 +152,7 @@ class tiled_stencil_engine {
     // Where two pixels share a packet, the first must be a real one: its sums would carry into the second.
     const rect read = core.reach(area);
     const int extra = packets::paired ? staged.skipped % 2 : 0;
-    tile_loader<input_type, length, threads>::load(
+    tile_loader<input_type, length, shape>::load(
         core.source, {read.x - extra, read.y, read.width + extra, read.height}, area.x - staged.margin, thread,
         [&]<class P, int N>(int x, int y, const pixel_run<P, N>& run) {
           GPUIMG_DETAIL_UNROLL
@@ -175,7 +176,7 @@ class tiled_stencil_engine {
       packets sums[rows_down];
     };
     GPUIMG_DETAIL_NO_UNROLL
-    for (word first = 0; first < items; first += threads) {
+    for (word first = 0; first < items; first += threads_of<shape>()) {
       typename Block::template per_thread<item> own;
       block.phase([&](unsigned thread) {
         if (first + thread >= items) return;
@@ -226,7 +227,7 @@ class tiled_stencil_engine {
     const layout staged(core, 0);
     const interval span = taps.span(staged.sides.width, 0);
     GPUIMG_DETAIL_NO_UNROLL
-    for (int i = thread; i < (is_stencil ? 1 : staged.sides.height) * in_a_row; i += threads) {
+    for (int i = thread; i < (is_stencil ? 1 : staged.sides.height) * in_a_row; i += int(threads_of<shape>())) {
       const int tap = i % in_a_row * (length / packets::count) - staged.skipped;
       reinterpret_cast<weight*>(table)[i] =
           tap >= span.first && tap < span.end ? taps.weight_at(core, tap, i / in_a_row) : 0;

@@ -200,7 +200,7 @@ class warp_engine {
 
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const input_type& input, const box& held, int left,
                                          unsigned thread) {
-    tile_loader<input_type, shape::load_length, threads>::load(
+    tile_loader<input_type, shape::load_length, shape>::load(
         input, held.area, left, thread, [&]<int N>(int x, int y, const pixel_run<pixel, N>& run) {
           unsigned char* const to = shared.staged + y * held.pitch + x * staged_bytes;
           if constexpr (sizeof(pixel) <= 2) {

@@ -92,7 +92,7 @@ class bit_plane_median_engine {
  private:
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const core_type& core, rect area, int c, unsigned thread) {
     constexpr int length = min_of(tuning::load_length(sizeof(pixel)), margin);
-    tile_loader<source_t<core_type>, length, threads>::load(
+    tile_loader<source_t<core_type>, length, shape>::load(
         core.source, core.reach(area), area.x - margin, thread,
         [&]<int N>(int x, int y, const pixel_run<pixel, N>& run) {
           auto values = channel_of(run, 0);

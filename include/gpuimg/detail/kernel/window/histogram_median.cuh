@@ -56,7 +56,7 @@ struct histogram_median_engine {
  private:
   GPUIMG_DETAIL_INLINE static void stage(storage& shared, const source_t<core_type>& input, rect area, int channel,
                                          unsigned thread) {
-    tile_loader<source_t<core_type>, 4, threads>::load(
+    tile_loader<source_t<core_type>, 4, shape>::load(
         input, area, area.x, thread, [&]<int N>(int x, int y, const pixel_run<pixel, N>& run) {
           GPUIMG_DETAIL_UNROLL
           for (int i = 0; i < N; ++i)

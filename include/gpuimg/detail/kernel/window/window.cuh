@@ -58,7 +58,8 @@ struct window_engine {
                                            rect tile, const plan&) {
     block.warp_phase([&](unsigned thread) {
       if (block.is_early) prefetch_reach<shape::threads, 4>(source, tile, thread);
-      if constexpr (table_room > 0) core_of(source).filter.fill_table(shared.pool, int(thread), shape::threads);
+      if constexpr (table_room > 0)
+        core_of(source).filter.fill_table(shared.pool, int(thread), int(threads_of<shape>()));
     });
   }
 
@@ -71,7 +72,7 @@ struct window_engine {
     unsigned char* const staged = shared.pool + table_room;
     const rect made = trimmed(block, destination, tile, {shape::length, 1});
     const rect area = core_area(source, made);
-    block.phase([&](unsigned thread) { layout.template stage<shape::threads>(staged, core.source, area, thread); });
+    block.phase([&](unsigned thread) { layout.template stage<shape>(staged, core.source, area, thread); });
     write_runs<sink>(block, shared.sink, destination, tile, [&](int column, int y) {
       // Spare lanes repeat the last run. A user's function may index a table, so it must see only the image's values.
       const int x = min_of(column, made.x + made.width - shape::length);
