@@ -62,7 +62,9 @@ class Row(NamedTuple):
 
 
 def parts_of(result: Any) -> list[torch.Tensor]:
-    return list(result) if isinstance(result, tuple) else [result]
+    if isinstance(result, torch.Tensor):
+        return [result]
+    return [part for one in (result if isinstance(result, tuple) else vars(result).values()) for part in parts_of(one)]
 
 
 def graph_microseconds(calls: list[Callable[[], object]]) -> float:

@@ -33,6 +33,33 @@ TEST_CASE("With a workspace any chain may write over its own source") {
            [&](int x, int y) { return x >= 3 && x < 83 && y >= 1 ? source(x - 3, y - 1) : source(x, y); }));
 }
 
+TEMPLATE_TEST_CASE("Weights that a workspace holds give the same pixels", "", uchar3, float) {
+  const slow_doubles as_on_a_geforce;
+  const only_placings only({{1, 3, 0}});
+  const auto source = noise<TestType>({130, 97});
+  const auto require_tabled = [&](const auto& steps) {
+    const auto chain = gi::host_view<const TestType>(nullptr, source.size) | steps;
+    gi::host_image<TestType> result(chain.size());
+    REQUIRE(gi::scratch_bytes(chain, result) > 0);
+    require_same(split(source, steps), source >> steps);
+  };
+  for (const gi::extent size : {gi::extent{1, 2}, {21, 30}, {100, 70}, {140, 20}, {200, 150}})
+    require_tabled(views::resize(size, gi::filter::pillow_bicubic));
+  for (const gi::extent size : {gi::extent{1, 2}, {21, 17}}) require_tabled(views::resize(size, gi::filter::area));
+}
+
+TEST_CASE("A workspace with no room for weights does without") {
+  const slow_doubles as_on_a_geforce;
+  const auto source = noise<float>({130, 97});
+  const auto shrink = views::resize({21, 30}, gi::filter::pillow_bicubic);
+  gi::host_image<float> result({21, 30});
+  grey few_bytes[8];
+  gi::copy(gi::host_view<const float>(reinterpret_cast<const float*>(source.bytes.data()), source.size) | shrink, result,
+           gi::workspace(few_bytes, sizeof few_bytes))
+      .check();
+  require_same(draw(result.size(), result.view()), source >> shrink);
+}
+
 TEST_CASE("Second inputs and maps that sample are stages too") {
   const auto source = noise<grey>({90, 41}, 1);
   const auto other = noise<grey>({50, 20}, 2);

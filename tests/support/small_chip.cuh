@@ -18,6 +18,16 @@ class small_images {
   bool before_;
 };
 
+/// While one lives, a workspace holds the weights of wide filters, as on a chip that is slow in `double`.
+struct slow_doubles {
+  static inline bool are_on = false;
+
+  slow_doubles() { are_on = true; }
+  slow_doubles(const slow_doubles&) = delete;
+  slow_doubles& operator=(const slow_doubles&) = delete;
+  ~slow_doubles() { are_on = false; }
+};
+
 namespace gpuimg::detail {
 
 inline chip with_own_policy(chip found) {
@@ -31,6 +41,7 @@ inline chip with_own_policy(chip found) {
   found.tuned.fused_measure_waves = 2 * one_block;
   found.tuned.tile_waves = 2 * one_block;
   found.tuned.wide_image = 0;
+  found.tuned.tabled_weight_waves = slow_doubles::are_on ? 0 : unreached;
   found.tuned.streaming_stencil_waves = found.tuned.matrix_waves = small_images::count ? unreached : 0;
   if (!small_images::count) found.tuned.direct_shape_side = found.tuned.direct_extreme_side = 0;
   found.tuned.matrix_taps = 18;

@@ -48,7 +48,7 @@ struct resized {
   resampler_type resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
 
   GPUIMG_HOST_DEVICE void update(selection which) {
-    if (which.is_read) resampler = resampler_between<pixel_t<Source>>(filter, source.size(), part, target);
+    if (which.is_read) resampler = resampler_for<pixel_t<Source>>();
   }
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
@@ -111,7 +111,14 @@ struct resized {
   /// The same resize of an image of the same size.
   template <class Other>
   resized<Other, Filter, Part> over_other_pixels(const Other& other) const {
-    return {other, target, filter, part};
+    return {other, target, filter, part, resampler_for<pixel_t<Other>>()};
+  }
+
+  template <class P>
+  GPUIMG_HOST_DEVICE auto resampler_for() const {
+    auto made = resampler_between<P>(filter, source.size(), part, target);
+    if constexpr (!short_resampler<resampler_type> && !sizes_vary<Source>) made.take_tables(resampler);
+    return made;
   }
 
   status check() const {

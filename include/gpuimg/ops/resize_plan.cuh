@@ -6,20 +6,6 @@
 namespace gpuimg {
 namespace detail {
 
-/// An axis whose weights are looked up: row `index` of `table` holds them from the first tap on.
-template <class Axis>
-struct tabled_axis {
-  static constexpr bool normalised = true;
-
-  Axis axis;
-  image_view<const double> table;
-
-  GPUIMG_DETAIL_INLINE interval tap_range(int index) const { return axis.tap_range(index); }
-  GPUIMG_DETAIL_INLINE double weight(int index, int, int tap) const { return table(tap, index); }
-  GPUIMG_HOST_DEVICE int most_taps() const { return axis.most_taps(); }
-  GPUIMG_HOST_DEVICE int span(int count) const { return axis.span(count); }
-};
-
 template <class Axis>
 image<double> upload_weights(const Axis& axis, int length) {
   host_image<double> weights({axis.span(1), length});
@@ -37,14 +23,14 @@ image<double> upload_weights(const Axis& axis, int length) {
 /// A plan, as the filter of a resize.
 template <class Filter>
 struct planned_filter {
-  using axis = tabled_axis<pillow_axis<Filter>>;
   static constexpr bool weighs_by_alpha = Filter::weighs_by_alpha;
 
-  axis horizontal;
-  axis vertical;
+  Filter filter;
+  extent planned;  ///< The source's size.
+  weight_table across;
+  weight_table down;
 
   status check(extent given) const {
-    const extent planned{horizontal.axis.source_length, vertical.axis.source_length};
     if (given == planned) return {};
     return failure(status_code::size_mismatch, "resize plan is for a %dx%d source, but this one is %dx%d",
                    planned.width, planned.height, given.width, given.height);
@@ -53,23 +39,27 @@ struct planned_filter {
 
 template <class P, class Filter>
 GPUIMG_HOST_DEVICE auto make_resampler(const planned_filter<Filter>& plan, resize_axis across, resize_axis down) {
-  const bool down_first = plan.vertical.axis.filter.goes_down_first({across.source_length, down.source_length},
-                                                                    {across.length, down.length});
-  return pillow_resampler<P, typename planned_filter<Filter>::axis>{plan.horizontal, plan.vertical, down_first};
+  auto resampler = make_resampler<P>(plan.filter, across, down);
+  resampler.horizontal.table = plan.across;
+  resampler.vertical.table = plan.down;
+  return resampler;
 }
 
 struct plan_access {
   template <class Filter, class Plan>
-  static auto filter_of(const Plan& plan) {
-    return planned_filter<Filter>{{plan.horizontal_, plan.across_.view()}, {plan.vertical_, plan.down_.view()}};
+  static planned_filter<Filter> filter_of(const Plan& plan) {
+    const auto table = [](const image<double>& weights) {
+      return weight_table{weights.data(), int(weights.pitch() / sizeof(double))};
+    };
+    return {plan.horizontal_.filter, plan.from_, table(plan.across_), table(plan.down_)};
   }
 };
 
 }  // namespace detail
 
 /// Holds the weights that a resize with one of Pillow's filters otherwise works out in its kernel, in `double`.
-/// That is slow on GeForce and Jetson chips. The pixels are the same, for any pixel type. A plan is move-only, may
-/// be used from any thread and stream, and must outlive the work that uses it.
+/// That is slow on GeForce and Jetson chips, unless the call has a workspace. The pixels are the same, for any pixel
+/// type. A plan is move-only, may be used from any thread and stream, and must outlive the work that uses it.
 template <class Filter>
 class resize_plan {
   static_assert(std::is_base_of_v<detail::antialiasing_filter, Filter>,

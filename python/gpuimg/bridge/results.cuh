@@ -50,12 +50,26 @@ template <class Source>
 concept may_split =
     has_stage<staging::whole, Source> || may_go_axis_by_axis<core_t<Source>> || facts_of<Source>.surveys;
 
+/// `copy` with a workspace, for a chain of one launch and a destination that overlaps nothing.
+template <class Source, class Destination>
+status copy_apart(const Source& source, const Destination& destination, workspace work) {
+  const auto write = [&]<class Destinations>(const auto& chain, const Destinations& destinations) {
+    return run_in<image_in<Destinations>::space>(
+        work, [&](auto& split) { split.launch(chain, destinations); },
+        [](const void*, std::size_t) { return status(); });
+  };
+  return check_and_write<false>(as_source(source), as_destinations(destination), work.stream(), write,
+                                [](const auto&, const auto&) { return status(); });
+}
+
 template <bool Planar, class Image>
 void write_new(call& in, const Image& image) {
   using P = pixel_of<const Image>;
   const auto destination = new_images<P, Planar, std::conditional_t<is_mask<Image>, bool, channel_t<P>>>(in, image);
   if constexpr (may_split<held_t<Image>>) {
     copy(as_numbers(image), destination, in.work()).check();
+  } else if constexpr (on_gpu && may_table_weights<held_t<Image>, memory_space::device>) {
+    copy_apart(as_numbers(image), destination, in.work()).check();
   } else {
     copy(as_numbers(image), destination, in.stream()).check();
   }

@@ -49,7 +49,11 @@ __global__ void __launch_bounds__(Engine::traits.threads,
     block.phase([&](unsigned thread) { fill_tables(first.source, int(thread), int(blockDim.x)); });
   // Lists, boxes, matrices and per-image values lie in memory, and are read before a block can prepare.
   constexpr bool waits_first = sizes_vary<Source> || facts_of<Source>.has_values || batch_traits<Destinations>::varies;
-  if constexpr (waits_first) wait_for_kernel_before(is_last);
+  if constexpr (waits_first) {
+    wait_for_kernel_before(is_last);
+  } else if constexpr (has_wide_core<Source>) {
+    if (core_of(first.source).resampler.horizontal.table) wait_for_kernel_before(false);  // That one may be filling it.
+  }
   // The first and last lines of tiles are the slowest, because they gather at the ends of memory. So the last ones
   // start first, and the GPU does not idle while they finish.
   const unsigned slow = traits.slow_lines == 1 ? grid.across : min_of(traits.slow_lines * grid.across, gridDim.x);

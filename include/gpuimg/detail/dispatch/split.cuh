@@ -1,7 +1,7 @@
 // Writes a chain with a workspace: a launch for each stage, unless one launch for several is faster.
 #pragma once
 
-#include <gpuimg/detail/dispatch/passes.cuh>
+#include <gpuimg/detail/dispatch/tabled_weights.cuh>
 #include <gpuimg/detail/step/per_pixel.cuh>
 #include <gpuimg/memory/workspace.cuh>
 
@@ -59,7 +59,8 @@ struct splitter {
 
   Runner runner;
   scratch_stack stack{};
-  status result{};  ///< The first failure. Nothing is launched after it.
+  bool may_table = true;  ///< Whether wide filters may take scratch that they can do without.
+  status result{};        ///< The first failure. Nothing is launched after it.
 
   template <class Source, class Destinations>
   void write(const Source& chain, const Destinations& destinations) {
@@ -94,7 +95,16 @@ struct splitter {
   template <class Chain, class Destinations>
   GPUIMG_DETAIL_NO_INLINE void launch([[maybe_unused]] const Chain& chain,
                                       [[maybe_unused]] const Destinations& destinations) {
-    if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
+    if constexpr (may_table_weights<Chain, Space>) {
+      const std::size_t before = stack.used[false];
+      Chain tabled = chain;
+      if (may_table && result && gains_from_tables(chain, destinations.count()))
+        table_weights(passes<splitter>{*this, {}, 1}, const_cast<core_t<Chain>&>(core_of(tabled)));
+      if constexpr (Runner::plans) {
+        if (result) result = write_directly(tabled, destinations, runner);
+      }
+      stack.used[false] = before;
+    } else if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
       if (result) try_fused<small_stencil_chooser>(chain, destinations, runner, result);  // Their smallest tile fits.
     } else if constexpr (Runner::plans) {
       if (result) result = write_directly(chain, destinations, runner);
@@ -212,17 +222,18 @@ status check_scratch(const Source& source, const Destinations& destinations, con
 /// Calls `plan(splitter)` twice: to count the scratch bytes, and then to launch. In between, `check(scratch, bytes)`
 /// may refuse the memory.
 template <memory_space Space, class Plan, class Check>
-status run_in(workspace& work, Plan plan, Check check) {
-  splitter<Space, sizing> trial{};
+status run_in(workspace& work, Plan plan, Check check, bool may_table = true) {
+  splitter<Space, sizing> trial{.runner = {}, .may_table = may_table};
   plan(trial);
   const std::size_t bytes = trial.stack.bytes_needed();
   if (!trial.result || workspace_access::only_counts(work, bytes)) return trial.result;
   void* scratch = nullptr;
   if (bytes > 0) {
-    if (status result = workspace_access::take(work, bytes, Space, scratch); !result) return result;
+    if (status result = workspace_access::take(work, bytes, Space, scratch); !result)
+      return may_table ? run_in<Space>(work, plan, check, false) : result;
     if (status result = check(scratch, bytes); !result) return result;
   }
-  splitter<Space, performance> real{{work.stream()}, {scratch, bytes}};
+  splitter<Space, performance> real{{work.stream()}, {scratch, bytes}, may_table};
   plan(real);
   return real.result;
 }

@@ -19,11 +19,15 @@ GPUIMG_DETAIL_NO_INLINE inline const chip& current_gpu() {
   thread_local int found_device = -1;
   if (int device = 0; cudaGetDevice(&device) == cudaSuccess && std::exchange(found_device, device) != device) {
     int generation = 0;
+    int revision = 0;
     cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor, device);
+    cudaDeviceGetAttribute(&revision, cudaDevAttrComputeCapabilityMinor, device);
     cudaDeviceGetAttribute(&found.multiprocessors, cudaDevAttrMultiProcessorCount, device);
     cudaDeviceGetAttribute(&found.threads, cudaDevAttrMaxThreadsPerMultiProcessor, device);
     cudaDeviceGetAttribute(&found.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
     found.tuned = generation >= 9 ? sm90_policy : generation == 8 ? sm80_policy : sm75_policy;
+    // Only sm_80, sm_90 and sm_100 are fast in `double`.
+    if (revision != 0 || generation > 10) found.tuned.tabled_weight_waves = 1;
   }
   return found;
 }

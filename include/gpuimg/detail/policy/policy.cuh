@@ -24,6 +24,8 @@ struct policy {
   double byte_resample_waves;
   /// The same at two columns a thread.
   double paired_byte_resample_waves;
+  /// From so many waves of source or result pixels on, a workspace holds a wide filter's weights.
+  double tabled_weight_waves;
   /// A tile that adapts gets fewer rounds, until the tiles make this many waves.
   double tile_waves;
   /// From so many waves of values on, a 3×3 or 5×5 stencil over bytes is faster without a staged tile.

@@ -20,6 +20,9 @@ constexpr int shrinking_rows(int most, int pixel_bytes, double step) {
   return clamp(int(most * 1.5 / max_of(step, 1.5) + 0.5) / 2 * 2, 1, most);
 }
 
+/// Past this, the few threads that would fill a table of weights take too long.
+inline constexpr int most_tabled_taps = 1024;
+
 struct short_resample_shape {
   int runs;
   int length;
@@ -140,18 +143,18 @@ constexpr int byte_resample_quads(int channels, bool ratios_vary) { return chann
 inline constexpr int most_down_first_lines = 128;
 
 /// The mixed resample engine runs the `General` form, so that has its block size. A batch's images are often small.
-template <bool General, bool Batched = false>
+template <bool General, bool Batched = false, int Channels = 1>
 struct down_first : defaults {
-  static constexpr int threads = General || !Batched ? wide_resample::threads : 128;
+  static constexpr int threads = General || (!Batched && Channels == 1) ? wide_resample::threads : 128;
   static constexpr int runs = General ? 1 : 2;
   static constexpr int length = 1;
   static constexpr int shortest = 8;
   static constexpr int tallest = General ? 64 : 32;
-  static constexpr int band_bytes = General || !Batched ? 28 * 1024 : 16 * 1024;
+  static constexpr int band_bytes = (General ? 28 : Batched ? 16 : 32) * 1024;
   static constexpr double waves = 1.5;  ///< For `fit_tile`. Its blocks are long, so they must be many to end together.
   static constexpr int least_band = 8;  ///< A tile gets smaller before its band gets fewer rows.
   /// How many result rows share their loads. The general form has no registers for that.
-  static constexpr int group(int channels) { return !General && channels <= 4 ? 2 : 1; }
+  static constexpr int group = !General && Channels <= 4 ? 2 : 1;
   static constexpr int registers(int pixel_bytes) {
     return General ? (pixel_bytes <= 4 ? 64 : 128) : pixel_bytes <= 4 ? 80 : 128;
   }

@@ -13,6 +13,7 @@ inline constexpr policy sm90_policy{
     .wide_resample_waves = 0.243,
     .byte_resample_waves = 2.841,
     .paired_byte_resample_waves = 0.474,
+    .tabled_weight_waves = unreached,
     .tile_waves = 0.4,
     .streaming_stencil_waves = 14.8,
     .direct_shape_side = 13,

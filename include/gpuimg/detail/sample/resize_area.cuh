@@ -26,6 +26,7 @@ struct area_axis {
 
   Axis axis;
   double inverse_width = divide(1.0, axis.width());
+  weight_table table{};
 
   GPUIMG_DETAIL_INLINE interval tap_range(int index) const { return pixels_covered(axis, index); }
 
@@ -38,7 +39,7 @@ struct area_axis {
     return Bytes ? add(add(share, 0x1p30), -0x1p30) : share;
   }
 
-  GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
+  GPUIMG_DETAIL_INLINE double weight(int index, int source) const {
     return add(share_before(index, source + 1), -share_before(index, source));
   }
 

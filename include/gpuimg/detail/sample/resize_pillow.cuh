@@ -36,6 +36,7 @@ struct pillow_axis {
   double step;
   double reach;
   double narrowing;
+  weight_table table;
 
   // A curve's number is its radius, but for the box's. Where pixels lie on pixels every other tap weighs nothing, so
   // one is read.
@@ -60,7 +61,7 @@ struct pillow_axis {
             min_of(int(add(add(centre(index), reach), 0.5)), source_length)};
   }
 
-  GPUIMG_DETAIL_INLINE double weight(int index, int source, int) const {
+  GPUIMG_DETAIL_INLINE double weight(int index, int source) const {
     return pillow_weight(filter.curve, multiply(add(add(double(source), -centre(index)), 0.5), narrowing));
   }
 
@@ -86,8 +87,9 @@ GPUIMG_DETAIL_INLINE tap_window<channels<double, 4>> four_taps_at(const Axis& ax
   const interval taps = axis.tap_range(index);
   const int first = min_of(taps.first, max_of(axis.source_length - 4, 0));
   const auto raw = make_pixel<weights>([&](int k) { return weight_or_zero(axis, index, taps, first + k); });
+  if (axis.table) return {first, raw};
   double sum = add(add(add(raw[0], raw[1]), raw[2]), raw[3]);
-  if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4, 4));
+  if (taps.end > first + 4) sum = add(sum, axis.weight(index, first + 4));
   const weight_total total = weight_total::of(sum);
   return {first, make_pixel<weights>([&](int k) { return total.share_of(raw[k]); })};
 }

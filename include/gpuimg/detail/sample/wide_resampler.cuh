@@ -1,10 +1,11 @@
 // What every wide filter is made of: one whose number of taps is known only at run time.
 //
 // Each of its two axes gives
-//   tap_range(index)                 the source pixels that one destination index reads; neither end falls as it rises;
-//   weight(index, source, tap)  the weight of one of them, given both as a pixel and counted from the first;
-//   normalised                  whether those add up to 1, or must be divided by their sum taken in order;
-//   span(count)                 at most how many source pixels `count` destination indices in a row read.
+//   tap_range(index)       the source pixels that one destination index reads; neither end falls as it rises;
+//   weight(index, source)  the weight of one of them;
+//   normalised             whether those add up to 1, or must be divided by their sum taken in order;
+//   span(count)            at most how many source pixels `count` destination indices in a row read;
+//   table                  a `weight_table`, which may be empty.
 #pragma once
 
 #include <gpuimg/detail/sample/quad_dot.cuh>
@@ -14,9 +15,26 @@ namespace gpuimg::detail {
 /// The quads that hold `pixels`.
 GPUIMG_DETAIL_INLINE interval quads_of(interval pixels) { return {pixels.first >> 2, (pixels.end + 3) >> 2}; }
 
+/// An axis's normalised weights in memory, so that its tiles need not each work them out in `double`. Row `index` holds
+/// them from the first tap on.
+struct weight_table {
+  const double* weights = nullptr;
+  int pitch = 0;  ///< In weights.
+
+  GPUIMG_HOST_DEVICE explicit operator bool() const { return weights != nullptr; }
+};
+
+/// Whether `weight_or_zero` needs no dividing.
+template <class Axis>
+GPUIMG_DETAIL_INLINE bool is_normalised(const Axis& axis) {
+  return Axis::normalised || axis.table;
+}
+
 template <class Axis>
 GPUIMG_DETAIL_INLINE double weight_or_zero(const Axis& axis, int index, interval taps, int source) {
-  return source >= taps.first && source < taps.end ? axis.weight(index, source, source - taps.first) : 0;
+  if (source < taps.first || source >= taps.end) return 0;
+  if (axis.table) return axis.table.weights[std::int64_t{index} * axis.table.pitch + (source - taps.first)];
+  return axis.weight(index, source);
 }
 
 /// The sum of one destination index's weights.
@@ -35,19 +53,18 @@ struct wide_window {
   const Axis& axis;
   int index;
   interval taps = axis.tap_range(index);
-  weight_total total = weight_total::of(sum());
+  weight_total total = is_normalised(axis) ? weight_total{} : weight_total::of(sum());
 
   GPUIMG_DETAIL_INLINE double sum() const {
-    if constexpr (Axis::normalised) return 1;
     double so_far = 0;
     GPUIMG_DETAIL_NO_UNROLL
-    for (int source = taps.first; source < taps.end; ++source)
-      so_far = add(so_far, axis.weight(index, source, source - taps.first));
+    for (int source = taps.first; source < taps.end; ++source) so_far = add(so_far, axis.weight(index, source));
     return so_far;
   }
 
   GPUIMG_DETAIL_INLINE double weight(int source) const {
-    return total.share_of(weight_or_zero(axis, index, taps, source));
+    const double raw = weight_or_zero(axis, index, taps, source);
+    return is_normalised(axis) ? raw : total.share_of(raw);
   }
 
   template <class Value>
@@ -119,6 +136,15 @@ struct wide_resampler {
 
   GPUIMG_HOST_DEVICE bool goes_down_first() const {
     return !may_go_across_first || (may_go_down_first && pillow_goes_down);
+  }
+
+  /// Of a resampler between the same sizes.
+  template <class Other>
+  GPUIMG_HOST_DEVICE void take_tables(const Other& other) {
+    if constexpr (std::is_same_v<decltype(other.horizontal), Axis>) {
+      horizontal.table = other.horizontal.table;
+      vertical.table = other.vertical.table;
+    }
   }
 
   /// Whether a `tap_sum` has so many taps that it must end its quads.

@@ -20,6 +20,9 @@ GPUIMG_DETAIL_INLINE decltype(auto) core_of(const Image& image) {
 template <class Image>
 using core_t = std::remove_cvref_t<decltype(core_of(std::declval<const Image&>()))>;
 
+template <class Image>
+concept has_wide_core = requires(core_t<Image> core) { core.resampler.horizontal.table; };
+
 /// The part of the core that `area` comes from. It has the same size, and may reach outside the core.
 template <class Image>
 GPUIMG_DETAIL_INLINE rect core_area([[maybe_unused]] const Image& image, rect area) {

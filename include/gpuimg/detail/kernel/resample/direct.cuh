@@ -43,7 +43,8 @@ class direct_resample_engine {
   };
 
   static plan make_plan(const Source& source, int images) {
-    const int least_lanes = shape::adapts ? max_of(shape::threads / shape::height, sink::least_lanes) : shape::lanes;
+    int least_lanes = shape::lanes;
+    if constexpr (shape::adapts) least_lanes = max_of(shape::threads / shape::height, sink::least_lanes);
     const chip gpu = current_chip<Source>();
     const double pixels = double(core_of(source).source.size().width) * core_of(source).source.size().height;
     const tile_range range{shape::threads, 1, least_lanes, shape::lanes, shape::height, shape::height};

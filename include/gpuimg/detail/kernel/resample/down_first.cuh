@@ -33,10 +33,10 @@ class down_first_engine {
   using core_type = core_t<Source>;
   using input_type = source_t<core_type>;
   using pixel = pixel_t<core_type>;
-  using shape = tuning::adapting<tuning::down_first<General, is_one_of_many<Source>>,
+  using shape = tuning::adapting<tuning::down_first<General, is_one_of_many<Source>, channel_count<pixel>>,
                                  !General && tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
-  static constexpr int group = shape::group(channel_count<pixel>);
+  static constexpr int group = shape::group;
   static constexpr int unit = 2;  ///< Of the heights of tiles and bands.
   using weights_type = down_first_weights<core_type, shape::threads, group, General>;
   using sum = typename weights_type::sum;

@@ -44,7 +44,7 @@ struct down_first_weights {
     block.phase([&](unsigned thread) {
       if (int(thread) < lines) shared.taps[thread] = axis_of(int(thread)).tap_range(index_of(int(thread)));
     });
-    if constexpr (!axis_type::normalised) {
+    if (!is_ready()) {
       each_quad(block, [&](int slot, int line, int q) { raw[slot] = raw_weights(line, q); });
       block.phase([&](unsigned thread) {
         const int line = int(thread);
@@ -60,7 +60,7 @@ struct down_first_weights {
     }
     each_quad(block, [&](int slot, int line, int q) {
       store_aligned<vector_bytes>(table + slot * int(sizeof(four)),
-                                  as_run(finished(line, axis_type::normalised ? raw_weights(line, q) : raw[slot])));
+                                  as_run(finished(line, is_ready() ? raw_weights(line, q) : raw[slot])));
     });
   }
 
@@ -79,6 +79,9 @@ struct down_first_weights {
   GPUIMG_DETAIL_INLINE four worked_out(int line, int q) const { return finished(line, raw_rarely(*this, line, q)); }
 
  private:
+  /// Both axes have a table, or neither.
+  GPUIMG_DETAIL_INLINE bool is_ready() const { return is_normalised(core.resampler.horizontal); }
+
   GPUIMG_DETAIL_INLINE const axis_type& axis_of(int line) const {
     return line < area.width ? core.resampler.horizontal : core.resampler.vertical;
   }
@@ -108,7 +111,7 @@ struct down_first_weights {
 
   GPUIMG_DETAIL_INLINE four finished(int line, const channels<double, 4>& raw) const {
     return make_pixel<four>(
-        [&](int k) { return sum::weight_of(axis_type::normalised ? raw[k] : shared.totals[line].share_of(raw[k])); });
+        [&](int k) { return sum::weight_of(is_ready() ? raw[k] : shared.totals[line].share_of(raw[k])); });
   }
 
   /// A phase that calls `work(slot, line, quad)` for each quad of the table that is in use.

@@ -47,7 +47,7 @@ struct tile_weights {
   GPUIMG_DETAIL_INLINE void load_weights(Block block, interval wanted, bool first_time) const {
     const bool whole = !Segmented || plan.whole;
     if (whole && !first_time) return;
-    bool totalling = first_time && !Axis::normalised;
+    bool totalling = first_time && !is_normalised(axis);
     GPUIMG_DETAIL_NO_UNROLL
     for (interval segment = wanted;;) {
       for_each_share<1>(block, segment, [&](double* slot, int output, int, int source) {
@@ -65,7 +65,7 @@ struct tile_weights {
       GPUIMG_DETAIL_UNROLL
       for (int k = 0; k < 4; ++k) {
         const double slot = raw[k * plan.outputs];
-        quad_sum<Value>::set_weight(four, k, Axis::normalised ? slot : total.share_of(slot));
+        quad_sum<Value>::set_weight(four, k, is_normalised(axis) ? slot : total.share_of(slot));
       }
       store_aligned<vector_bytes>(table + (output * plan.weights + tap / 4) * int(sizeof four), as_run(four));
     });
