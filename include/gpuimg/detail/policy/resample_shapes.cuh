@@ -76,7 +76,7 @@ struct short_resample : defaults {
           : short_resample_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);
   static constexpr bool needs_room = Chain.heavy || Chain.varies || (Chain.decodes && !to_planes);
   static constexpr int threads = 128;
-  static constexpr bool may_halve = true;
+  static constexpr bool may_halve = PixelBytes <= 3 || SumBytes == 4;
   static constexpr int least_lanes = 4;
   static constexpr int tallest_narrow = 64;  ///< Of the tiles that have fewer lanes.
   static constexpr int runs = chosen.runs;
@@ -146,7 +146,7 @@ inline constexpr int most_down_first_lines = 128;
 template <bool General, bool Batched = false, int Channels = 1>
 struct down_first : defaults {
   static constexpr int threads = General || (!Batched && Channels == 1) ? wide_resample::threads : 128;
-  static constexpr int runs = General ? 1 : 2;
+  static constexpr int runs = General || (Batched && Channels == 1) ? 1 : 2;
   static constexpr int length = 1;
   static constexpr int shortest = 8;
   static constexpr int tallest = General ? 64 : 32;

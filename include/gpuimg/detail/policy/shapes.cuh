@@ -167,7 +167,7 @@ struct window : defaults {
   static constexpr int length = longest * InputBytes % 4 == 0 ? longest : 1;  ///< A run in registers is whole words.
   static constexpr int lanes = length >= 4 ? 16 : 32;
   static constexpr int threads = 128;
-  static constexpr bool may_halve = true;
+  static constexpr bool may_halve = InputBytes <= 3 && Work != window_work::curves;
   static constexpr int height = max_of(InputBytes, WidestBytes) > 4 ? 16 : 32;
 };
 

@@ -34,11 +34,11 @@ inline constexpr int most_tiled_planes = 4;
 /// Up to this side no policy asks for another engine than the tiled one, so a call need not compile any.
 inline constexpr int always_tiled_side = 9;
 
-template <int Length, int Planes>
+template <int Length, int Planes, int ChannelBytes>
 struct tiled_stencil : defaults {
   static constexpr int threads = 128;
-  static constexpr bool may_halve = true;
-  static constexpr int most_side_in_half = 15;  ///< A larger halo leaves too few halved blocks in shared memory.
+  static constexpr bool may_halve = ChannelBytes <= 2;
+  static constexpr int most_side_in_half = 7;  ///< A larger window keeps all the threads busy.
   static constexpr int registers = Planes == 1 ? 56 : 80;
   static constexpr int length = Length;
   static constexpr int runs = Planes == 1 ? 2 : 1;

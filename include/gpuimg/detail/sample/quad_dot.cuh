@@ -38,7 +38,9 @@ struct quad_sum {
   real lost;
 
   /// Rounding leaves a trace of weight at a curve's zeros, which would let a NaN in.
-  GPUIMG_DETAIL_INLINE static real quantise(double exact) { return std::abs(exact) < 0x1p-48 ? 0 : real(exact); }
+  GPUIMG_DETAIL_INLINE static real quantise(double exact) {
+    return std::abs(real(exact)) < real(0x1p-48) ? 0 : real(exact);
+  }
 
   GPUIMG_DETAIL_INLINE static void set_weight(weights& four, int k, double exact) { four[k] = quantise(exact); }
 

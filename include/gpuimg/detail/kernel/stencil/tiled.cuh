@@ -36,7 +36,8 @@ class tiled_stencil_engine {
   /// That of a square, if the compiler knows it.
   static constexpr int side = bounds::least == bounds::most ? bounds::most : 0;
   using packets = packet_run<packet, channel, length>;
-  using shape = tuning::adapting<tuning::tiled_stencil<length, count>, tiles_adapt<Source, Destination>>;
+  using shape =
+      tuning::adapting<tuning::tiled_stencil<length, count, sizeof(channel)>, tiles_adapt<Source, Destination>>;
   using sink = tile_sink<Destination, shape>;
   using fitted = fitted_tile<sink, shape, shape::height / sink::rows_at_once>;
   static constexpr int threads = shape::threads;
