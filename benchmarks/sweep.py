@@ -185,13 +185,13 @@ def main() -> int:
                 row, check = measure(case, size, photograph.cuda(), not given.alone)
                 checked.append((row, pool.submit(check)))
             torch.cuda.empty_cache()
-    rows = [row for row, check in checked if check.result()]
+    rows = [row for row, is_right in checked if is_right.result()]
     print(*Row._fields, sep="\t")
     for row in rows:
         print(*row[:2], *("-" if time is None else f"{time:.1f}" for time in row[2:]), sep="\t")
     summarize(rows)
-    for row, check in checked:
-        if not check.result():
+    for row, is_right in checked:
+        if not is_right.result():
             print(f"{row.case} at {row.size} differs from the host's result", file=sys.stderr)
     return int(len(rows) < len(checked))
 

@@ -54,9 +54,8 @@ TEST_CASE("A workspace with no room for weights does without") {
   const auto shrink = views::resize({21, 30}, gi::filter::pillow_bicubic);
   gi::host_image<float> result({21, 30});
   grey few_bytes[8];
-  gi::copy(gi::host_view<const float>(reinterpret_cast<const float*>(source.bytes.data()), source.size) | shrink, result,
-           gi::workspace(few_bytes, sizeof few_bytes))
-      .check();
+  const gi::host_view<const float> view(reinterpret_cast<const float*>(source.bytes.data()), source.size);
+  gi::copy(view | shrink, result, gi::workspace(few_bytes, sizeof few_bytes)).check();
   require_same(draw(result.size(), result.view()), source >> shrink);
 }
 
