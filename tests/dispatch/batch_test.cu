@@ -50,7 +50,7 @@ TEMPLATE_TEST_CASE("Many tiny images, which get smaller blocks, each get what th
                    uchar3, float) {
   const small_images count_as_small;
   const only_placings only({{0, 0, 0}, {1, 3, 0}});
-  constexpr gi::extent size{38, 33};
+  const gi::extent size{38, 33};
   constexpr int count = 9;
   const auto source = noise<TestType>({size.width, count * size.height});
   const auto require_each = [&](const auto& steps) {

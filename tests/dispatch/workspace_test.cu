@@ -37,8 +37,9 @@ TEMPLATE_TEST_CASE("Weights that a workspace holds give the same pixels", "", uc
   const slow_doubles as_on_a_geforce;
   const only_placings only({{1, 3, 0}});
   const auto source = noise<TestType>({130, 97});
+  const gi::host_image<TestType> room(source.size);
   const auto require_tabled = [&](const auto& steps) {
-    const auto chain = gi::host_view<const TestType>(nullptr, source.size) | steps;
+    const auto chain = room | steps;
     gi::host_image<TestType> result(chain.size());
     REQUIRE(gi::scratch_bytes(chain, result) > 0);
     require_same(split(source, steps), source >> steps);

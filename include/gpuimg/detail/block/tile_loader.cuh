@@ -6,7 +6,7 @@
 // columns on either side go the same way, a pixel at a time.
 #pragma once
 
-#include <gpuimg/detail/policy/shapes.cuh>
+#include <gpuimg/detail/block/blocks.cuh>
 #include <gpuimg/detail/step/read.cuh>
 #include <gpuimg/detail/step/stages.cuh>
 
@@ -152,6 +152,9 @@ class tile_loader {
       GPUIMG_DETAIL_NO_UNROLL
       for (int first = own.first; first < area.height; first += count * own.step) {
         pixel_run<pixel, Length> loaded[count];
+#ifndef __CUDA_ARCH__
+        std::memset(loaded, 0, sizeof loaded);  // g++ cannot see that only the runs that are loaded are used.
+#endif
         GPUIMG_DETAIL_UNROLL
         for (int n = 0, y = first; n < count; ++n, y += own.step) {
           if (y < area.height)

@@ -39,7 +39,7 @@ constexpr short_resample_shape short_resample_shape_for(int pixel_bytes, int sum
   if (taps == 4) {
     if (pixel_bytes > 4) return {1, 1, growing ? 8 : 4, 0, growing ? 0 : 16};
     if (pixel_bytes == 4 && sum_bytes == 4)
-      return growing ? short_resample_shape{4, 1, 12, 80, 0} : short_resample_shape{2, 1, 6, 56, 0};
+      return growing ? short_resample_shape{4, 1, 12, 80, 0} : short_resample_shape{4, 1, 2, 72, 12};
     if (pixel_bytes == 4)
       return growing ? short_resample_shape{2, 1, 16, 80, 0} : short_resample_shape{2, 1, 4, 80, 16};
     if (!growing) return {2, 1, 6, 64, 0};
@@ -68,9 +68,11 @@ template <int PixelBytes, int SumBytes, int Taps, bool Growing, short_resample_c
 struct short_resample : defaults {
   static constexpr bool short_walk = Taps <= 2 && !Growing;
   static constexpr bool to_planes = short_walk && Chain.planar && PixelBytes == 3;
+  static constexpr bool floats_in_batch = Taps == 4 && !Growing && Chain.batched && PixelBytes == 4 && SumBytes == 4;
   static constexpr short_resample_shape chosen =
-      Chain.nested ? short_resample_shape{1, 1, Growing ? 8 : 2, 0, -1}
-      : to_planes  ? short_resample_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      Chain.nested      ? short_resample_shape{1, 1, Growing ? 8 : 2, 0, -1}
+      : to_planes       ? short_resample_shape{1, 4, 2, Chain.decodes ? 64 : 72, -1}
+      : floats_in_batch ? short_resample_shape{2, 1, 6, 56, 0}
       : Chain.shares_loads
           ? short_resample_shape{2, 4, 4, 72, 0}
           : short_resample_shape_for(max_of(PixelBytes, Chain.decodes ? 2 : 1), SumBytes, Taps, Growing);

@@ -81,10 +81,10 @@ struct plane_taps<stencilled<Source, Stencil>> : stencil_taps<Source, Stencil> {
   explicit plane_taps(const stencilled<Source, Stencil>& core) {
     const int taps = min_of(core.stencil.sides.width, max_taps);
     for (int tap = 0; tap < taps; ++tap) {
-      const word weight = core.stencil.weight_across(tap, core.stencil.sides.width);
-      weights[tap] |= weight << 8;
-      weights[tap + 1] |= weight | weight << 24;
-      weights[tap + 2] |= weight << 16;
+      const word own = core.stencil.weight_across(tap, core.stencil.sides.width);
+      weights[tap] |= own << 8;
+      weights[tap + 1] |= own | own << 24;
+      weights[tap + 2] |= own << 16;
     }
   }
 
