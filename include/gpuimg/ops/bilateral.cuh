@@ -70,12 +70,13 @@ struct bilateral_filter {
 
   GPUIMG_DETAIL_INLINE void fill_table(unsigned char* table, int thread, int threads) const {
     GPUIMG_DETAIL_NO_UNROLL
-    for (int far = 1; far <= sides.width / 2; ++far) {
+    for (int further = 1; further <= sides.width / 2; ++further) {
       GPUIMG_DETAIL_NO_UNROLL
-      for (int close = 0; close <= min_of<int>(far, reaches[far]) && ring_of(far, close) < tabled_rings; ++close) {
+      for (int nearer = 0; nearer <= min_of<int>(further, reaches[further]) && ring_of(further, nearer) < tabled_rings;
+           ++nearer) {
         for (int distance = thread; distance < 256; distance += threads)
-          reinterpret_cast<float*>(table)[ring_of(far, close) * 256 + distance] =
-              weight_of(float(distance), far * far + close * close);
+          reinterpret_cast<float*>(table)[ring_of(further, nearer) * 256 + distance] =
+              weight_of(float(distance), further * further + nearer * nearer);
       }
     }
   }
@@ -117,7 +118,7 @@ struct bilateral_filter {
   }
 
   /// Numbers the taps at one distance by the longer and the shorter of their offsets.
-  GPUIMG_DETAIL_INLINE static int ring_of(int far, int close) { return far * (far + 1) / 2 + close; }
+  GPUIMG_DETAIL_INLINE static int ring_of(int further, int nearer) { return further * (further + 1) / 2 + nearer; }
 
   /// `away` is the square of the distance in space.
   GPUIMG_DETAIL_INLINE float weight_of(float distance, int away) const {
@@ -126,7 +127,8 @@ struct bilateral_filter {
     return two_to_the(std::fmax(exponent, -125.0F));
   }
 
-  /// One pixel's mean so far. It sums differences from the pixel's own value, so a flat area stays exactly as it is.
+  /// One pixel's mean so far. It sums differences from the pixel's own value, so a flat area stays exactly as it
+  /// is.
   struct running {
     reals own;
     reals sums;
