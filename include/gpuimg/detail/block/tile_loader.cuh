@@ -26,13 +26,13 @@ class tile_loader {
     interval before{area.x, right};
     interval after{right, right};
     if constexpr (is_loadable<Input> && Length > 1) {
-      const int end = left + (right - left + Length - 1 & -Length);
+      const int end = left + ((right - left + Length - 1) & -Length);
       if constexpr (is_memory && is_bare) {
         const rect all{left, area.y, end - left, area.height};
         if (contains(input.size(), all) && has_aligned_runs<Length>(within_border(input), all))
           return load_interior(within_border(input), all, thread, put);
       }
-      const interval inside{max_of(left, left & (Length - 1)), min_of(end, width - (width - left & (Length - 1)))};
+      const interval inside{max_of(left, left & (Length - 1)), min_of(end, width - ((width - left) & (Length - 1)))};
       if (inside.first < inside.end) {
         interval runs = inside;
         before.end = inside.first;

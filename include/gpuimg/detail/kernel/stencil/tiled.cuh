@@ -63,9 +63,9 @@ class tiled_stencil_engine {
     GPUIMG_HOST_DEVICE layout(const core_type& core, int width) {
       const rect read = side > 0 && side % 2 == 1 ? with_halo({0, 0, 1, 1}, {side, side}) : core.reach({0, 0, 1, 1});
       sides = side > 0 ? extent{side, side} : size_of(read);
-      margin = -read.x + length - 1 & -length;
+      margin = (-read.x + length - 1) & -length;
       skipped = margin + read.x;
-      plane_bytes = (width + (skipped + sides.width - 1 + length - 1 & -length)) * packet_bytes;
+      plane_bytes = (width + ((skipped + sides.width - 1 + length - 1) & -length)) * packet_bytes;
       pitch = count * plane_bytes;
     }
 
