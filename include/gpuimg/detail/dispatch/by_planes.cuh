@@ -65,9 +65,8 @@ constexpr bool has_only_planes() {
   } else if constexpr (!declared_step<Image> || inputs_of<Image>::count != 1 ||
                        traits_of_step<Image>.updates > updating::with_sizes) {
     return false;
-  } else if constexpr (has_only_planes<source_t<Image>>()) {
-    return splits_into_planes<Image>();
   } else {
+    if constexpr (has_only_planes<source_t<Image>>()) return splits_into_planes<Image>();
     return false;
   }
 }
