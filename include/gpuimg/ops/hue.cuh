@@ -13,11 +13,6 @@ GPUIMG_DETAIL_INLINE int whole_255ths(float share) {
   return nearest - int(multiply_add(share, 255.0F, -float(nearest)) < 0);
 }
 
-template <class Real>
-GPUIMG_DETAIL_INLINE Real share_of(Real a, Real b) {
-  return divide(a, b);
-}
-
 /// A share of the colour wheel.
 struct hue_turn {
   float given;
@@ -36,19 +31,19 @@ struct hue_turn {
 };
 
 /// A colour's largest and least values, and its hue from -1 to 5.
-template <class Number, class Real>
+template <class Real>
 struct wheel_place {
-  Number high;
-  Number low;
+  Real high;
+  Real low;
   Real sixths;
 
-  GPUIMG_DETAIL_INLINE wheel_place(Number red, Number green, Number blue)
+  GPUIMG_DETAIL_INLINE wheel_place(Real red, Real green, Real blue)
       : high(max_of(max_of(red, green), blue)), low(min_of(min_of(red, green), blue)) {
     // The colours that come before and after the largest on the wheel.
-    const Number before = red == high ? blue : green == high ? red : green;
-    const Number after = red == high ? green : green == high ? blue : red;
+    const Real before = red == high ? blue : green == high ? red : green;
+    const Real after = red == high ? green : green == high ? blue : red;
     const Real middle = red == high ? 0 : green == high ? 2 : 4;
-    const Real share = share_of(add(high, -max_of(before, after)), high > low ? add(high, -low) : Number(1));
+    const Real share = divide(add(high, -max_of(before, after)), high > low ? add(high, -low) : Real(1));
     sixths = high == low ? 0 : before == low ? add(middle + 1, -share) : add(middle - 1, share);
   }
 };
@@ -63,8 +58,8 @@ struct whole_float {
 };
 
 /// There and back through Pillow's HSV of three bytes. Its rounding in float decides hues that lie on a step. Whole
-/// numbers are held as floats, which a GPU works on twice as fast, and no quotient is near enough to a half to go
-/// wrong.
+/// numbers are held as floats, which a GPU works on twice as fast. Rounding them is safe, since no quotient here lies
+/// within a float's error of a half.
 GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std::uint8_t, 3>& rgb, hue_turn by) {
   const int red = rgb[0], green = rgb[1], blue = rgb[2];
   const int most = max_of(max_of(red, green), blue);
@@ -99,7 +94,7 @@ GPUIMG_DETAIL_INLINE channels<std::uint8_t, 3> turned_colour(const channels<std:
 template <class Channel>
 GPUIMG_DETAIL_INLINE channels<Channel, 3> turned_colour(const channels<Channel, 3>& rgb, hue_turn by) {
   using real = real_t<Channel>;
-  const wheel_place<real, real> at(to_real<real>(rgb[0]), to_real<real>(rgb[1]), to_real<real>(rgb[2]));
+  const wheel_place<real> at(to_real<real>(rgb[0]), to_real<real>(rgb[1]), to_real<real>(rgb[2]));
   const real sixths = multiply_add(real(by.given), real(6), at.sixths);
   return make_pixel<channels<Channel, 3>>([&](int c) {
     // A colour is at its largest within a sixth of its own place, and at its least from two sixths away.
