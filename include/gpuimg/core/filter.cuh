@@ -56,7 +56,7 @@ struct pillow_filter : antialiasing_filter {
   /// The same filter for four channels that are already premultiplied, or are not RGBA. It treats them all alike.
   constexpr pillow_filter<Curve, false> ignoring_alpha() const { return {*this}; }
 
-  /// The same filter with the pixels of Pillow 12, which goes down first only in an image 100 times as tall as wide.
+  /// The same filter with the pixels of Pillow 12, which goes down first only in a very tall, thin image.
   constexpr pillow_filter across_first() const { return {{{}, true}}; }
 };
 
