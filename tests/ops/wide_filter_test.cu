@@ -107,6 +107,11 @@ TEST_CASE("A wide box of the largest floats does not overflow") {
   require_same(split(large, views::box_blur({4095, 4095})), large);
 }
 
+TEST_CASE("A wide box of tiny floats keeps their bits") {
+  const auto tiny = draw({3, 2}, [](int, int) { return 0x1.ffcp-118F; });
+  require_same(split(tiny, views::box_blur({65, 101})), tiny);
+}
+
 TEST_CASE("A wide Gaussian of floats is the true one, with every border") {
   const only_placings only({{4, 8, 4}});
   const auto source = patchy<float>({150, 21});

@@ -191,10 +191,13 @@ struct box_stencil : mean_stencil<P, false> {
   }
 
   GPUIMG_HOST_DEVICE auto down_line() const {
-    return sum_line<channels<sum, channel_count<P>>, sum, false>{{this->sides.height}, {}};
+    const int taps = this->sides.height;
+    return sum_line<channels<sum, channel_count<P>>, sum, false>{{taps}, sum_scale<sum>(taps), {}};
   }
   GPUIMG_HOST_DEVICE auto across_line() const {
-    return sum_line<P, sum, true>{{this->sides.width}, sum(this->sides.width * this->sides.height)};
+    const auto [width, height] = this->sides;
+    const sum scale = sum_scale<sum>(width);
+    return sum_line<P, sum, true>{{width}, scale, sum(width * height) * scale * sum_scale<sum>(height)};
   }
 
   status check() const { return check_taps(name, this->sides); }

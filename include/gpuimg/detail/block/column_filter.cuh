@@ -50,30 +50,31 @@ struct column_filter {
           weights[tap] = word(tap) < word(line.taps) ? line.weight(tap) : 0;
       });
       make_outputs<8>(block, open, store, [&](auto& made, auto read, int) {
-        sums::template weigh_each<4>(made, line.taps, read, [&](int tap) { return weights[tap]; });
+        sums{line}.template weigh_each<4>(made, read, [&](int tap) { return weights[tap]; });
       });
     } else if (!sums::can_slide(line.taps)) {
       if constexpr (Line::is_extreme) {
         if (sums::can_slide_half(line.taps)) {
           // With so few taps, no whole block lies in the middle.
           return make_outputs<block_rows / 2>(block, open, store, [&](auto& made, auto read, int) {
-            sums::slide(made, line.taps, read, [](int) { return sums::nothing(); });
+            sums{line}.slide(made, read, [](int) { return sums::nothing(); });
           });
         }
       }
-      make_outputs<4>(block, open, store, [&](auto& made, auto read, int) { sums::join_each(made, line.taps, read); });
+      make_outputs<4>(block, open, store, [&](auto& made, auto read, int) { sums{line}.join_each(made, read); });
     } else {
       using total = pixel_run<packets, 1>;
       if (total_count() > 0) {
         each_item<block_rows>(block, total_count(), [&](int column, int row, int item) {
           open(column, row + block_rows, block_rows, [&](auto read) {
-            store_aligned<natural_width(total::bytes)>(scratch + item * total::bytes, as_run(sums::block_total(read)));
+            store_aligned<natural_width(total::bytes)>(scratch + item * total::bytes,
+                                                       as_run(sums{line}.block_total(read)));
           });
         });
       }
       make_outputs<block_rows>(block, open, store, [&](auto& made, auto read, int item) {
-        sums::slide(made, line.taps, read,
-                    [&](int b) { return load_whole<total>(scratch + (item + (b - 1) * runs) * total::bytes)[0]; });
+        sums{line}.slide(made, read,
+                         [&](int b) { return load_whole<total>(scratch + (item + (b - 1) * runs) * total::bytes)[0]; });
       });
     }
   }
@@ -103,7 +104,7 @@ struct column_filter {
       open(column, row, line.taps + Rows - 1, [&](auto read) { filter(made, read, item); });
       pixel_run<output, length> finished[Rows];
       GPUIMG_DETAIL_UNROLL
-      for (int r = 0; r < Rows; ++r) finished[r] = sums::finish(line, made[r]);
+      for (int r = 0; r < Rows; ++r) finished[r] = sums{line}.finish(made[r]);
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < length; ++i)
         store(column + i, row, make_run<output, Rows>([&](int r) { return finished[r].at(i); }));

@@ -12,12 +12,18 @@ struct sum_line : line_taps {
   static constexpr bool is_weighted = false;
   using output = Output;
   using packet = Packet;
-  /// A power of two, which changes no rounding, keeps a sum of up to 4096 floats finite.
-  static constexpr float scale = std::is_integral_v<packet> ? 1 : 0x1p-12F;
 
-  packet area;
+  packet scale;  ///< Of each value.
+  packet area;   ///< Times the scales of both axes.
 
   GPUIMG_DETAIL_INLINE static packet nothing() { return 0; }
+  GPUIMG_DETAIL_INLINE packet enter(packet value) const {
+    if constexpr (std::is_integral_v<packet>) {
+      return value;
+    } else {
+      return multiply(value, scale);
+    }
+  }
   GPUIMG_DETAIL_INLINE static packet join(packet earlier, packet later) {
     if constexpr (std::is_integral_v<packet>) {
       return earlier + later;
@@ -32,10 +38,16 @@ struct sum_line : line_taps {
     } else if constexpr (std::is_integral_v<packet>) {
       return small_quotient(sum + area / 2, area);
     } else {
-      return divide(sum, area * (scale * scale));
+      return divide(sum, area);
     }
   }
 };
+
+/// What keeps a sum of `taps` floats finite: the largest power of two that does, since that changes no rounding.
+template <class Packet>
+GPUIMG_DETAIL_INLINE Packet sum_scale(int taps) {
+  return std::is_integral_v<Packet> ? 1 : Packet(1) / Packet(1 << highest_bit(word(2 * taps - 1)));
+}
 
 /// Symmetric weights in 256ths. However many taps there are, only 256 can have any weight.
 struct byte_weights {

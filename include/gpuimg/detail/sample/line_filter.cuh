@@ -3,6 +3,7 @@
 // A line filter has the members of `line_taps`, and gives
 //   output, packet    the pixel that it makes, and what it sums in;
 //   nothing()         the packet that a sum starts from;
+//   enter(packet)     a value as it goes into a sum;
 //   finish(packet)    a packet of the result;
 //   is_weighted       whether it then has `weight(tap)`, or else an associative `join(earlier, later)`.
 #pragma once
@@ -13,10 +14,14 @@ namespace gpuimg::detail {
 
 struct line_taps {
   static constexpr bool is_extreme = false;  ///< Whether its result is one of its values.
-  static constexpr float scale = 1;          ///< By which each value is multiplied before it is summed.
 
   int taps;
   int before = taps / 2;  ///< How many lie before the pixel's own.
+
+  template <class Packet>
+  GPUIMG_DETAIL_INLINE static Packet enter(Packet value) {
+    return value;
+  }
 };
 
 /// `Line` down `N` neighbouring columns of pixels `P`. `read(i)` is the run there, `i` rows below the first tap of the
@@ -25,6 +30,8 @@ template <class Line, class P, int N>
 struct line_sums {
   using packet = typename Line::packet;
   using packets = packet_run<packet, P, N>;
+
+  const Line& line;
 
   /// How many outputs `slide` makes together. The order of a sum depends on it, so `N` has no say in it.
   static constexpr int block = sizeof(packet_run<packet, P, 1>) <= 16 ? 16 : 8;
@@ -47,18 +54,14 @@ struct line_sums {
     return packets::of([&](int i) { return Line::join(earlier.packets[i], later.packets[i]); });
   }
 
-  GPUIMG_DETAIL_INLINE static packets entered(const pixel_run<P, N>& run) {
+  GPUIMG_DETAIL_INLINE packets entered(const pixel_run<P, N>& run) const {
     const packets values = packets::from_pixels(run);
-    if constexpr (Line::scale == 1) {
-      return values;
-    } else {
-      return packets::of([&](int i) { return multiply(values.packets[i], packet(Line::scale)); });
-    }
+    return packets::of([&](int i) { return line.enter(values.packets[i]); });
   }
 
   /// `sum` joined with the rows from `first` up to `end`, which are loaded `Loads` at a time.
   template <int Loads, class Read>
-  GPUIMG_DETAIL_INLINE static packets join_rows(packets sum, Read read, int first, int end) {
+  GPUIMG_DETAIL_INLINE packets join_rows(packets sum, Read read, int first, int end) const {
     GPUIMG_DETAIL_NO_UNROLL
     for (; first < end; first += Loads) {
       pixel_run<P, N> loaded[Loads];
@@ -74,7 +77,7 @@ struct line_sums {
 
   /// The `block` rows from row 0 on, joined.
   template <class Read>
-  GPUIMG_DETAIL_INLINE static packets block_total(Read read) {
+  GPUIMG_DETAIL_INLINE packets block_total(Read read) const {
     packets sum = entered(read(0));
     GPUIMG_DETAIL_UNROLL
     for (int i = 1; i < block; ++i) sum = join(sum, entered(read(i)));
@@ -85,7 +88,8 @@ struct line_sums {
   /// backwards from its start and one onwards from its end. Most of the middle comes from `total(b)`, which is the
   /// `block_total` that many blocks further down. Nothing is subtracted, so a NaN stays in its own windows.
   template <int Rows, class Read, class Total>
-  GPUIMG_DETAIL_INLINE static void slide(packets (&sums)[Rows], int taps, Read read, Total total) {
+  GPUIMG_DETAIL_INLINE void slide(packets (&sums)[Rows], Read read, Total total) const {
+    const int taps = line.taps;
     sums[Rows - 2] = entered(read(Rows - 2));
     GPUIMG_DETAIL_UNROLL
     for (int i = Rows - 3; i >= 0; --i) sums[i] = join(entered(read(i)), sums[i + 1]);
@@ -108,7 +112,8 @@ struct line_sums {
   /// `Rows` outputs, each of which gets `add(sum, values, tap)` for its taps in order. It is also called for up to
   /// `Rows + Loads` taps before and after those, and must then change nothing.
   template <int Loads, int Rows, class Read, class Add>
-  GPUIMG_DETAIL_INLINE static void accumulate(packets (&sums)[Rows], int taps, Read read, Add add) {
+  GPUIMG_DETAIL_INLINE void accumulate(packets (&sums)[Rows], Read read, Add add) const {
+    const int taps = line.taps;
     GPUIMG_DETAIL_UNROLL
     for (packets& sum : sums) sum = nothing();
     GPUIMG_DETAIL_NO_UNROLL
@@ -127,22 +132,22 @@ struct line_sums {
 
   /// For too few taps to slide.
   template <int Rows, class Read>
-  GPUIMG_DETAIL_INLINE static void join_each(packets (&sums)[Rows], int taps, Read read) {
-    accumulate<4>(sums, taps, read, [&](packets& sum, const packets& values, int tap) {
-      if (word(tap) < word(taps)) sum = join(sum, values);
+  GPUIMG_DETAIL_INLINE void join_each(packets (&sums)[Rows], Read read) const {
+    accumulate<4>(sums, read, [&](packets& sum, const packets& values, int tap) {
+      if (word(tap) < word(line.taps)) sum = join(sum, values);
     });
   }
 
   /// `weight(tap)` is 0 outside the taps.
   template <int Loads, int Rows, class Read, class Weight>
-  GPUIMG_DETAIL_INLINE static void weigh_each(packets (&sums)[Rows], int taps, Read read, Weight weight) {
-    accumulate<Loads>(sums, taps, read, [&](packets& sum, const packets& values, int tap) {
+  GPUIMG_DETAIL_INLINE void weigh_each(packets (&sums)[Rows], Read read, Weight weight) const {
+    accumulate<Loads>(sums, read, [&](packets& sum, const packets& values, int tap) {
       const packet by = weight(tap);
       if (by != 0) sum = packets::of([&](int i) { return multiply_add(values.packets[i], by, sum.packets[i]); });
     });
   }
 
-  GPUIMG_DETAIL_INLINE static pixel_run<typename Line::output, N> finish(const Line& line, const packets& sum) {
+  GPUIMG_DETAIL_INLINE pixel_run<typename Line::output, N> finish(const packets& sum) const {
     return packet_run<packet, typename Line::output, N>::of([&](int i) { return line.finish(sum.packets[i]); })
         .to_pixels();
   }
@@ -154,18 +159,19 @@ template <class Line, class PixelAt>
 GPUIMG_DETAIL_INLINE typename Line::output filter_line(const Line& line, int index, PixelAt pixel_at) {
   using sums = line_sums<Line, decltype(pixel_at(0)), 1>;
   const auto from = [&](int first) { return [&, first](int i) { return as_run(pixel_at(first - line.before + i)); }; };
+  const sums along{line};
   typename sums::packets one[1];
   if constexpr (Line::is_weighted) {
-    sums::template weigh_each<1>(one, line.taps, from(index), [&](int tap) { return line.weight(tap); });
+    along.template weigh_each<1>(one, from(index), [&](int tap) { return line.weight(tap); });
   } else if (!std::is_floating_point_v<typename Line::packet> || !sums::can_slide(line.taps)) {
-    one[0] = sums::template join_rows<1>(sums::nothing(), from(index), 0, line.taps);
+    one[0] = along.template join_rows<1>(sums::nothing(), from(index), 0, line.taps);
   } else {
     const int first = index / sums::block * sums::block;
     typename sums::packets all[sums::block];
-    sums::slide(all, line.taps, from(first), [&](int b) { return sums::block_total(from(first + b * sums::block)); });
+    along.slide(all, from(first), [&](int b) { return along.block_total(from(first + b * sums::block)); });
     one[0] = all[index - first];
   }
-  return sums::finish(line, one[0])[0];
+  return along.finish(one[0])[0];
 }
 
 }  // namespace gpuimg::detail
