@@ -51,14 +51,17 @@ class Case(NamedTuple):
         given: Any = torch.from_numpy(ripples(size)).to(device) if self.operation == "remap" else size
         return partial(OPERATIONS[self.operation].ours(given), layout="chw" if self.is_planar() else "hwc")
 
+    def bytes_moved(self, shape: Shape, source: torch.Tensor, result: torch.Tensor) -> int:
+        return int(source.nbytes + result.nbytes + (8 * shape[1] * shape[2] if self.operation == "remap" else 0))
+
 
 class Row(NamedTuple):
     case: str
     size: str
     us: float
     floor_us: float
-    cvcuda_us: float | None
-    pytorch_us: float | None
+    cvcuda_us: float | None = None
+    pytorch_us: float | None = None
 
 
 def parts_of(result: Any) -> list[torch.Tensor]:
@@ -112,7 +115,15 @@ def copy_time() -> tuple[float, float]:
     return least, (time(count, 2) - least) / count
 
 
-def peer_times(case: Case, pairs: list[tuple[torch.Tensor, torch.Tensor]]) -> tuple[float | None, float | None]:
+def in_rotation(source: torch.Tensor, moved: int) -> list[torch.Tensor]:
+    """Enough copies to keep the cache cold, when a call moves so many bytes."""
+    return [source.clone() for _ in range(min(max(300_000_000 // moved, 2), 48))]
+
+
+def peer_times(case: Case, size: str, photograph: torch.Tensor) -> tuple[float | None, float | None]:
+    source, call = case.images(photograph, SIZES[size]), case.call(SIZES[size], "cuda")
+    moved = case.bytes_moved(SIZES[size], source, parts_of(call(source))[0])
+    pairs = [(parts_of(call(one))[0], one) for one in in_rotation(source, moved)]
     cvcuda, pytorch = OPERATIONS[case.operation][2:]
     times: list[float | None] = [None, None]
     if cvcuda and importlib.util.find_spec("cvcuda"):
@@ -133,20 +144,18 @@ def equals_host(case: Case, shape: Shape, source: torch.Tensor, results: list[to
     return all(a.numpy().tobytes() == b.numpy().tobytes() for a, b in zip(results, expected, strict=True))
 
 
-def measure(case: Case, size: str, photograph: torch.Tensor, with_peers: bool) -> tuple[Row, Callable[[], bool]]:
-    """The row, and the check of what was timed."""
+def measure(case: Case, size: str, photograph: torch.Tensor) -> tuple[Row, Callable[[], bool]]:
+    """The row without its peers, and the check of what was timed."""
     shape = SIZES[size]
     source, call = case.images(photograph, shape), case.call(shape, "cuda")
-    results = parts_of(call(source))
-    moved = source.nbytes + results[0].nbytes + (8 * shape[1] * shape[2] if case.operation == "remap" else 0)
-    # Enough buffers in turn to keep the cache cold. The results are kept, so that each has memory of its own.
-    sources, made = [source.clone() for _ in range(min(max(300_000_000 // moved, 2), 48))], []
-    ours = graph_microseconds([partial(lambda one: made.append(parts_of(call(one))), one) for one in sources])
-    pairs, results = [(parts[0], one) for parts, one in zip(made, sources, strict=True)], made[-1]
-    on_host = source.cpu(), [result.cpu() for result in results]
-    peers = peer_times(case, pairs) if with_peers else (None, None)
+    moved = case.bytes_moved(shape, source, parts_of(call(source))[0])
+    made = []  # The results are kept, so that each has memory of its own.
+    ours = graph_microseconds(
+        [partial(lambda one: made.append(parts_of(call(one))), one) for one in in_rotation(source, moved)]
+    )
+    on_host = source.cpu(), [result.cpu() for result in made[-1]]
     floor = copy_time()[0] + moved * copy_time()[1]
-    return Row(str(case), size, ours, floor, *peers), partial(equals_host, case, shape, *on_host)
+    return Row(str(case), size, ours, floor), partial(equals_host, case, shape, *on_host)
 
 
 def summarize(rows: list[Row]) -> None:
@@ -182,16 +191,18 @@ def main() -> int:
         checked = []
         for case in cases:
             for size in SIZES:
-                row, check = measure(case, size, photograph.cuda(), not given.alone)
-                checked.append((row, pool.submit(check)))
+                row, check = measure(case, size, photograph.cuda())
+                checked.append((case, row, pool.submit(check)))
             torch.cuda.empty_cache()
-    rows = [row for row, is_right in checked if is_right.result()]
+        # The peers come last, because kernels stay slower in a process once its profiler has run.
+        peers = [() if given.alone else peer_times(case, row.size, photograph.cuda()) for case, row, _ in checked]
+    rows = [Row(*row[:4], *times) for (_, row, right), times in zip(checked, peers, strict=True) if right.result()]
     print(*Row._fields, sep="\t")
     for row in rows:
         print(*row[:2], *("-" if time is None else f"{time:.1f}" for time in row[2:]), sep="\t")
     summarize(rows)
-    for row, is_right in checked:
-        if not is_right.result():
+    for _, row, right in checked:
+        if not right.result():
             print(f"{row.case} at {row.size} differs from the host's result", file=sys.stderr)
     return int(len(rows) < len(checked))
 
