@@ -67,6 +67,8 @@ class Call:
             return [given._settings, *[self.export(array, name, is_written) for array in given._arrays]]
         if not isinstance(given, LISTS):
             return library_of(given, name)
+        if not is_written and find_library(given[0]) is self.library and len(set(map(type, given))) == 1:
+            return self.library.export_all(given, name)
         if not isinstance(given[0], Frame) and not all(map(find_library, given)):
             index = next(index for index, item in enumerate(given) if not find_library(item))
             library_of(given[index], f"{name}[{index}]")

@@ -1,7 +1,7 @@
 """How an array, a frame or a list of those is laid out, and the C++ that reads it."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn, TypeAlias
 
@@ -74,35 +74,41 @@ def first_array(images: Images, name: str) -> Array:
     return images._arrays[0] if isinstance(images, Frame) else images
 
 
-def _memories_of(shape: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> tuple[str, ...]:
-    """The kinds of view that fit an image, the best first. An axis of one element may have any stride."""
-    axes = (-2, -1, -3) if channels_first else (-3, -2, -1)
-    height, width, channels = (*shape, 1) if len(shape) == 2 else [shape[axis] for axis in axes]
-    row, column, channel = (*strides, 1) if len(shape) == 2 else [strides[axis] for axis in axes]
+def _fits(shape: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> tuple[bool, bool]:
+    """Whether an interleaved view fits an image, and whether a planar one does. This runs for each image of a list."""
+    if len(shape) == 2:
+        (height, width), (row, column), channels, channel = shape, strides, 1, 1
+    elif channels_first:
+        (*_, channels, height, width), (*_, channel, row, column) = shape, strides
+    else:
+        (*_, height, width, channels), (*_, row, column, channel) = shape, strides
+    if 0 in shape:
+        return True, channels > 1
+    # An axis of one element may have any stride.
+    is_interleaved = (channels == 1 or channel == 1) and (width == 1 or column == channels)
+    is_planar = channels > 1 and channel >= 0 and (width == 1 or column == 1)
+    return is_interleaved and (height == 1 or row >= width * channels), is_planar and (height == 1 or row >= width)
 
-    def has_rows_of(pixel: int) -> bool:
-        return (width == 1 or column == pixel) and (height == 1 or row >= width * pixel)
 
-    fits = {
-        "interleaved": 0 in shape or ((channels == 1 or channel == 1) and has_rows_of(channels)),
-        "planar": channels > 1 and (0 in shape or (channel >= 0 and has_rows_of(1))),
-    }
-    return (*[memory for memory in sorted(fits, reverse=channels_first) if fits[memory]], "strided")
+def _memories_of(fits: Iterable[tuple[bool, bool]], channels_first: bool) -> tuple[str, ...]:
+    """The kinds of view that fit some images, the best first."""
+    fitting = [memory for memory, *each in zip(("interleaved", "planar"), *fits, strict=True) if all(each)]
+    return (*sorted(fitting, reverse=channels_first), "strided")
 
 
 def _common_memories(images: Sequence[Array], name: str, channels_first: bool) -> tuple[str, ...]:
     """Those that fit every image of a list."""
     library, kind = library_of(images[0], name), type(images[0])
     odd_ones = [image for image in images if type(image) is not kind or not library.is_contiguous(image)]
-    common: tuple[str, ...] = _ANY_MEMORY
+    fits = {
+        _fits(shape, own.strides(image), channels_first)
+        for image in odd_ones
+        if (own := find_library(image)) and 2 <= len(shape := image.shape) <= 3  # The C++ refuses any other.
+    }
     if len(odd_ones) < len(images):
         has_planes = channels_first and images[0].ndim == 3 and images[0].shape[0] > 1
-        common = ("planar" if has_planes else "interleaved", "strided")
-    for image in odd_ones:
-        if (own := find_library(image)) and image.ndim in (2, 3):  # The C++ refuses any other by its index.
-            fitting = _memories_of(image.shape, own.strides(image), channels_first)
-            common = tuple(memory for memory in common if memory in fitting)
-    return common
+        fits.add((not has_planes, has_planes))
+    return _memories_of(fits, channels_first)
 
 
 def _advice_for(shape: tuple[int, ...], name: str, channels_first: bool, is_listed: bool) -> str:
@@ -138,7 +144,8 @@ def _array_form(
         )
     if len(shape) == 4 and shape[0] > 1 and strides[0] < 0:
         raise ValueError(f"{name} has its images in reverse order; give it as a list")
-    memory = next(memory for memory in _memories_of(shape, strides, channels_first) if memory in allowed_memories)
+    fitting = _memories_of([_fits(shape, strides, channels_first)], channels_first)
+    memory = next(memory for memory in fitting if memory in allowed_memories)
     if is_written and memory == "strided":
         raise ValueError(f"{name} is written, so the pixels of its rows must follow each other in memory")
     pixel = f"{'' if is_written else 'const '}pixel_for<{number}, {channels}>"

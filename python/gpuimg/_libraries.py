@@ -3,7 +3,9 @@
 import ctypes
 import functools
 import math
+import operator
 import sys
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -84,6 +86,10 @@ class NumPy:
         # Only DLPack 1 can hold a read-only array, as Pillow's are.
         return tvm_ffi.from_dlpack(array.__dlpack__(max_version=(1, 0)))
 
+    def export_all(self, arrays: Sequence[Array], name: str) -> list[object]:
+        """A list of this library's arrays, all of one type."""
+        return [self.export(array, name) for array in arrays]
+
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
         """A contiguous array on the device of `like`, and its address."""
         if dtype == "bfloat16":
@@ -148,6 +154,15 @@ class PyTorch(NumPy):
     def export(self, array: Array, name: str) -> object:
         self.admit(array, name)
         return array.resolve_neg() if array.is_neg() else array
+
+    def export_all(self, arrays: Sequence[Array], name: str) -> list[object]:
+        # Plain tensors go as they are. These loops tell that several times as fast as `export` would.
+        needs_care = (
+            self.module.autograd.forward_ad._current_level >= 0
+            or any(map(operator.attrgetter("requires_grad"), arrays))
+            or any(map(self.module.Tensor.is_neg, arrays))
+        )
+        return super().export_all(arrays, name) if needs_care else list(arrays)
 
     def allocate(self, shape: tuple[int, ...], dtype: str, like: Array) -> tuple[Array, int]:
         array = like.new_empty(shape, dtype=getattr(self.module, dtype))

@@ -53,6 +53,8 @@ def test_other_calls_run_between_compiled_graphs(batch):
 def test_a_gradient_is_not_dropped_in_silence(batch):
     with pytest.raises(ValueError, match="requires a gradient"):
         SHRINK(batch.float().requires_grad_())
+    with pytest.raises(ValueError, match="requires a gradient"):
+        SHRINK([batch[0].float(), batch[1].float().requires_grad_()])
 
 
 def test_nor_under_torch_compile(batch):
