@@ -149,6 +149,8 @@ void add_camera_cases(case_list& cases);
 void add_drawing_cases(case_list& cases);
 void add_range_cases(case_list& cases);
 void add_warp_cases(case_list& cases);
+void add_own_kernel_cases(case_list& cases);
+void add_wall_cases(case_list& cases);
 void add_neighbourhood_cases(case_list& cases);
 void add_wide_filter_cases(case_list& cases);
 void add_wide_resize_cases(case_list& cases);

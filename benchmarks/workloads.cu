@@ -22,6 +22,7 @@ std::vector<bench::workload> bench::workloads() {
     add_pixel_cases(cases);
     add_resize_cases(cases);
     add_warp_cases(cases);
+    add_own_kernel_cases(cases);
     add_neighbourhood_cases(cases);
     add_video_cases(cases);
     add_camera_cases(cases);
@@ -32,6 +33,7 @@ std::vector<bench::workload> bench::workloads() {
     add_region_cases(cases);
     if (odd) continue;
     add_plane_cases(cases);
+    add_wall_cases(cases);
     add_drawing_cases(cases);
     add_training_cases(cases);
     add_wide_filter_cases(cases);

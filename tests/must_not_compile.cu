@@ -17,6 +17,10 @@ struct takes_a_pointer {
   GPUIMG_HOST_DEVICE uchar3 operator()(const char*) const { return {}; }
 };
 
+struct only_on_host {
+  uchar3 operator()(uchar3 pixel) const { return pixel; }
+};
+
 template <class Image>
 struct guided {
   Image source;
@@ -67,6 +71,21 @@ gi::status mistake([[maybe_unused]] gi::image<uchar3>& colour, [[maybe_unused]] 
   return gi::copy_planes(frame | gi::views::gaussian_blur({3, 3}), frame, gi::chroma_siting::mpeg);
 #elif defined(GREY_OF_HSV)
   return gi::convert(colour | gi::views::rgb_to_hsv(), gi::image_view<unsigned char>());
+#elif defined(STREAM_FOR_WORKSPACE)
+  return gi::equalize(colour, colour, cudaStreamPerThread);
+#elif defined(STREAM_TOO_EARLY)
+  return gi::cast(colour, colour, cudaStreamPerThread, 5.0);
+#elif defined(WARP_BY_AREA)
+  return gi::warp(colour, colour, gi::affine(), gi::filter::area);
+#elif defined(PAD_TO_LIST)
+  return gi::pad(colour, gi::view_list<gi::image_view<uchar3> >(), {1, 1});
+#elif defined(LETTERBOX_TO_CONST_LIST)
+  return gi::letterbox(colour, gi::view_list<gi::image_view<const uchar3> >());
+#elif defined(REDUCED_ON_HOST)
+  gi::reduce(gi::image_view<float>(), 0.0F, [](float a, float b) { return a + b; });
+  return {};
+#elif defined(HOST_STRUCT)
+  return gi::transform(colour, colour, only_on_host{});
 #elif defined(WITHOUT_NVCC)
   return gi::fill(colour, 0);
 #else

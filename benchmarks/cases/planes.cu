@@ -14,4 +14,9 @@ void bench::add_plane_cases(case_list& cases) {
   add("rotate_nv12_90", {uhd.height, uhd.width}, jpeg, gi::views::orient(gi::quarter_turns(1)));
   add("nv12_to_nv12_cubic_720p", {1280, 720}, mpeg, gi::views::resize({1280, 720}, gi::filter::pillow_bicubic));
   add("flip_nv12", uhd, mpeg, gi::views::flip(gi::axis::x));
+  add("rotate_nv12_by3", uhd, mpeg, gi::views::rotate(gi::degrees(3)));
+  cases.add<std::uint16_t, std::uint8_t>(
+      "p010_nv12", {nv12_bytes(uhd), nv12_bytes(uhd)}, [](auto in, auto out, auto stream) {
+        return gi::copy_planes(frame_in<const gi::p010>(in, uhd), frame_in<gi::nv12>(out, uhd), mpeg, stream);
+      });
 }

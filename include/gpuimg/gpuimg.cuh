@@ -52,6 +52,7 @@
 #include <gpuimg/ops/gradients.cuh>
 #include <gpuimg/ops/hue.cuh>
 #include <gpuimg/ops/in_range.cuh>
+#include <gpuimg/ops/lens_points.cuh>
 #include <gpuimg/ops/lookup.cuh>
 #include <gpuimg/ops/masked.cuh>
 #include <gpuimg/ops/median.cuh>
@@ -68,6 +69,7 @@
 #include <gpuimg/ops/resize.cuh>
 #include <gpuimg/ops/resize_plan.cuh>
 #include <gpuimg/ops/rotate.cuh>
+#include <gpuimg/ops/sample.cuh>
 #include <gpuimg/ops/sharpness.cuh>
 #include <gpuimg/ops/slots.cuh>
 #include <gpuimg/ops/threshold.cuh>

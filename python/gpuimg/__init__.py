@@ -87,7 +87,6 @@ from ._fitting import (
 from ._formula import transform
 from ._frames import bayer_view, yuv_view
 from ._geometry import (
-    Lens,
     crop,
     crop_resize,
     flip,
@@ -104,6 +103,7 @@ from ._geometry import (
 )
 from ._huggingface import from_huggingface
 from ._images import Frame
+from ._lenses import Lens
 from ._measures import (
     Extremes,
     Moments,
@@ -120,6 +120,7 @@ from ._measures import (
     otsu_level,
     sum,
 )
+from ._points import distorted, homography_from_points, undistorted
 from ._recipe_steps import _centre_crop, _pad_at_ends, _photo, _resize_short_side  # noqa: F401
 from ._torchvision import from_torchvision
 
@@ -129,15 +130,15 @@ __all__ = [
     "adjust_brightness", "adjust_contrast", "adjust_hue", "adjust_saturation", "adjust_sharpness", "autocontrast",
     "bayer_view", "best_class", "bilateral_blur", "black_hat", "blend", "boundary", "box_blur", "brightness_contrast",
     "canny", "cast", "centre_crop_placement", "clahe", "closing", "colour_jitter", "colour_matrix", "convert",
-    "copy_planes", "count_nonzero", "crop", "crop_resize", "dilate", "distance_transform", "draw_boxes", "draw_classes",
-    "draw_figures", "draw_masks", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
+    "copy_planes", "count_nonzero", "crop", "crop_resize", "dilate", "distance_transform", "distorted", "draw_boxes",
+    "draw_classes", "draw_figures", "draw_masks", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
     "from_torchvision", "gamma", "gaussian_blur", "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients",
-    "grey", "greyscale", "histogram", "hsv_to_rgb", "in_range", "integral", "invert", "label", "laplacian", "letterbox",
-    "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur", "merge", "min_max",
-    "morphological_gradient", "normalize", "opening", "orient", "otsu_level", "over", "pad", "pick_channels",
-    "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize", "redact", "remap",
-    "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter", "sobel",
-    "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform", "transpose", "undistort",
-    "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb", "yuv_view",
+    "grey", "greyscale", "histogram", "homography_from_points", "hsv_to_rgb", "in_range", "integral", "invert", "label",
+    "laplacian", "letterbox", "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur",
+    "merge", "min_max", "morphological_gradient", "normalize", "opening", "orient", "otsu_level", "over", "pad",
+    "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize", "redact",
+    "remap", "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter",
+    "sobel", "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform", "transpose",
+    "undistort", "undistorted", "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb", "yuv_view",
 ]
 # fmt: on

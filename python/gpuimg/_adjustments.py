@@ -22,7 +22,7 @@ from ._numbers import (
     seed_of,
     wholes,
 )
-from ._source import Code, code, literal
+from ._source import Code, code
 from ._values import (
     as_array,
     checked_by,
@@ -145,9 +145,13 @@ def clahe(clip_limit: float = 40, tiles: Size = (8, 8), *, alpha: bool | None = 
 
 
 @step
-def stretch(dtype: DType = None, *, alpha: bool | None = None) -> Code:
-    """Brings the least value of all colours to 0, and the largest to full scale."""
-    return with_alpha(literal(f"views::stretch<{result_type(dtype)}>()"), alpha)
+def stretch(dtype: DType = None, *, alpha: bool | None = None, no_data: float | None = None) -> Code:
+    """Brings the least value of all colours to 0, and the largest to full scale.
+
+    Values that equal `no_data` take no part, and become 0.
+    """
+    gap = "" if no_data is None else code("no_data{{in_numbers_of(image, {})}}", number(no_data, "no_data", None))
+    return with_alpha(code("views::stretch<{}>({})", result_type(dtype), gap), alpha)
 
 
 @step

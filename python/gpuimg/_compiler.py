@@ -96,6 +96,7 @@ def _header_of() -> dict[str, str]:
             names = re.findall(r"(?m)^(?:inline )?(?:auto|status) (\w+)\(", header.read_text("utf-8"))
             found |= {name: f"{found.get(name, '')} gpuimg/{folder}/{header.name}" for name in names}
     found |= dict.fromkeys(("yuv_form", "interpolated_form", "bayer_form"), "frames.cuh")
+    found |= dict.fromkeys(("through_lens", "back_to_source", "write_homographies"), "points.cuh")
     return found | dict.fromkeys(("lettered", "require_frames"), "drawing.cuh")
 
 

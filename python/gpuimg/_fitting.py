@@ -18,6 +18,7 @@ from ._arguments import (
 )
 from ._call import Call
 from ._chain import step
+from ._libraries import Array
 from ._meaning import moving, with_alpha
 from ._numbers import (
     edges,
@@ -27,6 +28,7 @@ from ._numbers import (
     sides,
     whole,
 )
+from ._points import moved_items
 from ._source import Code, code
 from ._tracing import untraced
 
@@ -36,6 +38,12 @@ class Placement(NamedTuple):
 
     source: tuple[int, ...]
     area: tuple[int, ...]
+
+    @untraced
+    def to_source(self, given: Array, *, clipped: bool = False) -> Array:
+        """Where points of (..., 2) or boxes of (..., 4) lie in the source. `clipped` keeps them inside it."""
+        function = code("back_to_source{{{}, {}}}", _where(self), made("bool", bool(clipped)))
+        return moved_items("to_source", given, "the array", function, (2, 4))
 
 
 Placement.__module__ = "gpuimg"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from ._arguments import (
 from ._call import Call
 from ._chain import size_may_lead, step
 from ._fitting import resizing
+from ._lenses import Lens, lens_of
 from ._libraries import Array, is_array, library_of
 from ._meaning import moving
 from ._numbers import (
@@ -182,18 +182,20 @@ def warp(
 ) -> Code:
     """Moves the image by a 2×3 or 3×3 matrix from source to destination, as OpenCV does.
 
-    An array of (n, 2, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`.
+    An array of (n, 2, 3) or (n, 3, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`. It may
+    lie on the GPU.
     """
-    if as_array(matrix, "matrix").ndim == 3:
-        items = items_of(matrix, "matrix", "float64", 2, 3)
-        matrices = slots_of("affine", items, count, frames, "matrices", "check_matrices")
+    if len(shape := as_array(matrix, "matrix").shape) == 3:
+        kind, height = ("homography", 3) if shape[1] == 3 else ("affine", 2)
+        items = items_of(matrix, "matrix", "float64", height, 3)
+        matrices = slots_of(kind, items, count, frames, "matrices", f"check_matrices<{kind}>")
         view = code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
         return _warping(view, filter, border)
     rows = finite_on_host(matrix, "matrix", "2×3 or 3×3 numbers", 2)
     if rows.shape not in ((2, 3), (3, 3)):
-        raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3), (3, 3) or (n, 2, 3)")
+        raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3) or (3, 3), or n of those")
     if fill is not None or count is not None or frames is not None:
-        raise TypeError("fill, count and frames go with an array of (n, 2, 3) matrices")
+        raise TypeError("fill, count and frames go with an array of (n, 2, 3) or (n, 3, 3)")
     one = made("affine" if len(rows) == 2 else "homography", *rows.flat)
     return _warping(code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border)), filter, border)
 
@@ -248,43 +250,15 @@ def crop_resize(
     return resizing(view, filter, alpha)
 
 
-@dataclass(frozen=True, eq=False)
-class Lens:
-    """The arguments of OpenCV's `initUndistortRectifyMap`. The `model` is "pinhole" or "fisheye"."""
-
-    __module__ = "gpuimg"
-
-    camera: Array
-    coefficients: Array = ()
-    model: str = "pinhole"
-    rotation: Array | None = None
-    new_camera: Array | None = None
-
-
-def _nine(given: Array, name: str) -> Code:
-    return made("homography", *reals(9, finite_on_host(given, name, "3×3 numbers", 1, 2).ravel(), name, "3×3 numbers"))
-
-
 @size_may_lead
 @step
 def undistort(
     lens: Lens, filter: Filter = "linear", border: Border | Array = "constant", *, size: Size | None = None
 ) -> Code:
     """What a camera with no distortion would have seen, at the image's size or at `size`, which may also come first."""
-    if not isinstance(lens, Lens):
-        raise TypeError(f"lens is a {type(lens).__name__}; it must be a gpuimg.Lens")
-    coefficients = finite_on_host(lens.coefficients, "coefficients", "up to 14 numbers", 1, 2).ravel()
-    if len(coefficients) > 14:
-        raise ValueError(f"coefficients has {len(coefficients)} numbers; a lens has at most 14")
-    given = code(
-        "lens_of({}, {}, {}, {}, {})",
-        _nine(lens.camera, "camera"),
-        made("number_rows<1, 14>", *np.pad(coefficients, (0, 14 - len(coefficients)))),
-        choice("lens_model", lens.model, "model", ("pinhole", "fisheye")),
-        _nine(np.eye(3) if lens.rotation is None else lens.rotation, "rotation"),
-        _nine(np.zeros(9) if lens.new_camera is None else lens.new_camera, "new_camera"),
+    return _warping(
+        code("views::undistort({}{}, {})", _canvas(size), lens_of(lens), _sampling(filter, border)), filter, border
     )
-    return _warping(code("views::undistort({}{}, {})", _canvas(size), given, _sampling(filter, border)), filter, border)
 
 
 @step

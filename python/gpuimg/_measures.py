@@ -217,9 +217,10 @@ def integral(images: Images, dtype: DType = None, *, layout: str = "hwc", out: I
 
 @untraced
 def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: str) -> Frame:
-    """Runs crops, resizes, flips, turns and pads on a video frame's planes, with no trip through RGB.
+    """Runs crops, resizes, flips, turns, affine warps and pads on a video frame's planes, with no trip through RGB.
 
-    `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies.
+    `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies. Their depths may differ, as those of
+    "p010" and "nv12" do.
     """
     if not (isinstance(frame, Frame) and isinstance(steps, Chain) and isinstance(out, Frame)):
         raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")

@@ -83,3 +83,12 @@ def test_packed_samples_take_their_levels(place):
 def test_arrays_that_hold_no_frame_are_refused(data, message):
     with pytest.raises(ValueError, match=message):
         COPY(gi.yuv_view(data, "nv12", "bt601_limited"))
+
+
+def test_p010_is_warped_to_nv12_plane_by_plane(place):
+    levels = np.random.default_rng(1).integers(0, 1024, (12, 16), np.uint16)
+    out = place(np.zeros((12, 16), np.uint8))
+    frames = gi.yuv_view(place(levels << 6), "p010", "bt709_limited"), gi.yuv_view(out, "nv12", "bt709_limited")
+    gi.copy_planes(frames[0], gi.warp((16, 8), [[1, 0, 2], [0, 1, 0]]), frames[1], "mpeg")
+    expected = np.minimum((levels + 2) >> 2, 255).astype(np.uint8)
+    assert_same(place.back(out), np.hstack([np.repeat(np.uint8([[16, 16], [128, 128]]), (8, 4), 0), expected[:, :-2]]))

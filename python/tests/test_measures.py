@@ -78,6 +78,11 @@ def test_canny(place):
     assert_same(place.back(out), cv2.Canny(GREY, 40, 90, L2gradient=True))
 
 
+def test_stretch_leaves_no_data_out(place):
+    depth = np.uint16([[0, 1000, 1500, 1100]])
+    assert_same(place.back(gi.stretch("uint8", no_data=0)(place(depth))), np.uint8([[0, 0, 255, 51]]))
+
+
 def test_distances(place):
     expected = ndimage.distance_transform_edt(GREY > 90).astype(np.float32)
     assert_same(place.back(gi.distance_transform(place(GREY > 90))), expected)

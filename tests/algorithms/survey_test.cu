@@ -58,6 +58,17 @@ TEST_CASE("stretch takes the range of all colours to full scale, and leaves out 
                picture<std::uint16_t>::of({0, 13107, 65535}));
 }
 
+TEST_CASE("stretch leaves no_data out of the range, and makes it 0") {
+  require_same(split(picture<std::uint16_t>::of({0, 1000, 1500, 1100}), views::stretch<std::uint8_t>(gi::no_data{0})),
+               picture<std::uint8_t>::of({0, 0, 255, 51}));
+  require_same(split(picture<float>::of({9999, 1, 3, 2}), views::stretch(gi::no_data{9999})),
+               picture<float>::of({0, 0, 1, 0.5F}));
+  require_same(split(picture<float>::of({7, 7}), views::stretch(gi::no_data{7})), picture<float>::of({0, 0}));
+  gi::host_image<std::uint8_t> image({1, 1});
+  require_refusal(gi::stretch(image, image, gi::no_data{-1}, gi::workspace()), gi::status_code::bad_value,
+                  {"no_data is -1"});
+}
+
 TEST_CASE("Surveys follow each other, work in place, and see each image of a list by itself") {
   const auto steps = views::stretch() | views::transpose() | views::clahe(2, {3, 2}) | views::transpose();
   const auto one_by_one = [](const picture<std::uint8_t>& image) {

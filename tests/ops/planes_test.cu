@@ -141,6 +141,56 @@ TEST_CASE("Luma is what the steps make of it, and a pad has the colour of its bo
   REQUIRE(plane_of<gi::yv12>(got, {80, 70}, 2)(9, 34) == 240);
 }
 
+TEST_CASE("A warp gives luma what it gives that plane alone, and chroma stays where it belongs") {
+  const gi::extent size{39, 35};
+  const gi::affine forward =
+      gi::affine::translate(2.5, -1) * gi::affine::rotate(gi::degrees(25), {19, 17}) * gi::affine::scale(1.3, 0.9);
+  const auto undo = [](gi::affine matrix) {
+    return [back = matrix.inverse()](gi::position at) {
+      const gi::position from = back({at.x - 0.5, at.y - 0.5});
+      return gi::position{from.x + 0.5, from.y + 0.5};
+    };
+  };
+  require_sited<gi::nv12>(size, views::warp({51, 40}, forward), undo(forward), 0.7);
+  require_sited<gi::i422>(size, views::warp({51, 40}, forward), undo(forward), 0.7);
+  require_sited<gi::p010>(size,
+                          views::crop({1, 1, 38, 34}) | views::warp({51, 40}, forward) | views::crop({3, 1, 45, 38}),
+                          undo(gi::affine::translate(-3, -1) * forward * gi::affine::translate(-1, -1)));
+
+  const auto frame = noisy_frame<gi::nv12>(size);
+  const auto turn = [](auto outside) {
+    return views::rotate(gi::degrees(45), gi::filter::cubic, gi::border::constant(outside));
+  };
+  const auto got = by_planes<gi::nv12>(frame, size, turn(uchar3{255, 0, 0}), mpeg);
+  require_same(plane_of<gi::nv12>(got, size, 0), on_host(plane_of<gi::nv12>(frame, size, 0), turn(63)));
+  REQUIRE(plane_of<gi::nv12>(got, size, 1)(0, 0) == 102);
+  REQUIRE(plane_of<gi::nv12>(got, size, 2)(0, 0) == 240);
+}
+
+TEST_CASE("Between depths, each sample keeps its meaning in limited and in full range") {
+  const auto require_depths = []<class From, class To>(From, To) {
+    constexpr gi::extent size{2048, 2};
+    const auto level = [](int which, int x, int) { return (x + 100 * which) % (1 << From::bits); };
+    for (const gi::yuv_space space : {gi::yuv_space::bt709_limited, gi::yuv_space::bt709_full}) {
+      const auto got = run<typename To::sample>(
+          shape_of<To>(size).memory(),
+          [&](auto in, auto out) {
+            return gi::copy_planes(frame_in<From>(in, size, space), frame_in<To>(out, size, space), mpeg);
+          },
+          frame_with<From>(size, level));
+      const standard from(space, From::bits);
+      const standard to(space, To::bits);
+      const auto expected = [&](int which, int x, int y) {
+        if (which == 0) return to.black + (level(0, x, y) - from.black) / from.luma_steps * to.luma_steps;
+        return to.middle + (level(which, x, y) - from.middle) / from.chroma_steps * to.chroma_steps;
+      };
+      require_samples<To>(got, size, expected, 1e-9);
+    }
+  };
+  require_depths(gi::p010{}, gi::nv12{});
+  require_depths(gi::yv12{}, gi::p010{});
+}
+
 TEST_CASE("Ten bits stay ten bits where a filter overshoots") {
   const gi::extent size{24, 8};
   const auto stripes = [](int, int x, int) { return x / 3 % 2 * 1023; };

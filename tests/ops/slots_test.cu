@@ -37,6 +37,16 @@ void require_slots(const picture<uchar3>& got, int in_use, uchar3 fill, Expected
   }
 }
 
+using corners = gi::channels<float2, 4>;
+
+/// A singular matrix becomes zeros, since the backends may differ in a NaN's bits.
+struct onto_tile {
+  GPUIMG_HOST_DEVICE gi::homography operator()(corners page) const {
+    const auto made = gi::homography::from_points(page.values, {{0, 0}, {34, 0}, {34, 19}, {0, 19}});
+    return made.rows[0][0] == made.rows[0][0] ? made : gi::homography(0, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("Each box is a crop and a resize, its outside takes the border, and a slot of no use is the fill") {
@@ -81,6 +91,27 @@ TEST_CASE("Each matrix is a warp of its own image, of any size, and one that mak
   });
 }
 
+TEST_CASE("A quadrilateral that a kernel found is rectified, and one that is flat gives the fill") {
+  const auto source = noise<uchar3>(frame_size);
+  const auto found = picture<corners>::of({{{{10, 5}, {80, 9}, {70, 45}, {3, 40}}},
+                                           {{{-9, 0}, {50, 20}, {52, 26}, {0, 60}}},
+                                           {{{0, 0}, {5, 5}, {9, 9}, {0, 9}}},
+                                           {{{NAN, 0}, {9, 0}, {9, 9}, {0, 9}}}});
+  const auto matrices = found >> views::transform(onto_tile{});
+  const gi::position corner = matrices(0, 0)({70, 45});
+  REQUIRE(std::hypot(corner.x - 34, corner.y - 19) < 1e-9);
+  const auto got = run<uchar3>(
+      {tile.width, tile.height * 4},
+      [&](auto in, auto wanted, auto out) {
+        return gi::warp(in, stacked(out, tile.height), gi::slots{wanted.data(), 4}, gi::filter::linear,
+                        gi::border::constant(9));
+      },
+      source, matrices);
+  require_slots(got, 2, {9, 9, 9}, [&](int i) {
+    return source >> views::warp(tile, matrices(i, 0), gi::filter::linear, gi::border::constant(9));
+  });
+}
+
 TEST_CASE("Slots refuse what the host can see to be wrong") {
   const gi::host_image<uchar3> source({8, 8});
   gi::host_image<uchar3> result({4, 12});
@@ -99,6 +130,10 @@ TEST_CASE("A letterbox and a centre crop say where the image lands, and map boxe
   const gi::box back = wide.to_source(gi::box{0, 140, 320, 500});
   REQUIRE((back.left == 0 && back.top == 0 && back.right == 960 && back.bottom == 1080));
   REQUIRE((wide.to_source(gi::position{0, 140}).x == 1 && wide.to_source(gi::position{0, 499}).y == 1078));
+  const gi::box cut = wide.to_source_clipped(gi::box{-5, 100, 320, 600});
+  REQUIRE((cut.left == 0 && cut.top == 0 && cut.right == 960 && cut.bottom == 1080));
+  const gi::position edge = wide.to_source_clipped(gi::position{100, 630});
+  REQUIRE((edge.x == 301 && edge.y == 1079));
   REQUIRE(gi::letterbox_placement({5000, 1}, {10, 10}).area == gi::rect{0, 4, 10, 1});
   REQUIRE(gi::centre_crop_placement({500, 375}, {224, 224}, 256).area == gi::rect{-58, -16, 341, 256});
   REQUIRE(gi::centre_crop_placement({10, 20}, {9, 9}, 6).area == gi::rect{1, -2, 6, 12});

@@ -25,13 +25,13 @@ TEST_CASE("Each pixel comes from where OpenCV's equations put it") {
     CAPTURE(index);
     const std::vector<double> corners = peer_values("lens " + std::to_string(index++));
     for (int n = 0; n < 4; ++n) {
-      const gi::position at = distorted(lens, {n % 2 * 200.0, n < 2 ? 0 : 100.0});
+      const gi::position at = opencv_distorted(lens, {n % 2 * 200.0, n < 2 ? 0 : 100.0});
       REQUIRE(std::hypot(at.x - corners[2 * n], at.y - corners[2 * n + 1]) < 1e-4);
     }
     require_near(
         places >> gi::views::undistort(lens, gi::filter::linear, gi::border::replicate),
         [&](int x, int y, int c) {
-          const gi::position at = distorted(lens, {double(x), double(y)});
+          const gi::position at = opencv_distorted(lens, {double(x), double(y)});
           return c == 0 ? std::clamp(at.x, 0.0, lens_size.width - 1.0) : std::clamp(at.y, 0.0, lens_size.height - 1.0);
         },
         5e-4);

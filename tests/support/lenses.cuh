@@ -20,7 +20,7 @@ inline const gpuimg::lens test_lenses[] = {
     {test_camera, {0.05, -0.02, 0.01, -0.003}, gpuimg::lens_model::fisheye},
     {test_camera, {0.05, -0.02, 0.01, -0.003}, gpuimg::lens_model::fisheye, test_rotation, test_new_camera}};
 
-inline gpuimg::position distorted(const gpuimg::lens& lens, gpuimg::position at) {
+inline gpuimg::position opencv_distorted(const gpuimg::lens& lens, gpuimg::position at) {
   const auto& [k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y] = lens.coefficients;
   const auto [x, y] =
       lens.rotation.inverse()((lens.new_camera.rows[0][0] == 0 ? lens.camera : lens.new_camera).inverse()(at));

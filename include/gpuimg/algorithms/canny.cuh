@@ -174,9 +174,9 @@ bit_masks find_edges(Passes& all, const Source& source, double low, double high,
 /// Writes 255 on the edges of an image of up to four 8-bit channels, and else 0, as `cv::Canny` with an aperture of 3.
 /// An edge's gradient is above the lower threshold all along, and somewhere above the higher. Refuses thresholds that
 /// are not finite.
-template <class Source, class Destination, detail::is_workspace Workspace>
+template <class Source, class Destination>
 status canny(const Source& source, Destination&& destination, double low, double high, gradient_norm norm,
-             Workspace&& work) {
+             detail::needed_workspace work) {
   using from = detail::pixel_of<const Source>;
   static_assert(detail::has_byte_channels<from> && sizeof(from) <= 4 &&
                     std::is_same_v<detail::pixel_of<Destination>, std::uint8_t>,
@@ -185,16 +185,16 @@ status canny(const Source& source, Destination&& destination, double low, double
   if (status result = detail::check_finite("canny high", high); !result) return result;
   if (norm != gradient_norm::l1 && norm != gradient_norm::l2)
     return detail::failure(status_code::bad_value, "canny norm is %d; it must be l1 or l2", int(norm));
-  return detail::run_algorithm(work, detail::as_source(source), destination, {},
+  return detail::run_algorithm(*work, detail::as_source(source), destination, {},
                                [&](auto& all, const auto& chain, const auto& destinations) {
                                  detail::write_out(all, detail::find_edges(all, chain, low, high, norm), destinations);
                                });
 }
 
 /// The same with OpenCV's default, `gradient_norm::l1`.
-template <class Source, class Destination, detail::is_workspace Workspace>
-status canny(const Source& source, Destination&& destination, double low, double high, Workspace&& work) {
-  return gpuimg::canny(source, destination, low, high, gradient_norm::l1, work);
+template <class Source, class Destination>
+status canny(const Source& source, Destination&& destination, double low, double high, detail::needed_workspace work) {
+  return gpuimg::canny(source, destination, low, high, gradient_norm::l1, *work);
 }
 
 }  // namespace gpuimg

@@ -208,9 +208,10 @@ inline auto clahe(double clip_limit = 40, extent tiles = {8, 8}) {
 }  // namespace views
 
 /// Writes what its view gives. It works in place.
-template <class Source, class Destination, detail::is_workspace Workspace>
-status clahe(const Source& source, Destination&& destination, double clip_limit, extent tiles, Workspace&& work) {
-  return gpuimg::copy(source | views::clahe(clip_limit, tiles), destination, work);
+template <class Source, class Destination>
+status clahe(const Source& source, Destination&& destination, double clip_limit, extent tiles,
+             detail::needed_workspace work) {
+  return gpuimg::copy(source | views::clahe(clip_limit, tiles), destination, *work);
 }
 
 }  // namespace gpuimg

@@ -149,14 +149,14 @@ auto colour_jitter(Jitter values) {
 }  // namespace views
 
 /// These two write what their views give. They work in place.
-template <class Source, class Destination, detail::number_or_each Factor, detail::is_workspace Workspace>
-status adjust_contrast(const Source& source, Destination&& destination, Factor factor, Workspace&& work) {
-  return gpuimg::copy(source | views::adjust_contrast(factor), destination, work);
+template <class Source, class Destination, detail::number_or_each Factor>
+status adjust_contrast(const Source& source, Destination&& destination, Factor factor, detail::needed_workspace work) {
+  return gpuimg::copy(source | views::adjust_contrast(factor), destination, *work);
 }
 
-template <class Source, class Destination, detail::one_or_each<jitter> Jitter = jitter, detail::is_workspace Workspace>
-status colour_jitter(const Source& source, Destination&& destination, Jitter values, Workspace&& work) {
-  return gpuimg::copy(source | views::colour_jitter(values), destination, work);
+template <class Source, class Destination, detail::one_or_each<jitter> Jitter = jitter>
+status colour_jitter(const Source& source, Destination&& destination, Jitter values, detail::needed_workspace work) {
+  return gpuimg::copy(source | views::colour_jitter(values), destination, *work);
 }
 
 }  // namespace gpuimg

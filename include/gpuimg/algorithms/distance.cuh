@@ -167,10 +167,10 @@ nearest_zeros find_nearest_zeros(Passes& all, const Mask& mask) {
 
 /// Writes each pixel's Euclidean distance to the nearest one that is zero, as a `float`: that of
 /// `scipy.ndimage.distance_transform_edt`. With no zero in the mask it is infinite. Refuses a side past 32,767.
-template <class Mask, class Destination, detail::is_workspace Workspace>
-status distance_transform(const Mask& mask, Destination&& destination, Workspace&& work) {
+template <class Mask, class Destination>
+status distance_transform(const Mask& mask, Destination&& destination, detail::needed_workspace work) {
   static_assert(std::is_same_v<detail::pixel_of<Destination>, float>, "gpuimg: distance_transform writes float");
-  return detail::run_algorithm(work, detail::as_source(mask), destination, {},
+  return detail::run_algorithm(*work, detail::as_source(mask), destination, {},
                                [&](auto& all, const auto& chain, const auto& destinations) {
                                  detail::write_out(all, detail::find_nearest_zeros(all, chain), destinations);
                                });

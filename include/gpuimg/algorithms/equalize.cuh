@@ -153,19 +153,19 @@ auto autocontrast(Flags flags = true) {
 }  // namespace views
 
 /// These three write what their views give. They work in place.
-template <class Source, class Destination, detail::is_workspace Workspace>
-status equalize(const Source& source, Destination&& destination, Workspace&& work) {
-  return gpuimg::copy(source | views::equalize(), destination, work);
+template <class Source, class Destination>
+status equalize(const Source& source, Destination&& destination, detail::needed_workspace work) {
+  return gpuimg::copy(source | views::equalize(), destination, *work);
 }
 
-template <class Source, class Destination, detail::is_workspace Workspace>
-status pillow_equalize(const Source& source, Destination&& destination, Workspace&& work) {
-  return gpuimg::copy(source | views::pillow_equalize(), destination, work);
+template <class Source, class Destination>
+status pillow_equalize(const Source& source, Destination&& destination, detail::needed_workspace work) {
+  return gpuimg::copy(source | views::pillow_equalize(), destination, *work);
 }
 
-template <class Source, class Destination, detail::is_workspace Workspace>
-status autocontrast(const Source& source, Destination&& destination, Workspace&& work) {
-  return gpuimg::copy(source | views::autocontrast(), destination, work);
+template <class Source, class Destination>
+status autocontrast(const Source& source, Destination&& destination, detail::needed_workspace work) {
+  return gpuimg::copy(source | views::autocontrast(), destination, *work);
 }
 
 }  // namespace gpuimg

@@ -92,16 +92,16 @@ using measured_channel = channel_t<measured_of<Image>>;
 
 /// How many values fall in each bin, as `cv::calcHist`. `counts` has the bins of each channel of each image, one after
 /// the other. NaN and values outside the range do not count. Refuses more than 2^24 bins, and an empty range.
-template <class Source, detail::is_workspace Workspace>
-status histogram(const Source& source, std::uint32_t* counts, bins range, Workspace&& work) {
+template <class Source>
+status histogram(const Source& source, std::uint32_t* counts, bins range, detail::needed_workspace work) {
   if (status result = detail::check_bins(range); !result) return result;
-  return detail::histogram_into(work, source, counts, detail::even_bins<detail::measured_channel<Source>>{range});
+  return detail::histogram_into(*work, source, counts, detail::even_bins<detail::measured_channel<Source>>{range});
 }
 
 /// The same with a bin for each value: 256 for bytes, and 65,536 for `uint16_t`.
-template <class Source, detail::is_workspace Workspace>
-status histogram(const Source& source, std::uint32_t* counts, Workspace&& work) {
-  return detail::histogram_into(work, source, counts, detail::each_level<detail::measured_channel<Source>>{});
+template <class Source>
+status histogram(const Source& source, std::uint32_t* counts, detail::needed_workspace work) {
+  return detail::histogram_into(*work, source, counts, detail::each_level<detail::measured_channel<Source>>{});
 }
 
 /// The forms that wait give an image with a row of bins for each channel.

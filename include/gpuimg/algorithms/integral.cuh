@@ -248,8 +248,8 @@ void integrate(Passes& all, const Source& source, const Destinations& destinatio
 /// a pixel wider and taller. Its channels are integers of 32 or 64 bits, which are exact, or `float` or `double`, which
 /// are summed as doubles. Refuses signed integers that could overflow; unsigned ones wrap round, which keeps the sum of
 /// any rectangle right if it fits. Refuses a destination that overlaps the source.
-template <class Source, class Destination, detail::is_workspace Workspace>
-status integral(const Source& source, Destination&& destination, Workspace&& work) {
+template <class Source, class Destination>
+status integral(const Source& source, Destination&& destination, detail::needed_workspace work) {
   using from = detail::pixel_of<const Source>;
   using to = detail::pixel_of<Destination>;
   static_assert(detail::array_of_channels<to> && detail::channel_count<from> == detail::channel_count<to> &&
@@ -257,12 +257,12 @@ status integral(const Source& source, Destination&& destination, Workspace&& wor
                     (std::is_integral_v<detail::channel_t<from>> || !std::is_integral_v<detail::channel_t<to>>),
                 "gpuimg: integral keeps the channel count, and needs channels of 32 or 64 bits; floats need floats");
   const detail::after_zeros padded(detail::as_source(source));
-  return detail::run_algorithm(work, padded, destination, {}, [&](auto& all, const auto& chain, const auto& sums) {
+  return detail::run_algorithm(*work, padded, destination, {}, [&](auto& all, const auto& chain, const auto& sums) {
     const auto all_sums = detail::as_destinations(destination);
     if (all.first == 0 && all.split.result &&
         !detail::check_reads(padded, {"source", detail::everywhere, false, {}, -1, all_sums.count()}, all_sums))
       all.split.result =
-          detail::failure(status_code::overlap, "destination overlaps source; integral does not work in place");
+          detail::failure(status_code::overlap, "destination overlaps source; integral does not *work in place");
     detail::integrate(all, chain, sums);
   });
 }

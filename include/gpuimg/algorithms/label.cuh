@@ -173,9 +173,9 @@ numbering find_labels(Passes& all, const Mask& mask, neighbours touching, int le
 /// Numbers the connected regions of the pixels that are not zero, from 1, by each one's first pixel in row order, as
 /// `scipy.ndimage.label`. `labels` has `std::int32_t` pixels. A region of fewer than `least_area` pixels becomes 0, and
 /// is not counted. Refuses a capacity that is negative or past 2^30.
-template <class Mask, class Labels, detail::is_workspace Workspace>
+template <class Mask, class Labels>
 status label(const Mask& mask, Labels&& labels, region_table table, neighbours touching, int least_area,
-             Workspace&& work) {
+             detail::needed_workspace work) {
   static_assert(std::is_same_v<detail::pixel_of<Labels>, std::int32_t>, "gpuimg: labels must be std::int32_t");
   if (status result = detail::check_neighbours("label", touching); !result) return result;
   if (table.capacity < 0 || table.capacity > 1 << 30)
@@ -183,7 +183,7 @@ status label(const Mask& mask, Labels&& labels, region_table table, neighbours t
                            table.capacity);
   const auto entries = [&](const void* array) { return array == nullptr ? 0 : std::size_t(table.capacity); };
   return detail::run_algorithm(
-      work, detail::as_source(mask), labels,
+      *work, detail::as_source(mask), labels,
       {{"region table count", table.count},
        {"region table boxes", table.boxes, entries(table.boxes)},
        {"region table areas", table.areas, entries(table.areas)},
@@ -196,9 +196,10 @@ status label(const Mask& mask, Labels&& labels, region_table table, neighbours t
 }
 
 /// The same with every region kept.
-template <class Mask, class Labels, detail::is_workspace Workspace>
-status label(const Mask& mask, Labels&& labels, region_table table, neighbours touching, Workspace&& work) {
-  return gpuimg::label(mask, labels, table, touching, 1, work);
+template <class Mask, class Labels>
+status label(const Mask& mask, Labels&& labels, region_table table, neighbours touching,
+             detail::needed_workspace work) {
+  return gpuimg::label(mask, labels, table, touching, 1, *work);
 }
 
 }  // namespace gpuimg

@@ -71,9 +71,10 @@ using extremes_of = each_channel<extremes_measure, measured_of<Image>>;
 }  // namespace detail
 
 /// Each channel's `extremes`, as `cv::minMaxLoc`. Ties go to the first place in row order, and NaN does not count.
-template <class Source, detail::is_workspace Workspace>
-status min_max(const Source& source, typename detail::extremes_of<Source>::result* results, Workspace&& work) {
-  return detail::tally_into(work, source, detail::extremes_of<Source>{}, results);
+template <class Source>
+status min_max(const Source& source, typename detail::extremes_of<Source>::result* results,
+               detail::needed_workspace work) {
+  return detail::tally_into(*work, source, detail::extremes_of<Source>{}, results);
 }
 
 template <class Source>

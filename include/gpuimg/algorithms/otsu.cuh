@@ -79,14 +79,14 @@ using levels_of = per_channel<measured_channel<Image>, measured_of<Image>>;
 
 /// For each channel of 8 or 16 bits, the level that best parts its values in two, as `cv::THRESH_OTSU`: those above it,
 /// and the rest. Of levels that do equally well it is the lowest. With fewer than two different values it is 0.
-template <class Source, detail::is_workspace Workspace>
-status otsu_level(const Source& source, detail::levels_of<Source>* results, Workspace&& work) {
+template <class Source>
+status otsu_level(const Source& source, detail::levels_of<Source>* results, detail::needed_workspace work) {
   using channel = detail::measured_channel<Source>;
   static_assert(detail::level_channel<channel>,
                 "gpuimg: otsu_level needs unsigned channels of 8 or 16 bits. Bring others there with stretch, and "
                 "threshold that image");
   constexpr int count = detail::channel_count<detail::measured_of<Source>>;
-  return detail::run_measure(work, source, {{"results", results}}, [&](auto& all, const auto& chain) {
+  return detail::run_measure(*work, source, {{"results", results}}, [&](auto& all, const auto& chain) {
     all.in_groups(chain, [&](auto& some, const auto& part) {
       const auto counts = detail::count_levels<detail::has_many_levels<channel>>(some, part);
       detail::run_over_levels(some, counts, count, [&](auto threads) {

@@ -110,8 +110,23 @@ struct user_measure {
   }
 };
 
+/// Stands in for a function that the GPU cannot call, so that the compiler says one thing.
+struct first_value {
+  template <class Value>
+  GPUIMG_HOST_DEVICE Value operator()(const Value& first, const Value&) const {
+    return first;
+  }
+};
+
 template <class Image, class Value, class Function>
-using user_measure_of = user_measure<Value, Function, measured_in<held_t<Image>> == memory_space::device>;
+auto user_measure_of(const Value& initial, [[maybe_unused]] const Function& function) {
+  constexpr memory_space space = measured_in<held_t<Image>>;
+  if constexpr (can_call_functions<is_host_lambda<Function>(), space>()) {
+    return user_measure<Value, Function, space == memory_space::device>{initial, function};
+  } else {
+    return user_measure<Value, first_value, true>{initial, {}};
+  }
+}
 
 }  // namespace detail
 
@@ -121,15 +136,15 @@ using user_measure_of = user_measure<Value, Function, measured_in<held_t<Image>>
 
 /// Joins `initial` and all the pixels, each converted to a `Value`, by `function(a, b)`. That must be associative and
 /// commutative. The order is fixed by the image's size and pixel type.
-template <class Source, class Value, class Function, detail::is_workspace Workspace>
+template <class Source, class Value, class Function>
 status reduce(const Source& source, Value* results, std::type_identity_t<Value> initial, Function function,
-              Workspace&& work) {
-  return detail::tally_into(work, source, detail::user_measure_of<Source, Value, Function>{initial, function}, results);
+              detail::needed_workspace work) {
+  return detail::tally_into(*work, source, detail::user_measure_of<Source>(initial, function), results);
 }
 
 template <detail::any_image Source, class Value, class Function>
 Value reduce(const Source& source, Value initial, Function function, cudaStream_t stream = nullptr) {
-  return detail::tally_and_wait(stream, source, detail::user_measure_of<Source, Value, Function>{initial, function});
+  return detail::tally_and_wait(stream, source, detail::user_measure_of<Source>(initial, function));
 }
 
 }  // namespace gpuimg

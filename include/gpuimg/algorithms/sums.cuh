@@ -141,9 +141,9 @@ using nonzeros_of = each_channel<nonzero_measure, measured_of<Image>>;
 }  // namespace detail
 
 /// Each channel's sum: an exact `std::int64_t` for integers of up to 32 bits, and else a `double`. NaN does not count.
-template <class Source, detail::is_workspace Workspace>
-status sum(const Source& source, typename detail::sums_of<Source>::result* results, Workspace&& work) {
-  return detail::tally_into(work, source, detail::sums_of<Source>{}, results);
+template <class Source>
+status sum(const Source& source, typename detail::sums_of<Source>::result* results, detail::needed_workspace work) {
+  return detail::tally_into(*work, source, detail::sums_of<Source>{}, results);
 }
 
 template <class Source>
@@ -152,9 +152,10 @@ auto sum(const Source& source, cudaStream_t stream = nullptr) {
 }
 
 /// Each channel's `moments`, as `cv::meanStdDev`. NaN does not count.
-template <class Source, detail::is_workspace Workspace>
-status mean_deviation(const Source& source, typename detail::moments_of<Source>::result* results, Workspace&& work) {
-  return detail::tally_into(work, source, detail::moments_of<Source>{}, results);
+template <class Source>
+status mean_deviation(const Source& source, typename detail::moments_of<Source>::result* results,
+                      detail::needed_workspace work) {
+  return detail::tally_into(*work, source, detail::moments_of<Source>{}, results);
 }
 
 template <class Source>
@@ -163,9 +164,10 @@ auto mean_deviation(const Source& source, cudaStream_t stream = nullptr) {
 }
 
 /// How many values of each channel are not zero, as an `int`. NaN is not zero.
-template <class Source, detail::is_workspace Workspace>
-status count_nonzero(const Source& source, typename detail::nonzeros_of<Source>::result* results, Workspace&& work) {
-  return detail::tally_into(work, source, detail::nonzeros_of<Source>{}, results);
+template <class Source>
+status count_nonzero(const Source& source, typename detail::nonzeros_of<Source>::result* results,
+                     detail::needed_workspace work) {
+  return detail::tally_into(*work, source, detail::nonzeros_of<Source>{}, results);
 }
 
 template <class Source>

@@ -108,7 +108,7 @@ namespace border {
 
 /// Everything outside is `value`: a pixel, or one number for all channels. It takes part in interpolation.
 template <class Value = detail::zero_pixel>
-constexpr detail::constant_border<Value> constant(Value value = {}) {
+GPUIMG_HOST_DEVICE constexpr detail::constant_border<Value> constant(Value value = {}) {
   return {value};
 }
 

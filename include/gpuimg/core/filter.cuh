@@ -27,7 +27,7 @@ struct cubic_filter {
   double a = -0.75;
 
   /// The same filter with another parameter, from -1 to 0.
-  constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
+  GPUIMG_HOST_DEVICE constexpr cubic_filter operator()(double parameter) const { return {parameter}; }
 
   status check(extent) const {
     if (is_between(a, -1, 0)) return {};

@@ -31,6 +31,8 @@ struct pixel_traits<position> : packed_channels<double, 2> {};
 
 namespace detail {
 
+GPUIMG_HOST_DEVICE inline float2 in_floats(position at) { return {float(at.x), float(at.y)}; }
+
 /// The cosine as x and the sine as y; exact at quarter turns.
 GPUIMG_HOST_DEVICE inline position unit_vector(angle turn) {
   int quarters = 0;
@@ -89,6 +91,12 @@ struct affine {
             float(centre.y + 0.5 + half(1))};
   }
 
+  /// The same as for a `position`, rounded to floats.
+  template <std::same_as<float2> Place>
+  GPUIMG_HOST_DEVICE float2 operator()(Place at) const {
+    return detail::in_floats((*this)(position{at.x, at.y}));
+  }
+
   GPUIMG_HOST_DEVICE position operator()(position at) const {
     return {detail::weigh(rows[0][0], at.x, rows[0][1], at.y) + rows[0][2],
             detail::weigh(rows[1][0], at.x, rows[1][1], at.y) + rows[1][2]};
@@ -119,15 +127,18 @@ struct homography {
   double rows[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
   homography() = default;
-  constexpr homography(double a, double b, double c, double d, double e, double f, double g, double h, double i)
+  GPUIMG_HOST_DEVICE constexpr homography(double a, double b, double c, double d, double e, double f, double g,
+                                          double h, double i)
       : rows{{a, b, c}, {d, e, f}, {g, h, i}} {}
-  constexpr homography(const affine& flat)
+  GPUIMG_HOST_DEVICE constexpr homography(const affine& flat)
       : rows{{flat.rows[0][0], flat.rows[0][1], flat.rows[0][2]},
              {flat.rows[1][0], flat.rows[1][1], flat.rows[1][2]},
              {0, 0, 1}} {}
 
-  /// The one that takes each of `from` to its fellow in `to`. If three of either lie on a line, all is NaN.
-  static homography from_points(const position (&from)[4], const position (&to)[4]) {
+  /// The one that takes each corner of the quadrilateral `from` to its fellow in `to`. A corner is a `position`, a
+  /// `float2` or a `point`. If three of either lie on a line, all is NaN.
+  template <class From = position, class To = position>
+  GPUIMG_HOST_DEVICE static homography from_points(const From (&from)[4], const To (&to)[4]) {
     homography result = onto(to) * onto(from).inverse();
     const double last = result.rows[2][2] == 0 ? 1 : result.rows[2][2];
     for (auto& row : result.rows) {
@@ -136,28 +147,36 @@ struct homography {
     return result;
   }
 
-  position operator()(position at) const {
+  GPUIMG_HOST_DEVICE position operator()(position at) const {
     return {row_times(0, at) / row_times(2, at), row_times(1, at) / row_times(2, at)};
   }
 
-  friend homography operator*(const homography& p, const homography& q) {
+  /// The same, rounded to floats.
+  template <std::same_as<float2> Place>
+  GPUIMG_HOST_DEVICE float2 operator()(Place at) const {
+    return detail::in_floats((*this)(position{at.x, at.y}));
+  }
+
+  friend GPUIMG_HOST_DEVICE homography operator*(const homography& p, const homography& q) {
     homography result;
     for (int r = 0; r < 3; ++r) {
       for (int c = 0; c < 3; ++c)
-        result.rows[r][c] = p.rows[r][0] * q.rows[0][c] + p.rows[r][1] * q.rows[1][c] + p.rows[r][2] * q.rows[2][c];
+        result.rows[r][c] = detail::weigh(p.rows[r][0], q.rows[0][c], p.rows[r][1], q.rows[1][c]) +
+                            detail::multiply(p.rows[r][2], q.rows[2][c]);
     }
     return result;
   }
 
   /// All NaN if the matrix is singular.
-  homography inverse() const {
-    const auto falling = [&](int r, int c) { return rows[(r + 1) % 3][(c + 1) % 3] * rows[(r + 2) % 3][(c + 2) % 3]; };
-    const auto rising = [&](int r, int c) { return rows[(r + 1) % 3][(c + 2) % 3] * rows[(r + 2) % 3][(c + 1) % 3]; };
+  GPUIMG_HOST_DEVICE homography inverse() const {
+    const auto at = [&](int r, int c) { return rows[r % 3][c % 3]; };
+    const auto falling = [&](int r, int c) { return detail::multiply(at(r + 1, c + 1), at(r + 2, c + 2)); };
+    const auto rising = [&](int r, int c) { return detail::multiply(at(r + 1, c + 2), at(r + 2, c + 1)); };
     double determinant = 0;
     double size = 0;
     for (int c = 0; c < 3; ++c) {
-      determinant += rows[0][c] * (falling(0, c) - rising(0, c));
-      size += std::abs(rows[0][c]) * (std::abs(falling(0, c)) + std::abs(rising(0, c)));
+      determinant += detail::multiply(rows[0][c], falling(0, c) - rising(0, c));
+      size += detail::multiply(std::abs(rows[0][c]), std::abs(falling(0, c)) + std::abs(rising(0, c)));
     }
     homography result;
     for (int r = 0; r < 3; ++r) {
@@ -168,19 +187,37 @@ struct homography {
   }
 
  private:
-  double row_times(int r, position at) const { return rows[r][0] * at.x + rows[r][1] * at.y + rows[r][2]; }
+  GPUIMG_HOST_DEVICE double row_times(int r, position at) const {
+    return detail::weigh(rows[r][0], at.x, rows[r][1], at.y) + rows[r][2];
+  }
 
   /// Takes the three unit vectors and their sum to four places.
-  static homography onto(const position (&at)[4]) {
+  template <class Place>
+  GPUIMG_HOST_DEVICE static homography onto(const Place (&at)[4]) {
     homography result(at[0].x, at[1].x, at[2].x, at[0].y, at[1].y, at[2].y, 1, 1, 1);
     const homography back = result.inverse();
+    const position last{double(at[3].x), double(at[3].y)};
     for (int c = 0; c < 3; ++c) {
       const double(&by)[3] = back.rows[c];
-      const double size = std::abs(by[0] * at[3].x) + std::abs(by[1] * at[3].y) + std::abs(by[2]);
-      for (auto& row : result.rows) row[c] *= detail::unless_singular(back.row_times(c, at[3]), size);
+      const double size =
+          detail::weigh(std::abs(by[0]), std::abs(last.x), std::abs(by[1]), std::abs(last.y)) + std::abs(by[2]);
+      for (auto& row : result.rows)
+        row[c] = detail::multiply(row[c], detail::unless_singular(back.row_times(c, last), size));
     }
     return result;
   }
 };
 
+namespace detail {
+
+template <one_of<affine, homography> Matrix>
+GPUIMG_HOST_DEVICE bool all_finite(const Matrix& matrix) {
+  bool all = true;
+  for (const auto& row : matrix.rows) {
+    for (const double value : row) all = all && is_finite(value);
+  }
+  return all;
+}
+
+}  // namespace detail
 }  // namespace gpuimg

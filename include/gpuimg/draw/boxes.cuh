@@ -107,28 +107,31 @@ status check_detections(const Canvases& canvases, slot_list<box> boxes, const ba
   return check_if_given(canvases, "classes", style.classes, boxes.capacity, stream);
 }
 
+template <class Canvas, class Stream>
+status paint_boxes(Canvas& canvas, slot_list<box> boxes, Stream& stream,
+                   const basic_detection_style<canvas_space<Canvas>>& style = {}) {
+  const auto canvases = as_destinations(canvas);
+  if (status result = check_detections(canvases, boxes, style, stream_of(stream)); !result) return result;
+  if (status result = check_labels(canvases, style.font, style.labels); !result) return result;
+  if (status result = check_if_given(canvases, "scores", style.scores, boxes.capacity, stream_of(stream)); !result)
+    return result;
+  if (style.font == nullptr && style.scores != nullptr)
+    return failure(status_code::null_pointer, "font is a null pointer, but there are scores");
+  const labelled_boxes<canvas_space<Canvas>> items{{{font_access::view_of(style.font), style.labels}},
+                                                   {{boxes, canvases.count()}, style.pen, style.classes, style.palette},
+                                                   style.scores};
+  return paint_on(stream, items, canvases);
+}
+
 }  // namespace detail
 
 /// Draws each box in place, and on it the label of its class and its score. A box that is empty, is not finite or
 /// misses the canvas draws nothing.
-template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
-status draw_boxes(Canvas&& canvas, slot_list<box> boxes,
-                  const basic_detection_style<detail::canvas_space<Canvas>>& style = {}, Stream&& stream = nullptr) {
-  const auto canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_detections(canvases, boxes, style, detail::stream_of(stream)); !result)
-    return result;
-  if (status result = detail::check_labels(canvases, style.font, style.labels); !result) return result;
-  if (status result =
-          detail::check_if_given(canvases, "scores", style.scores, boxes.capacity, detail::stream_of(stream));
-      !result)
-    return result;
-  if (style.font == nullptr && style.scores != nullptr)
-    return detail::failure(status_code::null_pointer, "font is a null pointer, but there are scores");
-  const detail::labelled_boxes<detail::canvas_space<Canvas>> items{
-      {{detail::font_access::view_of(style.font), style.labels}},
-      {{boxes, canvases.count()}, style.pen, style.classes, style.palette},
-      style.scores};
-  return detail::paint_on(stream, items, canvases);
+template <detail::any_image Canvas, class Style = basic_detection_style<detail::canvas_space<Canvas>>,
+          detail::stream_like Stream = cudaStream_t>
+status draw_boxes(Canvas&& canvas, slot_list<box> boxes, Style&& style = {}, Stream&& stream = nullptr) {
+  const auto paint = [&](auto&... rest) { return detail::paint_boxes(canvas, boxes, rest...); };
+  return detail::call_with_stream(paint, style, stream);
 }
 
 }  // namespace gpuimg

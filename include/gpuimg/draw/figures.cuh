@@ -221,9 +221,9 @@ inline status check_figure(const figure& one, int point_count) {
   return {};
 }
 
-template <class Canvases, memory_space Space, class Stream>
-status paint_figures(const Canvases& canvases, slot_list<figure> list, const figure& only,
-                     const basic_figure_data<Space>& data, Stream& stream) {
+template <class Canvases, class Stream, memory_space Space = image_in<Canvases>::space>
+status paint_figures(const Canvases& canvases, slot_list<figure> list, const figure& only, Stream& stream,
+                     const basic_figure_data<image_in<Canvases>::space>& data = {}) {
   if (status result = check_labels(canvases, data.font, data.labels); !result) return result;
   if (data.point_count < 0)
     return failure(status_code::bad_size, "point_count is %d; it must not be negative", data.point_count);
@@ -238,22 +238,29 @@ status paint_figures(const Canvases& canvases, slot_list<figure> list, const fig
 
 /// Draws a list of figures in place, with smooth edges, the later ones on top. The list is read when the work runs, and
 /// a senseless figure draws nothing. The canvas is an image, a video frame or a batch, of grey or colours.
-template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
-status draw_figures(Canvas&& canvas, slot_list<figure> figures,
-                    const basic_figure_data<detail::canvas_space<Canvas>>& data = {}, Stream&& stream = nullptr) {
+template <detail::any_image Canvas, class Data = basic_figure_data<detail::canvas_space<Canvas>>,
+          detail::stream_like Stream = cudaStream_t>
+status draw_figures(Canvas&& canvas, slot_list<figure> figures, Data&& data = {}, Stream&& stream = nullptr) {
   const auto canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_slots(canvases, figures, detail::stream_of(stream)); !result) return result;
-  return detail::paint_figures(canvases, figures, {}, data, stream);
+  const auto paint = [&](auto& own_stream, const auto&... options) {
+    if (status result = detail::check_slots(canvases, figures, detail::stream_of(own_stream)); !result) return result;
+    return detail::paint_figures(canvases, figures, {}, own_stream, options...);
+  };
+  return detail::call_with_stream(paint, data, stream);
 }
 
 /// Draws one figure that the host has, on every image of a batch. Refuses one that makes no sense.
-template <detail::any_image Canvas, std::same_as<figure> Figure, detail::stream_like Stream = cudaStream_t>
-status draw_figures(Canvas&& canvas, const Figure& one,
-                    const basic_figure_data<detail::canvas_space<Canvas>>& data = {}, Stream&& stream = nullptr) {
+template <detail::any_image Canvas, std::same_as<figure> Figure,
+          class Data = basic_figure_data<detail::canvas_space<Canvas>>, detail::stream_like Stream = cudaStream_t>
+status draw_figures(Canvas&& canvas, const Figure& one, Data&& data = {}, Stream&& stream = nullptr) {
   const auto canvases = detail::as_destinations(canvas);
   if (status result = detail::check_canvases(canvases); !result) return result;
-  if (status result = detail::check_figure(one, detail::max_of(data.point_count, 0)); !result) return result;
-  return detail::paint_figures(canvases, {nullptr, 1}, one, data, stream);
+  const auto paint = [&](auto& own_stream, const auto&... options) {
+    const int point_count = (0 + ... + detail::max_of(options.point_count, 0));
+    if (status result = detail::check_figure(one, point_count); !result) return result;
+    return detail::paint_figures(canvases, {nullptr, 1}, one, own_stream, options...);
+  };
+  return detail::call_with_stream(paint, data, stream);
 }
 
 }  // namespace gpuimg

@@ -227,11 +227,11 @@ struct painted_blocks {
 /// Replaces every pixel that a box touches, in place, by the means of `blocks` by `blocks` parts of that box. Nothing
 /// else of it is left to restore, and alpha becomes opaque. Edges are put in order and clipped. An edge that is NaN
 /// hides all of its image, and a count that is negative or over the capacity hides all of every image.
-template <detail::any_image Canvas, detail::is_workspace Workspace>
-status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, int blocks, Workspace&& work) {
+template <detail::any_image Canvas>
+status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, int blocks, detail::needed_workspace work) {
   using canvases_type = detail::canvases_of<Canvas>;
   const canvases_type canvases = detail::as_destinations(canvas);
-  if (status result = detail::check_slots(canvases, boxes, work.stream()); !result) return result;
+  if (status result = detail::check_slots(canvases, boxes, work->stream()); !result) return result;
   if (how != redaction::pixelate && how != redaction::blur)
     return detail::failure(status_code::bad_value, "redaction is %d; it must be pixelate or blur", int(how));
   if (blocks < 1 || blocks > max_redaction_blocks)
@@ -249,7 +249,7 @@ status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, int blocks, 
       if (split.result) split.result = detail::paint_items(detail::painted_blocks{all, how}, canvases, split.runner);
     }
   };
-  return detail::run_in<detail::canvas_space<Canvas>>(work, plan, [&](const void* scratch, std::size_t bytes) {
+  return detail::run_in<detail::canvas_space<Canvas>>(*work, plan, [&](const void* scratch, std::size_t bytes) {
     const detail::single<detail::layout> written{detail::layout_of_array(scratch, bytes)};
     if (status result = detail::check_array({"workspace", written.image}, canvases); !result) return result;
     for (const detail::named_array& array : detail::arrays_of(boxes).values) {
@@ -260,9 +260,9 @@ status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, int blocks, 
 }
 
 /// The same with five blocks a side, which leaves no face to be made out.
-template <detail::any_image Canvas, detail::is_workspace Workspace>
-status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, Workspace&& work) {
-  return gpuimg::redact(canvas, boxes, how, 5, work);
+template <detail::any_image Canvas>
+status redact(Canvas&& canvas, slot_list<box> boxes, redaction how, detail::needed_workspace work) {
+  return gpuimg::redact(canvas, boxes, how, 5, *work);
 }
 
 }  // namespace gpuimg

@@ -64,11 +64,20 @@ class basic_planar_view {
     return {reinterpret_cast<channel*>(bytes + std::size_t(index) * plane_stride_), size(), pitch()};
   }
 
-  /// A copy of the pixel at (x, y), unchecked. To write one, go through `plane`.
+  /// A copy of the pixel at (x, y), unchecked. To write one, use `store`.
   GPUIMG_HOST_DEVICE detail::unwritable<value_type> operator()(int x, int y) const {
     return detail::make_pixel<value_type>([&](int c) { return plane(c)(x, y); });
   }
   GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
+
+  /// Writes each channel of the pixel at (x, y) to its plane, unchecked.
+  template <std::integral X, std::integral Y>
+  GPUIMG_HOST_DEVICE void store(X x, Y y, const P& value) const
+    requires(!std::is_const_v<P>)
+  {
+    GPUIMG_DETAIL_UNROLL
+    for (int c = 0; c < detail::channel_count<P>; ++c) plane(c).store(x, y, detail::unpack(value)[c]);
+  }
 
   /// As `basic_view::subview`.
   GPUIMG_HOST_DEVICE basic_planar_view subview(rect area) const {

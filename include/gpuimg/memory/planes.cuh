@@ -51,11 +51,11 @@ GPUIMG_DETAIL_INLINE auto plane_of(const View& view, [[maybe_unused]] int index)
 
 template <memory_view View, class P>
 GPUIMG_DETAIL_INLINE void store_pixel(const View& view, int x, int y, const P& value) {
-  if constexpr (planar_memory<View>) {
+  if constexpr (is_view<View, separate_planes>) {
     GPUIMG_DETAIL_UNROLL
-    for (int c = 0; c < plane_count<View>; ++c) view.plane(c)(x, y) = detail::unpack(value)[c];
+    for (int c = 0; c < plane_count<View>; ++c) view.plane(c).store(x, y, detail::unpack(value)[c]);
   } else {
-    view(x, y) = value;
+    view.store(x, y, value);
   }
 }
 

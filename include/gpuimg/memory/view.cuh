@@ -132,6 +132,14 @@ class basic_view {
   GPUIMG_HOST_DEVICE P& operator()(int x, int y) const { return *reinterpret_cast<P*>(address(x, y)); }
   GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
+  /// Writes the pixel at (x, y), unchecked.
+  template <std::integral X, std::integral Y>
+  GPUIMG_HOST_DEVICE void store(X x, Y y, const P& value) const
+    requires(!std::is_const_v<P>)
+  {
+    (*this)(int(x), int(y)) = value;
+  }
+
   /// The pixels of `area`, in place. If `area` leaves the image the result is invalid: it has no pointer and no
   /// size, and any call that is given it says why.
   GPUIMG_HOST_DEVICE basic_view subview(rect area) const {

@@ -207,6 +207,25 @@ template <class T>
 concept stream_like =
     is_workspace<T> || std::is_convertible_v<T&, cudaStream_t> || one_of<std::remove_cvref_t<T>, int, long>;
 
+/// The last parameter of a call that needs scratch memory. It takes a stream only to say what to write instead.
+class needed_workspace {
+ public:
+  template <stream_like Given>
+  needed_workspace(
+      [[maybe_unused]] Given&& given) {  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
+    static_assert(is_workspace<Given>,
+                  "gpuimg: this call needs scratch memory. Write gpuimg::workspace work(stream); and pass work in the "
+                  "place of the stream");
+    if constexpr (is_workspace<Given>) work_ = &given;
+  }
+
+  workspace& operator*() const { return *work_; }
+  workspace* operator->() const { return work_; }
+
+ private:
+  workspace* work_ = nullptr;
+};
+
 /// For a call that needs no scratch: whether it was given a workspace that only counts, and so must do no work.
 template <stream_like Stream>
 bool only_counts_scratch([[maybe_unused]] Stream& given) {

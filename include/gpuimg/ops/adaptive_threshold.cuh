@@ -91,11 +91,12 @@ auto adaptive_threshold(int side, double offset, Weights weighing = {}) {
 }  // namespace views
 
 /// Writes what its view gives. In place it needs a workspace.
-template <class Source, class Destination, detail::local_weights Weights = detail::even_weights,
+template <class Source, class Destination, class Weights = detail::even_weights,
           detail::stream_like Stream = cudaStream_t>
 status adaptive_threshold(const Source& source, Destination&& destination, int side, double offset,
-                          Weights weighing = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::adaptive_threshold(side, offset, weighing), destination, stream);
+                          Weights&& weighing = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::adaptive_threshold(side, offset, options...); };
+  return detail::write_step(source, destination, step, weighing, stream);
 }
 
 }  // namespace gpuimg

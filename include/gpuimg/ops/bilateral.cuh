@@ -187,9 +187,11 @@ auto bilateral_blur(int diameter, double sigma_colour, double sigma_space, Borde
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
 status bilateral_blur(const Source& source, Destination&& destination, int diameter, double sigma_colour,
-                      double sigma_space, Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::bilateral_blur(diameter, sigma_colour, sigma_space, outside), destination,
-                      stream);
+                      double sigma_space, Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) {
+    return views::bilateral_blur(diameter, sigma_colour, sigma_space, options...);
+  };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -265,25 +265,28 @@ auto separable_filter(const filter_taps& horizontal, const filter_taps& vertical
 
 /// These three write what their views give, to a destination of the same size. Only with a workspace do they work in
 /// place.
-template <class Source, class Destination, class Border = detail::mirror_border,
-          detail::stream_like Stream = cudaStream_t>
-status gaussian_blur(const Source& source, Destination&& destination, extent size, double sigma = 0,
-                     Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::gaussian_blur(size, sigma, outside), destination, stream);
+template <class Source, class Destination, detail::or_stream<double> Sigma = double,
+          class Border = detail::left_out<detail::mirror_border>, detail::stream_like Stream = cudaStream_t>
+status gaussian_blur(const Source& source, Destination&& destination, extent size, Sigma&& sigma = 0,
+                     Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::gaussian_blur(size, options...); };
+  return detail::write_step(source, destination, step, sigma, outside, stream);
 }
 
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
-status box_blur(const Source& source, Destination&& destination, extent size, Border outside = {},
+status box_blur(const Source& source, Destination&& destination, extent size, Border&& outside = {},
                 Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::box_blur(size, outside), destination, stream);
+  const auto step = [&](const auto&... options) { return views::box_blur(size, options...); };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
 status separable_filter(const Source& source, Destination&& destination, const filter_taps& horizontal,
-                        const filter_taps& vertical, Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::separable_filter(horizontal, vertical, outside), destination, stream);
+                        const filter_taps& vertical, Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::separable_filter(horizontal, vertical, options...); };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

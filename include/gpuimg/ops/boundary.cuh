@@ -51,10 +51,14 @@ inline auto boundary(neighbours touching = neighbours::eight) {
 }  // namespace views
 
 /// Writes the outline of `mask`, converted to the pixel type of `destination`. In place it needs a workspace.
-template <class Mask, class Destination, detail::stream_like Stream = cudaStream_t>
-status boundary(const Mask& mask, Destination&& destination, neighbours touching = neighbours::eight,
+template <class Mask, class Destination, detail::or_stream<neighbours> Touching = neighbours,
+          detail::stream_like Stream = cudaStream_t>
+status boundary(const Mask& mask, Destination&& destination, Touching&& touching = neighbours::eight,
                 Stream&& stream = nullptr) {
-  return gpuimg::convert(mask | views::boundary(touching), destination, stream);
+  const auto step = [](const auto&... options) {
+    return views::boundary(options...) | views::convert<detail::pixel_of<Destination>>();
+  };
+  return detail::write_step(mask, destination, step, touching, stream);
 }
 
 }  // namespace gpuimg

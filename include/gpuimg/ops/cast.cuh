@@ -46,10 +46,12 @@ auto cast(double scale = 1, double offset = 0) {
 }  // namespace views
 
 /// Casts `source` to the pixel type of `destination`.
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status cast(const Source& source, Destination&& destination, double scale = 1, double offset = 0,
+template <class Source, class Destination, detail::or_stream<double> Scale = double,
+          detail::or_stream<double> Offset = detail::left_out<double>, detail::stream_like Stream = cudaStream_t>
+status cast(const Source& source, Destination&& destination, Scale&& scale = 1, Offset&& offset = {0},
             Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::cast<detail::pixel_of<Destination>>(scale, offset), destination, stream);
+  const auto step = [](const auto&... options) { return views::cast<detail::pixel_of<Destination>>(options...); };
+  return detail::write_step(source, destination, step, scale, offset, stream);
 }
 
 }  // namespace gpuimg

@@ -1,6 +1,7 @@
 // `copy`, the one call that does work: it checks a chain, picks its engine and runs it.
 #pragma once
 
+#include <gpuimg/detail/dispatch/trailing_stream.cuh>
 #include <gpuimg/detail/dispatch/write.cuh>
 #include <gpuimg/ops/step.cuh>
 
@@ -45,4 +46,32 @@ status copy(const Source& source, Destination&& destination, Stream&& stream = n
       detail::as_source(source), detail::as_destinations(destination), detail::stream_of(stream), write, cross);
 }
 
+namespace detail {
+
+/// Writes `source | make_step(options...)`. The `rest` are a function's options and its stream, as it got them.
+template <class Source, class Destination, class MakeStep, class... Rest>
+status write_step(const Source& source, Destination& destination, MakeStep make_step, Rest&... rest) {
+  const auto write = [&](auto& stream, const auto&... options) {
+    return gpuimg::copy(source | make_step(options...), destination, stream);
+  };
+  return detail::call_with_stream(write, rest...);
+}
+
+template <class Destination>
+concept is_list = instance_of<std::remove_const_t<Destination>, view_list>;
+
+/// For a function that takes its size from the destination.
+template <class Destination>
+extent size_to_fill([[maybe_unused]] const Destination& destination) {
+  static_assert(!is_list<Destination>,
+                "gpuimg: a view_list has no one size, and only resize, letterbox and resize_centre_crop adapt to each "
+                "image's. Name the size in a chain, as in copy(source | views::pad(size, corner), list)");
+  if constexpr (is_list<Destination>) {
+    return {};
+  } else {
+    return destination.size();
+  }
+}
+
+}  // namespace detail
 }  // namespace gpuimg

@@ -2,16 +2,21 @@
 #pragma once
 
 #include <gpuimg/detail/kernel/fused/frame_planes.cuh>
+#include <gpuimg/ops/cast.cuh>
 #include <gpuimg/ops/plane_chain.cuh>
 
 namespace gpuimg {
 namespace detail {
 
-/// Whether `plane_chain_maker` knows every step of a chain, down to a frame in `Destination`'s layout.
+/// Whether `plane_chain_maker` knows every step of a chain, down to a frame whose chroma is as fine as `Destination`'s.
 template <class Step, class Destination>
 constexpr bool moves_planes() {
   if constexpr (yuv_image<Step>) {
-    return same_frame_layout<Step, Destination> && layout_t<Step>::planes > 1;
+    using from = layout_t<Step>;
+    using to = layout_t<Destination>;
+    return from::x_shift == to::x_shift && from::y_shift == to::y_shift && from::planes > 1 && to::planes > 1;
+  } else if constexpr (instance_of<Step, warped>) {
+    return reads_as<Step, reading::by_tile> && moves_planes<source_t<source_t<Step>>, Destination>();
   } else if constexpr (instance_of<Step, resized>) {
     using filter = decltype(Step::filter);
     return (std::is_base_of_v<plain_filter, filter> || std::is_same_v<filter, cubic_filter>) &&
@@ -26,6 +31,15 @@ constexpr bool moves_planes() {
   }
 }
 
+template <class Step>
+struct frame_layout_under : frame_layout_under<source_t<Step>> {};
+template <yuv_image Frame>
+struct frame_layout_under<Frame> : std::remove_const<layout_t<Frame>> {};
+
+/// That of the frame which such a chain reads.
+template <class Step>
+using layout_under = typename frame_layout_under<Step>::type;
+
 /// Refuses what would need the samples to be converted.
 template <class Step, class Destination>
 status check_same_samples(const Step& step, const Destination& destination) {
@@ -33,7 +47,7 @@ status check_same_samples(const Step& step, const Destination& destination) {
   if constexpr (yuv_image<Step>) {
     if (step.colour_space() == destination.colour_space()) return {};
     return failure(status_code::bad_format,
-                   "destination has colour space %d, but source has %d; copy_planes converts nothing",
+                   "destination has colour space %d, but source has %d; copy_planes does not convert colours",
                    int(destination.colour_space()), int(step.colour_space()));
   } else {
     if constexpr (traits_of_step<Step>.may_swap && format::x_shift != format::y_shift) {
@@ -42,20 +56,6 @@ status check_same_samples(const Step& step, const Destination& destination) {
     }
     return check_same_samples(step.source, destination);
   }
-}
-
-template <yuv_image Destination>
-status check_whole_cells([[maybe_unused]] const Destination& destination) {
-  if constexpr (part_of_frame<Destination>) {
-    if (const Destination cells = in_whole_cells(destination); cells.own != cells.shown) {
-      const rect area = destination.shown;
-      return failure(status_code::bad_size,
-                     "destination subview {x=%d, y=%d, width=%d, height=%d} has an odd edge; copy_planes writes whole "
-                     "chroma samples",
-                     area.x, area.y, area.width, area.height);
-    }
-  }
-  return {};
 }
 
 template <class Chain, class Planes>
@@ -92,8 +92,8 @@ template <bool InLine, class Source, class Destinations, class Stream>
 status write_planes(const Source& source, const Destinations& destinations, chroma_siting siting, Stream& stream) {
   using view = image_in<Destinations>;
   const auto chain_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
-    return plane_chain_maker<layout_t<view>, Chroma>(destinations[0].colour_space(), siting)
-        .template make<InLine>(source);
+    return plane_chain_maker<layout_under<Source>, Chroma>(destinations[0].colour_space(), siting)
+        .template make<InLine, layout_t<view>>(source);
   };
   const auto planes_for = [&]<bool Chroma>(std::bool_constant<Chroma>) {
     return with_each_image(destinations, [](const view& image) {
@@ -129,19 +129,21 @@ status write_planes(const Source& source, const Destinations& destinations, chro
 
 }  // namespace detail
 
-/// As `copy`, for a chain that crops, resizes, flips, turns or pads a frame, but done to the samples of each plane.
-/// `siting` says where the chroma of both frames lies. Refuses two colour spaces, a destination that overlaps the
-/// source or is a subview with an odd edge, and swapping the sides of 4:2:2.
+/// As `copy`, for a chain that crops, resizes, flips, turns, warps or pads a frame, but done to the samples of each
+/// plane. The two layouts may differ in depth and order, as P010 and NV12 do. `siting` says where the chroma of both
+/// frames lies. Refuses two colour spaces, a destination that overlaps the source or is a subview with an odd edge, and
+/// swapping the sides of 4:2:2.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status copy_planes(const Source& source, Destination&& destination, chroma_siting siting, Stream&& stream = nullptr) {
   const auto chain = detail::as_source(source);
   const auto destinations = detail::as_destinations(destination);
   using view = detail::image_in<decltype(destinations)>;
-  constexpr bool is_known = detail::moves_planes<std::remove_const_t<decltype(chain)>, view>();
-  static_assert(
-      is_known,
-      "gpuimg: copy_planes takes crop, resize, flip, orient, transpose and pad, between frames or batch_views "
-      "of one layout of two or three planes");
+  using chain_type = std::remove_const_t<decltype(chain)>;
+  constexpr bool is_known = detail::moves_planes<chain_type, view>();
+  static_assert(is_known,
+                "gpuimg: copy_planes takes crop, resize, flip, orient, transpose, pad, rotate and an affine warp, "
+                "between frames or "
+                "batch_views of two or three planes and one chroma subsampling");
   if constexpr (is_known) {
     static_assert(!detail::reads_from<decltype(chain), detail::other_than(view::space)>,
                   "gpuimg: this call mixes host and device memory");
@@ -149,12 +151,16 @@ status copy_planes(const Source& source, Destination&& destination, chroma_sitin
     // `copy` checks the rest. It would go on with subviews widened, so what it hands over is not used.
     const auto write = [&](const auto&, const auto&) {
       if (status result = detail::check_same_samples(chain, destinations[0]); !result) return result;
-      if (status result = detail::check_whole_cells(destinations[0]); !result) return result;
-      const detail::plane_chain_maker<detail::layout_t<view>, true> chroma(destinations[0].colour_space(), siting);
+      if (status result = detail::check_whole_cells(destinations[0], "copy_planes writes whole chroma samples");
+          !result)
+        return result;
+      const detail::plane_chain_maker<detail::layout_under<chain_type>, true> chroma(destinations[0].colour_space(),
+                                                                                     siting);
       return chroma.is_in_line(chain) ? detail::write_planes<true>(chain, destinations, siting, stream)
                                       : detail::write_planes<false>(chain, destinations, siting, stream);
     };
-    return detail::check_and_write<false>(chain, destinations, detail::stream_of(stream), write, write);
+    const auto as_written = chain | views::cast<pixel_t<view>>();  // The two may differ in depth.
+    return detail::check_and_write<false>(as_written, destinations, detail::stream_of(stream), write, write);
   }
   return {};
 }

@@ -100,25 +100,32 @@ auto laplacian(int side = 1, Border outside = {}) {
 
 // Each of these writes what its view gives, in the pixel type of `destination`.
 
-template <class Source, class Destination, class Border = detail::mirror_border,
-          detail::stream_like Stream = cudaStream_t>
-status sobel(const Source& source, Destination&& destination, axis along, int side = 3, Border outside = {},
+template <class Source, class Destination, detail::or_stream<int> Side = int,
+          class Border = detail::left_out<detail::mirror_border>, detail::stream_like Stream = cudaStream_t>
+status sobel(const Source& source, Destination&& destination, axis along, Side&& side = 3, Border&& outside = {},
              Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::sobel<detail::pixel_of<Destination>>(along, side, outside), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::sobel<detail::pixel_of<Destination>>(along, options...);
+  };
+  return detail::write_step(source, destination, step, side, outside, stream);
 }
 
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
-status scharr(const Source& source, Destination&& destination, axis along, Border outside = {},
+status scharr(const Source& source, Destination&& destination, axis along, Border&& outside = {},
               Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::scharr<detail::pixel_of<Destination>>(along, outside), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::scharr<detail::pixel_of<Destination>>(along, options...);
+  };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
-template <class Source, class Destination, class Border = detail::mirror_border,
-          detail::stream_like Stream = cudaStream_t>
-status laplacian(const Source& source, Destination&& destination, int side = 1, Border outside = {},
+template <class Source, class Destination, detail::or_stream<int> Side = int,
+          class Border = detail::left_out<detail::mirror_border>, detail::stream_like Stream = cudaStream_t>
+status laplacian(const Source& source, Destination&& destination, Side&& side = 1, Border&& outside = {},
                  Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::laplacian<detail::pixel_of<Destination>>(side, outside), destination, stream);
+  const auto step = [](const auto&... options) { return views::laplacian<detail::pixel_of<Destination>>(options...); };
+  return detail::write_step(source, destination, step, side, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -81,9 +81,10 @@ auto erase(Area area, Other&& other) {
 /// Writes what its view gives. It works in place.
 template <class Source, class Destination, detail::one_or_each<rect> Area = rect,
           class Value = detail::pixel_of<Source>, detail::stream_like Stream = cudaStream_t>
-status erase(const Source& source, Destination&& destination, Area area, const Value& value = {},
+status erase(const Source& source, Destination&& destination, Area area, Value&& value = {},
              Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::erase(area, value), destination, stream);
+  const auto step = [&](const auto&... options) { return views::erase(area, options...); };
+  return detail::write_step(source, destination, step, value, stream);
 }
 
 }  // namespace gpuimg

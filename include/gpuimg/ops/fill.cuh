@@ -30,7 +30,8 @@ auto constant(extent size, const P& value) {
 template <class Destination, class Value = detail::pixel_of<Destination>, detail::stream_like Stream = cudaStream_t>
 status fill(Destination&& destination, const Value& value, Stream&& stream = nullptr) {
   using P = detail::pixel_of<Destination>;
-  return gpuimg::copy(views::constant(destination.size(), detail::as_pixel<P>(value)), destination, stream);
+  return gpuimg::copy(views::constant(detail::size_to_fill(destination), detail::as_pixel<P>(value)), destination,
+                      stream);
 }
 
 }  // namespace gpuimg

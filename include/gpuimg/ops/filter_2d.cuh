@@ -116,9 +116,12 @@ auto filter_2d(const filter_grid& taps, Border outside = {}) {
 /// Filters `source` into the pixel type of `destination`. In place it needs a workspace.
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
-status filter_2d(const Source& source, Destination&& destination, const filter_grid& taps, Border outside = {},
+status filter_2d(const Source& source, Destination&& destination, const filter_grid& taps, Border&& outside = {},
                  Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::filter_2d<detail::pixel_of<Destination>>(taps, outside), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::filter_2d<detail::pixel_of<Destination>>(taps, options...);
+  };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

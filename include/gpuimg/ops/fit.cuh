@@ -25,6 +25,20 @@ struct placement {
     return {x(at.left), y(at.top), x(at.right), y(at.bottom)};
   }
 
+  /// As `to_source`, but what lies in the padding lands on the source's outermost pixel centres.
+  GPUIMG_HOST_DEVICE position to_source_clipped(position at) const {
+    at = to_source(at);
+    return {detail::clamp(at.x, 0.0, source.width - 1.0), detail::clamp(at.y, 0.0, source.height - 1.0)};
+  }
+
+  /// The part of the box that lies in the source. It has no area if the box is all padding.
+  GPUIMG_HOST_DEVICE box to_source_clipped(box at) const {
+    at = to_source(at);
+    const auto x = [&](float edge) { return detail::clamp(edge, 0.0F, float(source.width)); };
+    const auto y = [&](float edge) { return detail::clamp(edge, 0.0F, float(source.height)); };
+    return {x(at.left), y(at.top), x(at.right), y(at.bottom)};
+  }
+
   /// Takes places and boxes from the source to the destination.
   GPUIMG_HOST_DEVICE affine matrix() const {
     return affine::between({0, 0, float(source.width), float(source.height)},
@@ -147,6 +161,8 @@ struct fitted : placed<Resized> {
 
   Rule rule;
 
+  GPUIMG_HOST_DEVICE void set_size(extent size) { this->canvas = rule.wanted = size; }
+
   GPUIMG_HOST_DEVICE void update(selection which) {
     const rect area = rule.place(input_of_resize(this->source).size()).area;
     this->corner = {area.x, area.y};
@@ -181,6 +197,22 @@ auto fit_by(Rule rule, Fill fill, Filter filter) {
   }};
 }
 
+/// Writes `source | make_step(size, options...)` at the size of `destination`, or of each image of a list.
+template <class Source, class Destination, class MakeStep, class... Rest>
+status write_fitted(const Source& source, Destination& destination, MakeStep make_step, Rest&... rest) {
+  const auto write = [&](auto& stream, const auto&... options) {
+    if constexpr (!is_list<Destination>) {
+      return gpuimg::copy(source | make_step(destination.size(), options...), destination, stream);
+    } else {
+      auto list = as_view(destination);
+      auto first = source | make_step(list[0].size(), options...);
+      if (status result = check_counts(first, "source", list.count(), "destination"); !result) return result;
+      return gpuimg::copy(sized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);
+    }
+  };
+  return detail::call_with_stream(write, rest...);
+}
+
 }  // namespace detail
 
 namespace views {
@@ -201,20 +233,25 @@ auto resize_centre_crop(extent size, int side, Filter filter = {}, centre_crop_o
 
 }  // namespace views
 
-/// Letterboxes `source` into a destination of any size.
-template <class Source, class Destination, class Fill = detail::pixel_of<Source>, class Filter = detail::linear_filter,
-          detail::stream_like Stream = cudaStream_t>
-status letterbox(const Source& source, Destination&& destination, const Fill& fill = {}, Filter filter = {},
+/// Letterboxes `source` into a destination of any size, or into each image of a `view_list`.
+template <class Source, class Destination, class Fill = detail::pixel_of<Source>,
+          class Filter = detail::left_out<detail::linear_filter>, detail::stream_like Stream = cudaStream_t>
+status letterbox(const Source& source, Destination&& destination, Fill&& fill = {}, Filter&& filter = {},
                  Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::letterbox(destination.size(), fill, filter), destination, stream);
+  const auto step = [](const auto&... given) { return views::letterbox(given...); };
+  return detail::write_fitted(source, destination, step, fill, filter, stream);
 }
 
-/// Resizes the short side of `source` to `side`, and writes the middle of that to a destination of any size.
+/// Resizes the short side of `source` to `side`, and writes the middle of that to a destination of any size, or to each
+/// image of a `view_list`.
 template <class Source, class Destination, class Filter = detail::pillow_filter<detail::pillow_curve::bilinear>,
           detail::stream_like Stream = cudaStream_t>
-status resize_centre_crop(const Source& source, Destination&& destination, int side, Filter filter = {},
+status resize_centre_crop(const Source& source, Destination&& destination, int side, Filter&& filter = {},
                           Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::resize_centre_crop(destination.size(), side, filter), destination, stream);
+  const auto step = [&](extent size, const auto&... options) {
+    return views::resize_centre_crop(size, side, options...);
+  };
+  return detail::write_fitted(source, destination, step, filter, stream);
 }
 
 }  // namespace gpuimg

@@ -9,7 +9,8 @@ namespace detail {
 
 template <class Function>
 struct generated {
-  static constexpr step_traits traits{.calls_user = true, .is_costly = true};
+  static constexpr step_traits traits{
+      .calls_user = true, .has_host_lambda = is_host_lambda<Function>(), .is_costly = true};
   using pixel_type = user_result_t<Function, int, int>;
   static_assert(!std::is_same_v<pixel_type, no_result>,
                 "gpuimg: this function must take (int x, int y), and return a pixel");
@@ -42,7 +43,7 @@ auto generate(extent size, Function function) {
 /// Writes `function(x, y)` to each pixel of `destination`.
 template <class Destination, class Function, detail::stream_like Stream = cudaStream_t>
 status generate(Destination&& destination, Function function, Stream&& stream = nullptr) {
-  return gpuimg::copy(views::generate(destination.size(), function), destination, stream);
+  return gpuimg::copy(views::generate(detail::size_to_fill(destination), function), destination, stream);
 }
 
 }  // namespace gpuimg

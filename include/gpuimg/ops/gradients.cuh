@@ -111,8 +111,9 @@ inline auto gradient_angle() { return detail::each_pixel(detail::vector_angle{})
 /// Writes both derivatives in the pixel type of `destination`.
 template <class Source, class Destination, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
-status gradients(const Source& source, Destination&& destination, Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::gradients<detail::pixel_of<Destination>>(outside), destination, stream);
+status gradients(const Source& source, Destination&& destination, Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::gradients<detail::pixel_of<Destination>>(options...); };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 /// These two write what their views give.

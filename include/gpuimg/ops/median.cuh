@@ -1,16 +1,12 @@
 // The median filter.
 #pragma once
 
+#include <gpuimg/core/no_data.cuh>
 #include <gpuimg/detail/sample/sorting_network.cuh>
 #include <gpuimg/detail/step/filtered.cuh>
 #include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
-
-/// The value that stands for a missing one, as 0 does in many depth maps.
-struct no_data {
-  double value;
-};
 
 namespace detail {
 
@@ -68,8 +64,7 @@ struct median_filter {
     if (sides.width < 1 || sides.width > longest || sides.width % 2 == 0)
       return failure(status_code::bad_size, "median_blur side is %d; for these pixels it must be odd, from 1 to %d",
                      sides.width, longest);
-    if (!std::is_integral_v<channel> || to_real<double>(gap) == given_gap) return {};
-    return failure(status_code::bad_value, "median_blur no_data is %g, which these pixels cannot hold", given_gap);
+    return check_gap<channel>("median_blur", given_gap);
   }
 
  private:

@@ -103,9 +103,11 @@ inline auto black_hat(extent size = {3, 3}, shape outline = shape::rectangle) {
 // Each of these writes what its view gives, to a destination of the same size. Only with a workspace does it work in
 // place.
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status erode(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::erode(size), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::stream_like Stream = cudaStream_t>
+status erode(const Source& source, Destination&& destination, Size&& size = {3, 3}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::erode(options...); };
+  return detail::write_step(source, destination, step, size, stream);
 }
 
 template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
@@ -113,9 +115,11 @@ status erode(const Source& source, Destination&& destination, extent size, Shape
   return gpuimg::copy(source | views::erode(size, outline), destination, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status dilate(const Source& source, Destination&& destination, extent size = {3, 3}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::dilate(size), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::stream_like Stream = cudaStream_t>
+status dilate(const Source& source, Destination&& destination, Size&& size = {3, 3}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::dilate(options...); };
+  return detail::write_step(source, destination, step, size, stream);
 }
 
 template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
@@ -123,34 +127,44 @@ status dilate(const Source& source, Destination&& destination, extent size, Shap
   return gpuimg::copy(source | views::dilate(size, outline), destination, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status opening(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
-               Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::opening(size, outline), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::or_stream<shape> Shape = detail::left_out<shape>, detail::stream_like Stream = cudaStream_t>
+status opening(const Source& source, Destination&& destination, Size&& size = {3, 3},
+               Shape&& outline = {shape::rectangle}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::opening(options...); };
+  return detail::write_step(source, destination, step, size, outline, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status closing(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
-               Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::closing(size, outline), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::or_stream<shape> Shape = detail::left_out<shape>, detail::stream_like Stream = cudaStream_t>
+status closing(const Source& source, Destination&& destination, Size&& size = {3, 3},
+               Shape&& outline = {shape::rectangle}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::closing(options...); };
+  return detail::write_step(source, destination, step, size, outline, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status morphological_gradient(const Source& source, Destination&& destination, extent size = {3, 3},
-                              shape outline = shape::rectangle, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::morphological_gradient(size, outline), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::or_stream<shape> Shape = detail::left_out<shape>, detail::stream_like Stream = cudaStream_t>
+status morphological_gradient(const Source& source, Destination&& destination, Size&& size = {3, 3},
+                              Shape&& outline = {shape::rectangle}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::morphological_gradient(options...); };
+  return detail::write_step(source, destination, step, size, outline, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status top_hat(const Source& source, Destination&& destination, extent size = {3, 3}, shape outline = shape::rectangle,
-               Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::top_hat(size, outline), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::or_stream<shape> Shape = detail::left_out<shape>, detail::stream_like Stream = cudaStream_t>
+status top_hat(const Source& source, Destination&& destination, Size&& size = {3, 3},
+               Shape&& outline = {shape::rectangle}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::top_hat(options...); };
+  return detail::write_step(source, destination, step, size, outline, stream);
 }
 
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status black_hat(const Source& source, Destination&& destination, extent size = {3, 3},
-                 shape outline = shape::rectangle, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::black_hat(size, outline), destination, stream);
+template <class Source, class Destination, detail::or_stream<extent> Size = extent,
+          detail::or_stream<shape> Shape = detail::left_out<shape>, detail::stream_like Stream = cudaStream_t>
+status black_hat(const Source& source, Destination&& destination, Size&& size = {3, 3},
+                 Shape&& outline = {shape::rectangle}, Stream&& stream = nullptr) {
+  const auto step = [](const auto&... options) { return views::black_hat(options...); };
+  return detail::write_step(source, destination, step, size, outline, stream);
 }
 
 }  // namespace gpuimg

@@ -213,9 +213,13 @@ status over(const Sprite& sprite, Canvas&& canvas, point corner, Alpha meaning, 
 }
 
 /// The same with straight alpha.
-template <class Sprite, class Canvas, detail::stream_like Stream = cudaStream_t>
-status over(const Sprite& sprite, Canvas&& canvas, point corner = {}, Stream&& stream = nullptr) {
-  return gpuimg::over(sprite, canvas, corner, alpha::straight, stream);
+template <class Sprite, class Canvas, detail::or_stream<point> Corner = point,
+          detail::stream_like Stream = cudaStream_t>
+status over(const Sprite& sprite, Canvas&& canvas, Corner&& corner = {}, Stream&& stream = nullptr) {
+  const auto draw = [&](auto& own_stream, point at = {}) {
+    return gpuimg::over(sprite, canvas, at, alpha::straight, own_stream);
+  };
+  return detail::call_with_stream(draw, corner, stream);
 }
 
 }  // namespace gpuimg

@@ -58,9 +58,12 @@ auto pad(extent size, point corner, Border outside = {}) {
 /// Puts `source` at `corner` of `destination`, and fills the rest from the border.
 template <class Source, class Destination, class Border = detail::zero_border,
           detail::stream_like Stream = cudaStream_t>
-status pad(const Source& source, Destination&& destination, point corner, Border outside = {},
+status pad(const Source& source, Destination&& destination, point corner, Border&& outside = {},
            Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::pad(destination.size(), corner, outside), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::pad(detail::size_to_fill(destination), corner, options...);
+  };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -1,14 +1,15 @@
 // Turns a chain that moves or resizes a frame's pixels into the chain that does the same to its luma, or to its chroma.
 //
 // It goes from the destination inwards, and asks each step for samples at the places where the next one wants them.
-// Those places may fall between the frame's own samples. A resize allows for that in its box, and without one the
-// chroma is interpolated as it is read. So chroma is resampled once, or not at all.
+// Those places may fall between the frame's own samples. A resize allows for that in its box and a warp in its matrix.
+// Without those, the chroma is interpolated as it is read. So chroma is resampled once, or not at all.
 #pragma once
 
 #include <gpuimg/memory/moved_plane.cuh>
 #include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/resize.cuh>
+#include <gpuimg/ops/warped.cuh>
 
 namespace gpuimg::detail {
 
@@ -27,6 +28,9 @@ struct sample_line {
   sample_line moved(int pixels) const { return {first + 2 * pixels, spacing, count}; }
   sample_line mirrored(int length) const { return {2 * length - first - spacing * (count - 1), spacing, count}; }
 
+  /// Where sample 0 lies, in the coordinates of a warp.
+  double centre() const { return (first - 1) / 2.0; }
+
   /// Where sample `index` starts, in pixels.
   double edge(int index) const { return (first + (index - 0.5) * spacing) / 2; }
 };
@@ -38,6 +42,7 @@ struct sample_grid {
   extent size() const { return {x.count, y.count}; }
   sample_grid within(extent area) const { return {x.within(area.width), y.within(area.height)}; }
   sample_grid moved(int right, int down) const { return {x.moved(right), y.moved(down)}; }
+  affine to_pixels() const { return {x.spacing / 2.0, 0, x.centre(), 0, y.spacing / 2.0, y.centre()}; }
   sample_grid swapped_if(bool swaps) const { return swaps ? sample_grid{y, x} : *this; }
 
   template <class Flipped>
@@ -58,14 +63,31 @@ auto samples_of(const basic_yuv_view<Layout, Space>& frame, rect area) {
   }
 }
 
-/// Filters overshoot ten bits, or fill the bits below them.
-template <class Layout>
-struct to_ten_bits : no_parameters {
+/// Takes filtered samples of the layout `From` to the depth and the order of `To`. Filters overshoot ten bits, or fill
+/// the bits below them, so even one layout needs this.
+template <class From, class To, bool Chroma>
+struct restored_samples : no_parameters {
+  static constexpr int point_bits = 28;
+  static constexpr int largest = (1 << To::bits) - 1;
+
+  int scale;
+  std::uint64_t offset;
+
+  /// Limited range gains or loses low bits. Full range keeps white, and both keep the zero of chroma.
+  explicit restored_samples(yuv_space colours) {
+    const double ratio = yuv_standard(colours, To::bits).luma_steps / yuv_standard(colours, From::bits).luma_steps;
+    const double shift = Chroma ? (1 << To::bits) / 2.0 - ratio * (1 << From::bits) / 2 : 0;
+    scale = int(std::lrint(std::ldexp(ratio, point_bits - From::spare_low_bits)));
+    offset = std::uint64_t(std::llrint(std::ldexp(shift + 0.5, point_bits)));
+  }
+
   template <class P>
-  GPUIMG_DETAIL_INLINE P operator()(const P& value) const {
-    constexpr int spare = Layout::spare_low_bits;
-    return make_pixel<P>([&](int c) {
-      return std::uint16_t(min_of((detail::unpack(value)[c] + (1 << spare >> 1)) >> spare, 1023) << spare);
+  GPUIMG_DETAIL_INLINE auto operator()(const P& value) const {
+    using sample = typename To::sample;
+    return make_pixel<pixel_like<P, sample, channel_count<P>>>([&](int c) {
+      const int own = detail::unpack(value)[Chroma && From::swapped != To::swapped ? 1 - c : c];
+      const int level = int(std::int64_t(multiply_add_wide(own, scale, offset)) >> point_bits);
+      return sample(clamp(level, 0, largest) << To::spare_low_bits);
     });
   }
 };
@@ -76,7 +98,7 @@ class plane_chain_maker {
   static constexpr bool is_subsampled = shift.x > 0;
 
  public:
-  plane_chain_maker(yuv_space colours, chroma_siting siting) : encoder_(colours), siting_(siting) {}
+  plane_chain_maker(yuv_space colours, chroma_siting siting) : colours_(colours), siting_(siting) {}
 
   /// The samples that a frame of `size` has.
   sample_grid grid_of(extent size) const {
@@ -93,14 +115,15 @@ class plane_chain_maker {
            (have.y.first - wanted.y.first) % wanted.y.spacing == 0;
   }
 
-  template <bool InLine, class Chain>
+  /// For a destination in the layout `To`.
+  template <bool InLine, class To, class Chain>
   auto make(const Chain& chain) const {
     constexpr bool in_line = InLine || !is_subsampled;
     const auto samples = sampled<in_line>(chain, grid_of(chain.size()));
-    if constexpr (Layout::bits == 8) {
+    if constexpr (Layout::bits == 8 && To::bits == 8 && (!Chroma || Layout::swapped == To::swapped)) {
       return samples;
     } else {
-      return mapped{samples, to_ten_bits<Layout>{}};
+      return mapped{samples, restored_samples<Layout, To, Chroma>(colours_)};
     }
   }
 
@@ -127,6 +150,8 @@ class plane_chain_maker {
       return sampled_pad<InLine>(step.source, step.corner, border::constant(sample_of(step.background)), wanted);
     } else if constexpr (instance_of<Step, padded>) {
       return sampled_pad<InLine>(step.source.source, {-step.area.x, -step.area.y}, step.source.border, wanted);
+    } else if constexpr (instance_of<Step, warped>) {
+      return sampled_warp(step, wanted);
     } else {
       return sampled_resize(step, wanted);
     }
@@ -214,6 +239,27 @@ class plane_chain_maker {
     }
   }
 
+  template <class Step>
+  auto sampled_warp(const Step& step, [[maybe_unused]] sample_grid wanted) const {
+    const auto& input = step.source.source;
+    const sample_grid inner = grid_under(input).within(input.size());
+    const auto samples = sampled<true>(input, inner);
+    const auto outside = [&] {
+      if constexpr (has_constant_border<source_t<Step>>) {
+        return border::constant(sample_of(step.source.border.value));
+      } else {
+        return step.source.border;
+      }
+    }();
+    if constexpr (is_subsampled) {
+      const affine back = inner.to_pixels().inverse() * step.map.matrix() * wanted.to_pixels();
+      const coordinate_map<affine_map> map(wanted.size(), back, periods_of(outside, inner.size()));
+      return warp_by(samples, map, step.filter, outside);
+    } else {
+      return warp_by(samples, step.map, step.filter, outside);
+    }
+  }
+
   auto sample_of(typename Layout::pixel colour) const {
     const auto stored = [](int value) {
       return typename Layout::sample(clamp(value, 0, (1 << Layout::bits) - 1) << Layout::spare_low_bits);
@@ -228,7 +274,8 @@ class plane_chain_maker {
     }
   }
 
-  yuv_encoder<Layout::bits> encoder_;
+  yuv_space colours_;
+  yuv_encoder<Layout::bits> encoder_{colours_};
   chroma_siting siting_;
 };
 

@@ -115,7 +115,7 @@ status pyramid_down(const Source& source, Destination&& destination, Stream&& st
 /// The destination gives the size.
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
 status pyramid_up(const Source& source, Destination&& destination, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::pyramid_up(destination.size()), destination, stream);
+  return gpuimg::copy(source | views::pyramid_up(detail::size_to_fill(destination)), destination, stream);
 }
 
 }  // namespace gpuimg

@@ -50,10 +50,14 @@ auto quantize(double scale, int zero_point = 0) {
 }  // namespace views
 
 /// Quantizes `source` to the pixel type of `destination`.
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status quantize(const Source& source, Destination&& destination, double scale, int zero_point = 0,
+template <class Source, class Destination, detail::or_stream<int> ZeroPoint = int,
+          detail::stream_like Stream = cudaStream_t>
+status quantize(const Source& source, Destination&& destination, double scale, ZeroPoint&& zero_point = 0,
                 Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::quantize<detail::pixel_of<Destination>>(scale, zero_point), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::quantize<detail::pixel_of<Destination>>(scale, options...);
+  };
+  return detail::write_step(source, destination, step, zero_point, stream);
 }
 
 }  // namespace gpuimg

@@ -13,12 +13,7 @@ struct place_of_pixel : no_parameters {
 
   template <class P>
   GPUIMG_DETAIL_INLINE fixed_point operator()(const P& value) const {
-    static_assert(channel_count<P> == 2, "gpuimg: remap needs places of two channels, x and y, such as float2");
-    using real = real_t<channel_t<P>>;
-    const auto x = to_real<real>(detail::unpack(value)[0]);
-    const auto y = to_real<real>(detail::unpack(value)[1]);
-    if (is_within(x, real(max_reach)) && is_within(y, real(max_reach))) return {fixed::of(x), fixed::of(y)};
-    return far_place(x, y, periods);
+    return fixed_place(value, periods);
   }
 };
 
@@ -42,8 +37,8 @@ namespace views {
 /// size. A place that is not finite counts as far outside.
 template <detail::any_image Map, class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto remap(Map&& map, Filter filter = {}, Border outside = {}) {
-  const auto sample = [=]<class Places>(auto source, Places places) {
-    return detail::warp_by(source, detail::table_map<Places>{{places, {}}}, filter, outside);
+  const auto sample = [=, known = detail::interpolating(filter)]<class Places>(auto source, Places places) {
+    return detail::warp_by(source, detail::table_map<Places>{{places, {}}}, known, outside);
   };
   return views::step(sample, std::forward<Map>(map));
 }
@@ -58,17 +53,18 @@ auto remap(extent size, Function function, Filter filter = {}, Border outside = 
 
 /// Samples `source` at the places of `map`: an image of the destination's size, or a function of (x, y).
 template <class Source, class Destination, class Map, class Filter = detail::linear_filter,
-          class Border = detail::zero_border, detail::stream_like Stream = cudaStream_t>
-status remap(const Source& source, Destination&& destination, const Map& map, Filter filter = {}, Border outside = {},
-             Stream&& stream = nullptr) {
-  const auto make_step = [&](auto shown) {
+          class Border = detail::left_out<detail::zero_border>, detail::stream_like Stream = cudaStream_t>
+status remap(const Source& source, Destination&& destination, const Map& map, Filter&& filter = {},
+             Border&& outside = {}, Stream&& stream = nullptr) {
+  const extent size = detail::size_to_fill(destination);
+  const auto step = [&](auto... options) {
     if constexpr (detail::any_image<Map>) {
-      return views::remap(map, filter, shown);
+      return views::remap(map, options...);
     } else {
-      return views::remap(destination.size(), map, filter, shown);
+      return views::remap(size, map, options...);
     }
   };
-  return detail::write_warped(source, destination, make_step, outside, detail::whole(destination.size()), stream);
+  return detail::write_warped(source, destination, step, detail::whole(size), filter, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -11,6 +11,9 @@
 namespace gpuimg {
 namespace detail {
 
+template <class Given>
+concept filter_or_stream = is_stream<Given> || requires { std::remove_cvref_t<Given>::weighs_by_alpha; };
+
 /// Stands where a resize may have a box.
 struct whole_image {};
 
@@ -52,6 +55,7 @@ struct resized {
   }
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
+  GPUIMG_HOST_DEVICE void set_size(extent size) { target = size; }
 
   GPUIMG_DETAIL_OUTLINE unwritable<pixel_t<Source>> operator()(int x, int y) const {
     if constexpr (short_resampler<resampler_type>) {
@@ -128,11 +132,13 @@ struct resized {
   }
 };
 
-/// Resized to the size of each image of a list.
-template <class Resized, class List>
-struct resized_for_list : Resized {
-  static constexpr step_traits traits{
-      .reads = reading::separably, .updates = updating::picks_image, .sizes_differ = true};
+/// A `Step` that sets its own size, at the size of each image of a list.
+template <class Step, class List>
+struct sized_for_list : Step {
+  static constexpr step_traits traits{.reads = Step::traits.reads,
+                                      .updates = updating::picks_image,
+                                      .sizes_differ = true,
+                                      .has_background = Step::traits.has_background};
 
   List targets;
 
@@ -141,13 +147,13 @@ struct resized_for_list : Resized {
 
   GPUIMG_DETAIL_INLINE void update(selection which) {
     select_image(this->source, which);
-    this->target = targets[which.index].size();
-    Resized::update(which);
+    this->set_size(targets[which.index].size());
+    Step::update(which);
   }
 
   template <class Other>
   auto with_inputs(const Other& other) const {
-    return resized_for_list<decltype(Resized::with_inputs(other)), List>{Resized::with_inputs(other), targets};
+    return sized_for_list<decltype(Step::with_inputs(other)), List>{Step::with_inputs(other), targets};
   }
 };
 
@@ -198,17 +204,16 @@ auto resize_step(extent size, Filter filter, Part part) {
   return adaptor{[=](auto source) { return resize_as_it_lies(free_to_turn(source), size, filter, part); }};
 }
 
-template <class Source, class Destination, class Filter, class Part, class Stream>
-status write_resized(const Source& source, Destination& destination, Filter filter, Part part, Stream& stream) {
-  if constexpr (!instance_of<std::remove_const_t<Destination>, view_list>) {
+template <class Source, class Destination, class Part, class Stream, class Filter = linear_filter>
+status write_resized(const Source& source, Destination& destination, Part part, Stream& stream, Filter filter = {}) {
+  if constexpr (!is_list<Destination>) {
     return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
   } else {
     auto list = as_view(destination);
     const auto chain = free_to_turn(as_source(source));
     if (status result = check_counts(chain, "source", list.count(), "destination"); !result) return result;
     const auto for_list = [&]<class Input>(const Input& input) {
-      return resized_for_list<resized<Input, Filter, Part>, decltype(list)>{{input, list[0].size(), filter, part},
-                                                                            list};
+      return sized_for_list<resized<Input, Filter, Part>, decltype(list)>{{input, list[0].size(), filter, part}, list};
     };
     return gpuimg::copy(resize_by<Filter>(chain, for_list), list, stream);
   }
@@ -234,16 +239,19 @@ auto resize(extent size, Filter filter, box part) {
 }  // namespace views
 
 /// Stretches `source` to the size of `destination`, or of each image of a `view_list`.
-template <class Source, class Destination, class Filter = detail::linear_filter,
+template <class Source, class Destination, detail::filter_or_stream Filter = detail::linear_filter,
           detail::stream_like Stream = cudaStream_t>
-status resize(const Source& source, Destination&& destination, Filter filter = {}, Stream&& stream = nullptr) {
-  return detail::write_resized(source, destination, filter, detail::whole_image{}, stream);
+status resize(const Source& source, Destination&& destination, Filter&& filter = {}, Stream&& stream = nullptr) {
+  const auto write = [&](auto&... rest) {
+    return detail::write_resized(source, destination, detail::whole_image{}, rest...);
+  };
+  return detail::call_with_stream(write, filter, stream);
 }
 
 /// The same for the box `part` of `source`.
 template <class Source, class Destination, class Filter, detail::stream_like Stream = cudaStream_t>
 status resize(const Source& source, Destination&& destination, Filter filter, box part, Stream&& stream = nullptr) {
-  return detail::write_resized(source, destination, filter, part, stream);
+  return detail::write_resized(source, destination, part, stream, filter);
 }
 
 }  // namespace gpuimg

@@ -75,8 +75,7 @@ struct rotation_map : coordinate_map<affine_map> {
 
 template <class Filter, class Border>
 auto rotate_step(extent size, bool keeps_size, rotation turn, Filter filter, Border outside) {
-  const rotation_map map{{size, {}, {}}, turn, keeps_size};
-  return adaptor{[=](auto source) { return warp_by(source, map, filter, outside); }};
+  return warp_step(rotation_map{{size, {}, {}}, turn, keeps_size}, filter, outside);
 }
 
 }  // namespace detail
@@ -113,14 +112,14 @@ auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
 }  // namespace views
 
 /// Turns `source` into a destination of any size. The source's centre lands on the destination's.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
-          detail::stream_like Stream = cudaStream_t>
-status rotate(const Source& source, Destination&& destination, rotation turn, Filter filter = {}, Border outside = {},
-              Stream&& stream = nullptr) {
-  const extent size = destination.size();
-  return detail::write_warped(
-      source, destination, [&](auto shown) { return views::rotate(size, turn, filter, shown); }, outside,
-      detail::covered_by(source.size(), detail::rotation_matrix(turn, source.size(), size), size), stream);
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          class Border = detail::left_out<detail::zero_border>, detail::stream_like Stream = cudaStream_t>
+status rotate(const Source& source, Destination&& destination, rotation turn, Filter&& filter = {},
+              Border&& outside = {}, Stream&& stream = nullptr) {
+  const extent size = detail::size_to_fill(destination);
+  const rect covered = detail::covered_by(source.size(), detail::rotation_matrix(turn, source.size(), size), size);
+  const auto step = [&](auto... options) { return views::rotate(size, turn, options...); };
+  return detail::write_warped(source, destination, step, covered, filter, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -3,15 +3,16 @@
 
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/resize.cuh>
-#include <gpuimg/ops/warped.cuh>
+#include <gpuimg/ops/warp.cuh>
 
 // Qt defines `slots` as a macro.
 #include <gpuimg/core/hide_macros.inc>
 
 namespace gpuimg {
 
-/// An array of `box`es or `affine`s, one for each image of a destination. All three pointers are in the memory space
-/// of the images, and are read when the work runs: a captured graph stays valid when what they hold changes.
+/// An array of `box`es, `affine`s or `homography`s, one for each image of a destination. All three pointers are in the
+/// memory space of the images, and are read when the work runs: a captured graph stays valid when what they hold
+/// changes.
 template <class Item>
 struct slots {
   const Item* items;
@@ -85,9 +86,17 @@ GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
 template <class Warped>
 GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const affine& wanted) {
   const affine back = wanted.inverse();
-  if (!is_finite(back.rows[0][2]) || !is_finite(back.rows[1][2])) return false;
+  if (!all_finite(back)) return false;
   step.map = coordinate_map<affine_map>(step.size(), back, periods_of(step.source.border, step.source.size()));
   return step.map.in_reach;
+}
+
+template <class Warped>
+GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const homography& wanted) {
+  const homography back = wanted.inverse();
+  if (!all_finite(back)) return false;
+  step.map = coordinate_map<perspective_map>(step.size(), back, periods_of(step.source.border, step.source.size()));
+  return true;
 }
 
 /// `Step` with each slot's item in turn. A slot that is of no use moves it off the canvas, which leaves the background.
@@ -195,38 +204,49 @@ auto crop_resize(extent size, Boxes exact, Filter filter = {}, Fill fill = {}) {
 
 /// A batch: a warp to `size` by each matrix. A slot is all `fill` if it is past the count or names no frame, or if
 /// `warp` would refuse its matrix.
-template <class Filter = detail::linear_filter, class Border = detail::zero_border, class Fill = detail::border_fill>
-auto warp(extent size, slots<affine> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
-  return detail::adaptor{[=](auto source) {
+template <detail::one_of<affine, homography> Matrix = affine, class Filter = detail::linear_filter,
+          class Border = detail::zero_border, class Fill = detail::border_fill>
+auto warp(extent size, slots<Matrix> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
+  return detail::adaptor{[=, known = detail::interpolating(filter)](auto source) {
     auto bordered = detail::with_border(source, outside);
-    using step = detail::warped<decltype(bordered), detail::coordinate_map<detail::affine_map>, Filter>;
-    return detail::in_slots(step{bordered, {size, {}, {}}, filter}, matrices, outside, fill);
+    using step = detail::warped<decltype(bordered), detail::map_for<Matrix>, decltype(detail::interpolating(filter))>;
+    return detail::in_slots(step{bordered, {size, {}, {}}, known}, matrices, outside, fill);
   }};
 }
 
 }  // namespace views
 
 /// Cuts each box from `source`, and resizes it into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
-          detail::stream_like Stream = cudaStream_t>
-status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter filter = {},
-                   Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::crop_resize(destination.size(), boxes, filter, outside), destination, stream);
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          class Border = detail::left_out<detail::zero_border>, detail::stream_like Stream = cudaStream_t>
+status crop_resize(const Source& source, Destination&& destination, slots<box> boxes, Filter&& filter = {},
+                   Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) {
+    return views::crop_resize(detail::size_to_fill(destination), boxes, options...);
+  };
+  return detail::write_step(source, destination, step, filter, outside, stream);
 }
 
 template <class Source, class Destination, std::same_as<fractional> Boxes, class Filter = detail::linear_filter,
           detail::stream_like Stream = cudaStream_t>
-status crop_resize(const Source& source, Destination&& destination, Boxes exact, Filter filter = {},
+status crop_resize(const Source& source, Destination&& destination, Boxes exact, Filter&& filter = {},
                    Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::crop_resize(destination.size(), exact, filter), destination, stream);
+  const auto step = [&](const auto&... options) {
+    return views::crop_resize(detail::size_to_fill(destination), exact, options...);
+  };
+  return detail::write_step(source, destination, step, filter, stream);
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
+template <class Source, class Destination, detail::one_of<affine, homography> Matrix = affine,
+          class Filter = detail::linear_filter, class Border = detail::left_out<detail::zero_border>,
           detail::stream_like Stream = cudaStream_t>
-status warp(const Source& source, Destination&& destination, slots<affine> matrices, Filter filter = {},
-            Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::warp(destination.size(), matrices, filter, outside), destination, stream);
+status warp(const Source& source, Destination&& destination, slots<Matrix> matrices, Filter&& filter = {},
+            Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) {
+    return views::warp(detail::size_to_fill(destination), matrices, options...);
+  };
+  return detail::write_step(source, destination, step, filter, outside, stream);
 }
 
 }  // namespace gpuimg

@@ -95,16 +95,24 @@ auto threshold(per_image<Number> levels, threshold_rule rule = threshold_rule::b
 }  // namespace views
 
 /// Thresholds `source` into the pixel type of `destination`. It works in place.
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status threshold(const Source& source, Destination&& destination, double level,
-                 threshold_rule rule = threshold_rule::binary, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::threshold<detail::pixel_of<Destination>>(level, rule), destination, stream);
+template <class Source, class Destination, detail::or_stream<threshold_rule> Rule = threshold_rule,
+          detail::stream_like Stream = cudaStream_t>
+status threshold(const Source& source, Destination&& destination, double level, Rule&& rule = threshold_rule::binary,
+                 Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) {
+    return views::threshold<detail::pixel_of<Destination>>(level, options...);
+  };
+  return detail::write_step(source, destination, step, rule, stream);
 }
 
-template <class Source, class Destination, class Number, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, class Number, detail::or_stream<threshold_rule> Rule = threshold_rule,
+          detail::stream_like Stream = cudaStream_t>
 status threshold(const Source& source, Destination&& destination, per_image<Number> levels,
-                 threshold_rule rule = threshold_rule::binary, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::threshold<detail::pixel_of<Destination>>(levels, rule), destination, stream);
+                 Rule&& rule = threshold_rule::binary, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) {
+    return views::threshold<detail::pixel_of<Destination>>(levels, options...);
+  };
+  return detail::write_step(source, destination, step, rule, stream);
 }
 
 }  // namespace gpuimg

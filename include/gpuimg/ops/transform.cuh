@@ -25,8 +25,11 @@ struct transform_result<Function, pixel_pair<First, Second>, no_value> : result_
 
 template <readable_image Source, class Function, class Value = no_value>
 struct transformed {
-  static constexpr step_traits traits{
-      .reads = reading::per_pixel, .reads_table = true, .calls_user = true, .is_costly = true};
+  static constexpr step_traits traits{.reads = reading::per_pixel,
+                                      .reads_table = true,
+                                      .calls_user = true,
+                                      .has_host_lambda = is_host_lambda<Function>(),
+                                      .is_costly = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
   using pixel_type = typename transform_result<Function, pixel_t<Source>, Value>::type;
   static_assert(!std::is_same_v<pixel_type, no_result>,

@@ -23,7 +23,7 @@ inline lens_fault fault_of(const lens& given) {
     }
   }
   if (!(given.camera.rows[0][0] > 0 && given.camera.rows[1][1] > 0)) return lens_fault::focal_length;
-  const homography back = lens_map::ray_matrix(given);
+  const homography back = ideal_camera(given).inverse();
   for (int i = 0; i < 9; ++i) {
     if (!is_sound(back.rows[i / 3][i % 3])) return lens_fault::singular;
   }
@@ -39,7 +39,9 @@ struct undistortion_map : lens_map {
   lens_fault fault;
 
   undistortion_map(extent size, const lens& given)
-      : lens_map(fault_of(given) == lens_fault::none ? given : lens{}), target(size), fault(fault_of(given)) {}
+      : lens_map{lens_equations<float2>(fault_of(given) == lens_fault::none ? given : lens{})},
+        target(size),
+        fault(fault_of(given)) {}
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
 
@@ -80,14 +82,13 @@ auto undistort(extent size, const lens& given, Filter filter = {}, Border outsid
 }  // namespace views
 
 /// Undistorts `source` into a destination of any size.
-template <class Source, class Destination, class Filter = detail::linear_filter, class Border = detail::zero_border,
-          detail::stream_like Stream = cudaStream_t>
-status undistort(const Source& source, Destination&& destination, const lens& given, Filter filter = {},
-                 Border outside = {}, Stream&& stream = nullptr) {
-  const extent size = destination.size();
-  return detail::write_warped(
-      source, destination, [&](auto shown) { return views::undistort(size, given, filter, shown); }, outside,
-      detail::whole(size), stream);
+template <class Source, class Destination, class Filter = detail::linear_filter,
+          class Border = detail::left_out<detail::zero_border>, detail::stream_like Stream = cudaStream_t>
+status undistort(const Source& source, Destination&& destination, const lens& given, Filter&& filter = {},
+                 Border&& outside = {}, Stream&& stream = nullptr) {
+  const extent size = detail::size_to_fill(destination);
+  const auto step = [&](auto... options) { return views::undistort(size, given, options...); };
+  return detail::write_warped(source, destination, step, detail::whole(size), filter, outside, stream);
 }
 
 }  // namespace gpuimg

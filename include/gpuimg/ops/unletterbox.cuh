@@ -135,9 +135,10 @@ auto best_class(int classes, placement where, extent canvas) {
 /// These two write what their views give, to a destination of the frame's size.
 template <class Source, class Destination, class Filter = detail::linear_filter,
           detail::stream_like Stream = cudaStream_t>
-status unletterbox(const Source& source, Destination&& destination, placement where, extent canvas, Filter filter = {},
-                   Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::unletterbox(where, canvas, filter), destination, stream);
+status unletterbox(const Source& source, Destination&& destination, placement where, extent canvas,
+                   Filter&& filter = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::unletterbox(where, canvas, options...); };
+  return detail::write_step(source, destination, step, filter, stream);
 }
 
 template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>

@@ -52,10 +52,12 @@ inline auto unsharp_mask(double sigma, double amount = 1, double threshold = 0) 
 }  // namespace views
 
 /// Writes what its view gives. In place it needs a workspace.
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status unsharp_mask(const Source& source, Destination&& destination, double sigma, double amount = 1,
-                    double threshold = 0, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::unsharp_mask(sigma, amount, threshold), destination, stream);
+template <class Source, class Destination, detail::or_stream<double> Amount = double,
+          detail::or_stream<double> Threshold = detail::left_out<double>, detail::stream_like Stream = cudaStream_t>
+status unsharp_mask(const Source& source, Destination&& destination, double sigma, Amount&& amount = 1,
+                    Threshold&& threshold = {0}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::unsharp_mask(sigma, options...); };
+  return detail::write_step(source, destination, step, amount, threshold, stream);
 }
 
 }  // namespace gpuimg

@@ -94,8 +94,9 @@ auto gaussian_blur(extent size, per_image<Number> sigmas, Border outside = {}) {
 template <class Source, class Destination, class Number, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
 status gaussian_blur(const Source& source, Destination&& destination, extent size, per_image<Number> sigmas,
-                     Border outside = {}, Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::gaussian_blur(size, sigmas, outside), destination, stream);
+                     Border&& outside = {}, Stream&& stream = nullptr) {
+  const auto step = [&](const auto&... options) { return views::gaussian_blur(size, sigmas, options...); };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

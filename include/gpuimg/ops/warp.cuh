@@ -7,9 +7,11 @@
 namespace gpuimg {
 namespace detail {
 
+template <class Matrix>
+using map_for = coordinate_map<std::conditional_t<std::is_same_v<Matrix, affine>, affine_map, perspective_map>>;
+
 /// A map that remembers the matrix that it inverts, to say what is wrong with it.
-template <class Matrix,
-          class Map = coordinate_map<std::conditional_t<std::is_same_v<Matrix, affine>, affine_map, perspective_map>>>
+template <class Matrix, class Map = map_for<Matrix>>
 struct inverse_map : Map {
   Matrix forward;
 
@@ -58,14 +60,14 @@ auto warp(extent size, const Matrix& matrix, Filter filter = {}, Border outside 
 
 /// Moves `source` by `matrix` into a destination of any size.
 template <class Source, class Destination, detail::one_of<affine, homography> Matrix,
-          class Filter = detail::linear_filter, class Border = detail::zero_border,
+          class Filter = detail::linear_filter, class Border = detail::left_out<detail::zero_border>,
           detail::stream_like Stream = cudaStream_t>
-status warp(const Source& source, Destination&& destination, const Matrix& matrix, Filter filter = {},
-            Border outside = {}, Stream&& stream = nullptr) {
-  const extent size = destination.size();
-  return detail::write_warped(
-      source, destination, [&](auto shown) { return views::warp(size, matrix, filter, shown); }, outside,
-      detail::covered_by(source.size(), matrix, size), stream);
+status warp(const Source& source, Destination&& destination, const Matrix& matrix, Filter&& filter = {},
+            Border&& outside = {}, Stream&& stream = nullptr) {
+  const extent size = detail::size_to_fill(destination);
+  const auto step = [&](auto... options) { return views::warp(size, matrix, options...); };
+  return detail::write_warped(source, destination, step, detail::covered_by(source.size(), matrix, size), filter,
+                              outside, stream);
 }
 
 }  // namespace gpuimg

@@ -23,8 +23,6 @@ struct coordinate_map : Places {
 template <readable_image Source, readable_image Map, class Filter>
 struct warped {
   static constexpr int taps = taps_of<Filter>;
-  static_assert(taps > 0,
-                "gpuimg: rotate, warp, remap and undistort take filter::nearest, filter::linear or filter::cubic");
   static constexpr step_traits traits{
       .reads = std::is_base_of_v<affine_map, Map> ? reading::by_tile : reading::scattered,
       .updates = updating::with_sizes,
@@ -186,7 +184,8 @@ auto warp_by(const Source& source, const Map& map, Filter filter, const Border& 
 
 template <class Map, class Filter, class Border>
 auto warp_step(const Map& map, Filter filter, Border outside) {
-  return adaptor{[=](auto source) { return detail::warp_by(source, map, filter, outside); }};
+  return adaptor{
+      [=, known = interpolating(filter)](auto source) { return detail::warp_by(source, map, known, outside); }};
 }
 
 /// The part of `canvas` that an image of `size` can change when `forward` moves it there.
@@ -209,18 +208,22 @@ inline rect covered_by(extent size, const homography& forward, extent canvas) {
           clipped(high.y + 1, canvas.height) - corner.y};
 }
 
-/// Writes `source | make_step(outside)`. A transparent border becomes the destination, of which only `covered` is read
-/// and written.
-template <class Source, class Destination, class MakeStep, class Border, class Stream>
-status write_warped(const Source& source, Destination& destination, MakeStep make_step, const Border& outside,
-                    [[maybe_unused]] rect covered, Stream& stream) {
-  if constexpr (std::is_same_v<Border, transparent_border>) {
-    const auto canvas = as_view(destination);
-    if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;
-    return gpuimg::copy(source | make_step(outside(canvas)) | views::crop(covered), canvas.subview(covered), stream);
-  } else {
-    return gpuimg::copy(source | make_step(outside), destination, stream);
-  }
+/// Writes `source | make_step(filter, outside)`. A transparent border becomes the destination, of which only `covered`
+/// is read and written.
+template <class Source, class Destination, class MakeStep, class Filter, class Border, class Stream>
+status write_warped(const Source& source, Destination& destination, MakeStep make_step, [[maybe_unused]] rect covered,
+                    Filter& given_filter, Border& given_border, Stream& given_stream) {
+  const auto write = [&]<class F = linear_filter, class B = zero_border>(auto& stream, F filter = {}, B outside = {}) {
+    if constexpr (std::is_same_v<B, transparent_border>) {
+      const auto canvas = as_view(destination);
+      if (status result = check_chain(as_source(canvas), "destination", false); !result) return result;
+      return gpuimg::copy(source | make_step(filter, outside(canvas)) | views::crop(covered), canvas.subview(covered),
+                          stream);
+    } else {
+      return gpuimg::copy(source | make_step(filter, outside), destination, stream);
+    }
+  };
+  return detail::call_with_stream(write, given_filter, given_border, given_stream);
 }
 
 }  // namespace detail

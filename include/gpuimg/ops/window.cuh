@@ -11,7 +11,10 @@ namespace detail {
 /// The bordered `Source` through `Function`.
 template <readable_image Source, class Function, int Width, int Height>
 struct windowed {
-  static constexpr step_traits traits{.reads = reading::by_window, .calls_user = true, .knows_reach = true};
+  static constexpr step_traits traits{.reads = reading::by_window,
+                                      .calls_user = true,
+                                      .has_host_lambda = is_host_lambda<Function>(),
+                                      .knows_reach = true};
   static constexpr bool on_device = reads_from<Source, memory_space::device>;
   static constexpr window_traits window{window_work::unknown, {Width, Height}};
   using neighbourhood_type = neighbourhood<pixel_t<Source>, Width, Height>;
@@ -80,9 +83,10 @@ auto window(Function function, Border outside = {}) {
 /// Writes `function(at)` for each pixel of `source`. In place it needs a workspace.
 template <int Width, int Height, class Source, class Destination, class Function, class Border = detail::mirror_border,
           detail::stream_like Stream = cudaStream_t>
-status window(const Source& source, Destination&& destination, Function function, Border outside = {},
+status window(const Source& source, Destination&& destination, Function function, Border&& outside = {},
               Stream&& stream = nullptr) {
-  return gpuimg::copy(source | views::window<Width, Height>(function, outside), destination, stream);
+  const auto step = [&](const auto&... options) { return views::window<Width, Height>(function, options...); };
+  return detail::write_step(source, destination, step, outside, stream);
 }
 
 }  // namespace gpuimg

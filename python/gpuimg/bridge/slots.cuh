@@ -41,13 +41,13 @@ slots<Item> slots_at(call& in, slot_arguments at, const char* name, const Image&
   return list;
 }
 
-inline void check_matrices(call& in, slot_arguments at, int used) {
-  const auto has_inverse = [](const affine& matrix) {
-    const affine back = matrix.inverse();
-    if (is_finite(back.rows[0][2]) && is_finite(back.rows[1][2])) return status();
+template <class Matrix>
+void check_matrices(call& in, slot_arguments at, int used) {
+  const auto has_inverse = [](const Matrix& matrix) {
+    if (all_finite(matrix.inverse())) return status();
     return failure(status_code::bad_value, "the matrix is singular, or not finite");
   };
-  check_items<affine>(in, at.items, "matrix", has_inverse, used);
+  check_items<Matrix>(in, at.items, "matrix", has_inverse, used);
 }
 
 /// `Hides` is for a redaction, which has a safe meaning for edges that are not finite, and must not miss a mistake.

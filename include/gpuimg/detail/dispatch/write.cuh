@@ -6,6 +6,7 @@
 #include <gpuimg/detail/dispatch/transfer.cuh>
 #include <gpuimg/detail/step/pipe.cuh>
 #include <gpuimg/detail/step/placed.cuh>
+#include <gpuimg/detail/step/user_function.cuh>
 
 namespace gpuimg::detail {
 
@@ -40,15 +41,44 @@ auto in_whole_cells_if_parts(const Destinations& destinations) {
   }
 }
 
-/// Calls `write(source, destinations)` with both widened in that way.
+/// Refuses a part of a frame that shares chroma samples with pixels outside it. `rule` says who cannot have that.
+template <yuv_image Destination>
+status check_whole_cells([[maybe_unused]] const Destination& destination, [[maybe_unused]] const char* rule) {
+  if constexpr (part_of_frame<Destination>) {
+    if (const Destination cells = in_whole_cells(destination); cells.own != cells.shown) {
+      const rect area = destination.shown;
+      return failure(status_code::bad_size, "destination subview {x=%d, y=%d, width=%d, height=%d} has an odd edge; %s",
+                     area.x, area.y, area.width, area.height, rule);
+    }
+  }
+  return {};
+}
+
+/// A list of parts that have passed that check, each as a frame of its own.
+template <class Parts>
+struct as_frames : Parts {
+  GPUIMG_DETAIL_INLINE auto operator[](int index) const { return in_whole_cells(Parts::operator[](index)).frame; }
+};
+
+template <class Parts>
+struct batch_traits<as_frames<Parts>> : batch_traits<Parts> {};
+
+/// Calls `write(source, destinations)`. For parts of frames, both are widened in that way.
 template <class Source, class Destinations, class Write>
 status write_in_whole_cells(const Source& source, const Destinations& destinations, Write write) {
-  if constexpr (part_of_frame<image_in<Destinations>>) {
+  if constexpr (!part_of_frame<image_in<Destinations>>) {
+    return write(source, destinations);
+  } else if constexpr (batch_traits<Destinations>::varies) {
+    for (int index = 0; index < destinations.count(); ++index) {
+      if (status result = check_whole_cells(destinations[index], "in a list, it must hold whole chroma samples");
+          !result)
+        return result;
+    }
+    return write(source, as_frames<Destinations>{destinations});
+  } else {
     const auto widened = in_whole_cells_if_parts(destinations);
     const rect own = widened[0].own;
     return write(placed<Source>{source, widened[0].size(), {own.x, own.y}, {}}, widened);
-  } else {
-    return write(source, destinations);
   }
 }
 
@@ -85,7 +115,12 @@ status check_and_write(const Source& source, const Destinations& destinations, [
   static_assert(same_pixels || !has_pixels,
                 "gpuimg: source and destination have different pixel types. Use convert to change channels or depth, "
                 "cast to keep the numbers, or as<>() to relabel the same bytes");
-  if constexpr (!is_writable || !takes_batch || !same_pixels) {
+  constexpr bool has_scratch = Splits || !facts_of<Source>.surveys;
+  static_assert(has_scratch,
+                "gpuimg: steps such as equalize need a workspace. Write gpuimg::workspace work(stream); and pass work "
+                "in the place of the stream");
+  if constexpr (!is_writable || !takes_batch || !same_pixels || !has_scratch ||
+                !can_call_functions<facts_of<Source>.has_host_lambda, Destination::space>()) {
     return {};
   } else {
     constexpr auto other_space = other_than(Destination::space);

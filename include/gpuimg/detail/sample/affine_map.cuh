@@ -65,6 +65,17 @@ GPUIMG_DETAIL_OUTLINE inline fixed_point far_place(double x, double y, extent pe
   return {fixed::of(brought_near(x, periods.width, max_reach)), fixed::of(brought_near(y, periods.height, max_reach))};
 }
 
+/// The same for a `float2`, a `position` or any other pixel of two channels.
+template <class Place>
+GPUIMG_DETAIL_INLINE fixed_point fixed_place(const Place& place, extent periods) {
+  static_assert(channel_count<Place> == 2, "gpuimg: a place needs two channels, x and y, as float2 has");
+  using real = real_t<channel_t<Place>>;
+  const auto x = to_real<real>(detail::unpack(place)[0]);
+  const auto y = to_real<real>(detail::unpack(place)[1]);
+  if (is_within(x, real(max_reach)) && is_within(y, real(max_reach))) return {fixed::of(x), fixed::of(y)};
+  return far_place(x, y, periods);
+}
+
 /// The image of the places in the source that a destination's pixels come from.
 struct affine_map {
   extent target;
@@ -80,6 +91,13 @@ struct affine_map {
 
   GPUIMG_HOST_DEVICE extent size() const { return target; }
   GPUIMG_DETAIL_INLINE fixed_point operator()(int x, int y) const { return {source_x(x, y), source_y(x, y)}; }
+
+  /// From the destination to the source.
+  affine matrix() const {
+    const auto real = [](std::int64_t bits) { return double(bits) * 0x1p-32; };
+    return {real(source_x.per_x), real(source_x.per_y), real(source_x(0, 0).bits),
+            real(source_y.per_x), real(source_y.per_y), real(source_y(0, 0).bits)};
+  }
 
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<fixed_point, N> run(int x, int y) const {

@@ -14,6 +14,19 @@ inline constexpr int taps_of = std::is_same_v<Filter, nearest_filter>  ? 1
                                : std::is_same_v<Filter, cubic_filter>  ? 4
                                                                        : 0;
 
+/// Refuses any other filter. The stand-in that it then returns keeps the compiler from saying more.
+template <class Filter>
+GPUIMG_HOST_DEVICE auto interpolating([[maybe_unused]] Filter filter) {
+  static_assert(taps_of<Filter> > 0,
+                "gpuimg: warps and sample take filter::nearest, filter::linear or filter::cubic. To shrink smoothly, "
+                "put views::resize(size, filter::area) first");
+  if constexpr (taps_of<Filter> > 0) {
+    return filter;
+  } else {
+    return nearest_filter{};
+  }
+}
+
 /// The top left of that square.
 template <int Taps>
 GPUIMG_DETAIL_INLINE point first_tap(fixed_point at) {

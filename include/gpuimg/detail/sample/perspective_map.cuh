@@ -14,9 +14,10 @@ class perspective_map {
  public:
   extent periods;  ///< Of the source's border.
 
-  perspective_map(extent size, const homography& back, extent repeats) : periods(repeats), target_(size) {
+  GPUIMG_HOST_DEVICE perspective_map(extent size, const homography& back, extent repeats)
+      : periods(repeats), target_(size) {
     const auto largest = [&](const double(&row)[3]) {
-      return std::abs(row[0]) * (size.width + 16.0) + std::abs(row[1]) * size.height + std::abs(row[2]);
+      return weigh(std::abs(row[0]), size.width + 16.0, std::abs(row[1]), double(size.height)) + std::abs(row[2]);
     };
     const double unit = largest(back.rows[2]);
     // Past this the floats' guess could be off by so much that the remainder overflows.
@@ -28,7 +29,8 @@ class perspective_map {
         if (!quick) continue;
         const double scaled = back.rows[r][c] / unit * 0x1p28;
         rough_[r][c] = float(scaled);
-        whole_[r][c] = 2 * std::uint64_t(std::llrint(std::remainder(scaled, 0x1p32) * 0x1p31));
+        const double wrapped = multiply_add(std::rint(scaled * 0x1p-32), -0x1p32, scaled);
+        whole_[r][c] = 2 * std::uint64_t(std::llrint(wrapped * 0x1p31));
       }
     }
   }

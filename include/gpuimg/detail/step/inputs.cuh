@@ -55,11 +55,19 @@ struct chain_facts {
   bool has_values = false;  ///< For each image, in memory.
   bool surveys = false;
   bool follows_block = false;
+  bool has_host_lambda = false;
 
   GPUIMG_HOST_DEVICE constexpr chain_facts operator|(chain_facts other) const {
-    return {on_host || other.on_host,         on_device || other.on_device,   is_batch || other.is_batch,
-            needs_index || other.needs_index, sizes_vary || other.sizes_vary, calls_user || other.calls_user,
-            has_values || other.has_values,   surveys || other.surveys,       follows_block || other.follows_block};
+    return {on_host || other.on_host,
+            on_device || other.on_device,
+            is_batch || other.is_batch,
+            needs_index || other.needs_index,
+            sizes_vary || other.sizes_vary,
+            calls_user || other.calls_user,
+            has_values || other.has_values,
+            surveys || other.surveys,
+            follows_block || other.follows_block,
+            has_host_lambda || other.has_host_lambda};
   }
 };
 
@@ -146,7 +154,8 @@ GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
                               .calls_user = traits.calls_user,
                               .has_values = traits.updates == updating::picks_value,
                               .surveys = traits.surveys,
-                              .follows_block = traits.follows_block};
+                              .follows_block = traits.follows_block,
+                              .has_host_lambda = traits.has_host_lambda};
     return (own | ... | facts_of<Input>);
   }
 }

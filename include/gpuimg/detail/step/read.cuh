@@ -47,7 +47,7 @@ template <class Image>
 concept has_constant_border = is_bordered<Image> && constant_kind<decltype(Image::border)>;
 
 template <class Source, class Border>
-auto with_border(const Source& source, [[maybe_unused]] Border border) {
+GPUIMG_HOST_DEVICE auto with_border(const Source& source, [[maybe_unused]] Border border) {
   if constexpr (constant_kind<Border>) {
     return bordered<Source, constant_border<pixel_t<Source>>>{source, {as_pixel<pixel_t<Source>>(border.value)}};
   } else {

@@ -23,8 +23,8 @@ struct surveying {
 
   GPUIMG_HOST_DEVICE unwritable<typename Method::output> operator()(int, int) const {
     static_assert(sizeof(Source) == 0,
-                  "gpuimg: steps such as equalize and adjust_contrast must first see their whole input, so they need a "
-                  "workspace in the place of the stream, and no struct of your own may read them");
+                  "gpuimg: steps such as equalize and adjust_contrast must first see their whole input, so no struct "
+                  "or kernel of your own may read them; write them to an image first");
     return from_bytes<typename Method::output>(this);
   }
   GPUIMG_DETAIL_WHOLE_PLACES_ONLY;

@@ -75,21 +75,22 @@ struct step_traits {
   bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
   bool turns = false;         ///< A tile's footprint can be larger than the tile.
   bool is_smooth = false;     ///< It is `scattered`, but has `read_for(x, y)` and `sample_within`. See ops/warped.cuh.
-  bool has_background = false;  ///< What lies outside its source is the pixel `background`.
-  bool takes_any_size = false;  ///< It may be combined with an image of any size, which the result then has.
-  bool reads_table = false;     ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
-  bool reads_arrays = false;    ///< It picks its source's images by `arrays()`, and has `check_sources()`.
-  bool calls_user = false;      ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
-  bool knows_reach = false;     ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
-  bool may_swap = false;        ///< It is its source, transposed if the member `swaps` says so.
-  bool keeps_sides = false;     ///< It would swap its sides if the next step let it. `free_to_turn()` does.
-  bool sets_size = false;       ///< Its size is a parameter, and so is the same for every image of a batch.
-  bool is_costly = false;       ///< Working a pixel out takes much longer than reading one.
-  bool is_attached = false;     ///< The step that reads it relies on its type, so no stored image may take its place.
-  bool surveys = false;         ///< It must first see its whole source. See survey.cuh.
-  bool follows_block = false;   ///< It reads `own()` in the place of its source. See block_image.cuh.
-  bool is_parameter = false;    ///< It is no image, but holds a value for a step. See per_image.cuh.
-  const char* names[2] = {};    ///< What messages call its inputs. By default the first keeps the step's own name.
+  bool has_background = false;   ///< What lies outside its source is the pixel `background`.
+  bool takes_any_size = false;   ///< It may be combined with an image of any size, which the result then has.
+  bool reads_table = false;      ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
+  bool reads_arrays = false;     ///< It picks its source's images by `arrays()`, and has `check_sources()`.
+  bool calls_user = false;       ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
+  bool has_host_lambda = false;  ///< That function is one that the GPU cannot call.
+  bool knows_reach = false;      ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).
+  bool may_swap = false;         ///< It is its source, transposed if the member `swaps` says so.
+  bool keeps_sides = false;      ///< It would swap its sides if the next step let it. `free_to_turn()` does.
+  bool sets_size = false;        ///< Its size is a parameter, and so is the same for every image of a batch.
+  bool is_costly = false;        ///< Working a pixel out takes much longer than reading one.
+  bool is_attached = false;      ///< The step that reads it relies on its type, so no stored image may take its place.
+  bool surveys = false;          ///< It must first see its whole source. See survey.cuh.
+  bool follows_block = false;    ///< It reads `own()` in the place of its source. See block_image.cuh.
+  bool is_parameter = false;     ///< It is no image, but holds a value for a step. See per_image.cuh.
+  const char* names[2] = {};     ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 
 /// One of the library's own steps.

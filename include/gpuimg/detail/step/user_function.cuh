@@ -25,6 +25,32 @@ struct result_of_call<Function, Argument...> {
 template <class Function, class... Argument>
 using user_result_t = typename result_of_call<Function, Argument...>::type;
 
+/// Whether `Function` is a lambda that was not marked for the device. Only nvcc's name for a type shows a lambda.
+template <class Function>
+GPUIMG_HOST_DEVICE constexpr bool is_host_lambda() {
+#if defined(__NVCC__) && !defined(_MSC_VER)
+  if (__nv_is_extended_device_lambda_closure_type(Function) ||
+      __nv_is_extended_host_device_lambda_closure_type(Function))
+    return false;
+  for (const char* name = __PRETTY_FUNCTION__; *name != '\0'; ++name) {
+    const char* wanted = "= lambda [";
+    for (const char* at = name; *wanted != '\0' && *wanted == *at; ++at) ++wanted;
+    if (*wanted == '\0') return true;
+  }
+#endif
+  return false;
+}
+
+/// Stops the compiler with one message, where launching the kernel would give several long ones.
+template <bool HasHostLambda, memory_space Space>
+constexpr bool can_call_functions() {
+  constexpr bool can = !HasHostLambda || Space == memory_space::host;
+  static_assert(can,
+                "gpuimg: the GPU cannot call a plain lambda. Write [=] __host__ __device__ (...) { ... } and give nvcc "
+                "--extended-lambda, or use a struct with a GPUIMG_HOST_DEVICE operator()");
+  return can;
+}
+
 #ifdef __CUDACC__
 // Here, and not in a __host__ __device__ function, nvcc makes calling a host function an error.
 template <class Function, class... Argument>
