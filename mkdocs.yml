@@ -47,6 +47,7 @@ nav:
       - pixels.md
       - chains.md
       - own_steps.md
+      - own_kernels.md
       - errors.md
   - Operations:
       - catalogue.md
@@ -64,6 +65,7 @@ nav:
       - python.md
       - interop.md
       - coming_from.md
+      - not_included.md
   - Reference:
       - C++:
           - reference/core.md

@@ -28,7 +28,7 @@ endforeach()
 add_library(gpuimg_augment SHARED augment.cu)
 target_link_libraries(gpuimg_augment PRIVATE gpuimg::gpuimg)
 
-add_library(gpuimg_snippets OBJECT snippets.cu own_steps.cu)
+add_library(gpuimg_snippets OBJECT snippets.cu own_kernels.cu own_steps.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)
 
 if(TARGET gpuimg::c)

@@ -1,5 +1,6 @@
-// gpuimg_count_objects PHOTO: counts and measures the bright objects in a photograph. One CUDA graph takes it from the
-// upload to the table, so a camera's next frame would cost the host one call.
+// gpuimg_count_objects PHOTO: counts and measures the bright objects in a
+// photograph. One CUDA graph takes it from the upload to the table, so a
+// camera's next frame would cost the host one call.
 #include <algorithm>
 #include <cstdio>
 #include <gpuimg/gpuimg.cuh>
@@ -22,11 +23,15 @@ struct findings {
 };
 
 struct is_brighter {
-  GPUIMG_HOST_DEVICE std::uint8_t operator()(std::uint8_t value, std::uint8_t level) const { return value > level; }
+  GPUIMG_HOST_DEVICE std::uint8_t operator()(std::uint8_t value,
+                                             std::uint8_t level) const {
+    return value > level;
+  }
 };
 
 void must(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+  if (error != cudaSuccess)
+    throw std::runtime_error(cudaGetErrorString(error));
 }
 
 int main(int argc, char** argv) try {
@@ -47,16 +52,23 @@ int main(int argc, char** argv) try {
 
   const auto analyse = [&](gi::workspace& work) {
     gi::copy(frame, photo, work).check();
-    gi::median_blur(photo | views::convert<std::uint8_t>(), grey, 5, work).check();
+    gi::median_blur(photo | views::convert<std::uint8_t>(), grey, 5, work)
+        .check();
     gi::otsu_level(grey, &found->level, work).check();
-    const auto mask = grey | views::transform(gi::per_image{&found->level}, is_brighter{}) | views::opening({3, 3});
-    const gi::region_table table{&found->count, most_objects, found->boxes, found->areas, found->centroids};
-    gi::label(mask, labels, table, gi::neighbours::eight, least_area, work).check();
+    const auto mask =
+        grey |
+        views::transform(gi::per_image{&found->level}, is_brighter{}) |
+        views::opening({3, 3});
+    const gi::region_table table{&found->count, most_objects, found->boxes,
+                                 found->areas, found->centroids};
+    gi::label(mask, labels, table, gi::neighbours::eight, least_area, work)
+        .check();
     gi::copy(on_device, on_host, work).check();
   };
 
   gi::workspace work(cudaStreamPerThread);
-  work.reserve(gi::scratch_bytes(analyse)).check();  // It cannot grow during the capture.
+  // It cannot grow during the capture.
+  work.reserve(gi::scratch_bytes(analyse)).check();
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   must(cudaStreamBeginCapture(work.stream(), cudaStreamCaptureModeGlobal));
@@ -68,10 +80,12 @@ int main(int argc, char** argv) try {
 
   const findings& result = on_host(0, 0);
   std::printf("%d objects brighter than %d\n", result.count, result.level);
-  std::printf("%6s %8s %16s %6s %6s %6s %6s\n", "label", "area", "centroid", "left", "top", "right", "bottom");
+  std::printf("%6s %8s %16s %6s %6s %6s %6s\n", "label", "area",
+              "centroid", "left", "top", "right", "bottom");
   for (int i = 0; i < std::min(result.count, most_objects); ++i) {
     const auto [left, top, right, bottom] = result.boxes[i];
-    std::printf("%6d %8d %8.1f%8.1f %6g %6g %6g %6g\n", i + 1, result.areas[i], result.centroids[i].x,
+    std::printf("%6d %8d %8.1f%8.1f %6g %6g %6g %6g\n", i + 1,
+                result.areas[i], result.centroids[i].x,
                 result.centroids[i].y, left, top, right, bottom);
   }
   must(cudaGraphExecDestroy(replay));

@@ -1,5 +1,5 @@
-// gpuimg_outline PHOTO MASK RESULT.png: draws the outline of a mask's bright part on its photograph, and prints its
-// points.
+// gpuimg_outline PHOTO MASK RESULT.png: draws the outline of a mask's
+// bright part on its photograph, and prints its points.
 #include <thrust/host_vector.h>
 
 #include <cstdio>
@@ -19,8 +19,10 @@ gi::image<uchar4> upload(const char* path) {
 }
 
 struct red_where_set {
-  GPUIMG_HOST_DEVICE uchar3 operator()(uchar4 photo, std::uint8_t outline) const {
-    return outline != 0 ? uchar3{255, 0, 0} : uchar3{photo.x, photo.y, photo.z};
+  GPUIMG_HOST_DEVICE uchar3 operator()(uchar4 photo,
+                                       std::uint8_t outline) const {
+    return outline != 0 ? uchar3{255, 0, 0}
+                        : uchar3{photo.x, photo.y, photo.z};
   }
 };
 
@@ -32,11 +34,14 @@ int main(int argc, char** argv) try {
   const auto photo = upload(argv[1]);
   const auto mask = upload(argv[2]);
 
-  // The outline is never stored: the drawing and the list each work it out as they go.
-  const auto outline = mask | views::convert<std::uint8_t>() | views::threshold(127) | views::boundary();
+  // The outline is never stored: the drawing and the list each work it out
+  // as they go.
+  const auto outline = mask | views::convert<std::uint8_t>() |
+                       views::threshold(127) | views::boundary();
   gi::image<uchar3> drawn(photo.size());
   gi::transform(photo, outline, drawn, red_where_set{}).check();
-  const thrust::host_vector<gi::point> points = gi::nonzero_points(outline);
+  const thrust::host_vector<gi::point> points =
+      gi::nonzero_points(outline);
 
   for (const gi::point at : points) std::printf("%d %d\n", at.x, at.y);
   gi::host_image<uchar3> result(drawn.size());

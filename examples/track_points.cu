@@ -65,9 +65,10 @@ __device__ bool improve(grey_view first, grey_view second, float2 at,
   }
   for (float* sum : {&xx, &xy, &yy, &xt, &yt}) *sum = sum_over_warp(*sum);
 
-  // Shi and Tomasi's test: the gradients' smaller eigenvalue.
+  // Shi and Tomasi's test: the gradients' smaller eigenvalue. It is near
+  // zero in a flat window, and along an edge.
   const float weaker = (xx + yy - hypotf(xx - yy, 2 * xy)) / 2;
-  if (weaker < 4e-5F * side * side) return false;
+  if (weaker < 1e-5F * side * side + 0.05F * (xx + yy)) return false;
   const float determinant = xx * yy - xy * xy;
   shift.x += (yy * xt - xy * yt) / determinant;
   shift.y += (xx * yt - xy * xt) / determinant;

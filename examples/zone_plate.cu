@@ -1,5 +1,5 @@
-// gpuimg_zone_plate SHEET.png: shrinks a zone plate with each filter, on the host. Rings away from a centre are
-// aliasing.
+// gpuimg_zone_plate SHEET.png: shrinks a zone plate with each filter, on
+// the host. Rings away from a centre are aliasing.
 #include <cmath>
 #include <cstdio>
 #include <gpuimg/gpuimg.cuh>
@@ -14,14 +14,16 @@ constexpr int cell = 220;
 constexpr int margin = 10;
 constexpr int caption_height = 28;
 
-/// Rings that reach the finest detail the image can hold at the middle of each edge.
+/// Rings that reach the finest detail the image can hold at the middle of
+/// each edge.
 struct zone_plate {
   static constexpr int side = 750;
 
   GPUIMG_HOST_DEVICE static gi::extent size() { return {side, side}; }
 
   GPUIMG_HOST_DEVICE float operator()(int x, int y) const {
-    const double radius = hypot(x - (side - 1) / 2.0, y - (side - 1) / 2.0);
+    const double radius =
+        hypot(x - (side - 1) / 2.0, y - (side - 1) / 2.0);
     return float(0.5 + 0.5 * cos(M_PI * radius * radius / side));
   }
 };
@@ -35,15 +37,21 @@ int main(int argc, char** argv) try {
   }
   gi::host_image<std::uint8_t> plate(zone_plate::size());
   gi::host_image<std::uint8_t> small({cell, cell});
-  gi::host_image<uchar3> sheet({5 * (cell + margin) + margin, 2 * (cell + margin + caption_height) + margin});
+  gi::host_image<uchar3> sheet(
+      {5 * (cell + margin) + margin,
+       2 * (cell + margin + caption_height) + margin});
   gi::convert(zone_plate{}, plate).check();
   gi::fill(sheet, 32).check();
 
   int index = 0;
   const auto show = [&](const char* name, auto filter) {
-    const gi::point corner{margin + index % 5 * (cell + margin), margin + index / 5 * (cell + margin + caption_height)};
+    const gi::point corner{
+        margin + index % 5 * (cell + margin),
+        margin + index / 5 * (cell + margin + caption_height)};
     gi::resize(plate, small, filter).check();
-    gi::convert(small, sheet.subview({corner.x, corner.y + caption_height, cell, cell})).check();
+    gi::convert(small, sheet.subview({corner.x, corner.y + caption_height,
+                                      cell, cell}))
+        .check();
     write_caption(sheet, corner, name);
     ++index;
   };

@@ -19,7 +19,8 @@ PINHOLE = [-0.28, 0.09, 0.001, -0.002, -0.01, 0.02, 0.01, 0.003, 0.001, -0.002, 
 )
 def test_undistorted_is_opencvs_run_to_convergence(any_place, model, coefficients):
     lens = gi.Lens(CAMERA, coefficients, model, ROTATION, NEW_CAMERA)
-    undo = cv2.undistortPointsIter if model == "pinhole" else cv2.fisheye.undistortPoints
+    pinhole = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 has joined the two.
+    undo = pinhole if model == "pinhole" else cv2.fisheye.undistortPoints
     given = POINTS.astype(np.float32)
     expected = undo(
         given[None].astype(float), CAMERA, np.array(coefficients), R=ROTATION, P=NEW_CAMERA, criteria=TO_CONVERGENCE

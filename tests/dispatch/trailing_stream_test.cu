@@ -6,12 +6,12 @@ namespace {
 
 namespace views = gi::views;
 
-constexpr gi::extent area{20, 12};
+constexpr gi::extent picture_size{20, 12};
 
 /// `call(image, workspace)` must leave what `source | step` gives.
 template <class Call, class Step>
 void require_in_place(Call call, const Step& step) {
-  const auto source = noise<std::uint8_t>(area);
+  const auto source = noise<std::uint8_t>(picture_size);
   const auto in_place = [&](auto image) {
     return with_workspace(image, [&](gi::workspace& work) { return call(image, work); });
   };
@@ -39,11 +39,11 @@ TEST_CASE("A workspace may follow the last argument that is given, and the rest 
                    views::rotate(gi::degrees(9), gi::filter::nearest));
   const gi::rect left{0, 0, 7, 12};
   require_in_place([&](auto a, auto& work) { return gi::resize(a.subview(left), a, work); },
-                   views::crop(left) | views::resize(area));
+                   views::crop(left) | views::resize(picture_size));
   require_in_place([&](auto a, auto& work) { return gi::letterbox(a.subview(left), a, work); },
-                   views::crop(left) | views::letterbox(area));
+                   views::crop(left) | views::letterbox(picture_size));
   require_in_place([&](auto a, auto& work) { return gi::letterbox(a.subview(left), a, 114, work); },
-                   views::crop(left) | views::letterbox(area, 114));
+                   views::crop(left) | views::letterbox(picture_size, 114));
 }
 
 TEST_CASE("So may a stream, where an option is a number, a pixel, a place or a style") {

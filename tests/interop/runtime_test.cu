@@ -5,7 +5,11 @@
 #include "support/testing.cuh"
 
 namespace runtime = gi::runtime;
+namespace {
+
 using code = gi::status_code;
+
+}  // namespace
 
 TEST_CASE("A format's name is read in any letter case, and a wrong one gets the list") {
   runtime::format format{};

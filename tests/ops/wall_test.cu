@@ -49,8 +49,8 @@ TEST_CASE("One image, or a chain of several sampling steps, fills tiles of any s
   const auto before = noise<std::uint8_t>(wall_size, 2);
   const auto got =
       run(before, [&](auto in, auto out) { return gi::resize_centre_crop(in | blur, listed(out, tiles), 30); }, source);
-  for (const gi::rect tile : tiles)
-    require_same(part_of(got, tile), source >> blur >> views::resize_centre_crop({tile.width, tile.height}, 30));
+  for (const gi::rect own : tiles)
+    require_same(part_of(got, own), source >> blur >> views::resize_centre_crop({own.width, own.height}, 30));
   const auto with_scratch = [&](auto in, auto out) {
     const auto list = listed(out, tiles);
     return with_workspace(out, [&](gi::workspace& work) { return gi::resize_centre_crop(in | blur, list, 30, work); });

@@ -47,11 +47,13 @@ GPUIMG_HOST_DEVICE Place distorted(const lens& given, Place at) {
 /// the lens's rotation and new camera. It is NaN where the lens's model shows nothing, or the new camera looks away.
 template <detail::one_of<position, float2> Place = position>
 GPUIMG_HOST_DEVICE Place undistorted(const lens& given, Place at) {
-  const position direction = detail::direction_shown_at(detail::lens_equations<position>(given), {at.x, at.y});
+  const detail::lens_equations<position> equations(given);
+  const position direction = detail::direction_shown_at(equations, position{at.x, at.y});
   const homography ideal = detail::ideal_camera(given);
   const double depth = detail::weigh(ideal.rows[2][0], direction.x, ideal.rows[2][1], direction.y) + ideal.rows[2][2];
   const position found = depth > 0 ? ideal(direction) : position{detail::not_a_number(), detail::not_a_number()};
-  return {detail::channel_t<Place>(found.x), detail::channel_t<Place>(found.y)};
+  using real = detail::channel_t<Place>;
+  return Place{real(found.x), real(found.y)};
 }
 
 }  // namespace gpuimg

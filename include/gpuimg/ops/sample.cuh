@@ -8,9 +8,6 @@
 namespace gpuimg {
 namespace detail {
 
-#ifndef GRAIN
-#define GRAIN 4
-#endif
 /// Whether a row of taps takes fewer loads as whole words than pixel by pixel.
 template <class Image, int Taps>
 concept samples_words = packs_bytes && is_view<Image, basic_view> && Taps > 1 &&
@@ -22,16 +19,17 @@ template <class Image, class P, int Taps>
 GPUIMG_DETAIL_INLINE bool read_inside(const Image& image, point first, pixel_run<P, 1> (&taps)[Taps][Taps]) {
   const extent size = image.size();
   if constexpr (samples_words<Image, Taps>) {
+    constexpr int grain = sizeof(word);
     // Words reach past the taps, so this keeps clear of the ends of a row.
-    constexpr int slack = divide_up(2 * GRAIN, int(sizeof(P)));
+    constexpr int slack = divide_up(2 * grain, int(sizeof(P)));
     if (!contains({max_of(size.width - Taps + 1 - 2 * slack, 0), max_of(size.height - Taps + 1, 0)}, first.x - slack,
                   first.y))
       return false;
     GPUIMG_DETAIL_UNROLL
     for (int j = 0; j < Taps; ++j) {
       const auto* const address = reinterpret_cast<const unsigned char*>(&image(first.x, first.y + j));
-      const word offset = word(reinterpret_cast<std::uintptr_t>(address)) % GRAIN;
-      const auto row = load_shifted<P, Taps, GRAIN>(address - offset, offset);
+      const word offset = word(reinterpret_cast<std::uintptr_t>(address)) % grain;
+      const auto row = load_shifted<P, Taps, grain>(address - offset, offset);
       GPUIMG_DETAIL_UNROLL
       for (int i = 0; i < Taps; ++i) taps[j][i] = row.at(i);
     }

@@ -28,7 +28,7 @@ using user_result_t = typename result_of_call<Function, Argument...>::type;
 /// Whether `Function` is a lambda that was not marked for the device. Only nvcc's name for a type shows a lambda.
 template <class Function>
 GPUIMG_HOST_DEVICE constexpr bool is_host_lambda() {
-#if defined(__NVCC__) && !defined(_MSC_VER)
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(_MSC_VER)
   if (__nv_is_extended_device_lambda_closure_type(Function) ||
       __nv_is_extended_host_device_lambda_closure_type(Function))
     return false;
