@@ -7,6 +7,11 @@ target_link_libraries(gpuimg_tune PRIVATE gpuimg::gpuimg)
 target_include_directories(gpuimg_tune PRIVATE tune)
 target_compile_definitions(gpuimg_tune PRIVATE "GPUIMG_POLICY=<trial_policy.cuh>")
 
+if(TARGET gpuimg_nvjpeg)
+  add_executable(gpuimg_bench_files files/main.cu)
+  target_link_libraries(gpuimg_bench_files PRIVATE gpuimg_nvjpeg)
+endif()
+
 set(GPUIMG_BENCHMARK_ARCHITECTURES "" CACHE STRING "The GPUs to compile gpuimg_bench for, if not those of the rest")
 if(GPUIMG_BENCHMARK_ARCHITECTURES)
   set_target_properties(gpuimg_bench PROPERTIES CUDA_ARCHITECTURES "${GPUIMG_BENCHMARK_ARCHITECTURES}")

@@ -97,6 +97,16 @@ function(gpuimg_add_executable name language)
   endforeach()
 endfunction()
 
+# nvJPEG is optional. CMAKE_PREFIX_PATH can name the folder nvidia/cu13 of its wheel.
+find_path(NVJPEG_INCLUDE_DIR nvjpeg.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_library(NVJPEG_LIBRARY NAMES nvjpeg "libnvjpeg.so.${CUDAToolkit_VERSION_MAJOR}" HINTS "${CUDAToolkit_LIBRARY_DIR}")
+if(NVJPEG_INCLUDE_DIR AND NVJPEG_LIBRARY)
+  find_package(Threads REQUIRED)
+  add_library(gpuimg_nvjpeg INTERFACE)
+  target_include_directories(gpuimg_nvjpeg SYSTEM INTERFACE "${NVJPEG_INCLUDE_DIR}")
+  target_link_libraries(gpuimg_nvjpeg INTERFACE gpuimg::gpuimg "${NVJPEG_LIBRARY}" Threads::Threads)
+endif()
+
 if(GPUIMG_BUILD_C)
   add_subdirectory(src)
 endif()

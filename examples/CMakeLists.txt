@@ -31,6 +31,11 @@ target_link_libraries(gpuimg_augment PRIVATE gpuimg::gpuimg)
 add_library(gpuimg_snippets OBJECT snippets.cu own_kernels.cu own_steps.cu)
 target_link_libraries(gpuimg_snippets PRIVATE gpuimg::gpuimg)
 
+if(TARGET gpuimg_nvjpeg)
+  target_sources(gpuimg_snippets PRIVATE jpeg_files.cu)
+  target_link_libraries(gpuimg_snippets PRIVATE gpuimg_nvjpeg)
+endif()
+
 if(TARGET gpuimg::c)
   add_executable(gpuimg_c_resize resize.c)
   set_target_properties(gpuimg_c_resize PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -140,6 +140,15 @@ target_link_options(gpuimg_no_pools_tests PRIVATE LINKER:--wrap=cudaDeviceGetAtt
 add_gpu_test(no_pools_gpu gpuimg_no_pools_tests --gpu "[gpu]")
 add_dependencies(gpuimg_test_programs gpuimg_no_pools_tests)
 
+if(TARGET gpuimg_nvjpeg)
+  add_executable(gpuimg_nvjpeg_tests nvjpeg_test.cu)
+  target_link_libraries(gpuimg_nvjpeg_tests PRIVATE gpuimg_test_support gpuimg_nvjpeg)
+  add_gpu_test(nvjpeg_gpu gpuimg_nvjpeg_tests --gpu "[gpu]")
+  add_dependencies(gpuimg_test_programs gpuimg_nvjpeg_tests)
+else()
+  skip_test(nvjpeg_gpu "nvJPEG is not installed")
+endif()
+
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4)
 find_library(OPENCV_CORE opencv_core)
 find_library(OPENCV_IMGPROC opencv_imgproc)

@@ -4,7 +4,6 @@ It writes a .npy file for each photograph, and reports the files that cannot be 
 """
 
 import argparse
-import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,31 +12,24 @@ import gpuimg as gi
 import numpy as np
 import ray
 import torch
-from PIL import Image, ImageOps
 
 Batch = dict[str, Any]
 
 
-def decode(file: Batch) -> Batch:
-    """Runs on the CPUs. A file that fails goes on as one black pixel, with the reason."""
-    try:
-        photo, error = ImageOps.exif_transpose(Image.open(io.BytesIO(file["bytes"]))).convert("RGB"), ""
-    except Exception as cause:  # Pillow's decoders raise many kinds.
-        photo, error = Image.new("RGB", (1, 1)), f"{type(cause).__name__}: {cause}"
-    return {"path": file["path"], "error": error, "rgb": photo.tobytes(), "width": photo.width}
-
-
 class Prepare:
     def __init__(self, chain: gi.Chain, device: str) -> None:
-        self.chain, self.device = chain, device
+        self.chain, self.like = chain, torch.empty(0, device=device)
 
     def __call__(self, batch: Batch) -> Batch:
-        photos = [
-            torch.frombuffer(bytearray(rgb), dtype=torch.uint8).view(-1, width, 3).to(self.device)
-            for rgb, width in zip(batch["rgb"], batch["width"], strict=True)
-        ]
-        tensors = self.chain(photos, out_layout="chw")  # A model would take them from here.
-        return {"path": batch["path"], "error": batch["error"], "tensor": tensors.cpu().numpy()}
+        try:
+            photos, reasons = gi.decode(batch["bytes"], self.like), {}
+        except gi.DecodeError as error:
+            # A file that fails goes on as one black pixel, with the reason.
+            black = self.like.new_zeros((1, 1, 3), dtype=torch.uint8)
+            photos, reasons = [black if photo is None else photo for photo in error.images], error.reasons
+        tensors = torch.as_tensor(self.chain(photos, out_layout="chw"))  # A model would take them from here.
+        errors = [reasons.get(index, "") for index in range(len(photos))]
+        return {"path": batch["path"], "error": errors, "tensor": tensors.cpu().numpy()}
 
 
 def main() -> None:
@@ -51,8 +43,7 @@ def main() -> None:
     gpus = int(ray.cluster_resources().get("GPU", 0))
     chain = gi.resize_centre_crop((224, 224), 256) | gi.convert("float32")
     chain |= gi.normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
-    decoded = ray.data.read_binary_files(str(folder), include_paths=True).map(decode)
-    prepared = decoded.map_batches(
+    prepared = ray.data.read_binary_files(str(folder), include_paths=True).map_batches(
         Prepare,
         fn_constructor_args=(chain, "cuda" if gpus else "cpu"),
         compute=ray.data.ActorPoolStrategy(size=max(gpus, 1)),

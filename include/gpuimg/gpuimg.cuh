@@ -4,12 +4,14 @@
 #include <gpuimg/algorithms/canny.cuh>
 #include <gpuimg/algorithms/clahe.cuh>
 #include <gpuimg/algorithms/contrast.cuh>
+#include <gpuimg/algorithms/detections.cuh>
 #include <gpuimg/algorithms/distance.cuh>
 #include <gpuimg/algorithms/equalize.cuh>
 #include <gpuimg/algorithms/histogram.cuh>
 #include <gpuimg/algorithms/integral.cuh>
 #include <gpuimg/algorithms/label.cuh>
 #include <gpuimg/algorithms/min_max.cuh>
+#include <gpuimg/algorithms/nms.cuh>
 #include <gpuimg/algorithms/otsu.cuh>
 #include <gpuimg/algorithms/reduce.cuh>
 #include <gpuimg/algorithms/stretch.cuh>

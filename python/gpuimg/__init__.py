@@ -50,7 +50,9 @@ from ._colour import (
     ycbcr_to_rgb,
 )
 from ._compositing import blend, over, premultiply, unpremultiply
+from ._detections import Detections, detections, nms
 from ._drawing import Figure, Pen, draw_boxes, draw_classes, draw_figures, draw_masks, redact
+from ._files import DecodeError, decode, encode_jpeg
 from ._filters import (
     adaptive_threshold,
     bilateral_blur,
@@ -78,6 +80,7 @@ from ._filters import (
 from ._fitting import (
     Placement,
     best_class,
+    centre_crop,
     centre_crop_placement,
     letterbox,
     letterbox_placement,
@@ -121,21 +124,25 @@ from ._measures import (
     sum,
 )
 from ._points import distorted, homography_from_points, undistorted
-from ._recipe_steps import _centre_crop, _pad_at_ends, _photo, _resize_short_side  # noqa: F401
+from ._recipe import Recipe
+from ._recipe_steps import _pad_at_ends, _photo, _resize_by  # noqa: F401
 from ._torchvision import from_torchvision
+
+__version__ = "0.1.0"
 
 # fmt: off
 __all__ = [
-    "Chain", "Extremes", "Figure", "Frame", "Lens", "Moments", "Pen", "Placement", "Regions", "adaptive_threshold",
-    "adjust_brightness", "adjust_contrast", "adjust_hue", "adjust_saturation", "adjust_sharpness", "autocontrast",
-    "bayer_view", "best_class", "bilateral_blur", "black_hat", "blend", "boundary", "box_blur", "brightness_contrast",
-    "canny", "cast", "centre_crop_placement", "clahe", "closing", "colour_jitter", "colour_matrix", "convert",
-    "copy_planes", "count_nonzero", "crop", "crop_resize", "dilate", "distance_transform", "distorted", "draw_boxes",
-    "draw_classes", "draw_figures", "draw_masks", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
+    "Chain", "DecodeError", "Detections", "Extremes", "Figure", "Frame", "Lens", "Moments", "Pen", "Placement",
+    "Recipe", "Regions", "adaptive_threshold", "adjust_brightness", "adjust_contrast", "adjust_hue",
+    "adjust_saturation", "adjust_sharpness", "autocontrast", "bayer_view", "best_class", "bilateral_blur", "black_hat",
+    "blend", "boundary", "box_blur", "brightness_contrast", "canny", "cast", "centre_crop", "centre_crop_placement",
+    "clahe", "closing", "colour_jitter", "colour_matrix", "convert", "copy_planes", "count_nonzero", "crop",
+    "crop_resize", "decode", "detections", "dilate", "distance_transform", "distorted", "draw_boxes", "draw_classes",
+    "draw_figures", "draw_masks", "encode_jpeg", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
     "from_torchvision", "gamma", "gaussian_blur", "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients",
     "grey", "greyscale", "histogram", "homography_from_points", "hsv_to_rgb", "in_range", "integral", "invert", "label",
     "laplacian", "letterbox", "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur",
-    "merge", "min_max", "morphological_gradient", "normalize", "opening", "orient", "otsu_level", "over", "pad",
+    "merge", "min_max", "morphological_gradient", "nms", "normalize", "opening", "orient", "otsu_level", "over", "pad",
     "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize", "redact",
     "remap", "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter",
     "sobel", "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform", "transpose",

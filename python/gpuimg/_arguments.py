@@ -1,7 +1,7 @@
 """Python's arguments as C++'s. These refuse a wrong type, shape or name."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -21,19 +21,22 @@ Size: TypeAlias = Sequence[int]
 """(width, height)"""
 Pixel: TypeAlias = float | Sequence[float]
 """One number for all channels, or one for each."""
-Filter: TypeAlias = str | tuple[str, float]
+FilterName: TypeAlias = Literal[
+    "nearest", "opencv_nearest", "linear", "area", "cubic", "lanczos4",
+    "pillow_nearest", "pillow_box", "pillow_bilinear", "pillow_bicubic", "pillow_lanczos",
+]  # fmt: skip
+WarpFilterName: TypeAlias = Literal["nearest", "linear", "cubic"]
+BorderName: TypeAlias = Literal["constant", "replicate", "reflect", "reflect_101", "wrap"]
+Filter: TypeAlias = FilterName | tuple[Literal["cubic"], float]
 """A filter's name, or ("cubic", a)."""
-Border: TypeAlias = str | Pixel
+WarpFilter: TypeAlias = WarpFilterName | tuple[Literal["cubic"], float]
+Border: TypeAlias = BorderName | Pixel
 """A border's name, or the value of a constant one."""
+Axis: TypeAlias = Literal["x", "y", "both"]
 DType: TypeAlias = Any
 """A dtype of any library, or its name."""
 
-FILTERS = (
-    *("nearest", "opencv_nearest", "linear", "area", "cubic", "lanczos4"),
-    *("pillow_nearest", "pillow_box", "pillow_bilinear", "pillow_bicubic", "pillow_lanczos"),
-)
-WARP_FILTERS = ("nearest", "linear", "cubic")
-BORDERS = ("constant", "replicate", "reflect", "reflect_101", "wrap")
+FILTERS, WARP_FILTERS, BORDERS = get_args(FilterName), get_args(WarpFilterName), get_args(BorderName)
 
 
 def index_of(given: object, name: str, names: Sequence[str]) -> int:

@@ -129,5 +129,9 @@ def load(source: str, target: str, title: str) -> tvm_ffi.Function:
     for other in others:
         if other != target:
             _built(source, other, title, None)
+    # The loader would not find a wheel's copy by itself.
+    for major, nvjpeg in _compiler.nvjpeg_libraries(source).items():
+        if f"-cu{major}-" in library.name:
+            ctypes.CDLL(str(nvjpeg))
     function: tvm_ffi.Function = tvm_ffi.load_module(library).run
     return function

@@ -1,23 +1,35 @@
 """Chains of steps."""
 
+from __future__ import annotations
+
 import copy
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, ParamSpec
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypedDict, TypeVar, overload
 
 import numpy as np
 
 from . import _tracing
 from ._arguments import is_image
-from ._images import Images
-from ._libraries import Array
+from ._images import Images, Layout
+from ._libraries import Array, Shaped
 from ._source import Code, Late, code, literal, with_image
 from ._writing import write
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 P = ParamSpec("P")
+Written = TypeVar("Written")
 _UNCHANGED = literal("image")
+
+
+class _Options(TypedDict, total=False):
+    layout: Layout
+    out_layout: Layout | None
+    alpha: bool | None
 
 
 class _Origin(NamedTuple):
@@ -46,26 +58,37 @@ class Chain:
         self._origins = _origins
         self._title = " | ".join([origin.name.lstrip("_") for origin in _origins]) or "a copy"
 
-    def __or__(self, other: "Chain") -> "Chain":
+    def __or__(self, other: Chain) -> Chain:
         if not isinstance(other, Chain):
             return NotImplemented
         if not self._origins or not other._origins:
             return self if self._origins else other
         return Chain(with_image(self._result, code("return {};", other._result)), self._origins + other._origins)
 
+    @overload
+    def __call__(self, images: Images, *, out: Written, **options: Unpack[_Options]) -> Written: ...
+    @overload
+    def __call__(self, images: Shaped, *, out: None = None, **options: Unpack[_Options]) -> Shaped: ...
+    @overload
+    def __call__(
+        self, images: Sequence[Shaped], *, out: None = None, **options: Unpack[_Options]
+    ) -> Shaped | list[Shaped]: ...
+    @overload
+    def __call__(self, images: Images, *, out: None = None, **options: Unpack[_Options]) -> Array: ...
+
     def __call__(
         self,
         images: Images,
         *,
-        layout: str = "hwc",
-        out_layout: str | None = None,
+        layout: Layout = "hwc",
+        out_layout: Layout | None = None,
         out: Images | None = None,
         alpha: bool | None = None,
     ) -> Array:
         """Runs the steps on an image, a batch, a frame or a list, on its own device and current stream.
 
         Args:
-            images: HW, HWC or NHWC.
+            images: HW, HWC or NHWC, or Pillow's images of any mode. In a list, grey ones may stand among colours.
             layout: "chw" if the images, and those that steps hold, are CHW or NCHW.
             out_layout: That of the result, if it is to differ.
             out: Where to write the result. It may be the source, or a video frame.
@@ -108,6 +131,13 @@ def _remade(name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> C
         is_numbers = isinstance(given, list | tuple) and not is_image(given)
         return np.ravel(given) if is_numbers and place in _ONE_FOR_EACH_IMAGE.get(name, ()) else given
 
+    # Pickles of version 1 name these two steps.
+    if name == "_centre_crop":
+        name, arguments, options = "centre_crop", arguments[:1], {"rounds_down": arguments[1]}
+    elif name == "_resize_short_side":
+        side, longest, filter = arguments
+        name, arguments = "_resize_by", (("short_side", side, longest), filter)
+        options = {"across_first": False} | options
     make: Callable[..., Chain] = getattr(sys.modules["gpuimg"], name)
     return make(
         *[migrated(*argument) for argument in enumerate(arguments)],

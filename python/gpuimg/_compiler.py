@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ._ffi import tvm_ffi
 
 HEADERS = (Path(__file__).parent / "include", Path(__file__).parent / "bridge")
+_NEEDS_NVJPEG = ("decode_files", "encode_file")
 
 
 class Toolkit(NamedTuple):
@@ -74,6 +75,24 @@ def find_tools(target: str, newest: int | None) -> Tools:
     )
 
 
+def nvjpeg_libraries(source: str) -> dict[int, Path]:
+    """For each major version of CUDA, that of a toolkit or of NVIDIA's wheel. There are none if `source` needs none."""
+    if not any(name in source for name in _NEEDS_NVJPEG):
+        return {}
+    wheels = [Path(folder, "nvidia", name) for folder in sys.path for name in ("cu13", "nvjpeg")]
+    folders = [toolkit.files for toolkit in _toolkits()] + wheels
+    found = [file for folder in folders for file in folder.absolute().glob("lib*/libnvjpeg.so.??")]
+    return {int(file.suffix[1:]): file for file in reversed(found)}
+
+
+def _nvjpeg_for(source: str, toolkit: Toolkit) -> Path | None:
+    library = nvjpeg_libraries(source).get(toolkit.major)
+    if library is None and any(name in source for name in _NEEDS_NVJPEG):
+        wheel = "nvidia-nvjpeg-cu12" if toolkit.major == 12 else f"nvidia-nvjpeg=={toolkit.major}.*"
+        raise RuntimeError(f"JPEG files on a GPU need nvJPEG, which is missing. Run 'pip install \"{wheel}\"'")
+    return library
+
+
 def _for_nvcc(compiler: list[str]) -> list[str]:
     """nvcc takes the program by itself, without a launcher such as ccache before it, and its options apart."""
     programs = next((at for at, word in enumerate(compiler) if word.startswith("-")), len(compiler))
@@ -97,6 +116,9 @@ def _header_of() -> dict[str, str]:
             found |= {name: f"{found.get(name, '')} gpuimg/{folder}/{header.name}" for name in names}
     found |= dict.fromkeys(("yuv_form", "interpolated_form", "bayer_form"), "frames.cuh")
     found |= dict.fromkeys(("through_lens", "back_to_source", "write_homographies"), "points.cuh")
+    found |= dict.fromkeys(("as_photo", "resize_by_rule", "centre_crop", "pad_at_ends"), "recipes.cuh")
+    found |= dict.fromkeys(("write_kept", "write_detections"), "detections.cuh")
+    found |= dict.fromkeys(_NEEDS_NVJPEG, "files.cuh") | {"model_input": "model_inputs.cuh"}
     return found | dict.fromkeys(("lettered", "require_frames"), "drawing.cuh")
 
 
@@ -136,8 +158,8 @@ def _run(scratch: Path, *commands: list[str]) -> None:
                 raise _Failure(shlex.join(commands[index]), (scratch / f"output{index}").read_text(errors="replace"))
 
 
-def _build_in(scratch: Path, target: str, tools: Tools) -> None:
-    compiling = _compiling(tools.toolkit)
+def _build_in(scratch: Path, target: str, tools: Tools, nvjpeg: Path | None) -> None:
+    compiling = _compiling(tools.toolkit) + ([f"-I{nvjpeg.parents[1] / 'include'}"] if nvjpeg else [])
     for_host = [*tools.compiler, *compiling, "-fPIC", "-fvisibility=hidden", "-Wfatal-errors", "chain.cpp"]
     linking = ["-shared", "-s", "-Wl,--no-undefined", tvm_ffi.libinfo.find_libtvm_ffi(), "-o", "chain.so"]
     if target == "host":
@@ -153,6 +175,7 @@ def _build_in(scratch: Path, target: str, tools: Tools) -> None:
     # With the static runtime, a library loads wherever there is a driver.
     files = tools.toolkit.files
     runtime = [f"-L{files / 'lib64'}", f"-L{files / 'lib'}", "-lcudart_static", "-ldl", "-lpthread", "-lrt"]
+    runtime += [str(nvjpeg)] if nvjpeg else []
     _run(scratch, [*tools.compiler, "chain.o", "kernels.s", *linking, *runtime, "-Wl,--exclude-libs,ALL"])
 
 
@@ -160,7 +183,7 @@ def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, titl
     """Returns the library, which lies in `scratch`."""
     (scratch / "chain.cpp").write_text(_includes_for(source) + source, "utf-8")
     try:
-        _build_in(scratch, target, tools)
+        _build_in(scratch, target, tools, _nvjpeg_for(source, tools.toolkit))
     except _Failure as failure:
         command, said = failure.args
         log.write_text(f"{source}{command}\n{said}", "utf-8")
@@ -168,12 +191,28 @@ def build(source: str, target: str, tools: Tools, scratch: Path, log: Path, titl
     return scratch / "chain.so"
 
 
+_PYTHONS_SPELLINGS = {
+    r"convert<float3>\(\)": "convert('float32')",
+    r"std::(u?int\d+)_t": r"\1",
+    r"border::transparent": "an image as the border",
+    r"a batch_view or a view_list": "an array with an axis for the images, or a list",
+    r"a batch_view, and no view_list": "a batch, and no list",
+    r"gpuimg::|views::": "",
+}
+
+
+def _in_python(message: str) -> str:
+    for pattern, spelling in _PYTHONS_SPELLINGS.items():
+        message = re.sub(pattern, spelling, message)
+    return message
+
+
 def _refusal(output: str, source: str, log: Path, title: str) -> Exception:
     """The library refuses a wrong pixel type by a `static_assert`, whose message is for users."""
     first = re.search(r"(?m)^(.*?)\berror(?: #[\w-]+)?: (.*)$", output)
     place, message = first.groups() if first else ("", output.strip().rpartition("\n")[2])
     if refused := re.search(r"gpuimg: (.*?)\"?$", message):
-        return TypeError(f"{title} cannot take these arrays: {refused[1]}")
+        return TypeError(f"{title} cannot take these arrays: {_in_python(refused[1])}")
     if "struct formula" in source and re.search(r"chain\.cpp", place):
         return ValueError(f"transform's expression does not compile: {message[:300]}")
     chosen = "".join(f", with {name}={os.environ[name]!r}," for name in ("CXX", "CUDA_HOME") if os.environ.get(name))

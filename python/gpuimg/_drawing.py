@@ -9,7 +9,7 @@ import numpy as np
 from ._arguments import choice, images_of, on_host
 from ._call import Call
 from ._fonts import FontFile, labels_of
-from ._images import Images, first_array, number_of
+from ._images import Images, Layout, first_array, number_of
 from ._libraries import Array, dtype_name, library_of
 from ._numbers import (
     MAX_SIDE,
@@ -70,13 +70,13 @@ def draw_boxes(
     font_size: int = 16,
     count: Array | None = None,
     frames: Array | None = None,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
 ) -> None:
     """Draws each box, and on it the label of its class and its score.
 
     Args:
         canvas: What to draw on.
-        boxes: (n, 4), each (left, top, right, bottom).
+        boxes: (n, 4), each (left, top, right, bottom). A batch also takes (images, n, 4), with a count for each.
         classes: One for each box. By default a box's class is its number.
         scores: One for each box.
         labels: A string for each class. Text needs Pillow.
@@ -111,13 +111,15 @@ def draw_masks(
     opacity: float = 0.5,
     count: Array | None = None,
     frames: Array | None = None,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
 ) -> None:
     """Tints where each of the (n, height, width) `masks`, stretched over its box, is above `level`.
 
     The other arguments are those of `draw_boxes`.
     """
     library_of(masks, "masks")
+    if masks.ndim == 4 == as_array(boxes, "boxes").ndim + 1:
+        masks = masks.reshape(masks.shape[0] * masks.shape[1], *masks.shape[2:])
     if masks.ndim != 3:
         raise ValueError(f"masks has the shape {tuple(masks.shape)}; it must be (n, height, width)")
     pen = _pen(colour, 1, opacity, True)
@@ -129,7 +131,7 @@ def draw_masks(
 
 
 @untraced
-def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: str = "hwc") -> None:
+def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: Layout = "hwc") -> None:
     """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values."""
     template = "gpuimg::draw_classes(image, as_numbers({}), {}, in.work()).check();"
     colours = code('table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")', palette_of(as_array(palette, "palette"), 4))
@@ -145,7 +147,7 @@ def redact(
     *,
     count: Array | None = None,
     frames: Array | None = None,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
 ) -> None:
     """Leaves of each box only the mean colours of `blocks` × `blocks` parts, which "blur" or "pixelate" shows.
 
@@ -227,7 +229,7 @@ def draw_figures(
     font: FontFile = None,
     font_size: int = 16,
     frames: Array | None = None,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
 ) -> None:
     """Draws shapes and text, the later ones on top. The other arguments are those of `draw_boxes`."""
     orders, points, point_count = [], [np.empty((0, 2))], 0

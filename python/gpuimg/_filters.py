@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Literal, TypeAlias, get_args
 
 from ._arguments import (
     Border,
@@ -33,6 +34,8 @@ from ._numbers import (
 from ._source import Code, argument, code, literal
 from ._values import number_or_each
 
+Shape: TypeAlias = Literal["rectangle", "cross", "ellipse"]
+
 _LOWER_BOUNDS, _UPPER_BOUNDS = (32, 16, 10, 9, 7, 5, 3, 1), (3, 5, 7, 9, 15, 31, 63, MAX_NEIGHBOURHOOD)
 
 
@@ -47,8 +50,8 @@ def _within(view: Code, shortest: int, longest: int, is_rectangle: bool = True) 
 
 
 @step
-def gaussian_blur(size: Size, sigma: float | Array = 0, border: Border = "reflect_101") -> Code:
-    """`cv2.GaussianBlur`. A sigma of 0 follows from the size, and a side of 0 from sigma."""
+def gaussian_blur(size: Size = (0, 0), sigma: float | Array = 0, border: Border = "reflect_101") -> Code:
+    """`cv2.GaussianBlur`. A sigma of 0 follows from the size, and a side of 0 from sigma, which may so stand alone."""
     deviation = number_or_each(sigma, "sigma", "gaussian_blur({1, 1}, double(value))", (0, sys.float_info.max))
     own = sides(size, most=63 if is_array(sigma) else MAX_NEIGHBOURHOOD)
     has_sigma = not is_array(sigma) and sigma > 0
@@ -124,7 +127,7 @@ def unsharp_mask(sigma: float, amount: float = 1, threshold: float = 0) -> Code:
 
 
 def _morphology(name: str, size: Size, shape: str) -> Code:
-    outline = choice("shape", shape, "shape", ("rectangle", "cross", "ellipse"))
+    outline = choice("shape", shape, "shape", get_args(Shape))
     own = sides(size, "size", 1, MAX_NEIGHBOURHOOD)
     return moving(
         _within(code("views::{}({}, {})", name, extent(own), outline), min(own), max(own), shape == "rectangle")
@@ -132,43 +135,43 @@ def _morphology(name: str, size: Size, shape: str) -> Code:
 
 
 @step
-def erode(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def erode(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The least value under a "rectangle", a "cross" or an "ellipse", as `cv2.erode`."""
     return _morphology("erode", size, shape)
 
 
 @step
-def dilate(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def dilate(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The largest value under a shape, as `cv2.dilate`."""
     return _morphology("dilate", size, shape)
 
 
 @step
-def opening(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def opening(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """Erodes and then dilates, which removes bright specks."""
     return _morphology("opening", size, shape)
 
 
 @step
-def closing(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def closing(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """Dilates and then erodes, which fills dark holes."""
     return _morphology("closing", size, shape)
 
 
 @step
-def morphological_gradient(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def morphological_gradient(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The dilation less the erosion."""
     return _morphology("morphological_gradient", size, shape)
 
 
 @step
-def top_hat(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def top_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The image less its opening."""
     return _morphology("top_hat", size, shape)
 
 
 @step
-def black_hat(size: Size = (3, 3), shape: str = "rectangle") -> Code:
+def black_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The closing less the image."""
     return _morphology("black_hat", size, shape)
 
@@ -191,14 +194,14 @@ def _direction(axis: str) -> Code:
 
 
 @step
-def sobel(axis: str, side: int = 3, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
+def sobel(axis: Literal["x", "y"], side: int = 3, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Sobel` along "x" or "y". Bytes give int16, or int32 with a side of 7. Other dtypes give floats."""
     own = odd_side(side, "side", 1, 7)
     return _derivative("sobel", code("{}, {}", _direction(axis), made("int", own)), own, border, dtype)
 
 
 @step
-def scharr(axis: str, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
+def scharr(axis: Literal["x", "y"], border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Scharr` along "x" or "y"."""
     return _derivative("scharr", _direction(axis), 3, border, dtype)
 
@@ -230,7 +233,7 @@ def gradient_angle() -> Code:
 
 
 @step
-def adaptive_threshold(side: int, offset: float, weights: str = "mean") -> Code:
+def adaptive_threshold(side: int, offset: float, weights: Literal["mean", "gaussian"] = "mean") -> Code:
     """`cv2.adaptiveThreshold`, with "mean" or "gaussian" weights."""
     own = odd_side(side, "side", 3, MAX_NEIGHBOURHOOD)
     given = made("int", own), number(offset, "offset"), named(weights, "weights", ("mean", "gaussian"))

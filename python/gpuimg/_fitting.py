@@ -1,7 +1,7 @@
 """Fitting an image to a network's input, and the way back from its output."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ._arguments import (
     Pixel,
     Size,
     filter_of,
+    named,
     picks_pixels,
     pixel,
     pixel_type,
@@ -54,6 +55,20 @@ def resizing(view: Code, filter: Filter, alpha: bool | None) -> Code:
     return with_alpha(moving(view, picks_pixels(filter)), alpha, weighs_by_alpha(filter))
 
 
+Rule: TypeAlias = tuple[Any, ...]
+"""The name of a struct in bridge/size_rules.cuh, and its numbers."""
+_RULES = (
+    *("fixed", "short_side", "long_side", "keep_ratio", "least_change", "padded_to_multiple"),
+    *("pixel_budget", "patch_budget", "best_canvas", "nearest_grid"),
+)
+
+
+def by_rule(rule: Rule, filter: Filter, across_first: bool) -> Code:
+    """A resize to a size that follows from each image's own."""
+    given = made(f"rules::{named(rule[0], 'the rule', _RULES)}", *rule[1:])
+    return code("resize_by_rule(in, {}, {})", given, filter_of(filter, across_first=across_first))
+
+
 def _letterbox_options(grows: bool, centred: bool, stride: int) -> Code:
     return made("letterbox_options", bool(grows), bool(centred), whole(stride, "stride", (0, math.inf)))
 
@@ -84,6 +99,14 @@ def letterbox(
         options,
     )
     return resizing(view, filter, alpha)
+
+
+@step
+def centre_crop(size: Size, fill: Pixel = 0, *, rounds_down: bool = False) -> Code:
+    """The middle of the image, as torchvision's `CenterCrop`. What the image does not cover is `fill`."""
+    return moving(
+        code("centre_crop({}, {}, {})", extent(size), centre_crop_options(0, rounds_down, True), pixel(fill, "fill"))
+    )
 
 
 @step
@@ -141,10 +164,14 @@ def centre_crop_placement(
     return _placement("centre_crop_placement", code("centre_crop_placement({}, {}, {}, {})", *given))
 
 
-def _where(where: Placement) -> Code:
+def placement_numbers(where: Placement, name: str) -> tuple[int, ...]:
     if not isinstance(where, Placement):
-        raise TypeError(f"where is a {type(where).__name__}; it must be a Placement, as letterbox_placement gives")
-    return made("placement", *sides(where.source, "source"), *edges(where.area, "area"))
+        raise TypeError(f"{name} is a {type(where).__name__}; it must be a Placement, as letterbox_placement gives")
+    return *sides(where.source, "source"), *edges(where.area, "area")
+
+
+def _where(where: Placement) -> Code:
+    return made("placement", *placement_numbers(where, "where"))
 
 
 @step

@@ -1,6 +1,7 @@
 """Video frames and raw ones as sources."""
 
 from collections.abc import Sequence
+from typing import Literal, TypeAlias, get_args
 
 from ._arguments import index_of, named
 from ._images import Frame
@@ -11,9 +12,12 @@ from ._numbers import (
     whole,
 )
 
-_LAYOUTS = ("nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010", "i010")
-_SPACES = tuple(f"{matrix}_{scale}" for matrix in ("bt601", "bt709", "bt2020") for scale in ("limited", "full"))
-SITINGS = ("jpeg", "mpeg")
+YuvLayout: TypeAlias = Literal["nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010", "i010"]
+YuvSpace: TypeAlias = Literal[
+    "bt601_limited", "bt601_full", "bt709_limited", "bt709_full", "bt2020_limited", "bt2020_full"
+]
+Siting: TypeAlias = Literal["jpeg", "mpeg"]
+_LAYOUTS, _SPACES, SITINGS = get_args(YuvLayout), get_args(YuvSpace), get_args(Siting)
 
 
 def _is_batch(array: Array, rank: int) -> bool:
@@ -31,7 +35,9 @@ def _is_batch(array: Array, rank: int) -> bool:
     return bool(array.ndim > rank)
 
 
-def yuv_view(data: Array | Sequence[Array], layout: str, space: str, *, siting: str | None = None) -> Frame:
+def yuv_view(
+    data: Array | Sequence[Array], layout: YuvLayout, space: YuvSpace, *, siting: Siting | None = None
+) -> Frame:
     """A video frame, which is an RGB image to every step. It can also be written, and drawn on.
 
     Args:

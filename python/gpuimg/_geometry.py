@@ -1,16 +1,19 @@
 """The steps that move pixels: crops, resizes, turns and warps."""
 
 import math
+import numbers
 from collections.abc import Sequence
 
 import numpy as np
 
 from ._arguments import (
     WARP_FILTERS,
+    Axis,
     Border,
     Filter,
     Pixel,
     Size,
+    WarpFilter,
     axis_of,
     border_of,
     choice,
@@ -24,11 +27,12 @@ from ._arguments import (
 )
 from ._call import Call
 from ._chain import size_may_lead, step
-from ._fitting import resizing
+from ._fitting import by_rule, resizing
 from ._lenses import Lens, lens_of
 from ._libraries import Array, is_array, library_of
 from ._meaning import moving
 from ._numbers import (
+    MAX_SIDE,
     extent,
     made,
     point,
@@ -52,7 +56,7 @@ def crop(area: Sequence[int]) -> Code:
 
 @step
 def resize(
-    size: Size,
+    size: Size | int,
     filter: Filter = "linear",
     box: Sequence[float] | None = None,
     *,
@@ -62,7 +66,7 @@ def resize(
     """The image stretched to (width, height).
 
     Args:
-        size: Of the result.
+        size: Of the result. One number is its shorter side, as in torchvision, and the other keeps its proportion.
         filter: "linear", "area", "cubic", "lanczos4" and "opencv_nearest" are OpenCV's. "pillow_nearest",
             "pillow_box", "pillow_bilinear", "pillow_bicubic" and "pillow_lanczos" are Pillow's. There are also
             "nearest" and ("cubic", a).
@@ -71,6 +75,11 @@ def resize(
             By default the call decides.
         across_first: Makes Pillow's filters give the pixels of Pillow 12, and not those of Pillow 13.
     """
+    if isinstance(size, numbers.Integral):
+        require(box is None, "box", box, "left out where size is only the shorter side")
+        rule = "short_side", whole(int(size), "size", (1, MAX_SIDE)), 0
+        return resizing(by_rule(rule, filter, across_first), filter, alpha)
+    assert not isinstance(size, int)
     if box is None:
         return resizing(
             code("views::resize({}, {})", extent(size), filter_of(filter, across_first=across_first)), filter, alpha
@@ -84,7 +93,7 @@ def resize(
 
 
 @step
-def flip(axis: str, flags: Array | None = None) -> Code:
+def flip(axis: Axis, flags: Array | None = None) -> Code:
     """Reverses "x", "y" or "both": in every image, or in those whose flag is not zero."""
     if flags is None:
         return moving(code("views::flip({})", axis_of(axis)))
@@ -153,7 +162,7 @@ def _slot_fill(fill: Pixel | None) -> Code:
 @step
 def rotate(
     degrees: float,
-    filter: Filter = "linear",
+    filter: WarpFilter = "linear",
     border: Border | Array = "constant",
     *,
     scale: float = 1,
@@ -173,7 +182,7 @@ def rotate(
 def warp(
     size: Size,
     matrix: Array,
-    filter: Filter = "linear",
+    filter: WarpFilter = "linear",
     border: Border | Array = "constant",
     fill: Pixel | None = None,
     *,
@@ -201,7 +210,7 @@ def warp(
 
 
 @step
-def remap(table: Array, filter: Filter = "linear", border: Border | Array = "constant") -> Code:
+def remap(table: Array, filter: WarpFilter = "linear", border: Border | Array = "constant") -> Code:
     """Takes each pixel from the x and y that `table` holds for it. That is (height, width, 2) in any layout."""
     view = code("views::remap({}, {})", images_of(table, "table", "hwc"), _sampling(filter, border))
     return _warping(view, filter, border)
@@ -225,7 +234,7 @@ def crop_resize(
 
     Args:
         size: Of each result.
-        boxes: (n, 4), each (left, top, right, bottom).
+        boxes: (n, 4), each (left, top, right, bottom). A batch also takes (images, n, 4), with a count for each.
         filter: As for `resize`.
         border: What lies outside the image.
         fill: The value of a result whose box is empty or not in use, or is on a GPU and senseless.
@@ -253,7 +262,7 @@ def crop_resize(
 @size_may_lead
 @step
 def undistort(
-    lens: Lens, filter: Filter = "linear", border: Border | Array = "constant", *, size: Size | None = None
+    lens: Lens, filter: WarpFilter = "linear", border: Border | Array = "constant", *, size: Size | None = None
 ) -> Code:
     """What a camera with no distortion would have seen, at the image's size or at `size`, which may also come first."""
     return _warping(

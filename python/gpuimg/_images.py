@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import Literal, NamedTuple, NoReturn, TypeAlias
 
 from ._libraries import Array, dtype_name, find_library, library_of
 
@@ -38,6 +38,7 @@ class Frame:
 
 
 Images: TypeAlias = Array | Frame | list[Array] | list[Frame]
+Layout: TypeAlias = Literal["hwc", "chw"]
 
 
 class Form(NamedTuple):
@@ -72,6 +73,12 @@ def first_array(images: Images, name: str) -> Array:
             raise ValueError(f"{name} is an empty list")
         images = images[0]
     return images._arrays[0] if isinstance(images, Frame) else images
+
+
+def channels_of(image: object, layout: str) -> int:
+    """0 for what is no single image."""
+    shape = getattr(image, "shape", ()) if find_library(image) else ()
+    return 1 if len(shape) == 2 else int(shape[0 if layout == "chw" else 2]) if len(shape) == 3 else 0
 
 
 def _fits(shape: tuple[int, ...], strides: tuple[int, ...], channels_first: bool) -> tuple[bool, bool]:

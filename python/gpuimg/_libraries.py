@@ -6,7 +6,7 @@ import math
 import operator
 import sys
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,15 @@ from ._ffi import tvm_ffi
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch, CuPy or JAX."""
+
+
+class _HasShape(Protocol):
+    @property
+    def shape(self) -> Any: ...
+
+
+Shaped = TypeVar("Shaped", bound=_HasShape)
+"""An array whose type a result has too."""
 
 HOST = -1
 """In the place of a GPU's number."""
@@ -97,6 +106,10 @@ class NumPy:
         array = np.empty(shape, dtype)
         return array, array.ctypes.data
 
+    def placed(self, array: Array, like: Array) -> Array:
+        """An array of NumPy's, as one of this library on the device of `like`."""
+        return array
+
     def contiguous(self, array: Array, dtype: str) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             return np.require(array, dtype, ("C", "A"))
@@ -168,6 +181,9 @@ class PyTorch(NumPy):
         array = like.new_empty(shape, dtype=getattr(self.module, dtype))
         return array, array.data_ptr()
 
+    def placed(self, array: Array, like: Array) -> Array:
+        return self.module.from_numpy(array).to(like.device)
+
     def contiguous(self, array: Array, dtype: str) -> Array:
         return array.detach().resolve_neg().to(getattr(self.module, dtype)).contiguous()
 
@@ -212,6 +228,10 @@ class CuPy(NumPy):
         with like.device:
             array = self.module.empty(shape, dtype)
         return array, array.data.ptr
+
+    def placed(self, array: Array, like: Array) -> Array:
+        with like.device:
+            return self.module.asarray(array)
 
     def contiguous(self, array: Array, dtype: str) -> Array:
         with array.device:
@@ -263,6 +283,9 @@ class JAX(NumPy):
         place = self.place(self.device(like)) if self.is_traced(like) else like.device
         array = self.module.numpy.zeros(shape, dtype, device=place).block_until_ready()
         return array, array.unsafe_buffer_pointer()
+
+    def placed(self, array: Array, like: Array) -> Array:
+        return self.module.device_put(array, self.place(self.device(like)))
 
     def contiguous(self, array: Array, dtype: str) -> Array:
         with self.module.enable_x64():

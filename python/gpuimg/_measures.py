@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ._arguments import DType, choice, images_of, neighbours_of, pixel_type
 from ._call import Call
 from ._chain import Chain
-from ._frames import SITINGS
-from ._images import Frame, Images, first_array
+from ._frames import SITINGS, Siting
+from ._images import Frame, Images, Layout, first_array
 from ._libraries import Array, dtype_name, library_of
 from ._numbers import (
     MAX_SIDE,
@@ -77,7 +77,7 @@ def _each_channel(result: str, number: str | None = None) -> Code:
 
 
 @untraced
-def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Extremes:
+def min_max(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Extremes:
     """Each channel's least and largest value, and the first place of each in row order."""
     value = "number_in<decltype(image)>"
     call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
@@ -87,26 +87,26 @@ def min_max(images: Images, *, mask: Images | None = None, layout: str = "hwc") 
 
 
 @untraced
-def sum(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+def sum(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64."""
     return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(image)>>::result"))[1]
 
 
 @untraced
-def mean_deviation(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Moments:
+def mean_deviation(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Moments:
     """Each channel's mean and deviation, as `cv2.meanStdDev`."""
     _, found = _measure("mean_deviation", images, layout, mask, _each_channel("moments", "double"))
     return Moments(found[..., 0], found[..., 1])
 
 
 @untraced
-def count_nonzero(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+def count_nonzero(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """How many of each channel's values are not zero."""
     return _measure("count_nonzero", images, layout, mask, _each_channel("int"))[1]
 
 
 @untraced
-def otsu_level(images: Images, *, mask: Images | None = None, layout: str = "hwc") -> Array:
+def otsu_level(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is."""
     if (dtype := _dtype_of(images)) not in ("uint8", "uint16", "bool"):
         raise TypeError(
@@ -123,7 +123,7 @@ def histogram(
     range: Sequence[float] | None = None,
     *,
     mask: Images | None = None,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
 ) -> Array:
     """How many values fall in each bin, along a last axis.
 
@@ -155,7 +155,7 @@ def label(
     least_area: int = 1,
     *,
     capacity: int = 4096,
-    layout: str = "hwc",
+    layout: Layout = "hwc",
     out: Images | None = None,
 ) -> tuple[Array, Regions]:
     """Numbers the regions that are not zero from 1, as `scipy.ndimage.label`.
@@ -181,7 +181,7 @@ def label(
 
 @untraced
 def canny(
-    images: Images, low: float, high: float, norm: str = "l1", *, layout: str = "hwc", out: Images | None = None
+    images: Images, low: float, high: float, norm: str = "l1", *, layout: Layout = "hwc", out: Images | None = None
 ) -> Array:
     """`cv2.Canny` with an aperture of 3. The norm of the gradients is "l1" or "l2"."""
     call = Call("canny", images, layout)
@@ -192,7 +192,7 @@ def canny(
 
 
 @untraced
-def distance_transform(mask: Images, *, layout: str = "hwc", out: Images | None = None) -> Array:
+def distance_transform(mask: Images, *, layout: Layout = "hwc", out: Images | None = None) -> Array:
     """The exact Euclidean distance to the nearest zero, as float32."""
     call = Call("distance_transform", mask, layout, "mask")
     is_list = call.run(
@@ -202,7 +202,7 @@ def distance_transform(mask: Images, *, layout: str = "hwc", out: Images | None 
 
 
 @untraced
-def integral(images: Images, dtype: DType = None, *, layout: str = "hwc", out: Images | None = None) -> Array:
+def integral(images: Images, dtype: DType = None, *, layout: Layout = "hwc", out: Images | None = None) -> Array:
     """`cv2.integral`, which is a pixel wider and taller.
 
     Bytes give int32, which is refused past 8.4 million pixels; other integers give int64, and floats float64.
@@ -216,7 +216,7 @@ def integral(images: Images, dtype: DType = None, *, layout: str = "hwc", out: I
 
 
 @untraced
-def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: str) -> Frame:
+def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: Siting) -> Frame:
     """Runs crops, resizes, flips, turns, affine warps and pads on a video frame's planes, with no trip through RGB.
 
     `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies. Their depths may differ, as those of

@@ -3,17 +3,15 @@
 import importlib.metadata
 import itertools
 import numbers
+import re
 
-from ._arguments import Size, filter_of
+from ._arguments import Filter, Size
 from ._chain import step
-from ._fitting import centre_crop_options
-from ._numbers import (
-    extent,
-    integer,
-)
+from ._fitting import Rule, by_rule, resizing
+from ._numbers import extent
 from ._source import Code, code, literal
 
-PILLOW_FILTERS = {
+PILLOW_FILTERS: dict[str, Filter] = {
     "nearest": "pillow_nearest",
     "lanczos": "pillow_lanczos",
     "bilinear": "pillow_bilinear",
@@ -23,10 +21,14 @@ PILLOW_FILTERS = {
 """In the order of Pillow's numbers."""
 
 
+def is_installed_before(package: str, *version: int) -> bool:
+    installed = itertools.islice(importlib.metadata.distributions(name=package), 1)
+    return any(tuple(map(int, re.findall(r"\d+", own.version)[: len(version)])) < version for own in installed)
+
+
 def has_pillow_12() -> bool:
     """Whether the Pillow that is installed filters across first, as those before 13 do."""
-    installed = importlib.metadata.distributions(name="pillow")
-    return any(int(pillow.version.split(".")[0]) < 13 for pillow in itertools.islice(installed, 1))
+    return is_installed_before("pillow", 13)
 
 
 def length_of(given: object, name: str) -> int:
@@ -37,23 +39,13 @@ def length_of(given: object, name: str) -> int:
 
 
 @step
-def _photo(as_colours: bool = False) -> Code:
-    return literal("as_photo<3>()" if as_colours else "as_photo<1>()")
+def _photo(as_colours: bool = False, on_white: bool = False) -> Code:
+    return literal(f"as_photo<{str(bool(as_colours)).lower()}, {str(bool(on_white)).lower()}>()")
 
 
 @step
-def _resize_short_side(side: int, longest: int, filter: str, across_first: bool = False) -> Code:
-    return code(
-        "resize_short_side({}, {}, {})",
-        integer(side, "size"),
-        integer(longest, "longest"),
-        filter_of(filter, across_first=across_first),
-    )
-
-
-@step
-def _centre_crop(size: Size, rounds_down: bool) -> Code:
-    return code("centre_crop({}, {})", extent(size), centre_crop_options(0, rounds_down, True))
+def _resize_by(rule: Rule, filter: Filter, across_first: bool, alpha: bool = True) -> Code:
+    return resizing(by_rule(rule, filter, across_first), filter, alpha)
 
 
 @step

@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from ._arguments import Filter
 from ._chain import Chain
 from ._colour import cast, convert, grey, normalize
-from ._fitting import resize_centre_crop
+from ._fitting import centre_crop, resize_centre_crop
 from ._geometry import resize
 from ._libraries import dtype_name
-from ._recipe_steps import PILLOW_FILTERS, _centre_crop, _photo, _resize_short_side, has_pillow_12, length_of
+from ._recipe_steps import PILLOW_FILTERS, _photo, _resize_by, has_pillow_12, length_of
 from ._tracing import untraced
 
 _TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
-_ON_PILLOW_IMAGES = ("Resize", "Grayscale")
+_ON_EITHER = ("Resize", "ResizeKeepRatio", "CenterCrop", "CenterCropOrPad", "Grayscale", "RGB")
 _ON_TENSORS = ("ToDtype", "ConvertImageDtype", "Normalize")
-_MATCHED = (*_ON_PILLOW_IMAGES, "CenterCrop", "RGB", *_TO_TENSORS, *_ON_TENSORS)
+_MATCHED = (*_ON_EITHER, *_TO_TENSORS, *_ON_TENSORS)
+_WITHOUT_ANTIALIAS: dict[str, Filter] = {"bilinear": "linear", "bicubic": "cubic"}
 
 
 def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
@@ -24,7 +26,7 @@ def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
     kind = type(transform)
     name = (
         kind.__name__
-        if kind.__module__.startswith(("torchvision.", "torch."))
+        if kind.__module__.startswith(("torchvision.", "torch.", "timm."))
         else f"{kind.__module__}.{kind.__name__}"
     )
     if name in ("Compose", "Sequential"):
@@ -38,7 +40,7 @@ def _flattened(transform: Any) -> Iterator[tuple[str, Any]]:
         yield "ToTensor", None
         yield "Normalize", transform
     elif name not in ("Identity", "ToPureTensor"):
-        yield name, transform
+        yield name.removeprefix("Maybe"), transform  # timm's pass over an image that is a tensor already.
 
 
 def _crop_size(transform: Any) -> tuple[int, int]:
@@ -46,27 +48,35 @@ def _crop_size(transform: Any) -> tuple[int, int]:
     return width, height
 
 
-def _resizing(transform: Any, crop: tuple[int, int] | None) -> Chain:
+def _filter_of(transform: Any, is_tensor: bool) -> Filter:
     mode = getattr(transform.interpolation, "value", transform.interpolation)
-    mode = dict(enumerate(PILLOW_FILTERS)).get(mode, mode)  # Pillow's own number for it.
-    filter = PILLOW_FILTERS.get(str(mode).removesuffix("-exact"))
-    if filter is None or transform.max_size is not None:
-        raise ValueError(f"gpuimg cannot match Resize with {'max_size' if filter else f'the interpolation {mode}'}")
-    if not transform.antialias and mode in ("bilinear", "bicubic"):
+    mode = str(dict(enumerate(PILLOW_FILTERS)).get(mode, mode))  # Pillow's own number for it.
+    if mode.removesuffix("-exact") not in PILLOW_FILTERS:
+        raise ValueError(f"gpuimg cannot match Resize with the interpolation {mode}")
+    if mode in _WITHOUT_ANTIALIAS and not getattr(transform, "antialias", True):
+        if is_tensor:
+            return _WITHOUT_ANTIALIAS[mode]
         raise ValueError(
             f"gpuimg cannot match Resize with antialias={transform.antialias}, which holds for tensors and not for "
-            "Pillow's images; for tensors, resize with the filter 'linear' or 'cubic' is nearest to it"
+            "Pillow's images; put ToImage before it"
         )
-    size = [length_of(side, "size") for side in np.atleast_1d(transform.size).tolist()]
-    if len(size) == 2:
-        return resize(size[::-1], filter, across_first=has_pillow_12()) | (
-            _centre_crop(crop, False) if crop else Chain()
-        )
-    return (
-        resize_centre_crop(crop, size[0], filter, across_first=has_pillow_12())
-        if crop
-        else _resize_short_side(size[0], 0, filter, across_first=has_pillow_12())
-    )
+    return "opencv_nearest" if is_tensor and mode == "nearest" else PILLOW_FILTERS[mode.removesuffix("-exact")]
+
+
+def _resizing(transform: Any, crop: tuple[int, int] | None, is_tensor: bool) -> Chain:
+    """PyTorch filters across first, as Pillow 12 does, and does not weigh by alpha."""
+    filter, across_first, alpha = _filter_of(transform, is_tensor), is_tensor or has_pillow_12(), not is_tensor
+    if getattr(transform, "max_size", None) is not None:
+        raise ValueError("gpuimg cannot match Resize with max_size")
+    size = [length_of(side, "size") for side in np.atleast_1d(transform.size).tolist()][::-1]
+    cropping = centre_crop(crop) if crop else Chain()
+    if type(transform).__name__ == "ResizeKeepRatio":
+        if transform.random_scale_prob > 0 or transform.random_aspect_prob > 0:
+            raise ValueError("gpuimg cannot match ResizeKeepRatio with random scales or aspects")
+        return _resize_by(("keep_ratio", *size, transform.longest), filter, across_first, alpha) | cropping
+    if len(size) == 1 and crop:
+        return resize_centre_crop(crop, size[0], filter, alpha=alpha, across_first=across_first)
+    return resize(size[0] if len(size) == 1 else size, filter, alpha=alpha, across_first=across_first) | cropping
 
 
 def _change_of_dtype(name: str, transform: Any, dtype: str) -> Chain:
@@ -89,12 +99,10 @@ def _check_order(names: list[str]) -> None:
     for at, name in enumerate(names):
         if name not in _MATCHED:
             raise ValueError(f"gpuimg cannot match {name}; it matches {', '.join(_MATCHED)}")
-        if name in _ON_PILLOW_IMAGES and is_tensor:
-            raise ValueError(f"gpuimg matches {name} on Pillow images only; put it before {to_tensors}")
         if name in ("ToTensor", "PILToTensor") and is_tensor:
             raise ValueError(f"gpuimg cannot match {name} after {names[at - 1]}, where the image is already a tensor")
         # With no step for Pillow's images anywhere, the transform is one for tensors.
-        if name in _ON_TENSORS and not is_tensor and set(names) & {*_ON_PILLOW_IMAGES, *_TO_TENSORS}:
+        if name in _ON_TENSORS and not is_tensor and set(names) & {"Resize", "Grayscale", *_TO_TENSORS}:
             raise ValueError(f"gpuimg cannot match {name} of a Pillow image; put {to_tensors} before it")
         is_tensor = is_tensor or name in _TO_TENSORS
 
@@ -104,24 +112,29 @@ def from_torchvision(transform: Any) -> Chain:
     """The chain that gives, from uint8 images, the values that a transform gives from Pillow's.
 
     Args:
-        transform: One of torchvision's of either version, a `Compose`, or a classifier's `weights.transforms()`.
+        transform: One of torchvision's of either version, a `Compose`, a classifier's `weights.transforms()`, or
+            timm's for evaluation. After `ToImage`, a resize of bytes is within 2 of PyTorch's, and a grey within 1.
 
     Raises:
         ValueError: It names what gpuimg cannot match. That includes what draws random numbers: draw them yourself, and
             give the steps an array with one for each image.
     """
-    chain, dtype = _photo(), "uint8"
+    chain, dtype, is_tensor = _photo(), "uint8", False
     pending = list(_flattened(transform))
     _check_order([name for name, _ in pending])
     while pending:
         name, own = pending.pop(0)
-        if name == "Resize":
+        is_tensor = is_tensor or name in _TO_TENSORS
+        if name.startswith("Resize"):
             is_cropped = bool(pending) and pending[0][0] == "CenterCrop"
-            chain |= _resizing(own, _crop_size(pending.pop(0)[1]) if is_cropped else None)
-        elif name == "CenterCrop":
-            chain |= _centre_crop(_crop_size(own), False)
+            chain |= _resizing(own, _crop_size(pending.pop(0)[1]) if is_cropped else None, is_tensor)
+        elif name.startswith("CenterCrop"):
+            if getattr(own, "padding_mode", "constant") != "constant":
+                raise ValueError(f"gpuimg cannot match {name} with the padding_mode {own.padding_mode!r}")
+            chain |= centre_crop(_crop_size(own), getattr(own, "fill", 0))
         elif name == "Grayscale":
-            chain |= convert(channels=3) | grey() | convert(channels=own.num_output_channels)
+            weights = (0.2989 if is_tensor else 0.299, 0.587, 0.114)
+            chain |= convert(channels=3) | grey(weights) | convert(channels=own.num_output_channels)
         elif name == "RGB":
             chain |= convert(channels=3)
         elif name == "ToTensor":

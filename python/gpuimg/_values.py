@@ -145,5 +145,9 @@ def slots_of(kind: str, items: Code, count: Array | None, frames: Array | None, 
 
 
 def boxes_of(boxes: Array, count: Array | None, frames: Array | None, are_hidden: bool = False) -> Code:
-    items = items_of(as_array(boxes, "boxes"), "boxes", "float32", 4)
+    array = as_array(boxes, "boxes")
+    if array.ndim == 3 and array.shape[-1] == 4 and frames is None and not are_hidden:
+        given = items_of(array, "boxes", "float32"), items_of(count, "count", "int32")
+        return code("boxes_by_frame(in, {}, {}, image)", *given)
+    items = items_of(array, "boxes", "float32", 4)
     return slots_of("box", items, count, frames, "boxes", f"check_boxes<{str(are_hidden).lower()}>")

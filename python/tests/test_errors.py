@@ -21,7 +21,7 @@ def refuses(mistake, error, message):
 @pytest.mark.parametrize(
     ("mistake", "error", "message"),
     [
-        (lambda: gi.resize(224), TypeError, r"size is 224; it must be \(width, height\)"),
+        (lambda: gi.letterbox(224), TypeError, r"size is 224; it must be \(width, height\)"),
         (lambda: gi.resize((2.5, 3)), TypeError, "whole pixels"),
         (lambda: gi.resize((2**40, 3)), TypeError, "whole pixels"),
         (lambda: gi.resize((2, 3), "linear); exit(1"), ValueError, "must be one of 'nearest', .*'pillow_lanczos'"),
@@ -64,7 +64,7 @@ def test_before_compiling(mistake, error, message):
     ("mistake", "error", "message"),
     [
         pytest.param(
-            lambda: gi.normalize(0.5, 0.5)(RGB), TypeError, "needs floating-point pixels", marks=pytest.mark.quick
+            lambda: gi.normalize(0.5, 0.5)(RGB), TypeError, r"put convert\('float32'\)", marks=pytest.mark.quick
         ),
         (lambda: gi.transform("v +* w")(RGB), ValueError, "transform's expression does not compile"),
         (lambda: gi.convert("bfloat16")(RGB), TypeError, "NumPy has no bfloat16"),
@@ -88,7 +88,7 @@ def test_before_compiling(mistake, error, message):
         (lambda: gi.label(noise(20, 61, 83)), ValueError, r"\[\.\.\., None\]"),
         (lambda: gi.label(noise(20, 61, 83), layout="chw"), (ValueError, TypeError), r"None\]"),
         (lambda: gi.Chain()(gi.yuv_view(noise(90, 96)[:, :80], "i420", "bt709_full")), ValueError, r"Give \(y, u, v\)"),
-        (lambda: MIRROR([RGB, RGB[..., 0]]), ValueError, r"images\[1\] has 1 channels, but it must have 3"),
+        (lambda: MIRROR([RGB, RGB[..., :2]]), ValueError, r"images\[1\] has 2 channels, but it must have 3"),
         (lambda: MIRROR([RGB, RGB / 2]), TypeError, r"images\[1\] has dtype float64, but it must be uint8"),
         (lambda: MIRROR(RGB, out=RGB / 2), TypeError, "out has dtype float64, but the chain gives uint8"),
         (lambda: MIRROR(BATCH, out=BATCH[0]), ValueError, "out is one image, but the chain gives 2"),

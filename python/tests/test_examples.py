@@ -37,6 +37,27 @@ def test_ray_skips_and_reports_what_cannot_be_decoded(tmp_path):
     assert_same(np.load(tmp_path / "tensors" / "wide.png.npy"), expected.transpose(2, 0, 1))
 
 
+def test_detr_finds_what_transformers_own_pipeline_finds(tmp_path):
+    transformers, data = pytest.importorskip("transformers"), pytest.importorskip("skimage.data")
+    pytest.importorskip("timm")
+    model = "facebook/detr-resnet-50"
+    try:
+        processor = transformers.DetrImageProcessorPil.from_pretrained(model)
+        pipeline = transformers.pipeline("object-detection", model, image_processor=processor, device="cpu")
+    except OSError as error:
+        pytest.skip(f"{model} cannot be fetched: {type(error).__name__}")
+    files = [tmp_path / f"{name}.jpg" for name in ("astronaut", "chelsea", "coffee")]
+    expected = []
+    for file in files:
+        Image.fromarray(getattr(data, file.stem)()).save(file, quality=90)
+        expected += [(file.stem, own["label"], own["score"], *own["box"].values()) for own in pipeline(str(file))]
+    rows = [line.split("\t") for line in run("detect.py", *files, "--out", tmp_path).stdout.splitlines()]
+    assert {"person", "cat", "cup"} <= {row[1] for row in rows}
+    assert [(row[0].split(".")[0], row[1]) for row in rows] == [row[:2] for row in expected]
+    assert_same(np.float64([row[2:] for row in rows]), np.float64([row[2:] for row in expected]), 1e-3)
+    assert Image.open(tmp_path / "coffee.boxes.jpg").size == (600, 400)
+
+
 def test_training_learns(tmp_path):
     pytest.importorskip("torchvision")
     for index in range(8):

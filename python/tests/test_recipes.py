@@ -62,8 +62,92 @@ def test_grey_becomes_colours_where_the_processor_says_so():
     grey = photo(channels=1)
     expected = processor(Image.fromarray(grey), return_tensors="np")["pixel_values"][0]
     assert_same(gi.from_huggingface(processor)(grey, out_layout="chw"), expected)
-    with pytest.raises(TypeError, match="uint8 images of grey or RGB"):
-        gi.from_huggingface(processor)(photo(channels=4))
+    with pytest.raises(TypeError, match="uint8 images of grey, RGB or RGBA"):
+        gi.from_huggingface(processor)(photo(channels=2))
+
+
+def assert_same_inputs(place, given, expected, within=0):
+    assert given.keys() == expected.keys()
+    for key, value in given.items():
+        assert_same(place.back(value), expected[key], within)
+
+
+SMALL_TILES = {"size": 32, "crop_size": 32, "image_grid_pinpoints": [[32, 64], [64, 32], [64, 64], [96, 32], [32, 96]]}
+WHOLE_INPUTS = [
+    ("Qwen2VL", {}),
+    ("Qwen2VL", {"patch_size": 16, "min_pixels": 200_000, "max_pixels": 210_000}),
+    ("Siglip2", {}),
+    ("LlavaNext", {"size": 336, "crop_size": 336}),
+    ("GotOcr2", {"crop_to_patches": True, "size": {"height": 100, "width": 112}}),
+    ("Gemma3", {}),
+    ("Sam", {}),
+    ("RTDetr", {}),
+    ("Detr", {"size": 200, "max_size": 300}),
+    ("DPT", {"ensure_multiple_of": 14, "size": 100}),
+]
+
+
+@pytest.mark.parametrize(("family", "settings"), WHOLE_INPUTS)
+def test_whole_inputs(place, family, settings):
+    processor = getattr(pytest.importorskip("transformers"), f"{family}ImageProcessorPil")(**settings)
+    images = [*PHOTOS, photo(90, 100, seed=3)]
+    expected = processor(list(map(Image.fromarray, images)), return_tensors="np")
+    for source in (processor, {"image_processor_type": f"{family}ImageProcessor", **settings}):
+        recipe = pickle.loads(pickle.dumps(gi.from_huggingface(source)))
+        assert_same_inputs(place, recipe.inputs([place(image) for image in images]), expected)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        pytest.param("Qwen2VL", {"min_pixels": 3136, "max_pixels": 20000}, marks=pytest.mark.quick),
+        ("Siglip2", {"max_num_patches": 50}),
+        ("LlavaNext", SMALL_TILES),
+        ("GotOcr2", {"crop_to_patches": True, "size": {"height": 32, "width": 32}, "min_patches": 2}),
+        ("Sam", {"size": {"longest_edge": 50}, "pad_size": {"height": 50, "width": 50}}),
+        ("DPT", {"keep_aspect_ratio": True, "ensure_multiple_of": 7, "size": 90, "do_pad": True, "size_divisor": 16}),
+    ],
+)
+def test_size_rules_at_random_sizes(family, settings):
+    processor = getattr(pytest.importorskip("transformers"), f"{family}ImageProcessorPil")(**settings)
+    recipe = gi.from_huggingface(processor)
+    for height, width in np.random.default_rng(1).integers(30, 300, (150, 2)):
+        picture = Image.fromarray(photo(height, width))
+        assert_same_inputs(place_named("numpy"), recipe.inputs(picture), processor(picture, return_tensors="np"))
+
+
+def test_a_batch_of_bgr_planes_to_tiles_of_halves(any_place):
+    processor = pytest.importorskip("transformers").LlavaNextImageProcessorPil(**SMALL_TILES)
+    images = np.stack([photo(), photo(seed=1)])
+    expected = processor(list(map(Image.fromarray, images)), return_tensors="np")["pixel_values"]
+    recipe = gi.pick_channels(2, 1, 0) | gi.from_huggingface(processor)
+    planes = any_place(np.ascontiguousarray(images[..., ::-1].transpose(0, 3, 1, 2)))
+    assert_same(
+        any_place.back(recipe.inputs(planes, layout="chw", dtype="float16")["pixel_values"]), np.float16(expected)
+    )
+
+
+def test_dinov3_resizes_floats(place):
+    pytest.importorskip("torchvision")
+    processor = pytest.importorskip("transformers").DINOv3ViTImageProcessor()
+    given = gi.from_huggingface(processor).inputs([place(image) for image in PHOTOS])
+    assert_same_inputs(place, given, processor(list(map(Image.fromarray, PHOTOS)), return_tensors="np"), 1e-4)
+
+
+def test_recipes_convert_any_mode_as_the_processor_does():
+    processor = pytest.importorskip("transformers").SiglipImageProcessorPil(size={"height": 256, "width": 256})
+    colours, alphas = np.mgrid[:256, :256].astype(np.uint8)
+    every_pair = Image.fromarray(np.dstack([colours, colours, colours, alphas]))
+    pictures = [Image.fromarray(photo(channels=4)).convert(mode) for mode in ("RGB", "L", "1", "P", "LA", "CMYK")]
+    pictures += [every_pair, Image.fromarray(np.uint16(photo(channels=1)) * 2)]
+    expected = processor(pictures, return_tensors="np")
+    assert_same_inputs(place_named("numpy"), gi.from_huggingface(processor).inputs(pictures), expected)
+
+
+def test_sizes_that_make_no_batch_are_refused():
+    recipe = gi.from_huggingface({"image_processor_type": "DPTImageProcessor", "keep_aspect_ratio": True})
+    with pytest.raises(ValueError, match="one image 512x384 and another 384x555"):
+        recipe.inputs(PHOTOS)
 
 
 def test_detr_without_padding_gives_a_list():
@@ -156,6 +240,34 @@ def test_torchvision(place, index):
         assert_same(place.back(result), transform(Image.fromarray(image)).numpy())
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"crop_mode": "squash"}, {"crop_mode": "border"}, {"input_size": (3, 96, 160), "interpolation": "bicubic"}],
+)
+def test_timm(place, settings):
+    transform = pytest.importorskip("timm.data").create_transform(**{"input_size": 128, **settings})
+    results = gi.from_torchvision(transform)([place(image) for image in PHOTOS], out_layout="chw")
+    assert_same(place.back(results), np.stack([transform(Image.fromarray(image)) for image in PHOTOS]))
+
+
+@pytest.mark.parametrize(
+    ("interpolation", "antialias", "within"),
+    [("bilinear", True, 1), ("bicubic", True, 2), ("bilinear", False, 1), ("bicubic", False, 2), ("nearest", True, 0)],
+)
+def test_to_image_first(interpolation, antialias, within):
+    v2 = pytest.importorskip("torchvision.transforms.v2")
+    resize = v2.Resize(111, v2.InterpolationMode(interpolation), antialias=antialias)
+    transform = v2.Compose([v2.ToImage(), resize, v2.CenterCrop(100)])
+    expected = np.stack([transform(Image.fromarray(image)) for image in PHOTOS])
+    assert_same(gi.from_torchvision(transform)(PHOTOS, out_layout="chw"), expected, within)
+
+
+def test_rgba_through_torchvision():
+    v1 = pytest.importorskip("torchvision.transforms")
+    transform, picture = v1.Compose([v1.Resize(40), v1.ToTensor()]), Image.fromarray(photo(channels=4))
+    assert_same(gi.from_torchvision(transform)([picture], out_layout="chw")[0], transform(picture).numpy())
+
+
 def test_other_transforms_are_refused_by_name():
     v2 = pytest.importorskip("torchvision.transforms.v2")
     import torch
@@ -165,7 +277,6 @@ def test_other_transforms_are_refused_by_name():
 
     for transform, named in [
         (v2.Compose([v2.Resize(9), v2.RandomHorizontalFlip()]), "cannot match RandomHorizontalFlip"),
-        (v2.Compose([v2.ToImage(), v2.Resize(9)]), "Resize on Pillow images only"),
         (v2.Resize(9, antialias=False), "antialias"),
         (v2.Compose([v2.ToDtype(torch.float32, scale=True), v2.ToTensor()]), "ToDtype"),
         (v2.Resize(9, max_size=20), "max_size"),

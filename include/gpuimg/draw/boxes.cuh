@@ -23,7 +23,7 @@ namespace detail {
 
 /// A list of boxes, and the class and the pen of each.
 template <memory_space Space>
-struct detections {
+struct styled_boxes {
   slots_over<box> boxes;
   pen style;
   const int* classes;
@@ -42,7 +42,7 @@ template <memory_space Space>
 struct labelled_boxes : figure_painter<Space, false> {
   static constexpr int parts = 2;  ///< The outline, and then the label.
 
-  detections<Space> found;
+  styled_boxes<Space> found;
   const float* scores;
 
   GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }

@@ -19,7 +19,7 @@ struct boxed_masks {
     int slot;
   };
 
-  detections<Mask::space> found;
+  styled_boxes<Mask::space> found;
   batch_view<Mask> masks;
   float level;
 

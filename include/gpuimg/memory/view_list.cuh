@@ -72,11 +72,11 @@ struct list_view {
     GPUIMG_DETAIL_NO_UNROLL
     for (int stride = images; stride > 1;) {
       stride = divide_up(stride, 32);
-      const int reached = count_lanes([&](int lane) {
+      const word reached = lane_bits([&](int lane) {
         const int at = index + lane * stride;
         return at < images && entries[at].first_patch <= number;
       });
-      index += (reached - 1) * stride;
+      index += (count_bits(reached) - 1) * stride;
     }
     return index;
   }

@@ -46,11 +46,13 @@ struct placement {
   }
 };
 
-/// The settings of Ultralytics' `LetterBox`.
+/// The first three are the settings of Ultralytics' `LetterBox`.
 struct letterbox_options {
   bool grows = true;    ///< Its `scaleup`: whether a small image is enlarged.
   bool centred = true;  ///< Its `center`. If not, the image lies at the top left.
   int stride = 0;       ///< Its `auto`, if not 0: the canvas loses whole multiples of this from its padding.
+  bool rounds_up =
+      false;  ///< Whether the image's other side is rounded up, as LLaVA-NeXT does, and not to the nearest.
 };
 
 /// The settings of Hugging Face's Pillow processors.
@@ -64,13 +66,14 @@ namespace detail {
 
 GPUIMG_HOST_DEVICE inline int as_side(int length) { return clamp(length, 1, max_side); }
 
-GPUIMG_HOST_DEVICE inline extent letterboxed_size(extent from, extent to, bool grows) {
+GPUIMG_HOST_DEVICE inline extent letterboxed_size(extent from, extent to, letterbox_options options) {
   const double fitting =
       min_of(double(as_side(to.width)) / as_side(from.width), double(as_side(to.height)) / as_side(from.height));
-  const auto scaled = [ratio = grows ? fitting : min_of(fitting, 1.0)](int length) {
-    return as_side(int(std::rint(as_side(length) * ratio)));
+  const auto scaled = [&, ratio = options.grows ? fitting : min_of(fitting, 1.0)](int length, int room) {
+    const double exact = as_side(length) * ratio;
+    return as_side(min_of(int(options.rounds_up ? std::ceil(exact) : std::rint(exact)), room));
   };
-  return {scaled(from.width), scaled(from.height)};
+  return {scaled(from.width, to.width), scaled(from.height, to.height)};
 }
 
 }  // namespace detail
@@ -79,14 +82,14 @@ GPUIMG_HOST_DEVICE inline extent letterboxed_size(extent from, extent to, bool g
 GPUIMG_HOST_DEVICE inline extent letterbox_size(extent from, extent to, letterbox_options options) {
   if (options.stride <= 0 || to.width != detail::as_side(to.width) || to.height != detail::as_side(to.height))
     return to;
-  const extent size = detail::letterboxed_size(from, to, options.grows);
+  const extent size = detail::letterboxed_size(from, to, options);
   return {size.width + (to.width - size.width) % options.stride,
           size.height + (to.height - size.height) % options.stride};
 }
 
 /// As large as fits, and centred. An odd pixel of padding goes right or below.
 GPUIMG_HOST_DEVICE inline placement letterbox_placement(extent from, extent to, letterbox_options options = {}) {
-  const extent size = detail::letterboxed_size(from, to, options.grows);
+  const extent size = detail::letterboxed_size(from, to, options);
   const extent canvas = letterbox_size(from, to, options);
   const auto offset = [&](int length, int room) { return options.centred ? (detail::as_side(room) - length) / 2 : 0; };
   return {from, {offset(size.width, canvas.width), offset(size.height, canvas.height), size.width, size.height}};
@@ -197,20 +200,16 @@ auto fit_by(Rule rule, Fill fill, Filter filter) {
   }};
 }
 
-/// Writes `source | make_step(size, options...)` at the size of `destination`, or of each image of a list.
-template <class Source, class Destination, class MakeStep, class... Rest>
-status write_fitted(const Source& source, Destination& destination, MakeStep make_step, Rest&... rest) {
-  const auto write = [&](auto& stream, const auto&... options) {
-    if constexpr (!is_list<Destination>) {
-      return gpuimg::copy(source | make_step(destination.size(), options...), destination, stream);
-    } else {
-      auto list = as_view(destination);
-      auto first = source | make_step(list[0].size(), options...);
-      if (status result = check_counts(first, "source", list.count(), "destination"); !result) return result;
-      return gpuimg::copy(sized_for_list<decltype(first), decltype(list)>{first, list}, list, stream);
-    }
-  };
-  return detail::call_with_stream(write, rest...);
+/// `make_step(size)` at a size, or at that of each image of a list.
+template <class Sizes, class MakeStep>
+auto fit_to(const Sizes& sizes, MakeStep make_step) {
+  if constexpr (image_batch<Sizes>) {
+    return adaptor{[=, step = make_step(sizes[0].size())](auto source) {
+      return sized_for_list<decltype(source | step), Sizes>{source | step, sizes};
+    }};
+  } else {
+    return make_step(sizes);
+  }
 }
 
 }  // namespace detail
@@ -222,6 +221,12 @@ namespace views {
 template <class Fill = detail::zero_pixel, class Filter = detail::linear_filter>
 auto letterbox(extent size, Fill fill = {}, Filter filter = {}, letterbox_options options = {}) {
   return detail::fit_by(detail::letterbox_rule{size, options}, fill, filter);
+}
+
+/// The same on a canvas of the size of each image of `list`, which as a rule is the chain's destination.
+template <class View, class Fill = detail::zero_pixel, class Filter = detail::linear_filter>
+auto letterbox(const view_list<View>& list, Fill fill = {}, Filter filter = {}, letterbox_options options = {}) {
+  return detail::fit_to(detail::as_view(list), [&](extent size) { return letterbox(size, fill, filter, options); });
 }
 
 /// The image resized so that its short side is `side`, and the middle `size` of that, as torchvision's `Resize(side)`
@@ -238,8 +243,11 @@ template <class Source, class Destination, class Fill = detail::pixel_of<Source>
           class Filter = detail::left_out<detail::linear_filter>, detail::stream_like Stream = cudaStream_t>
 status letterbox(const Source& source, Destination&& destination, Fill&& fill = {}, Filter&& filter = {},
                  Stream&& stream = nullptr) {
-  const auto step = [](const auto&... given) { return views::letterbox(given...); };
-  return detail::write_fitted(source, destination, step, fill, filter, stream);
+  const auto step = [&](const auto&... options) {
+    return detail::fit_to(detail::sizes_of(destination),
+                          [&](extent size) { return views::letterbox(size, options...); });
+  };
+  return detail::write_step(source, destination, step, fill, filter, stream);
 }
 
 /// Resizes the short side of `source` to `side`, and writes the middle of that to a destination of any size, or to each
@@ -248,10 +256,11 @@ template <class Source, class Destination, class Filter = detail::pillow_filter<
           detail::stream_like Stream = cudaStream_t>
 status resize_centre_crop(const Source& source, Destination&& destination, int side, Filter&& filter = {},
                           Stream&& stream = nullptr) {
-  const auto step = [&](extent size, const auto&... options) {
-    return views::resize_centre_crop(size, side, options...);
+  const auto step = [&](const auto&... options) {
+    return detail::fit_to(detail::sizes_of(destination),
+                          [&](extent size) { return views::resize_centre_crop(size, side, options...); });
   };
-  return detail::write_fitted(source, destination, step, filter, stream);
+  return detail::write_step(source, destination, step, filter, stream);
 }
 
 }  // namespace gpuimg

@@ -138,7 +138,8 @@ struct sized_for_list : Step {
   static constexpr step_traits traits{.reads = Step::traits.reads,
                                       .updates = updating::picks_image,
                                       .sizes_differ = true,
-                                      .has_background = Step::traits.has_background};
+                                      .has_background = Step::traits.has_background,
+                                      .follows_list = true};
 
   List targets;
 
@@ -204,19 +205,29 @@ auto resize_step(extent size, Filter filter, Part part) {
   return adaptor{[=](auto source) { return resize_as_it_lies(free_to_turn(source), size, filter, part); }};
 }
 
+template <class List, class Filter, class Part>
+  requires image_batch<List>
+auto resize_step(const List& list, Filter filter, Part part) {
+  return adaptor{[=](auto source) {
+    return resize_by<Filter>(free_to_turn(source), [&]<class Input>(const Input& input) {
+      return sized_for_list<resized<Input, Filter, Part>, List>{{input, list[0].size(), filter, part}, list};
+    });
+  }};
+}
+
+/// The size of a destination or, for a list, the list that has a size for each image.
+template <class Destination>
+auto sizes_of(const Destination& destination) {
+  if constexpr (is_list<Destination>) {
+    return as_view(destination);
+  } else {
+    return destination.size();
+  }
+}
+
 template <class Source, class Destination, class Part, class Stream, class Filter = linear_filter>
 status write_resized(const Source& source, Destination& destination, Part part, Stream& stream, Filter filter = {}) {
-  if constexpr (!is_list<Destination>) {
-    return gpuimg::copy(source | resize_step(destination.size(), filter, part), destination, stream);
-  } else {
-    auto list = as_view(destination);
-    const auto chain = free_to_turn(as_source(source));
-    if (status result = check_counts(chain, "source", list.count(), "destination"); !result) return result;
-    const auto for_list = [&]<class Input>(const Input& input) {
-      return sized_for_list<resized<Input, Filter, Part>, decltype(list)>{{input, list[0].size(), filter, part}, list};
-    };
-    return gpuimg::copy(resize_by<Filter>(chain, for_list), list, stream);
-  }
+  return gpuimg::copy(source | resize_step(sizes_of(destination), filter, part), destination, stream);
 }
 
 }  // namespace detail
@@ -227,6 +238,12 @@ namespace views {
 template <class Filter = detail::linear_filter>
 auto resize(extent size, Filter filter = {}) {
   return detail::resize_step(size, filter, detail::whole_image{});
+}
+
+/// Each image stretched to the size of its fellow in `list`, which as a rule is the chain's destination.
+template <class View, class Filter = detail::linear_filter>
+auto resize(const view_list<View>& list, Filter filter = {}) {
+  return detail::resize_step(detail::as_view(list), filter, detail::whole_image{});
 }
 
 /// The box `part` of the image stretched to `size`, as Pillow's `resize(size, filter, box)`. Its edges may be

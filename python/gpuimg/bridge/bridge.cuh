@@ -1,6 +1,8 @@
 // What every source that Python writes needs. `_compiler.py` adds the headers of the functions that one calls.
 #pragma once
 
+#include <gpuimg/ops/fit.cuh>
+
 #include "results.cuh"
 #include "steps.cuh"
 

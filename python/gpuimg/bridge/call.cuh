@@ -141,6 +141,7 @@ class call {
   }
 
   const TVMFFIAny& operator[](int index) const { return own_[index]; }
+  int device() const { return device_; }
   cudaStream_t stream() const { return stream_; }
 
   /// Whether the values of that array can be checked now. Those that JAX traces only stand in for the real ones.
@@ -200,6 +201,11 @@ class call {
   void give(std::int64_t number) {
     result_->type_index = kTVMFFIInt;
     result_->v_int64 = number;
+  }
+
+  void give(std::span<const std::uint8_t> bytes) {
+    const TVMFFIByteArray array{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    if (TVMFFIBytesFromByteArray(&array, result_) != 0) throw raised{};
   }
 
   /// For a call that runs outside its library's stream.

@@ -24,6 +24,27 @@ inline int used_slots(call& in, slot_arguments at) {
   return in.can_check(at.count) ? items_as_given<int>(in, at.count, "count")[0] : 0;
 }
 
+/// The frame of each entry of a table that has `each` for every frame. One that is not in use has none.
+struct frame_of_entry {
+  int each;
+  const int* counts;
+
+  GPUIMG_HOST_DEVICE int operator()(int entry, int) const {
+    return counts == nullptr || entry % each < counts[entry / each] ? entry / each : -1;
+  }
+};
+
+/// From boxes of (frames, n, 4), with a count for each frame.
+template <class Image>
+slots<box> boxes_by_frame(call& in, int boxes_at, int counts_at, const Image& image) {
+  const std::span<const box> all = items<box>(in, boxes_at, "boxes");
+  const std::int64_t* const shape = cell_of<DLTensor>(in[boxes_at]).shape;
+  const int frames = std::abs(batch_length(image));
+  if (shape[0] != frames) refuse("ValueError", "boxes is for %d images, but there are %d", int(shape[0]), frames);
+  const frame_of_entry frame_of{int(shape[1]), exactly<int>(frames, "images", in, counts_at, "count")};
+  return {all.data(), int(all.size()), nullptr, made_for_each(in, int(all.size()), frame_of).values};
+}
+
 /// `check(in, at, used)` refuses senseless items.
 template <class Item, class Image, class Check>
 slots<Item> slots_at(call& in, slot_arguments at, const char* name, const Image& image, Check check) {

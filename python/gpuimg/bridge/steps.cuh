@@ -1,9 +1,8 @@
-// The steps that only Python has: a formula of the user's, and those that other libraries' recipes need.
+// How Python joins steps, and those that only it has: a formula of the user's, and a turn for each image.
 #pragma once
 
 #include <gpuimg/ops/channels.cuh>
 #include <gpuimg/ops/convert.cuh>
-#include <gpuimg/ops/fit.cuh>
 #include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/window.cuh>
@@ -138,75 +137,5 @@ struct by_formula {
     });
   }
 };
-
-/// A recipe equals its original only for these. `Channels` is 3 to make colours of grey.
-template <int Channels>
-auto as_photo() {
-  return adaptor{[]<class Source>(Source source) {
-    static_assert(has_byte_channels<pixel_t<Source>> && (channels_in<Source> == 1 || channels_in<Source> == 3),
-                  "gpuimg: a recipe takes uint8 images of grey or RGB, as Pillow's modes L and RGB are");
-    return source | convert_to<pixel_for<std::uint8_t, max_of(Channels, channels_in<Source>)>>();
-  }};
-}
-
-/// A resize to each image's own `short_side_size`.
-template <class Resized>
-struct short_side_resized : placed<Resized> {
-  static constexpr step_traits traits{
-      .reads = reading::shifted, .updates = updating::with_sizes, .sizes_differ = true, .has_background = true};
-
-  int side;
-  int longest;
-
-  GPUIMG_HOST_DEVICE void update(selection which) {
-    this->canvas = this->source.target = short_side_size(this->source.source.size(), side, longest);
-    this->source.update(which);
-  }
-
-  template <class Other>
-  short_side_resized<Other> with_inputs(const Other& other) const {
-    return {placed<Resized>::with_inputs(other), side, longest};
-  }
-};
-
-template <class Filter>
-auto resize_short_side(int side, int longest, Filter filter) {
-  return adaptor{[=]<class Source>(Source source) {
-    const auto first = resize_as_it_lies(source, short_side_size(source.size(), side, longest), filter);
-    if constexpr (size_varies<Source>) {
-      return short_side_resized<std::remove_const_t<decltype(first)>>{{first, first.size(), {}, {}}, side, longest};
-    } else {
-      return first;
-    }
-  }};
-}
-
-/// That of `resize_centre_crop`, for an image that keeps its size.
-struct middle_rule : centre_crop_rule {
-  GPUIMG_HOST_DEVICE placement place(extent from) const {
-    return centre_crop_placement(from, wanted, min_of(from.width, from.height), options);
-  }
-};
-
-inline auto centre_crop(extent size, centre_crop_options options) {
-  return adaptor{[rule = middle_rule{{size, 1, options}}]<class Source>(Source source) {
-    if constexpr (size_varies<Source>) {
-      return source | fit_by(rule, zero_pixel{}, filter::nearest);
-    } else {
-      const rect area = rule.place(source.size()).area;
-      return source | views::pad(rule.wanted, {area.x, area.y});
-    }
-  }};
-}
-
-/// Zeros to the right and below, up to `size` or, where that is empty, to the widest and the tallest image.
-template <class Image>
-auto pad_at_ends(const Image& image, extent size) {
-  const extent largest = largest_size(as_source(image), batch_length(image));
-  if (!is_empty(size) && !contains(size, whole(largest)))
-    refuse("ValueError", "pad_size is %dx%d, but the images need %dx%d", size.width, size.height, largest.width,
-           largest.height);
-  return views::pad(is_empty(size) ? largest : size, {});
-}
 
 }  // namespace gpuimg::python

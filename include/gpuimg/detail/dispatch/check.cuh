@@ -44,6 +44,8 @@ status check_counts(const Image& image, const char* name, int count, const char*
       return failure(status_code::size_mismatch, "%s has %d images, but %s has %d", name, image.count(), other, count);
     if constexpr (Image::traits.reads_arrays) {
       if (count > 0) return image.check_sources();
+    } else if constexpr (Image::traits.follows_list) {
+      return check_counts(image.source, name, count, other);
     }
     return {};
   }

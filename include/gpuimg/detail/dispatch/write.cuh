@@ -104,7 +104,7 @@ status check_and_write(const Source& source, const Destinations& destinations, [
   using Destination = image_in<Destinations>;
   constexpr bool one = std::is_same_v<Destinations, single<Destination>>;
   constexpr bool crosses = is_transfer<Source, Destination>;
-  constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination>;
+  constexpr bool is_writable = writable_memory<Destination> || writable_yuv<Destination> || patched_memory<Destination>;
   constexpr bool takes_batch = !one || !is_batch<Source>;
   constexpr bool same_pixels = std::is_same_v<pixel_t<Source>, pixel_t<Destination>>;
   // A step whose pixel is `no_result` has already said what is wrong with the user's function.

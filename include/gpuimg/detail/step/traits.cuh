@@ -79,6 +79,7 @@ struct step_traits {
   bool takes_any_size = false;   ///< It may be combined with an image of any size, which the result then has.
   bool reads_table = false;      ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
   bool reads_arrays = false;     ///< It picks its source's images by `arrays()`, and has `check_sources()`.
+  bool follows_list = false;     ///< It takes its size from each image of a list, which is as long as its source.
   bool calls_user = false;       ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.
   bool has_host_lambda = false;  ///< That function is one that the GPU cannot call.
   bool knows_reach = false;      ///< `reach(area)` is what `area` reads of the source. It is largest at (0, 0).

@@ -66,4 +66,10 @@ GPUIMG_DETAIL_INLINE T atomic_load(const T& target) {
   return static_cast<const volatile T&>(target);
 }
 
+/// Writes past L1, for another block's `atomic_load`.
+template <class T>
+GPUIMG_DETAIL_INLINE void atomic_store(T& target, std::type_identity_t<T> value) {
+  static_cast<volatile T&>(target) = value;
+}
+
 }  // namespace gpuimg::detail

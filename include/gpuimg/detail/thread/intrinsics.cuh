@@ -43,15 +43,15 @@ GPUIMG_DETAIL_INLINE int same_in_warp(int value) {
 #endif
 }
 
-/// For how many lanes from 0 to 31 `test(lane)` holds. A whole warp calls this, and each lane makes its own test.
+/// A bit for each lane of the warp that passes `test(lane)`. The whole warp must call it.
 template <class Test>
-GPUIMG_DETAIL_INLINE int count_lanes(Test test) {
+GPUIMG_DETAIL_INLINE word lane_bits(Test test) {
 #ifdef __CUDA_ARCH__
-  return __popc(__ballot_sync(~0U, test(int(threadIdx.x % 32))));
+  return __ballot_sync(~0U, test(int(threadIdx.x % 32)));
 #else
-  int count = 0;
-  for (int lane = 0; lane < 32; ++lane) count += int(test(lane));
-  return count;
+  word bits = 0;
+  for (int lane = 0; lane < 32; ++lane) bits |= word(test(lane)) << lane;
+  return bits;
 #endif
 }
 

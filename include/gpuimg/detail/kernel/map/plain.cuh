@@ -1,6 +1,7 @@
 // The plain engine: each pixel from the chain's plain form, with nothing shared.
 #pragma once
 
+#include <gpuimg/detail/block/patch_sink.cuh>
 #include <gpuimg/detail/block/yuv_sink.cuh>
 #include <gpuimg/detail/policy/shapes.cuh>
 #include <gpuimg/detail/step/read.cuh>

@@ -49,31 +49,31 @@ struct batch_traits<pass_areas<Space>> {
 };
 
 template <class Pass>
+concept sizes_its_storage = requires(Pass pass) { pass.storage_bytes; };
+
+template <class Pass>
 struct pass_engine {
   static constexpr engine_traits traits{.name = Pass::name,
                                         .threads = Pass::threads,
                                         .registers = Pass::registers,
                                         .prepares = true,
                                         .early_blocks = tuning::early_pass_blocks,
-                                        .sizes_storage = requires(Pass pass){pass.storage_bytes;
-}
-};  // namespace gpuimg::detail
-using storage = typename Pass::storage;
-using plan = Pass;
+                                        .sizes_storage = sizes_its_storage<Pass>};
+  using storage = typename Pass::storage;
+  using plan = Pass;
 
-template <class Block, class Source>
-GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const Pass&) {
-  if (!block.is_early) return;
-  block.warp_phase([&](unsigned thread) { prefetch_chain<Pass::threads, 4, 128>(source, tile, thread); });
-}
+  template <class Block, class Source>
+  GPUIMG_DETAIL_INLINE static void prepare(Block block, storage&, const Source& source, rect tile, const Pass&) {
+    if (!block.is_early) return;
+    block.warp_phase([&](unsigned thread) { prefetch_chain<Pass::threads, 4, 128>(source, tile, thread); });
+  }
 
-template <class Block, class Source, memory_space Space>
-GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source, pass_area<Space> where,
-                                           rect tile, const Pass& pass) {
-  pass(block, shared, source, where.image, tile);
-}
-}
-;
+  template <class Block, class Source, memory_space Space>
+  GPUIMG_DETAIL_INLINE static void make_tile(Block block, storage& shared, const Source& source, pass_area<Space> where,
+                                             rect tile, const Pass& pass) {
+    pass(block, shared, source, where.image, tile);
+  }
+};
 
 /// Makes a pass the outermost engine of a fused kernel.
 template <class Pass>
