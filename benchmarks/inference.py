@@ -64,7 +64,7 @@ def time_files(name: str, files: list[bytes], within: float, folder: Path | None
     print(f"{len(files)} {name} files of {size:.0f} MB to a tensor: {times[0]:.0f} us, torchvision {times[1]:.0f}")
 
 
-def time_processor(family: str, count: int, size: tuple[int, int], **settings: Any) -> None:
+def time_processor(family: str, count: int, size: tuple[int, int], /, **settings: Any) -> None:
     photos = [noise(size[1], size[0], 3) for _ in range(count)]
     tensors = [torch.from_numpy(photo).cuda() for photo in photos]
     on_pillow, peer = (getattr(transformers, f"{family}ImageProcessor{form}")(**settings) for form in ("Pil", ""))

@@ -5,7 +5,8 @@
     prepare = gi.resize((224, 224), "pillow_bicubic") | gi.convert("float32") | gi.normalize(0.5, 0.5)
     tensor = prepare(images, out_layout="chw")
 
-A chain is compiled when it is first used, and kept on disk. Sizes are (width, height).
+A chain is compiled when it is first used, and kept on disk. Sizes are (width, height). In the examples, `np` is
+NumPy and `photo` is an RGB image of 64×48.
 """
 
 from ._adjustments import (

@@ -48,6 +48,10 @@ class Chain:
     """Steps that run as one. A function such as `resize` makes one, and `|` joins two.
 
     It never changes, so threads may share it. It can be pickled, and its arrays with it.
+
+    >>> mirrored_negative = gi.flip("x") | gi.invert()
+    >>> mirrored_negative(np.uint8([[0, 100, 200]])).tolist()
+    [[55, 155, 255]]
     """
 
     __module__ = "gpuimg"

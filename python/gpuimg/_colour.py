@@ -34,13 +34,21 @@ from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, n
 
 @step
 def convert(dtype: DType = None, channels: int | None = None) -> Code:
-    """The same picture at another depth, so that 255 becomes 1.0, or as grey (1), colours (3) or with alpha (2, 4)."""
+    """The same picture at another depth, so that 255 becomes 1.0, or as grey (1), colours (3) or with alpha (2, 4).
+
+    >>> gi.convert("uint16")(np.uint8([[0, 100, 200]])).tolist()
+    [[0, 25700, 51400]]
+    """
     return literal(f"convert_to<{pixel_type(dtype, channels)}>()")
 
 
 @step
 def cast(dtype: DType, scale: float = 1, offset: float = 0) -> Code:
-    """Each value · scale + offset in another dtype. Integers are rounded half to even, and clamped."""
+    """Each value · scale + offset in another dtype. Integers are rounded half to even, and clamped.
+
+    >>> gi.cast("int16", scale=2, offset=-1)(np.uint8([[0, 100, 200]])).tolist()
+    [[-1, 199, 399]]
+    """
     return counting(
         code("views::cast<{}>({}, {})", pixel_type(dtype), number(scale, "scale"), number(offset, "offset"))
     )
@@ -65,6 +73,9 @@ def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
 
     Arrays of (n, channels) or (n, 1) give each image its own, and a deviation of 0 among those counts as 1. An array of
     (channels, 1, 1) is for the channels.
+
+    >>> gi.normalize(0.5, 0.25)(np.float32([[0, 1]])).tolist()
+    [[-2.0, 2.0]]
     """
     if has_pixel_for_each(mean, "mean") or has_pixel_for_each(deviation, "deviation"):
         means = _for_each_image(mean, "mean", "normalize(value, 1.0)")
@@ -80,7 +91,11 @@ def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
 
 @step
 def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
-    """round(value / scale) + zero_point, clamped, as ONNX's `QuantizeLinear`."""
+    """round(value / scale) + zero_point, clamped, as ONNX's `QuantizeLinear`.
+
+    >>> gi.quantize("int8", 0.5, zero_point=1)(np.float32([[-2, 100]])).tolist()
+    [[-3, 127]]
+    """
     require(real(scale, "scale") > 0, "scale", scale, "above 0")
     given = number(scale, "scale"), integer(zero_point, "zero_point")
     return code("views::quantize<{}>({}, {})", pixel_type(dtype), *given)
@@ -88,56 +103,92 @@ def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
 
 @step
 def brightness_contrast(brightness: float, contrast: float, *, alpha: bool | None = None) -> Code:
-    """Stretches colours about mid grey, and then adds a share of full scale. (0, 1) changes nothing."""
+    """Stretches colours about mid grey, and then adds a share of full scale. (0, 1) changes nothing.
+
+    >>> gi.brightness_contrast(0.2, 1)(np.uint8([[0, 100, 200]])).tolist()
+    [[51, 151, 251]]
+    """
     view = code("views::brightness_contrast({}, {})", number(brightness, "brightness"), number(contrast, "contrast"))
     return with_alpha(scaled(view), alpha)
 
 
 @step
 def rgb_to_hsv() -> Code:
-    """Hue runs to 180 at 8 bits, and to 360 in floats."""
+    """Hue runs to 180 at 8 bits, and to 360 in floats.
+
+    >>> gi.rgb_to_hsv()(np.uint8([[[0, 0, 200]]])).tolist()
+    [[[120, 255, 200]]]
+    """
     return literal("views::rgb_to_hsv()")
 
 
 @step
 def hsv_to_rgb() -> Code:
-    """The way back from `rgb_to_hsv`."""
+    """The way back from `rgb_to_hsv`.
+
+    >>> gi.hsv_to_rgb()(np.uint8([[[120, 255, 200]]])).tolist()
+    [[[0, 0, 200]]]
+    """
     return literal("views::hsv_to_rgb()")
 
 
 @step
 def rgb_to_ycbcr() -> Code:
-    """Y, Cb and Cr at full range: OpenCV's YCrCb with the last two swapped."""
+    """Y, Cb and Cr at full range: OpenCV's YCrCb with the last two swapped.
+
+    >>> gi.rgb_to_ycbcr()(np.uint8([[[255, 0, 0]]])).tolist()
+    [[[76, 85, 255]]]
+    """
     return literal("views::rgb_to_ycbcr()")
 
 
 @step
 def ycbcr_to_rgb() -> Code:
-    """The way back from `rgb_to_ycbcr`."""
+    """The way back from `rgb_to_ycbcr`.
+
+    >>> gi.ycbcr_to_rgb()(np.uint8([[[50, 128, 128]]])).tolist()
+    [[[50, 50, 50]]]
+    """
     return literal("views::ycbcr_to_rgb()")
 
 
 @step
 def srgb_to_linear(dtype: DType = None, *, alpha: bool | None = None) -> Code:
-    """sRGB colours as linear light, for which eight bits are too few."""
+    """sRGB colours as linear light, for which eight bits are too few.
+
+    >>> round(gi.srgb_to_linear("float32")(np.uint8([[188]])).item(), 2)
+    0.5
+    """
     return with_alpha(scaled(literal(f"views::srgb_to_linear<{result_type(dtype)}>()")), alpha)
 
 
 @step
 def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
-    """Linear light as sRGB colours."""
+    """Linear light as sRGB colours.
+
+    >>> gi.linear_to_srgb("uint8")(np.float32([[0.5]])).tolist()
+    [[188]]
+    """
     return with_alpha(scaled(literal(f"views::linear_to_srgb<{result_type(dtype)}>()")), alpha)
 
 
 @step
 def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
-    """Colours to a power from 1/64 to 64, counting full scale as 1."""
+    """Colours to a power from 1/64 to 64, counting full scale as 1.
+
+    >>> gi.gamma(2)(np.uint8([[0, 100, 200]])).tolist()
+    [[0, 39, 157]]
+    """
     return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent", (1 / 64, 64)))), alpha)
 
 
 @step
 def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
-    """A row for each channel of the result and a column for each of the source, with one more for offsets."""
+    """A row for each channel of the result and a column for each of the source, with one more for offsets.
+
+    >>> gi.colour_matrix([[0.2, 0, 0], [0, 0, 1]])(np.uint8([[[255, 0, 0]]])).tolist()
+    [[[51, 0]]]
+    """
     rows = finite_on_host(matrix, "matrix", "rows of numbers", 2)
     height = channel_count(len(rows), "the number of the matrix's rows")
     if not 1 <= rows.shape[1] <= MOST_CHANNELS + 1:
@@ -148,7 +199,11 @@ def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
 
 @step
 def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
-    """One channel from weights for red, green and blue. The usual ones give Pillow's mode "L"."""
+    """One channel from weights for red, green and blue. The usual ones give Pillow's mode "L".
+
+    >>> gi.grey()(np.uint8([[[255, 0, 0]]])).tolist()
+    [[76]]
+    """
     three = reals(3, weights, "weights", "three numbers")
     require(all(abs(weight) <= 32 for weight in three), "weights", three, "from -32 to 32")
     return code("views::grey({}.rows[0])", made("number_rows<1, 3>", *three))
@@ -156,7 +211,11 @@ def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
 
 @step
 def lookup(table: Array) -> Code:
-    """Whole numbers replaced by the entries of an array of (n,) or (n, channels), as `cv2.LUT` or a palette."""
+    """Whole numbers replaced by the entries of an array of (n,) or (n, channels), as `cv2.LUT` or a palette.
+
+    >>> gi.lookup(np.uint8([9, 8, 7]))(np.uint8([[2, 0]])).tolist()
+    [[7, 9]]
+    """
     if not is_array(table) or table.ndim not in (1, 2):
         raise TypeError("table must be an array of the shape (n,) or (n, channels)")
     channels = channel_count(table.shape[1], "the last axis of table") if table.ndim == 2 else 1
@@ -167,7 +226,11 @@ def lookup(table: Array) -> Code:
 
 @step
 def threshold(level: float | Array, rule: str = "binary", *, dtype: DType = None) -> Code:
-    """`cv2.threshold`, by "binary", "binary_inverted", "truncate", "to_zero" or "to_zero_inverted"."""
+    """`cv2.threshold`, by "binary", "binary_inverted", "truncate", "to_zero" or "to_zero_inverted".
+
+    >>> gi.threshold(100)(np.uint8([[0, 100, 200]])).tolist()
+    [[0, 0, 255]]
+    """
     rules = ("binary", "binary_inverted", "truncate", "to_zero", "to_zero_inverted")
     given = number_or_each(level, "level", "threshold(value)"), choice("threshold_rule", rule, "rule", rules)
     return counting(code("views::threshold<{}>({}, {})", result_type(dtype), *given))
@@ -175,20 +238,32 @@ def threshold(level: float | Array, rule: str = "binary", *, dtype: DType = None
 
 @step
 def in_range(low: Pixel, high: Pixel) -> Code:
-    """255 where every channel is from `low` to `high`, both included, and else 0."""
+    """255 where every channel is from `low` to `high`, both included, and else 0.
+
+    >>> gi.in_range(50, 150)(np.uint8([[0, 100, 200]])).tolist()
+    [[0, 255, 0]]
+    """
     return counting(code("views::in_range({}, {})", channel_numbers(low, "low"), channel_numbers(high, "high")))
 
 
 @step
 def pick_channels(*indices: int) -> Code:
-    """Any channels in any order: (2, 1, 0) turns BGR into RGB. The indices are compiled in."""
+    """Any channels in any order: (2, 1, 0) turns BGR into RGB. The indices are compiled in.
+
+    >>> gi.pick_channels(2, 1, 0)(np.uint8([[[255, 0, 0]]])).tolist()
+    [[[0, 0, 255]]]
+    """
     channel_count(len(indices), "the number of indices")
     return moving(literal(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()"))
 
 
 @step
 def merge(other: Images, *others: Images) -> Code:
-    """The image's channels and then those of the others: colours and a mask, say."""
+    """The image's channels and then those of the others: colours and a mask, say.
+
+    >>> gi.merge(np.uint8([[9]]))(np.uint8([[[255, 0, 0]]])).tolist()
+    [[[255, 0, 0, 9]]]
+    """
     template = "merged_with(" + ", ".join(["{}"] * (1 + len(others))) + ")"
     view = code(template, *[images_of(images, "other") for images in (other, *others)])
     return moving(view, all(map(holds_bool, (other, *others))))

@@ -21,6 +21,9 @@ def blend(other: Images, t: float | str | Array) -> Code:
 
     `t` is a number, one for each image, or a mask whose full scale counts as 1. It may also be a mode: "add",
     "multiply", "screen" or "difference".
+
+    >>> gi.blend(np.uint8([[100, 100, 100]]), 0.25)(np.uint8([[0, 100, 200]])).tolist()
+    [[25, 100, 175]]
     """
     if isinstance(t, str):
         how = literal(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
@@ -34,7 +37,12 @@ def blend(other: Images, t: float | str | Array) -> Code:
 
 @step
 def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight", opacity: float | None = None) -> Code:
-    """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`."""
+    """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`.
+
+    >>> sprite = np.uint8([[[0, 0, 255, 51]]])
+    >>> gi.over(sprite)(np.uint8([[[255, 0, 0]]])).tolist()
+    [[[204, 0, 51]]]
+    """
     meaning = literal(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
     if opacity is not None:
         meaning = code("{}({})", meaning, number(opacity, "opacity", (0, 1)))
@@ -44,11 +52,19 @@ def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight"
 
 @step
 def premultiply() -> Code:
-    """Colours multiplied by alpha."""
+    """Colours multiplied by alpha.
+
+    >>> gi.premultiply()(np.uint8([[[255, 100, 0, 51]]])).tolist()
+    [[[51, 20, 0, 51]]]
+    """
     return scaled(literal("views::premultiply()"))
 
 
 @step
 def unpremultiply() -> Code:
-    """Colours divided by alpha. Where that is 0 they stay."""
+    """Colours divided by alpha. Where that is 0 they stay.
+
+    >>> gi.unpremultiply()(np.uint8([[[51, 20, 0, 51]]])).tolist()
+    [[[255, 100, 0, 51]]]
+    """
     return scaled(literal("views::unpremultiply()"))

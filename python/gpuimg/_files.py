@@ -1,5 +1,6 @@
 """Image files. nvJPEG serves a GPU, and Pillow the host and whatever nvJPEG does not take."""
 
+import ctypes
 import io
 import os
 from collections.abc import Iterable
@@ -77,11 +78,12 @@ def _by_pillow(data: bytes | OSError, max_pixels: float) -> Array | str:
 
 
 def _by_nvjpeg(contents: list[bytes | OSError], like: Array, max_pixels: float) -> list[Array | None]:
-    views = [np.frombuffer(data if isinstance(data, bytes) else b"", np.uint8) for data in contents]
-    table = np.array([(view.__array_interface__["data"][0], len(view)) for view in views], np.uint64)
+    files = [data if isinstance(data, bytes) else b"" for data in contents]
+    table = np.empty((len(files), 2), np.uint64)
+    table[:, 0], table[:, 1] = np.frombuffer((ctypes.c_char_p * len(files))(*files), np.uint64), list(map(len, files))
     call = Call("decode", library_of(like, "like").allocate((0, 0), "uint8", like)[0])
-    files = argument(Late(lambda call: ("{}", call.export(table, "files"))))
-    call.run(code("decode_files(in, {}, {});", files, number(max_pixels, "max_pixels")))
+    listed = argument(Late(lambda call: ("{}", call.export(table, "files"))))
+    call.run(code("decode_files(in, {}, {});", listed, number(max_pixels, "max_pixels")))
     return [image if length else None for image, length in zip(call.results, table[:, 1].tolist(), strict=True)]
 
 

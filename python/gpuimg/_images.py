@@ -21,7 +21,12 @@ LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A video frame or a raw one, or a batch of them, as `yuv_view` and `bayer_view` give it."""
+    """A video frame or a raw one, or a batch of them, as `yuv_view` and `bayer_view` give it.
+
+    >>> frame = gi.yuv_view(np.zeros((72, 64), np.uint8), "nv12", "bt709_limited")
+    >>> gi.Chain()(photo, out=frame) is frame
+    True
+    """
 
     _arrays: tuple[Array, ...]
     _settings: bytes
@@ -39,6 +44,10 @@ class Frame:
 
 Images: TypeAlias = Array | Frame | list[Array] | list[Frame]
 Layout: TypeAlias = Literal["hwc", "chw"]
+
+
+class LikeTheFirst(list[Array]):
+    """Images that are taken to lie in memory as the first does."""
 
 
 class Form(NamedTuple):
@@ -172,7 +181,8 @@ def form_of(images: Images, name: str, channels_first: bool, is_written: bool) -
     if not isinstance(one, Frame):
         one = first_array(images, name)
         strides = library_of(one, name).strides(one)
-        memories = _common_memories(listed, name, channels_first) if listed else _ANY_MEMORY
+        examines = listed and not isinstance(images, LikeTheFirst)
+        memories = _common_memories(listed, name, channels_first) if examines else _ANY_MEMORY
         return _array_form(one.dtype, one.shape, strides, name, channels_first, is_written, is_listed, memories)
     form = one._destination_form if is_written else one._source_form
     if form is None:

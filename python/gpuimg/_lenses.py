@@ -12,7 +12,11 @@ from ._source import Code, code
 
 @dataclass(frozen=True, eq=False)
 class Lens:
-    """The arguments of OpenCV's `initUndistortRectifyMap`. The `model` is "pinhole" or "fisheye"."""
+    """The arguments of OpenCV's `initUndistortRectifyMap`. The `model` is "pinhole" or "fisheye".
+
+    >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
+    >>> straighten = gi.undistort(lens)
+    """
 
     __module__ = "gpuimg"
 

@@ -29,7 +29,11 @@ from ._tracing import untraced
 
 
 class Extremes(NamedTuple):
-    """The places have one more axis, of (x, y)."""
+    """The places have one more axis, of (x, y).
+
+    >>> gi.min_max(np.uint8([[0, 100, 200]])).max_at.tolist()
+    [2, 0]
+    """
 
     min: Array
     max: Array
@@ -38,13 +42,25 @@ class Extremes(NamedTuple):
 
 
 class Moments(NamedTuple):
+    """Those of each channel.
+
+    >>> standardize = gi.normalize(*gi.mean_deviation(np.float32([[1, 5]])))
+    >>> standardize(np.float32([[1, 5]])).tolist()
+    [[-1.0, 1.0]]
+    """
+
     mean: Array
     deviation: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Label n has entry n − 1, and entries past the count are zero. A batch adds a first axis to each."""
+    """Label n has entry n − 1, and entries past the count are zero. A batch adds a first axis to each.
+
+    >>> labels, regions = gi.label(np.uint8([[1, 1, 0, 1]]))
+    >>> regions.areas[: regions.count].tolist()
+    [2, 1]
+    """
 
     count: Array
     """How many there are, even if that is more than the capacity."""
@@ -78,7 +94,11 @@ def _each_channel(result: str, number: str | None = None) -> Code:
 
 @untraced
 def min_max(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Extremes:
-    """Each channel's least and largest value, and the first place of each in row order."""
+    """Each channel's least and largest value, and the first place of each in row order.
+
+    >>> gi.min_max(np.uint8([[0, 100, 200]])).max.item()
+    200
+    """
     value = "number_in<decltype(image)>"
     call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
     places = call.library.viewed(found, "int32")
@@ -88,26 +108,42 @@ def min_max(images: Images, *, mask: Images | None = None, layout: Layout = "hwc
 
 @untraced
 def sum(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
-    """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64."""
+    """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64.
+
+    >>> gi.sum(np.uint8([[0, 100, 200]])).item()
+    300
+    """
     return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(image)>>::result"))[1]
 
 
 @untraced
 def mean_deviation(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Moments:
-    """Each channel's mean and deviation, as `cv2.meanStdDev`."""
+    """Each channel's mean and deviation, as `cv2.meanStdDev`.
+
+    >>> gi.mean_deviation(np.float32([[1, 5]])).deviation.item()
+    2.0
+    """
     _, found = _measure("mean_deviation", images, layout, mask, _each_channel("moments", "double"))
     return Moments(found[..., 0], found[..., 1])
 
 
 @untraced
 def count_nonzero(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
-    """How many of each channel's values are not zero."""
+    """How many of each channel's values are not zero.
+
+    >>> gi.count_nonzero(np.uint8([[0, 100, 200]])).item()
+    2
+    """
     return _measure("count_nonzero", images, layout, mask, _each_channel("int"))[1]
 
 
 @untraced
 def otsu_level(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
-    """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is."""
+    """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is.
+
+    >>> gi.otsu_level(np.uint8([[9, 10, 200, 201]])).item()
+    10
+    """
     if (dtype := _dtype_of(images)) not in ("uint8", "uint16", "bool"):
         raise TypeError(
             f"images has dtype {dtype}, but otsu_level takes uint8 or uint16; take the level of "
@@ -129,6 +165,9 @@ def histogram(
 
     Without `bins` and a `range` of (low, high), each value of uint8 or uint16 has one. For integers `high` lies
     outside the range, and for floats the last bin holds it.
+
+    >>> gi.histogram(np.uint8([[0, 100, 200]]), 2, (0, 256)).tolist()
+    [2, 1]
     """
     if bins is None and range is None:
         counts = literal("new_counts(in, image, each_level<number_in<decltype(image)>>::count())")
@@ -167,6 +206,9 @@ def label(
         capacity: How many regions of each image are measured. It is fixed so that nothing waits for their count.
         layout: "chw" if the channel comes first.
         out: Where to write the labels, which are int32.
+
+    >>> gi.label(np.uint8([[1, 1, 0, 1]]))[0].tolist()
+    [[1, 1, 0, 2]]
     """
     call = Call("label", mask, layout, "mask")
     template = (
@@ -183,7 +225,11 @@ def label(
 def canny(
     images: Images, low: float, high: float, norm: str = "l1", *, layout: Layout = "hwc", out: Images | None = None
 ) -> Array:
-    """`cv2.Canny` with an aperture of 3. The norm of the gradients is "l1" or "l2"."""
+    """`cv2.Canny` with an aperture of 3. The norm of the gradients is "l1" or "l2".
+
+    >>> gi.canny(np.uint8([[0, 0, 50, 100, 100]] * 3), 100, 200)[1].tolist()
+    [0, 0, 255, 0, 0]
+    """
     call = Call("canny", images, layout)
     given = number(low, "low"), number(high, "high"), choice("gradient_norm", norm, "norm", ("l1", "l2"))
     edges = _destination(call, out, "std::uint8_t")
@@ -193,7 +239,11 @@ def canny(
 
 @untraced
 def distance_transform(mask: Images, *, layout: Layout = "hwc", out: Images | None = None) -> Array:
-    """The exact Euclidean distance to the nearest zero, as float32."""
+    """The exact Euclidean distance to the nearest zero, as float32.
+
+    >>> gi.distance_transform(np.uint8([[1, 1, 0, 1]])).tolist()
+    [[2.0, 1.0, 0.0, 1.0]]
+    """
     call = Call("distance_transform", mask, layout, "mask")
     is_list = call.run(
         code("gpuimg::distance_transform(image, {}, in.work()).check();", _destination(call, out, "float"))
@@ -206,6 +256,9 @@ def integral(images: Images, dtype: DType = None, *, layout: Layout = "hwc", out
     """`cv2.integral`, which is a pixel wider and taller.
 
     Bytes give int32, which is refused past 8.4 million pixels; other integers give int64, and floats float64.
+
+    >>> gi.integral(np.uint8([[1, 2], [3, 4]])).tolist()
+    [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
     """
     call = Call("integral", images, layout)
     own = _dtype_of(images)
@@ -221,6 +274,12 @@ def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: Siting) -> Frame
 
     `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies. Their depths may differ, as those of
     "p010" and "nv12" do.
+
+    >>> source, mirrored = np.uint8([[1, 2], [3, 4], [5, 6]]), np.zeros((3, 2), np.uint8)
+    >>> frames = [gi.yuv_view(data, "nv12", "bt709_full") for data in (source, mirrored)]
+    >>> _ = gi.copy_planes(frames[0], gi.flip("x"), frames[1], "jpeg")
+    >>> mirrored.tolist()
+    [[2, 1], [4, 3], [5, 6]]
     """
     if not (isinstance(frame, Frame) and isinstance(steps, Chain) and isinstance(out, Frame)):
         raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")

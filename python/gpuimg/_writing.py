@@ -1,13 +1,13 @@
 """Running a chain's C++, and writing what it gives."""
 
 import functools
-import operator
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ._arguments import holds_bool, images_of, pixel_type
 from ._call import Call
-from ._images import LISTS, Images, channels_of
+from ._images import LISTS, Images, LikeTheFirst, channels_of
 from ._libraries import Array, is_array
 from ._pictures import as_array
 from ._source import Code, code, literal
@@ -28,16 +28,14 @@ def with_any_images(run: Callable[[Images], Result], images: Images, layout: str
         return run(as_array(images, layout, is_photo))
     if not is_array(images[0]):
         images = [as_array(image, layout, is_photo) for image in images]
-    if channels_of(images[0], layout) == 1:
-        return run(_with_same_channels(images, layout, is_photo))
-    try:
-        return run(images)
-    except (TypeError, ValueError):
-        # Looking at each image beforehand would slow every list that needs none of this.
-        alike = _with_same_channels([as_array(image, layout, is_photo) for image in images], layout, is_photo)
-        if all(map(operator.is_, alike, images)):
-            raise
-    return run(alike)
+    if channels_of(images[0], layout) != 1:
+        # Looking at each image beforehand would double the time of a call, and the C++ looks in any case.
+        try:
+            return run(LikeTheFirst(images))
+        except (TypeError, ValueError) as error:
+            if not re.match(r"images\[[1-9]", str(error)):
+                raise
+    return run(_with_same_channels([as_array(image, layout, is_photo) for image in images], layout, is_photo))
 
 
 def _with_same_channels(images: Sequence[Array], layout: str, is_photo: bool) -> list[Array]:

@@ -92,6 +92,15 @@ def test_a_list_otherwise_gives_a_list(any_place, count):
         assert_same(any_place.back(result), image[:, ::-1].transpose(2, 0, 1))
 
 
+@pytest.mark.parametrize("planar_first", [False, True])
+def test_a_later_image_of_a_list_may_lie_in_any_way(planar_first):
+    image = photo(9, 11)
+    planar = np.ascontiguousarray(image.transpose(2, 0, 1)).transpose(1, 2, 0)
+    repeated = [np.broadcast_to(part, image.shape) for part in (image[:1], image[:, :1], planar[..., :1], planar[:1])]
+    for other in (image, planar, image[::-1], planar[::-1], planar[..., ::-1], image[:, ::2], *repeated):
+        assert_same(MIRROR([planar if planar_first else image, other])[1], other[:, ::-1])
+
+
 def test_a_list_may_mix_strides(place):
     image = photo()
     result = SHRINK([place(image), place(image)[:, ::2]])

@@ -89,3 +89,20 @@ TEST_CASE("A batch, a list and a frame each upload and download in one call", "[
   require_same(got, source);
 }
 #endif
+
+TEST_CASE("A batch is written to a list whose images span several patches") {
+  const without_graphs lists_are_freed;
+  const only_placings only({{1, 4, 3}});
+  const auto source = noise<std::uint8_t>({300, 3 * 70});
+  const auto require_each = [&](auto steps) {
+    const auto write = [&](auto in, auto out) {
+      const auto list = listed(out, {{0, 0, 300, 70}, {0, 70, 300, 70}, {0, 140, 300, 70}});
+      return gi::copy(gi::batch_view(in.subview({0, 0, 300, 70}), 3, 70 * in.pitch()) | steps, list);
+    };
+    const auto got = run<std::uint8_t>(source.size, write, source);
+    for (const int top : {0, 70, 140})
+      require_same(part_of(got, {0, top, 300, 70}), part_of(source, {0, top, 300, 70}) >> steps);
+  };
+  require_each(gi::views::invert());
+  require_each(gi::views::box_blur({3, 3}) | gi::views::erode({3, 3}));
+}

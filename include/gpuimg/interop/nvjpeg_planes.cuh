@@ -113,7 +113,6 @@ class jpeg_worker {
     nvjpegStatus_t code = nvjpegDecodeBatchedInitialize(library, batch_, int(jobs.size()), 1, NVJPEG_OUTPUT_UNCHANGED);
     if (code == 0)
       code = nvjpegDecodeBatched(library, batch_, files.data(), lengths.data(), destinations.get(), stream_);
-    if (code != 0 && getenv("J_SAY")) printf("hardware failed %d\n", int(code));
     return cudaStreamSynchronize(stream_) == cudaSuccess && code == 0;
   }
 
@@ -161,8 +160,7 @@ class jpeg_plane_decoder {
   jpeg_plane_decoder(int threads, bool may_use_hardware) {
     from_cuda(cudaGetDevice(&device_), "finding the device").check();
     has_hardware_ =
-        may_use_hardware && nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr,
-                                           getenv("J_FLAGS") ? atoi(getenv("J_FLAGS")) : 0, library_.place()) == 0;
+        may_use_hardware && nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr, 0, library_.place()) == 0;
     if (!has_hardware_) {
       library_ = {};
       from_nvjpeg(nvjpegCreateSimple(library_.place()), "starting nvJPEG").check();
@@ -178,29 +176,29 @@ class jpeg_plane_decoder {
     for (jpeg_job& job : jobs) {
       if (job.result) (has_hardware_ && job.header.suits_hardware ? together : alone).push_back(&job);
     }
-    const std::size_t most_parts = getenv("J_PARTS") ? atoi(getenv("J_PARTS")) : 4;
-    const std::size_t parts =
-        min_of(min_of(divide_up<std::size_t>(together.size(), least_part), most_parts), workers_.size());
+    const std::size_t part_files = getenv("J_FILES") ? atoi(getenv("J_FILES")) : 64;
+    const std::size_t most_feeders = getenv("J_THREADS") ? atoi(getenv("J_THREADS")) : 3;
+    const std::size_t parts = together.empty() ? 0 : max_of(together.size() / part_files, std::size_t{1});
+    const std::size_t feeders = min_of(parts, most_feeders);
+    std::atomic<std::size_t> next_part = 0;
     std::atomic<std::size_t> next_alone = 0;
     const auto work = [&](std::size_t number) {
       static_cast<void>(cudaSetDevice(device_));  // If it fails, so does each file.
-      if (number < parts) {
-        const std::size_t first = together.size() * number / parts;
-        workers_[number].decode(library_, {&together[first], together.size() * (number + 1) / parts - first}, true);
+      for (std::size_t part = 0; number < feeders && (part = next_part++) < parts;) {
+        const std::size_t first = together.size() * part / parts;
+        workers_[number].decode(library_, {&together[first], together.size() * (part + 1) / parts - first}, true);
       }
       for (std::size_t at = next_alone++; at < alone.size(); at = next_alone++)
         workers_[number].decode(library_, {&alone[at], 1}, false);
     };
     std::vector<std::jthread> threads;
-    const std::size_t count = min_of(parts + alone.size(), workers_.size());
-    for (std::size_t number = 0; count > 1 && number < count; ++number) threads.emplace_back(work, number);
+    const std::size_t count = min_of(feeders + alone.size(), workers_.size());
+    for (std::size_t number = 0; jobs.size() > 1 && number < count; ++number) threads.emplace_back(work, number);
     meanwhile();
-    if (count == 1) work(0);
+    if (jobs.size() == 1) work(0);
   }
 
  private:
-  static constexpr std::size_t least_part = 4;
-
   int device_ = 0;
   bool has_hardware_ = false;
   nvjpeg_handle library_;

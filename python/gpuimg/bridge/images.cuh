@@ -118,7 +118,7 @@ auto list_of(call& in, int index, const char* name) {
   try {
     return listed(in, narrowed(std::int64_t(items.size())),
                   [&](int i) { return Form::read(in, items[current = i], name, false)[0]; });
-  } catch (raised) {
+  } catch (...) {
     // Naming each item beforehand would take longer than reading it.
     char item[64];
     std::snprintf(item, sizeof item, "%s[%d]", name, current);

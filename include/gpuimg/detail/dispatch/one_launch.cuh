@@ -23,8 +23,8 @@ template <class Source, class Destinations, class Runner>
 status write_directly(const Source& source, const Destinations& destinations, Runner& runner) {
   if constexpr (goes_by_planes<Source, Destinations>) {
     return write_directly(plane_by_plane(source), planes_of<Destinations>{destinations}, runner);
-  } else if constexpr (can_follow_blocks<Source>) {
-    return write_directly(following_blocks(source), destinations, runner);
+  } else if constexpr (can_follow_blocks<Source, Destinations>) {
+    return write_directly(following_blocks<Destinations>(source), destinations, runner);
   } else {
     status result;
     choose_engine<image_in<Destinations>>(source, destinations.count())
@@ -43,7 +43,7 @@ concept can_fuse = has_stage<staging::by_tiles, Source> && (emulates_gpu || Spac
 template <class Chooser, class Source, class Destinations, class Runner>
 bool try_fused(const Source& source, const Destinations& destinations, Runner& runner, status& result) {
   using destination = image_in<Destinations>;
-  auto chain = with_shared_stages<Chooser>(following_blocks(source), destinations.count());
+  auto chain = with_shared_stages<Chooser>(following_blocks<Destinations>(source), destinations.count());
   auto outermost = Chooser::template choose<destination>(chain, destinations.count());
   job<fused_engine<decltype(chain), destination, Chooser>, decltype(chain)> work{chain, {outermost}};
   if (!plan_fusion(work, destinations.count(), current_chip<Source>())) return false;

@@ -46,7 +46,7 @@ struct passes {
   template <class Pass, class Source = no_source>
   void run(const Pass& pass, extent area, const Source& source = {}) {
     if constexpr (Splitter::plans) {
-      const auto chain = following_blocks(source);
+      const auto chain = following_blocks<pass_areas<space>>(source);
       if (split.result && !is_empty(area))
         split.result = run_job(job<pass_engine<Pass>, std::remove_const_t<decltype(chain)>>{chain, pass},
                                pass_areas<space>{area, images}, split.runner);
@@ -97,7 +97,7 @@ struct passes {
         const double tiles = double(divide_up(size.width, tile.width)) * divide_up(size.height, tile.height) * images;
         const chip gpu = current_chip<Chain>();
         return tiles >= gpu.blocks(gpu.tuned.fused_measure_waves, Pass::threads) &&
-               try_fused(pass, following_blocks(chain));
+               try_fused(pass, following_blocks<pass_areas<space>>(chain));
       } else {
         return false;
       }

@@ -72,20 +72,22 @@ constexpr bool differs_only_in_address(type_list<Input...>) {
   }
 }
 
-template <class Image>
-concept can_follow_blocks = is_batch<Image> && (emulates_gpu || reads_from<Image, memory_space::device>) &&
-                            differs_only_in_address<Image>(inputs_of<Image>{});
+/// A launch over a list numbers its groups by patch, and not by image.
+template <class Image, class Destinations>
+concept can_follow_blocks =
+    is_batch<Image> && !batch_traits<Destinations>::varies &&
+    (emulates_gpu || reads_from<Image, memory_space::device>) && differs_only_in_address<Image>(inputs_of<Image>{});
 
-/// The chain with a `block_image` for each of its batches, if it can have that. Only a launch over the batch's
-/// destinations may read it.
-template <class Image>
+/// The chain with a `block_image` for each of its batches, if it can have that. Only a launch over such
+/// `Destinations` may read it.
+template <class Destinations, class Image>
 auto following_blocks(const Image& image) {
-  if constexpr (!can_follow_blocks<Image>) {
+  if constexpr (!can_follow_blocks<Image, Destinations>) {
     return image;
   } else if constexpr (instance_of<Image, batched>) {
     return block_image<decltype(image.batch)>{image.batch};
   } else {
-    return with_each_input(image, [](const auto& input, auto) { return following_blocks(input); });
+    return with_each_input(image, [](const auto& input, auto) { return following_blocks<Destinations>(input); });
   }
 }
 
