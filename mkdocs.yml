@@ -59,7 +59,10 @@ nav:
       - measures.md
       - drawing.md
   - Whole jobs:
+      - files.md
       - inference.md
+      - recipes.md
+      - detections.md
       - training.md
       - video.md
       - python.md

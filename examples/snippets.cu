@@ -326,6 +326,32 @@ void video(std::uint8_t* surface, std::size_t pitch,
       .check();
 }
 
+void to_patches(gi::image_view<const uchar3> photo, float* rows,
+                cudaStream_t stream) {
+  // Qwen2-VL's order, for an image of 46×26 patches.
+  const gi::patch_view<float3> patches(
+      rows, {644, 364}, {.patch = {14, 14}, .merge = 2, .repeats = 2});
+  const auto fitted =
+      photo | views::resize(patches.size(), gi::filter::pillow_bicubic);
+  gi::convert(fitted, patches, stream).check();
+}
+
+void after_yolo(const float* raw, gi::image_view<uchar3> frame, int* count,
+                gi::box* boxes, float* scores, int* classes,
+                gi::workspace& work) {
+  // 8,400 anchors, each with a box and the scores of 80 classes.
+  const gi::image_view<const float> output(raw, {8400, 4 + 80});
+  const gi::detection_table found{.count = count,
+                                  .capacity = 300,
+                                  .boxes = boxes,
+                                  .scores = scores,
+                                  .classes = classes};
+  const auto where = gi::letterbox_placement(frame.size(), {640, 640});
+  gi::detections(output, found, {.where = where}, work).check();
+  gi::draw_boxes(frame, found.as_slots(), {.classes = classes}, work)
+      .check();
+}
+
 void raw_camera(const void* samples, gi::extent size, std::size_t pitch,
                 gi::image_view<uchar3> picture, cudaStream_t stream) {
   const gi::sensor_levels levels{.black = 64, .gains = {1.9F, 1, 1.5F}};

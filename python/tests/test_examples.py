@@ -68,11 +68,19 @@ def test_training_learns(tmp_path):
     assert len(losses) == 12 and losses[-1] < losses[0] / 2
 
 
-@pytest.mark.parametrize("page", [pytest.param("README.md", marks=pytest.mark.quick), "docs/python.md"])
-def test_the_manuals_examples_run(page):
-    if page != "README.md":
-        pytest.importorskip("transformers")
+@pytest.mark.parametrize(
+    ("page", "needs", "result", "shape"),
+    [
+        pytest.param("README.md", "numpy", "tensor", (2, 3, 224, 224), marks=pytest.mark.quick),
+        ("docs/python.md", "numpy", "tensor", (2, 3, 224, 224)),
+        ("docs/files.md", "torch", "tensor", (2, 3, 224, 224)),
+        ("docs/recipes.md", "transformers", "tensor", (2, 3, 224, 224)),
+        ("docs/detections.md", "numpy", "crops", (300, 64, 64, 3)),
+    ],
+)
+def test_the_manuals_examples_run(page, needs, result, shape):
+    pytest.importorskip(needs)
     blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / page).read_text())
     names = {"photos": [photo(375, 500), photo(400, 300)]}
     exec("".join(blocks), names)
-    assert names["tensor"].shape == (2, 3, 224, 224)
+    assert names[result].shape == shape

@@ -1,7 +1,8 @@
 // Decodes a batch of JPEG files to their planes with nvJPEG, on several host threads.
 //
-// The hardware decoder keeps the thread that calls it busy, so a batch is cut into parts for several. Each file that it
-// does not take has its entropy decoded by itself: on a host thread or, if it is large, on the GPU.
+// The hardware decoder keeps the thread that calls it busy, so two threads feed it half a batch each. More only wait
+// for each other. Each file that it does not take has its entropy decoded by itself: on a host thread or, if it is
+// large, on the GPU.
 #pragma once
 
 #include <nvjpeg.h>
@@ -159,9 +160,10 @@ class jpeg_plane_decoder {
   /// For the current device.
   jpeg_plane_decoder(int threads, bool may_use_hardware) {
     from_cuda(cudaGetDevice(&device_), "finding the device").check();
-    has_hardware_ =
-        may_use_hardware && nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr, 0, library_.place()) == 0;
-    if (!has_hardware_) {
+    unsigned cores = 0;
+    if (!may_use_hardware || nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr, 0, library_.place()) != 0 ||
+        nvjpegGetHardwareDecoderInfo(library_, &engines_, &cores) != 0) {
+      engines_ = 0;
       library_ = {};
       from_nvjpeg(nvjpegCreateSimple(library_.place()), "starting nvJPEG").check();
     }
@@ -174,25 +176,22 @@ class jpeg_plane_decoder {
     std::vector<jpeg_job*> together;
     std::vector<jpeg_job*> alone;
     for (jpeg_job& job : jobs) {
-      if (job.result) (has_hardware_ && job.header.suits_hardware ? together : alone).push_back(&job);
+      if (job.result) (engines_ > 0 && job.header.suits_hardware ? together : alone).push_back(&job);
     }
-    const std::size_t part_files = getenv("J_FILES") ? atoi(getenv("J_FILES")) : 64;
-    const std::size_t most_feeders = getenv("J_THREADS") ? atoi(getenv("J_THREADS")) : 3;
-    const std::size_t parts = together.empty() ? 0 : max_of(together.size() / part_files, std::size_t{1});
-    const std::size_t feeders = min_of(parts, most_feeders);
-    std::atomic<std::size_t> next_part = 0;
+    // Each call ends with idle engines, unless its files are a multiple of them.
+    const std::size_t cut = together.empty() ? 0 : together.size() / 2 / engines_ * engines_;
+    const std::span<jpeg_job* const> halves[] = {std::span(together).subspan(cut), std::span(together).first(cut)};
+    std::atomic<std::size_t> next_half = 0;
     std::atomic<std::size_t> next_alone = 0;
     const auto work = [&](std::size_t number) {
       static_cast<void>(cudaSetDevice(device_));  // If it fails, so does each file.
-      for (std::size_t part = 0; number < feeders && (part = next_part++) < parts;) {
-        const std::size_t first = together.size() * part / parts;
-        workers_[number].decode(library_, {&together[first], together.size() * (part + 1) / parts - first}, true);
-      }
+      for (std::size_t half = 0; number < 2 && (half = next_half++) < 2 && !halves[half].empty();)
+        workers_[number].decode(library_, halves[half], true);
       for (std::size_t at = next_alone++; at < alone.size(); at = next_alone++)
         workers_[number].decode(library_, {&alone[at], 1}, false);
     };
     std::vector<std::jthread> threads;
-    const std::size_t count = min_of(feeders + alone.size(), workers_.size());
+    const std::size_t count = min_of(alone.size() + unsigned(!together.empty()) + unsigned(cut > 0), workers_.size());
     for (std::size_t number = 0; jobs.size() > 1 && number < count; ++number) threads.emplace_back(work, number);
     meanwhile();
     if (jobs.size() == 1) work(0);
@@ -200,7 +199,7 @@ class jpeg_plane_decoder {
 
  private:
   int device_ = 0;
-  bool has_hardware_ = false;
+  unsigned engines_ = 0;  ///< Of the hardware decoder.
   nvjpeg_handle library_;
   std::vector<jpeg_worker> workers_;
 };
