@@ -95,10 +95,11 @@ def time_recipes() -> None:
 
 def time_host() -> None:
     sizes = ((320, 240), (224, 224)), ((3840, 2160), (224, 224)), ((640, 480), (1920, 1080))
-    for mode, (source, size), name in product(("RGB", "F"), sizes, ("bilinear", "bicubic", "lanczos")):
+    filters: tuple[Any, ...] = "pillow_bilinear", "pillow_bicubic", "pillow_lanczos"
+    for mode, (source, size), name in product(("RGB", "F"), sizes, filters):
         photo = noise(*source[::-1], 3) if mode == "RGB" else RANDOM.random(source[::-1], np.float32)
-        ours = partial(gi.resize(size, f"pillow_{name}"), photo)
-        pillows = partial(Image.fromarray(photo).resize, size, Image.Resampling[name.upper()])
+        ours = partial(gi.resize(size, name), photo)
+        pillows = partial(Image.fromarray(photo).resize, size, Image.Resampling[name.removeprefix("pillow_").upper()])
         require_same(ours(), pillows(), 1e-6)
         # In turns, so that a change in the machine's speed meets both.
         times = np.min([(microseconds(ours, 1), microseconds(pillows, 1)) for _ in range(5)], 0)

@@ -80,7 +80,8 @@ def _by_pillow(data: bytes | OSError, max_pixels: float) -> Array | str:
 def _by_nvjpeg(contents: list[bytes | OSError], like: Array, max_pixels: float) -> list[Array | None]:
     files = [data if isinstance(data, bytes) else b"" for data in contents]
     table = np.empty((len(files), 2), np.uint64)
-    table[:, 0], table[:, 1] = np.frombuffer((ctypes.c_char_p * len(files))(*files), np.uint64), list(map(len, files))
+    addresses = bytes((ctypes.c_char_p * len(files))(*files))
+    table[:, 0], table[:, 1] = np.frombuffer(addresses, np.uint64), list(map(len, files))
     call = Call("decode", library_of(like, "like").allocate((0, 0), "uint8", like)[0])
     listed = argument(Late(lambda call: ("{}", call.export(table, "files"))))
     call.run(code("decode_files(in, {}, {});", listed, number(max_pixels, "max_pixels")))
