@@ -46,8 +46,9 @@ def _by_number(name: str, given: float | Array, called: str = "factor", limits: 
 def adjust_brightness(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour.
 
-    >>> gi.adjust_brightness(1.5)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 150, 255]]
+    Examples:
+        >>> gi.adjust_brightness(1.5)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 150, 255]]
     """
     return with_alpha(_by_number("adjust_brightness", factor), alpha)
 
@@ -56,8 +57,9 @@ def adjust_brightness(factor: float | Array, *, alpha: bool | None = None) -> Co
 def adjust_contrast(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour's distance from the image's mean grey.
 
-    >>> gi.adjust_contrast(0.5)(np.uint8([[0, 100, 200]])).tolist()
-    [[50, 100, 150]]
+    Examples:
+        >>> gi.adjust_contrast(0.5)(np.uint8([[0, 100, 200]])).tolist()
+        [[50, 100, 150]]
     """
     return with_alpha(_by_number("adjust_contrast", factor), alpha)
 
@@ -66,8 +68,9 @@ def adjust_contrast(factor: float | Array, *, alpha: bool | None = None) -> Code
 def adjust_saturation(factor: float | Array) -> Code:
     """Scales each colour's distance from the pixel's grey.
 
-    >>> gi.adjust_saturation(0)(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[76, 76, 76]]]
+    Examples:
+        >>> gi.adjust_saturation(0)(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[76, 76, 76]]]
     """
     return _by_number("adjust_saturation", factor)
 
@@ -76,9 +79,10 @@ def adjust_saturation(factor: float | Array) -> Code:
 def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Code:
     """Scales each colour's distance from a 3×3 blur.
 
-    >>> dot = np.uint8([[0, 0, 0], [0, 130, 0], [0, 0, 0]])
-    >>> gi.adjust_sharpness(0)(dot)[1].tolist()
-    [0, 50, 0]
+    Examples:
+        >>> dot = np.uint8([[0, 0, 0], [0, 130, 0], [0, 0, 0]])
+        >>> gi.adjust_sharpness(0)(dot)[1].tolist()
+        [0, 50, 0]
     """
     return with_alpha(_by_number("adjust_sharpness", factor), alpha)
 
@@ -87,8 +91,9 @@ def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Cod
 def adjust_hue(turn: float | Array) -> Code:
     """Turns the hue by a share of the wheel, from −0.5 to 0.5.
 
-    >>> gi.adjust_hue(1 / 3)(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[0, 255, 0]]]
+    Examples:
+        >>> gi.adjust_hue(1 / 3)(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[0, 255, 0]]]
     """
     return _by_number("adjust_hue", turn, "turn", (-0.5, 0.5))
 
@@ -104,8 +109,9 @@ def colour_jitter(
         order: The numbers of those four in the order to apply them, or an array of (n, 4).
         alpha: Whether the last of two or four channels is alpha. By default the call decides.
 
-    >>> gi.colour_jitter((0.5, 1, 0, 0))(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[38, 38, 38]]]
+    Examples:
+        >>> gi.colour_jitter((0.5, 1, 0, 0))(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[38, 38, 38]]]
     """
     if is_array(factors) or is_array(order):
         both = items_of(factors, "factors", "float32", 4), items_of(order, "order", "int32", 4)
@@ -123,8 +129,9 @@ def colour_jitter(
 def greyscale(flags: bool | Array = True) -> Code:
     """Puts Pillow's grey in each colour, as `RandomGrayscale`.
 
-    >>> gi.greyscale()(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[76, 76, 76]]]
+    Examples:
+        >>> gi.greyscale()(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[76, 76, 76]]]
     """
     return code("views::greyscale({})", flag_or_each(flags))
 
@@ -133,8 +140,9 @@ def greyscale(flags: bool | Array = True) -> Code:
 def invert(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Full scale less each colour.
 
-    >>> gi.invert()(np.uint8([[0, 100, 200]])).tolist()
-    [[255, 155, 55]]
+    Examples:
+        >>> gi.invert()(np.uint8([[0, 100, 200]])).tolist()
+        [[255, 155, 55]]
     """
     return with_alpha(scaled(moving(code("views::invert({})", flag_or_each(flags)))), alpha)
 
@@ -143,8 +151,9 @@ def invert(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
 def solarize(level: float | Array, *, alpha: bool | None = None) -> Code:
     """Inverts the colours from `level` up.
 
-    >>> gi.solarize(128)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 100, 55]]
+    Examples:
+        >>> gi.solarize(128)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 100, 55]]
     """
     return with_alpha(scaled(_by_number("solarize", level, "level", FINITE)), alpha)
 
@@ -153,8 +162,9 @@ def solarize(level: float | Array, *, alpha: bool | None = None) -> Code:
 def posterize(bits: int | Array, *, alpha: bool | None = None) -> Code:
     """Keeps the highest bits of each colour.
 
-    >>> gi.posterize(2)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 64, 192]]
+    Examples:
+        >>> gi.posterize(2)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 64, 192]]
     """
     return with_alpha(code("views::posterize({})", integer_or_each(bits, "bits", "posterize(value)", (0, 64))), alpha)
 
@@ -163,8 +173,9 @@ def posterize(bits: int | Array, *, alpha: bool | None = None) -> Code:
 def autocontrast(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Brings each colour's range to full scale, as Pillow does.
 
-    >>> gi.autocontrast()(np.uint8([[10, 20, 61]])).tolist()
-    [[0, 50, 255]]
+    Examples:
+        >>> gi.autocontrast()(np.uint8([[10, 20, 61]])).tolist()
+        [[0, 50, 255]]
     """
     return with_alpha(code("views::autocontrast({})", flag_or_each(flags)), alpha)
 
@@ -173,8 +184,9 @@ def autocontrast(flags: bool | Array = True, *, alpha: bool | None = None) -> Co
 def equalize(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """`cv2.equalizeHist` for each colour.
 
-    >>> gi.equalize()(np.uint8([[1, 2, 3, 200]])).tolist()
-    [[0, 85, 170, 255]]
+    Examples:
+        >>> gi.equalize()(np.uint8([[1, 2, 3, 200]])).tolist()
+        [[0, 85, 170, 255]]
     """
     return with_alpha(code("views::equalize({})", flag_or_each(flags)), alpha)
 
@@ -183,8 +195,9 @@ def equalize(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
 def pillow_equalize(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
     """Pillow's and torchvision's `equalize`.
 
-    >>> gi.pillow_equalize()(photo).shape
-    (48, 64, 3)
+    Examples:
+        >>> gi.pillow_equalize()(photo).shape
+        (48, 64, 3)
     """
     return with_alpha(code("views::pillow_equalize({})", flag_or_each(flags)), alpha)
 
@@ -193,8 +206,9 @@ def pillow_equalize(flags: bool | Array = True, *, alpha: bool | None = None) ->
 def clahe(clip_limit: float = 40, tiles: Size = (8, 8), *, alpha: bool | None = None) -> Code:
     """`cv2.createCLAHE` for each colour.
 
-    >>> gi.clahe(2, tiles=(4, 4))(photo).shape
-    (48, 64, 3)
+    Examples:
+        >>> gi.clahe(2, tiles=(4, 4))(photo).shape
+        (48, 64, 3)
     """
     given = number(clip_limit, "clip_limit", (0, 1e300)), extent(tiles, "tiles", 1, 64)
     return with_alpha(code("views::clahe({}, {})", *given), alpha)
@@ -206,8 +220,9 @@ def stretch(dtype: DType = None, *, alpha: bool | None = None, no_data: float | 
 
     Values that equal `no_data` take no part, and become 0.
 
-    >>> gi.stretch("uint8")(np.float32([[-1, 0, 4]])).tolist()
-    [[0, 51, 255]]
+    Examples:
+        >>> gi.stretch("uint8")(np.float32([[-1, 0, 4]])).tolist()
+        [[0, 51, 255]]
     """
     gap = "" if no_data is None else code("no_data{{in_numbers_of(image, {})}}", number(no_data, "no_data", None))
     return with_alpha(code("views::stretch<{}>({})", result_type(dtype), gap), alpha)
@@ -217,9 +232,10 @@ def stretch(dtype: DType = None, *, alpha: bool | None = None, no_data: float | 
 def gaussian_noise(sigma: float | Array, seed: int | Array, *, alpha: bool | None = None) -> Code:
     """Adds noise whose deviation is `sigma` times full scale. It is the same on the host and on every GPU.
 
-    >>> noisy = gi.gaussian_noise(0.1, seed=7)(np.zeros((200, 200), np.float32))
-    >>> round(float(noisy.std()), 2)
-    0.1
+    Examples:
+        >>> noisy = gi.gaussian_noise(0.1, seed=7)(np.zeros((200, 200), np.float32))
+        >>> round(float(noisy.std()), 2)
+        0.1
     """
     key = each_number(seed, "seed", "int64", "ui") if is_array(seed) else seed_of(seed)
     deviation = number_or_each(sigma, "sigma", "gaussian_noise(value, 0U)", _FACTORS)
@@ -233,8 +249,9 @@ def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Image
     Arrays of (n, 4) and of (n, channels) give each image its own area and value. `other` may stand in the place of
     the value, unless it has only two axes.
 
-    >>> gi.erase((1, 0, 1, 1), 7)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 7, 200]]
+    Examples:
+        >>> gi.erase((1, 0, 1, 1), 7)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 7, 200]]
     """
     if is_array(area):
         areas = items_of(area, "area", "int32", 4)

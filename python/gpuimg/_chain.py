@@ -49,9 +49,10 @@ class Chain:
 
     It never changes, so threads may share it. It can be pickled, and its arrays with it.
 
-    >>> mirrored_negative = gi.flip("x") | gi.invert()
-    >>> mirrored_negative(np.uint8([[0, 100, 200]])).tolist()
-    [[55, 155, 255]]
+    Examples:
+        >>> mirrored_negative = gi.flip("x") | gi.invert()
+        >>> mirrored_negative(np.uint8([[0, 100, 200]])).tolist()
+        [[55, 155, 255]]
     """
 
     __module__ = "gpuimg"

@@ -36,8 +36,9 @@ from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, n
 def convert(dtype: DType = None, channels: int | None = None) -> Code:
     """The same picture at another depth, so that 255 becomes 1.0, or as grey (1), colours (3) or with alpha (2, 4).
 
-    >>> gi.convert("uint16")(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 25700, 51400]]
+    Examples:
+        >>> gi.convert("uint16")(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 25700, 51400]]
     """
     return literal(f"convert_to<{pixel_type(dtype, channels)}>()")
 
@@ -46,8 +47,9 @@ def convert(dtype: DType = None, channels: int | None = None) -> Code:
 def cast(dtype: DType, scale: float = 1, offset: float = 0) -> Code:
     """Each value · scale + offset in another dtype. Integers are rounded half to even, and clamped.
 
-    >>> gi.cast("int16", scale=2, offset=-1)(np.uint8([[0, 100, 200]])).tolist()
-    [[-1, 199, 399]]
+    Examples:
+        >>> gi.cast("int16", scale=2, offset=-1)(np.uint8([[0, 100, 200]])).tolist()
+        [[-1, 199, 399]]
     """
     return counting(
         code("views::cast<{}>({}, {})", pixel_type(dtype), number(scale, "scale"), number(offset, "offset"))
@@ -74,8 +76,9 @@ def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
     Arrays of (n, channels) or (n, 1) give each image its own, and a deviation of 0 among those counts as 1. An array of
     (channels, 1, 1) is for the channels.
 
-    >>> gi.normalize(0.5, 0.25)(np.float32([[0, 1]])).tolist()
-    [[-2.0, 2.0]]
+    Examples:
+        >>> gi.normalize(0.5, 0.25)(np.float32([[0, 1]])).tolist()
+        [[-2.0, 2.0]]
     """
     if has_pixel_for_each(mean, "mean") or has_pixel_for_each(deviation, "deviation"):
         means = _for_each_image(mean, "mean", "normalize(value, 1.0)")
@@ -93,8 +96,9 @@ def normalize(mean: Pixel | Array, deviation: Pixel | Array) -> Code:
 def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
     """round(value / scale) + zero_point, clamped, as ONNX's `QuantizeLinear`.
 
-    >>> gi.quantize("int8", 0.5, zero_point=1)(np.float32([[-2, 100]])).tolist()
-    [[-3, 127]]
+    Examples:
+        >>> gi.quantize("int8", 0.5, zero_point=1)(np.float32([[-2, 100]])).tolist()
+        [[-3, 127]]
     """
     require(real(scale, "scale") > 0, "scale", scale, "above 0")
     given = number(scale, "scale"), integer(zero_point, "zero_point")
@@ -105,8 +109,9 @@ def quantize(dtype: DType, scale: float, zero_point: int = 0) -> Code:
 def brightness_contrast(brightness: float, contrast: float, *, alpha: bool | None = None) -> Code:
     """Stretches colours about mid grey, and then adds a share of full scale. (0, 1) changes nothing.
 
-    >>> gi.brightness_contrast(0.2, 1)(np.uint8([[0, 100, 200]])).tolist()
-    [[51, 151, 251]]
+    Examples:
+        >>> gi.brightness_contrast(0.2, 1)(np.uint8([[0, 100, 200]])).tolist()
+        [[51, 151, 251]]
     """
     view = code("views::brightness_contrast({}, {})", number(brightness, "brightness"), number(contrast, "contrast"))
     return with_alpha(scaled(view), alpha)
@@ -116,8 +121,9 @@ def brightness_contrast(brightness: float, contrast: float, *, alpha: bool | Non
 def rgb_to_hsv() -> Code:
     """Hue runs to 180 at 8 bits, and to 360 in floats.
 
-    >>> gi.rgb_to_hsv()(np.uint8([[[0, 0, 200]]])).tolist()
-    [[[120, 255, 200]]]
+    Examples:
+        >>> gi.rgb_to_hsv()(np.uint8([[[0, 0, 200]]])).tolist()
+        [[[120, 255, 200]]]
     """
     return literal("views::rgb_to_hsv()")
 
@@ -126,8 +132,9 @@ def rgb_to_hsv() -> Code:
 def hsv_to_rgb() -> Code:
     """The way back from `rgb_to_hsv`.
 
-    >>> gi.hsv_to_rgb()(np.uint8([[[120, 255, 200]]])).tolist()
-    [[[0, 0, 200]]]
+    Examples:
+        >>> gi.hsv_to_rgb()(np.uint8([[[120, 255, 200]]])).tolist()
+        [[[0, 0, 200]]]
     """
     return literal("views::hsv_to_rgb()")
 
@@ -136,8 +143,9 @@ def hsv_to_rgb() -> Code:
 def rgb_to_ycbcr() -> Code:
     """Y, Cb and Cr at full range: OpenCV's YCrCb with the last two swapped.
 
-    >>> gi.rgb_to_ycbcr()(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[76, 85, 255]]]
+    Examples:
+        >>> gi.rgb_to_ycbcr()(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[76, 85, 255]]]
     """
     return literal("views::rgb_to_ycbcr()")
 
@@ -146,8 +154,9 @@ def rgb_to_ycbcr() -> Code:
 def ycbcr_to_rgb() -> Code:
     """The way back from `rgb_to_ycbcr`.
 
-    >>> gi.ycbcr_to_rgb()(np.uint8([[[50, 128, 128]]])).tolist()
-    [[[50, 50, 50]]]
+    Examples:
+        >>> gi.ycbcr_to_rgb()(np.uint8([[[50, 128, 128]]])).tolist()
+        [[[50, 50, 50]]]
     """
     return literal("views::ycbcr_to_rgb()")
 
@@ -156,8 +165,9 @@ def ycbcr_to_rgb() -> Code:
 def srgb_to_linear(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """sRGB colours as linear light, for which eight bits are too few.
 
-    >>> round(gi.srgb_to_linear("float32")(np.uint8([[188]])).item(), 2)
-    0.5
+    Examples:
+        >>> round(gi.srgb_to_linear("float32")(np.uint8([[188]])).item(), 2)
+        0.5
     """
     return with_alpha(scaled(literal(f"views::srgb_to_linear<{result_type(dtype)}>()")), alpha)
 
@@ -166,8 +176,9 @@ def srgb_to_linear(dtype: DType = None, *, alpha: bool | None = None) -> Code:
 def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
     """Linear light as sRGB colours.
 
-    >>> gi.linear_to_srgb("uint8")(np.float32([[0.5]])).tolist()
-    [[188]]
+    Examples:
+        >>> gi.linear_to_srgb("uint8")(np.float32([[0.5]])).tolist()
+        [[188]]
     """
     return with_alpha(scaled(literal(f"views::linear_to_srgb<{result_type(dtype)}>()")), alpha)
 
@@ -176,8 +187,9 @@ def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
 def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
     """Colours to a power from 1/64 to 64, counting full scale as 1.
 
-    >>> gi.gamma(2)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 39, 157]]
+    Examples:
+        >>> gi.gamma(2)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 39, 157]]
     """
     return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent", (1 / 64, 64)))), alpha)
 
@@ -186,8 +198,9 @@ def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
 def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
     """A row for each channel of the result and a column for each of the source, with one more for offsets.
 
-    >>> gi.colour_matrix([[0.2, 0, 0], [0, 0, 1]])(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[51, 0]]]
+    Examples:
+        >>> gi.colour_matrix([[0.2, 0, 0], [0, 0, 1]])(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[51, 0]]]
     """
     rows = finite_on_host(matrix, "matrix", "rows of numbers", 2)
     height = channel_count(len(rows), "the number of the matrix's rows")
@@ -201,8 +214,9 @@ def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
 def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
     """One channel from weights for red, green and blue. The usual ones give Pillow's mode "L".
 
-    >>> gi.grey()(np.uint8([[[255, 0, 0]]])).tolist()
-    [[76]]
+    Examples:
+        >>> gi.grey()(np.uint8([[[255, 0, 0]]])).tolist()
+        [[76]]
     """
     three = reals(3, weights, "weights", "three numbers")
     require(all(abs(weight) <= 32 for weight in three), "weights", three, "from -32 to 32")
@@ -213,8 +227,9 @@ def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
 def lookup(table: Array) -> Code:
     """Whole numbers replaced by the entries of an array of (n,) or (n, channels), as `cv2.LUT` or a palette.
 
-    >>> gi.lookup(np.uint8([9, 8, 7]))(np.uint8([[2, 0]])).tolist()
-    [[7, 9]]
+    Examples:
+        >>> gi.lookup(np.uint8([9, 8, 7]))(np.uint8([[2, 0]])).tolist()
+        [[7, 9]]
     """
     if not is_array(table) or table.ndim not in (1, 2):
         raise TypeError("table must be an array of the shape (n,) or (n, channels)")
@@ -228,8 +243,9 @@ def lookup(table: Array) -> Code:
 def threshold(level: float | Array, rule: str = "binary", *, dtype: DType = None) -> Code:
     """`cv2.threshold`, by "binary", "binary_inverted", "truncate", "to_zero" or "to_zero_inverted".
 
-    >>> gi.threshold(100)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 0, 255]]
+    Examples:
+        >>> gi.threshold(100)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 0, 255]]
     """
     rules = ("binary", "binary_inverted", "truncate", "to_zero", "to_zero_inverted")
     given = number_or_each(level, "level", "threshold(value)"), choice("threshold_rule", rule, "rule", rules)
@@ -240,8 +256,9 @@ def threshold(level: float | Array, rule: str = "binary", *, dtype: DType = None
 def in_range(low: Pixel, high: Pixel) -> Code:
     """255 where every channel is from `low` to `high`, both included, and else 0.
 
-    >>> gi.in_range(50, 150)(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 255, 0]]
+    Examples:
+        >>> gi.in_range(50, 150)(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 255, 0]]
     """
     return counting(code("views::in_range({}, {})", channel_numbers(low, "low"), channel_numbers(high, "high")))
 
@@ -250,8 +267,9 @@ def in_range(low: Pixel, high: Pixel) -> Code:
 def pick_channels(*indices: int) -> Code:
     """Any channels in any order: (2, 1, 0) turns BGR into RGB. The indices are compiled in.
 
-    >>> gi.pick_channels(2, 1, 0)(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[0, 0, 255]]]
+    Examples:
+        >>> gi.pick_channels(2, 1, 0)(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[0, 0, 255]]]
     """
     channel_count(len(indices), "the number of indices")
     return moving(literal(f"views::pick_channels<{', '.join(str(whole(index, 'an index')) for index in indices)}>()"))
@@ -261,8 +279,9 @@ def pick_channels(*indices: int) -> Code:
 def merge(other: Images, *others: Images) -> Code:
     """The image's channels and then those of the others: colours and a mask, say.
 
-    >>> gi.merge(np.uint8([[9]]))(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[255, 0, 0, 9]]]
+    Examples:
+        >>> gi.merge(np.uint8([[9]]))(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[255, 0, 0, 9]]]
     """
     template = "merged_with(" + ", ".join(["{}"] * (1 + len(others))) + ")"
     view = code(template, *[images_of(images, "other") for images in (other, *others)])

@@ -22,8 +22,9 @@ def blend(other: Images, t: float | str | Array) -> Code:
     `t` is a number, one for each image, or a mask whose full scale counts as 1. It may also be a mode: "add",
     "multiply", "screen" or "difference".
 
-    >>> gi.blend(np.uint8([[100, 100, 100]]), 0.25)(np.uint8([[0, 100, 200]])).tolist()
-    [[25, 100, 175]]
+    Examples:
+        >>> gi.blend(np.uint8([[100, 100, 100]]), 0.25)(np.uint8([[0, 100, 200]])).tolist()
+        [[25, 100, 175]]
     """
     if isinstance(t, str):
         how = literal(f"mode::{named(t, 'the mode', ('add', 'multiply', 'screen', 'difference'))}")
@@ -39,9 +40,10 @@ def blend(other: Images, t: float | str | Array) -> Code:
 def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight", opacity: float | None = None) -> Code:
     """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`.
 
-    >>> sprite = np.uint8([[[0, 0, 255, 51]]])
-    >>> gi.over(sprite)(np.uint8([[[255, 0, 0]]])).tolist()
-    [[[204, 0, 51]]]
+    Examples:
+        >>> sprite = np.uint8([[[0, 0, 255, 51]]])
+        >>> gi.over(sprite)(np.uint8([[[255, 0, 0]]])).tolist()
+        [[[204, 0, 51]]]
     """
     meaning = literal(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
     if opacity is not None:
@@ -54,8 +56,9 @@ def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight"
 def premultiply() -> Code:
     """Colours multiplied by alpha.
 
-    >>> gi.premultiply()(np.uint8([[[255, 100, 0, 51]]])).tolist()
-    [[[51, 20, 0, 51]]]
+    Examples:
+        >>> gi.premultiply()(np.uint8([[[255, 100, 0, 51]]])).tolist()
+        [[[51, 20, 0, 51]]]
     """
     return scaled(literal("views::premultiply()"))
 
@@ -64,7 +67,8 @@ def premultiply() -> Code:
 def unpremultiply() -> Code:
     """Colours divided by alpha. Where that is 0 they stay.
 
-    >>> gi.unpremultiply()(np.uint8([[[51, 20, 0, 51]]])).tolist()
-    [[[255, 100, 0, 51]]]
+    Examples:
+        >>> gi.unpremultiply()(np.uint8([[[51, 20, 0, 51]]])).tolist()
+        [[[255, 100, 0, 51]]]
     """
     return scaled(literal("views::unpremultiply()"))

@@ -17,9 +17,10 @@ from ._values import as_array, converted, items_of
 class Detections:
     """Entries are by falling score, and zero past the count. A batch adds a first axis to each.
 
-    >>> output = np.float32([[20], [20], [8], [4], [0.1], [0.9]])
-    >>> found = gi.detections(output)
-    >>> gi.draw_boxes(photo, found.boxes, classes=found.classes, count=found.count)
+    Examples:
+        >>> output = np.float32([[20], [20], [8], [4], [0.1], [0.9]])
+        >>> found = gi.detections(output)
+        >>> gi.draw_boxes(photo, found.boxes, classes=found.classes, count=found.count)
     """
 
     count: Array
@@ -49,8 +50,9 @@ def nms(boxes: Array, scores: Array, iou: float = 0.5, classes: Array | None = N
     Returns:
         The indices that are kept, by falling score and then −1, in the shape of `scores`; and how many they are.
 
-    >>> gi.nms([[0, 0, 9, 9], [0, 0, 9, 8], [20, 0, 29, 9]], [0.5, 0.9, 0.7])
-    (array([ 1,  2, -1], dtype=int32), array(2, dtype=int32))
+    Examples:
+        >>> gi.nms([[0, 0, 9, 9], [0, 0, 9, 8], [20, 0, 29, 9]], [0.5, 0.9, 0.7])
+        (array([ 1,  2, -1], dtype=int32), array(2, dtype=int32))
     """
     boxes, scores = as_array(boxes, "boxes"), as_array(scores, "scores")
     shape = tuple(scores.shape)
@@ -110,10 +112,11 @@ def detections(
         prototype_stride: How many pixels of the network's input one of a prototype covers.
         mask_size: That of each of the `masks`.
 
-    >>> output = np.float32([[20, 21], [20, 20], [8, 8], [4, 4], [0.9, 0.8]])
-    >>> found = gi.detections(output)
-    >>> found.boxes[: found.count].tolist()
-    [[16.0, 18.0, 24.0, 22.0]]
+    Examples:
+        >>> output = np.float32([[20, 21], [20, 20], [8, 8], [4, 4], [0.9, 0.8]])
+        >>> found = gi.detections(output)
+        >>> found.boxes[: found.count].tolist()
+        [[16.0, 18.0, 24.0, 22.0]]
     """
     is_batch = getattr(output, "ndim", 0) == 3
     rows = _as_images(output, "output", 2, "(n, 4 + classes, anchors)", is_batch)

@@ -91,10 +91,11 @@ def draw_boxes(
         frames: Which image of a batch each box is for.
         layout: "chw" if the canvas has its channels first.
 
-    >>> canvas = np.zeros((4, 4, 3), np.uint8)
-    >>> gi.draw_boxes(canvas, [(0, 0, 4, 4)], thickness=1)
-    >>> canvas[1, :, 1].tolist()
-    [255, 0, 0, 255]
+    Examples:
+        >>> canvas = np.zeros((4, 4, 3), np.uint8)
+        >>> gi.draw_boxes(canvas, [(0, 0, 4, 4)], thickness=1)
+        >>> canvas[1, :, 1].tolist()
+        [255, 0, 0, 255]
     """
     text = labels_of(() if labels is None and scores is not None else labels, font, font_size)
     pen = _pen(colour, thickness, opacity, filled)
@@ -122,10 +123,11 @@ def draw_masks(
 
     The other arguments are those of `draw_boxes`.
 
-    >>> canvas = np.zeros((4, 4, 3), np.uint8)
-    >>> gi.draw_masks(canvas, [(0, 0, 4, 4)], np.float32([[[1, -1]]]), 0, opacity=1)
-    >>> canvas[1, :, 1].tolist()
-    [255, 255, 0, 0]
+    Examples:
+        >>> canvas = np.zeros((4, 4, 3), np.uint8)
+        >>> gi.draw_masks(canvas, [(0, 0, 4, 4)], np.float32([[[1, -1]]]), 0, opacity=1)
+        >>> canvas[1, :, 1].tolist()
+        [255, 255, 0, 0]
     """
     library_of(masks, "masks")
     if masks.ndim == 4 == as_array(boxes, "boxes").ndim + 1:
@@ -144,10 +146,11 @@ def draw_masks(
 def draw_classes(canvas: Images, classes: Images, palette: Array, *, layout: Layout = "hwc") -> None:
     """Stretches a map of class numbers over the canvas, and lays on it their colours from (k, 4) RGBA values.
 
-    >>> canvas = np.zeros((4, 4, 3), np.uint8)
-    >>> gi.draw_classes(canvas, np.uint8([[0, 1]]), [(0, 0, 0, 0), (9, 0, 0, 255)])
-    >>> canvas[1, :, 0].tolist()
-    [0, 0, 9, 9]
+    Examples:
+        >>> canvas = np.zeros((4, 4, 3), np.uint8)
+        >>> gi.draw_classes(canvas, np.uint8([[0, 1]]), [(0, 0, 0, 0), (9, 0, 0, 255)])
+        >>> canvas[1, :, 0].tolist()
+        [0, 0, 9, 9]
     """
     template = "gpuimg::draw_classes(image, as_numbers({}), {}, in.work()).check();"
     colours = code('table<pixel_for<std::uint8_t, 4>>(in, {}, "palette")', palette_of(as_array(palette, "palette"), 4))
@@ -169,10 +172,11 @@ def redact(
 
     A batch needs `frames`. An edge that is NaN, or a `count` over the number of boxes, hides the whole image.
 
-    >>> canvas = np.uint8([[10, 30, 50]])
-    >>> gi.redact(canvas, [(0, 0, 2, 1)], "pixelate", blocks=1)
-    >>> canvas.tolist()
-    [[20, 20, 50]]
+    Examples:
+        >>> canvas = np.uint8([[10, 30, 50]])
+        >>> gi.redact(canvas, [(0, 0, 2, 1)], "pixelate", blocks=1)
+        >>> canvas.tolist()
+        [[20, 20, 50]]
     """
     given = choice("redaction", how, "how", ("pixelate", "blur")), integer(blocks, "blocks", (1, 32))
     template = (
@@ -186,7 +190,8 @@ def redact(
 class Pen:
     """How a figure looks. With `filled`, a text is black or white on a plate of the colour.
 
-    >>> gi.draw_figures(photo, gi.Figure.line((0, 0), (9, 9), gi.Pen(thickness=3)))
+    Examples:
+        >>> gi.draw_figures(photo, gi.Figure.line((0, 0), (9, 9), gi.Pen(thickness=3)))
     """
 
     colour: Sequence[int] = _GREEN
@@ -199,7 +204,8 @@ class Pen:
 class Figure:
     """A shape or a text for `draw_figures`. A box counts from the canvas's edge, and a point from pixel centres.
 
-    >>> gi.draw_figures(photo, gi.Figure.circle((20, 20), 9, gi.Pen(filled=True)))
+    Examples:
+        >>> gi.draw_figures(photo, gi.Figure.circle((20, 20), 9, gi.Pen(filled=True)))
     """
 
     _kind: int
@@ -260,11 +266,12 @@ def draw_figures(
 ) -> None:
     """Draws shapes and text, the later ones on top. The other arguments are those of `draw_boxes`.
 
-    >>> canvas = np.zeros((4, 4, 3), np.uint8)
-    >>> pen = gi.Pen((255, 0, 0), filled=True)
-    >>> gi.draw_figures(canvas, [gi.Figure.rectangle((1, 1, 3, 3), pen)])
-    >>> canvas[1, :, 0].tolist()
-    [0, 255, 255, 0]
+    Examples:
+        >>> canvas = np.zeros((4, 4, 3), np.uint8)
+        >>> pen = gi.Pen((255, 0, 0), filled=True)
+        >>> gi.draw_figures(canvas, [gi.Figure.rectangle((1, 1, 3, 3), pen)])
+        >>> canvas[1, :, 0].tolist()
+        [0, 255, 255, 0]
     """
     orders, points, point_count = [], [np.empty((0, 2))], 0
     texts: list[str] = []

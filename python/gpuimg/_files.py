@@ -26,11 +26,12 @@ _FILES = (str, os.PathLike, bytes, bytearray, memoryview)
 class DecodeError(ValueError):
     """Some files could not be decoded. `reasons` says why for the index of each, and `images` has the others.
 
-    >>> try:
-    ...     gi.decode([gi.encode_jpeg(photo), b"no image"])
-    ... except gi.DecodeError as error:
-    ...     print(list(error.reasons), error.images[1])
-    [1] None
+    Examples:
+        >>> try:
+        ...     gi.decode([gi.encode_jpeg(photo), b"no image"])
+        ... except gi.DecodeError as error:
+        ...     print(list(error.reasons), error.images[1])
+        [1] None
     """
 
     __module__ = "gpuimg"
@@ -114,8 +115,9 @@ def decode(files: File | Iterable[File], like: Array = None, *, max_pixels: int 
     Raises:
         DecodeError: It names the files that are missing, damaged or too large, and holds the other images.
 
-    >>> [image.shape for image in gi.decode([gi.encode_jpeg(photo)])]
-    [(48, 64, 3)]
+    Examples:
+        >>> [image.shape for image in gi.decode([gi.encode_jpeg(photo)])]
+        [(48, 64, 3)]
     """
     listed = [files] if isinstance(files, _FILES) else list(files)
     like, limit = np.empty(0) if like is None else like, real(max_pixels, "max_pixels", (1, 2**31))
@@ -145,8 +147,9 @@ def encode_jpeg(frame: Images, quality: int = 90, *, subsamples: bool = True, la
 
     `quality` is from 1 to 100, on libjpeg's scale. With `subsamples` colours are stored as 4:2:0, and else as 4:4:4.
 
-    >>> gi.encode_jpeg(photo, quality=75)[:3]
-    b'\\xff\\xd8\\xff'
+    Examples:
+        >>> gi.encode_jpeg(photo, quality=75)[:3]
+        b'\\xff\\xd8\\xff'
     """
     own, frame = whole(quality, "quality", (1, 100)), as_array(frame, layout, True)
     if isinstance(frame, LISTS) or (frame._is_batch if isinstance(frame, Frame) else getattr(frame, "ndim", 0) > 3):

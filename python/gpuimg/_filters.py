@@ -53,10 +53,11 @@ def _within(view: Code, shortest: int, longest: int, is_rectangle: bool = True) 
 def gaussian_blur(size: Size = (0, 0), sigma: float | Array = 0, border: Border = "reflect_101") -> Code:
     """`cv2.GaussianBlur`. A sigma of 0 follows from the size, and a side of 0 from sigma, which may so stand alone.
 
-    >>> gi.gaussian_blur((3, 3))(np.uint8([[0, 0, 8, 0, 0]])).tolist()
-    [[0, 2, 4, 2, 0]]
-    >>> gi.gaussian_blur(sigma=2.5)(photo).shape
-    (48, 64, 3)
+    Examples:
+        >>> gi.gaussian_blur((3, 3))(np.uint8([[0, 0, 8, 0, 0]])).tolist()
+        [[0, 2, 4, 2, 0]]
+        >>> gi.gaussian_blur(sigma=2.5)(photo).shape
+        (48, 64, 3)
     """
     deviation = number_or_each(sigma, "sigma", "gaussian_blur({1, 1}, double(value))", (0, sys.float_info.max))
     own = sides(size, most=63 if is_array(sigma) else MAX_NEIGHBOURHOOD)
@@ -75,8 +76,9 @@ def gaussian_blur(size: Size = (0, 0), sigma: float | Array = 0, border: Border 
 def box_blur(size: Size, border: Border = "reflect_101") -> Code:
     """The mean of a rectangle.
 
-    >>> gi.box_blur((3, 1))(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 3, 3, 3, 0]]
+    Examples:
+        >>> gi.box_blur((3, 1))(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 3, 3, 3, 0]]
     """
     own = sides(size, "size", 1, MAX_NEIGHBOURHOOD)
     return _within(code("views::box_blur({}, {})", extent(own), border_of(border)), min(own), max(own))
@@ -92,8 +94,9 @@ def _taps(given: Sequence[float], name: str) -> Code:
 def separable_filter(across: Sequence[float], down: Sequence[float], border: Border = "reflect_101") -> Code:
     """`cv2.sepFilter2D`. The taps are neither mirrored nor normalised.
 
-    >>> gi.separable_filter([2, 0, 1], [1])(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 9, 0, 18, 0]]
+    Examples:
+        >>> gi.separable_filter([2, 0, 1], [1])(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 9, 0, 18, 0]]
     """
     given = _taps(across, "across"), _taps(down, "down"), border_of(border)
     return counting(
@@ -109,8 +112,9 @@ def separable_filter(across: Sequence[float], down: Sequence[float], border: Bor
 def filter_2d(taps: Array, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.filter2D`, up to 15×15.
 
-    >>> gi.filter_2d([[1, 0, -1]], dtype="int16")(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, -9, 0, 9, 0]]
+    Examples:
+        >>> gi.filter_2d([[1, 0, -1]], dtype="int16")(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, -9, 0, 9, 0]]
     """
     rows = finite_on_host(taps, "taps", "rows of numbers", 2)
     size = extent(rows.shape[::-1], "the size of taps", 1, 15)
@@ -123,8 +127,9 @@ def filter_2d(taps: Array, border: Border = "reflect_101", *, dtype: DType = Non
 def median_blur(side: int, no_data: float | None = None) -> Code:
     """`cv2.medianBlur`. Values that equal `no_data` are left out, which fills gaps.
 
-    >>> gi.median_blur(3)(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 0, 0, 0, 0]]
+    Examples:
+        >>> gi.median_blur(3)(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 0, 0, 0, 0]]
     """
     own = odd_side(side, "side", 1, 63)
     gap = "" if no_data is None else code(", no_data{{in_numbers_of(image, {})}}", number(no_data, "no_data", None))
@@ -135,8 +140,9 @@ def median_blur(side: int, no_data: float | None = None) -> Code:
 def bilateral_blur(diameter: int, sigma_colour: float, sigma_space: float, border: Border = "reflect_101") -> Code:
     """`cv2.bilateralFilter`, within 1.
 
-    >>> gi.bilateral_blur(3, 10, 2)(np.uint8([[0, 0, 200, 200]])).tolist()
-    [[0, 0, 200, 200]]
+    Examples:
+        >>> gi.bilateral_blur(3, 10, 2)(np.uint8([[0, 0, 200, 200]])).tolist()
+        [[0, 0, 200, 200]]
     """
     own = whole(diameter, "diameter", (0, 31))
     sigmas = number(sigma_colour, "sigma_colour", (0, 1e15)), number(sigma_space, "sigma_space", (0, 1e15))
@@ -148,8 +154,9 @@ def bilateral_blur(diameter: int, sigma_colour: float, sigma_space: float, borde
 def unsharp_mask(sigma: float, amount: float = 1, threshold: float = 0) -> Code:
     """Adds `amount` times the difference from a blur, where that is at least `threshold`.
 
-    >>> gi.unsharp_mask(1.5, amount=0.8)(photo).shape
-    (48, 64, 3)
+    Examples:
+        >>> gi.unsharp_mask(1.5, amount=0.8)(photo).shape
+        (48, 64, 3)
     """
     given = number(sigma, "sigma", (0.001, 500)), number(amount, "amount"), number(threshold, "threshold")
     # Its Gaussian reaches at most four sigmas either way.
@@ -168,8 +175,9 @@ def _morphology(name: str, size: Size, shape: str) -> Code:
 def erode(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The least value under a "rectangle", a "cross" or an "ellipse", as `cv2.erode`.
 
-    >>> gi.erode()(np.uint8([[0, 9, 9, 9, 0]])).tolist()
-    [[0, 0, 9, 0, 0]]
+    Examples:
+        >>> gi.erode()(np.uint8([[0, 9, 9, 9, 0]])).tolist()
+        [[0, 0, 9, 0, 0]]
     """
     return _morphology("erode", size, shape)
 
@@ -178,8 +186,9 @@ def erode(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def dilate(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The largest value under a shape, as `cv2.dilate`.
 
-    >>> gi.dilate()(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 9, 9, 9, 0]]
+    Examples:
+        >>> gi.dilate()(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 9, 9, 9, 0]]
     """
     return _morphology("dilate", size, shape)
 
@@ -188,8 +197,9 @@ def dilate(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def opening(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """Erodes and then dilates, which removes bright specks.
 
-    >>> gi.opening()(np.uint8([[0, 9, 0, 9, 9, 9]])).tolist()
-    [[0, 0, 0, 9, 9, 9]]
+    Examples:
+        >>> gi.opening()(np.uint8([[0, 9, 0, 9, 9, 9]])).tolist()
+        [[0, 0, 0, 9, 9, 9]]
     """
     return _morphology("opening", size, shape)
 
@@ -198,8 +208,9 @@ def opening(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def closing(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """Dilates and then erodes, which fills dark holes.
 
-    >>> gi.closing()(np.uint8([[9, 0, 9, 0, 0, 0]])).tolist()
-    [[9, 9, 9, 0, 0, 0]]
+    Examples:
+        >>> gi.closing()(np.uint8([[9, 0, 9, 0, 0, 0]])).tolist()
+        [[9, 9, 9, 0, 0, 0]]
     """
     return _morphology("closing", size, shape)
 
@@ -208,8 +219,9 @@ def closing(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def morphological_gradient(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The dilation less the erosion.
 
-    >>> gi.morphological_gradient()(np.uint8([[0, 0, 9, 9]])).tolist()
-    [[0, 9, 9, 0]]
+    Examples:
+        >>> gi.morphological_gradient()(np.uint8([[0, 0, 9, 9]])).tolist()
+        [[0, 9, 9, 0]]
     """
     return _morphology("morphological_gradient", size, shape)
 
@@ -218,8 +230,9 @@ def morphological_gradient(size: Size = (3, 3), shape: Shape = "rectangle") -> C
 def top_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The image less its opening.
 
-    >>> gi.top_hat()(np.uint8([[5, 5, 9, 5, 5]])).tolist()
-    [[0, 0, 4, 0, 0]]
+    Examples:
+        >>> gi.top_hat()(np.uint8([[5, 5, 9, 5, 5]])).tolist()
+        [[0, 0, 4, 0, 0]]
     """
     return _morphology("top_hat", size, shape)
 
@@ -228,8 +241,9 @@ def top_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def black_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
     """The closing less the image.
 
-    >>> gi.black_hat()(np.uint8([[5, 5, 1, 5, 5]])).tolist()
-    [[0, 0, 4, 0, 0]]
+    Examples:
+        >>> gi.black_hat()(np.uint8([[5, 5, 1, 5, 5]])).tolist()
+        [[0, 0, 4, 0, 0]]
     """
     return _morphology("black_hat", size, shape)
 
@@ -238,9 +252,10 @@ def black_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
 def boundary(neighbours: int = 8) -> Code:
     """255 where a pixel is not zero and touches one that is, among its 4 or 8 neighbours.
 
-    >>> square = np.pad(np.ones((3, 3), np.uint8), 1)
-    >>> gi.boundary()(square)[2].tolist()
-    [0, 255, 0, 255, 0]
+    Examples:
+        >>> square = np.pad(np.ones((3, 3), np.uint8), 1)
+        >>> gi.boundary()(square)[2].tolist()
+        [0, 255, 0, 255, 0]
     """
     return code("views::boundary({})", neighbours_of(neighbours))
 
@@ -260,8 +275,9 @@ def _direction(axis: str) -> Code:
 def sobel(axis: Literal["x", "y"], side: int = 3, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Sobel` along "x" or "y". Bytes give int16, or int32 with a side of 7. Other dtypes give floats.
 
-    >>> gi.sobel("x")(np.uint8([[0, 10, 20]])).tolist()
-    [[0, 80, 0]]
+    Examples:
+        >>> gi.sobel("x")(np.uint8([[0, 10, 20]])).tolist()
+        [[0, 80, 0]]
     """
     own = odd_side(side, "side", 1, 7)
     return _derivative("sobel", code("{}, {}", _direction(axis), made("int", own)), own, border, dtype)
@@ -271,8 +287,9 @@ def sobel(axis: Literal["x", "y"], side: int = 3, border: Border = "reflect_101"
 def scharr(axis: Literal["x", "y"], border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Scharr` along "x" or "y".
 
-    >>> gi.scharr("x")(np.uint8([[0, 10, 20]])).tolist()
-    [[0, 320, 0]]
+    Examples:
+        >>> gi.scharr("x")(np.uint8([[0, 10, 20]])).tolist()
+        [[0, 320, 0]]
     """
     return _derivative("scharr", _direction(axis), 3, border, dtype)
 
@@ -281,8 +298,9 @@ def scharr(axis: Literal["x", "y"], border: Border = "reflect_101", *, dtype: DT
 def laplacian(side: int = 1, border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """`cv2.Laplacian`.
 
-    >>> gi.laplacian()(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 9, -18, 9, 0]]
+    Examples:
+        >>> gi.laplacian()(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 9, -18, 9, 0]]
     """
     own = odd_side(side, "side", 1, 7)
     return _derivative("laplacian", made("int", own), own, border, dtype)
@@ -292,8 +310,9 @@ def laplacian(side: int = 1, border: Border = "reflect_101", *, dtype: DType = N
 def gradients(border: Border = "reflect_101", *, dtype: DType = None) -> Code:
     """Both 3×3 Sobel derivatives of a grey image, as two channels.
 
-    >>> gi.gradients()(np.uint8([[0, 10, 20]])).tolist()
-    [[[0, 0], [80, 0], [0, 0]]]
+    Examples:
+        >>> gi.gradients()(np.uint8([[0, 10, 20]])).tolist()
+        [[[0, 0], [80, 0], [0, 0]]]
     """
     result = "void" if dtype is None else pixel_type(dtype, 2)
     return counting(code("views::gradients<{}>({})", result, border_of(border)))
@@ -303,8 +322,9 @@ def gradients(border: Border = "reflect_101", *, dtype: DType = None) -> Code:
 def gradient_magnitude() -> Code:
     """The length of each vector of two channels.
 
-    >>> gi.gradient_magnitude()(np.float32([[[3, 4]]])).tolist()
-    [[5.0]]
+    Examples:
+        >>> gi.gradient_magnitude()(np.float32([[[3, 4]]])).tolist()
+        [[5.0]]
     """
     return literal("views::gradient_magnitude()")
 
@@ -313,8 +333,9 @@ def gradient_magnitude() -> Code:
 def gradient_angle() -> Code:
     """Its direction, in degrees from 0 up to 360.
 
-    >>> round(gi.gradient_angle()(np.float32([[[0, 4]]])).item())
-    90
+    Examples:
+        >>> round(gi.gradient_angle()(np.float32([[[0, 4]]])).item())
+        90
     """
     return literal("views::gradient_angle()")
 
@@ -323,8 +344,9 @@ def gradient_angle() -> Code:
 def adaptive_threshold(side: int, offset: float, weights: Literal["mean", "gaussian"] = "mean") -> Code:
     """`cv2.adaptiveThreshold`, with "mean" or "gaussian" weights.
 
-    >>> gi.adaptive_threshold(3, 1)(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[255, 0, 255, 0, 255]]
+    Examples:
+        >>> gi.adaptive_threshold(3, 1)(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[255, 0, 255, 0, 255]]
     """
     own = odd_side(side, "side", 3, MAX_NEIGHBOURHOOD)
     given = made("int", own), number(offset, "offset"), named(weights, "weights", ("mean", "gaussian"))

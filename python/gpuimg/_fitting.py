@@ -37,9 +37,10 @@ from ._tracing import untraced
 class Placement(NamedTuple):
     """Where an image of the size `source` lands in another, as (x, y, width, height).
 
-    >>> where = gi.letterbox_placement((4, 2), (4, 4))
-    >>> where.to_source([3, 1]).tolist()
-    [3.0, 0.0]
+    Examples:
+        >>> where = gi.letterbox_placement((4, 2), (4, 4))
+        >>> where.to_source([3, 1]).tolist()
+        [3.0, 0.0]
     """
 
     source: tuple[int, ...]
@@ -96,8 +97,9 @@ def letterbox(
 ) -> Code:
     """The image as large as fits, on a canvas of `fill`. Ultralytics calls the options scaleup, center and auto.
 
-    >>> gi.letterbox((2, 3), fill=7)(np.uint8([[1, 2]])).tolist()
-    [[7, 7], [1, 2], [7, 7]]
+    Examples:
+        >>> gi.letterbox((2, 3), fill=7)(np.uint8([[1, 2]])).tolist()
+        [[7, 7], [1, 2], [7, 7]]
     """
     options = _letterbox_options(grows, centred, stride)
     view = code(
@@ -114,8 +116,9 @@ def letterbox(
 def centre_crop(size: Size, fill: Pixel = 0, *, rounds_down: bool = False) -> Code:
     """The middle of the image, as torchvision's `CenterCrop`. What the image does not cover is `fill`.
 
-    >>> gi.centre_crop((3, 1))(np.uint8([[0, 0, 9, 0, 0]])).tolist()
-    [[0, 9, 0]]
+    Examples:
+        >>> gi.centre_crop((3, 1))(np.uint8([[0, 0, 9, 0, 0]])).tolist()
+        [[0, 9, 0]]
     """
     return moving(
         code("centre_crop({}, {}, {})", extent(size), centre_crop_options(0, rounds_down, True), pixel(fill, "fill"))
@@ -136,8 +139,9 @@ def resize_centre_crop(
 ) -> Code:
     """torchvision's `Resize(side)` and `CenterCrop`. Hugging Face's processors need `rounds_down`.
 
-    >>> gi.resize_centre_crop((224, 224), 256)(photo).shape
-    (224, 224, 3)
+    Examples:
+        >>> gi.resize_centre_crop((224, 224), 256)(photo).shape
+        (224, 224, 3)
     """
     options = centre_crop_options(longest, rounds_down, centred)
     template = "views::resize_centre_crop({}, {}, {}, {})"
@@ -168,8 +172,9 @@ def letterbox_placement(
 ) -> Placement:
     """Where `letterbox` puts an image of the size `source`.
 
-    >>> gi.letterbox_placement((1280, 720), (640, 640)).area
-    (0, 140, 640, 360)
+    Examples:
+        >>> gi.letterbox_placement((1280, 720), (640, 640)).area
+        (0, 140, 640, 360)
     """
     given = extent(source, "source"), extent(size), _letterbox_options(grows, centred, stride)
     return _placement("letterbox_placement", code("letterbox_placement({}, {}, {})", *given))
@@ -181,8 +186,9 @@ def centre_crop_placement(
 ) -> Placement:
     """Where `resize_centre_crop` puts an image of the size `source`.
 
-    >>> gi.centre_crop_placement((1024, 512), (224, 224), 256).area
-    (-144, -16, 512, 256)
+    Examples:
+        >>> gi.centre_crop_placement((1024, 512), (224, 224), 256).area
+        (-144, -16, 512, 256)
     """
     options = centre_crop_options(longest, rounds_down, centred)
     given = extent(source, "source"), extent(size), integer(side, "side", (1, math.inf)), options
@@ -205,9 +211,10 @@ def unletterbox(
 ) -> Code:
     """A map over a network's whole input `canvas`, at any resolution, brought to the frame that lay there.
 
-    >>> where = gi.letterbox_placement((4, 2), (4, 4))
-    >>> gi.unletterbox(where, (4, 4))(np.uint8([[0], [5], [6], [0]])).tolist()
-    [[5, 5, 5, 5], [6, 6, 6, 6]]
+    Examples:
+        >>> where = gi.letterbox_placement((4, 2), (4, 4))
+        >>> gi.unletterbox(where, (4, 4))(np.uint8([[0], [5], [6], [0]])).tolist()
+        [[5, 5, 5, 5], [6, 6, 6, 6]]
     """
     view = code(
         "views::unletterbox({}, {}, {})",
@@ -222,10 +229,11 @@ def unletterbox(
 def best_class(classes: int, where: Placement, canvas: Size, *, dtype: DType = "uint8") -> Code:
     """The class with the highest score after `unletterbox`. The source is `scores.reshape(classes * height, width)`.
 
-    >>> where = gi.letterbox_placement((4, 2), (4, 4))
-    >>> scores = np.float32([[[0.2]], [[0.7]]])
-    >>> gi.best_class(2, where, (4, 4))(scores.reshape(2, 1)).tolist()
-    [[1, 1, 1, 1], [1, 1, 1, 1]]
+    Examples:
+        >>> where = gi.letterbox_placement((4, 2), (4, 4))
+        >>> scores = np.float32([[[0.2]], [[0.7]]])
+        >>> gi.best_class(2, where, (4, 4))(scores.reshape(2, 1)).tolist()
+        [[1, 1, 1, 1], [1, 1, 1, 1]]
     """
     given = integer(classes, "classes", (1, math.inf)), _where(where), extent(canvas, "canvas")
     return code("views::best_class<{}>({}, {}, {})", pixel_type(dtype, 1), *given)

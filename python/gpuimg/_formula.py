@@ -35,8 +35,9 @@ def transform(
     channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling. With a `window` of up to
     (15, 15), `at(dx, dy)` is a neighbour's value. All are floating point, and the result is rounded and clamped.
 
-    >>> gi.transform("v / k[0] + 1", 4)(np.uint8([[0, 100, 200]])).tolist()
-    [[1, 26, 51]]
+    Examples:
+        >>> gi.transform("v / k[0] + 1", 4)(np.uint8([[0, 100, 200]])).tolist()
+        [[1, 26, 51]]
     """
     if not isinstance(expression, str):
         raise TypeError("expression must be a string of C++")

@@ -47,9 +47,10 @@ def yuv_view(
         space: "bt601", "bt709" or "bt2020", and then "_limited" or "_full".
         siting: With "jpeg" or "mpeg", chroma is interpolated as it is read.
 
-    >>> frame = gi.yuv_view(np.uint8([[16, 235], [16, 235], [128, 128]]), "nv12", "bt709_limited")
-    >>> gi.Chain()(frame)[0].tolist()
-    [[0, 0, 0], [255, 255, 255]]
+    Examples:
+        >>> frame = gi.yuv_view(np.uint8([[16, 235], [16, 235], [128, 128]]), "nv12", "bt709_limited")
+        >>> gi.Chain()(frame)[0].tolist()
+        [[0, 0, 0], [255, 255, 255]]
     """
     own = named(layout, "layout", _LAYOUTS)
     arrays = tuple(data) if isinstance(data, list | tuple) and data else (data,)
@@ -83,9 +84,10 @@ def bayer_view(
         white: The one that becomes full scale, if not the format's largest.
         gains: Of red, green and blue.
 
-    >>> frame = gi.bayer_view(np.tile(np.uint8([[9, 5], [5, 1]]), (2, 2)), "rggb")
-    >>> gi.Chain()(frame)[1, 1].tolist()
-    [9, 5, 1]
+    Examples:
+        >>> frame = gi.bayer_view(np.tile(np.uint8([[9, 5], [5, 1]]), (2, 2)), "rggb")
+        >>> gi.Chain()(frame)[1, 1].tolist()
+        [9, 5, 1]
     """
     is_batch = _is_batch(data, 2)
     usual = "raw16" if dtype_name(data.dtype) == "uint16" else "raw8"

@@ -52,8 +52,9 @@ _ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rot
 def crop(area: Sequence[int]) -> Code:
     """The pixels of (x, y, width, height), which must lie inside the image.
 
-    >>> gi.crop((1, 0, 2, 1))(np.uint8([[0, 100, 200]])).tolist()
-    [[100, 200]]
+    Examples:
+        >>> gi.crop((1, 0, 2, 1))(np.uint8([[0, 100, 200]])).tolist()
+        [[100, 200]]
     """
     return moving(code("views::crop({})", rect(area, "area")))
 
@@ -79,10 +80,11 @@ def resize(
             By default the call decides.
         across_first: Makes Pillow's filters give the pixels of Pillow 12, and not those of Pillow 13.
 
-    >>> gi.resize((4, 1))(np.uint8([[0, 100]])).tolist()
-    [[0, 25, 75, 100]]
-    >>> gi.resize(24, "pillow_bicubic")(photo).shape
-    (24, 32, 3)
+    Examples:
+        >>> gi.resize((4, 1))(np.uint8([[0, 100]])).tolist()
+        [[0, 25, 75, 100]]
+        >>> gi.resize(24, "pillow_bicubic")(photo).shape
+        (24, 32, 3)
     """
     if isinstance(size, numbers.Integral):
         require(box is None, "box", box, "left out where size is only the shorter side")
@@ -105,8 +107,9 @@ def resize(
 def flip(axis: Axis, flags: Array | None = None) -> Code:
     """Reverses "x", "y" or "both": in every image, or in those whose flag is not zero.
 
-    >>> gi.flip("x")(np.uint8([[1, 2], [3, 4]])).tolist()
-    [[2, 1], [4, 3]]
+    Examples:
+        >>> gi.flip("x")(np.uint8([[1, 2], [3, 4]])).tolist()
+        [[2, 1], [4, 3]]
     """
     if flags is None:
         return moving(code("views::flip({})", axis_of(axis)))
@@ -117,8 +120,9 @@ def flip(axis: Axis, flags: Array | None = None) -> Code:
 def transpose() -> Code:
     """Swaps x and y.
 
-    >>> gi.transpose()(np.uint8([[1, 2], [3, 4]])).tolist()
-    [[1, 3], [2, 4]]
+    Examples:
+        >>> gi.transpose()(np.uint8([[1, 2], [3, 4]])).tolist()
+        [[1, 3], [2, 4]]
     """
     return moving(literal("views::transpose()"))
 
@@ -144,8 +148,9 @@ def orient(turn: int | str | Array) -> Code:
     Tags for each image may swap its sides. Where that changes its size, the images must be a list and the tags on the
     host, or else the next step must be `resize`, `letterbox`, `resize_centre_crop` or `crop_resize`.
 
-    >>> gi.orient(6)(np.uint8([[1, 2], [3, 4]])).tolist()
-    [[3, 1], [4, 2]]
+    Examples:
+        >>> gi.orient(6)(np.uint8([[1, 2], [3, 4]])).tolist()
+        [[3, 1], [4, 2]]
     """
     if is_array(turn) or isinstance(turn, list):
         return moving(_each_turn(as_array(turn, "turn")))
@@ -158,8 +163,9 @@ def orient(turn: int | str | Array) -> Code:
 def pad(size: Size, corner: Sequence[int], border: Border = "constant") -> Code:
     """The image with its top left at `corner` of a canvas of `size`, and the border all round.
 
-    >>> gi.pad((5, 1), (1, 0), "replicate")(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 0, 100, 200, 200]]
+    Examples:
+        >>> gi.pad((5, 1), (1, 0), "replicate")(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 0, 100, 200, 200]]
     """
     return moving(code("views::pad({}, {}, {})", extent(size), point(corner, "corner"), border_of(border)))
 
@@ -195,8 +201,9 @@ def rotate(
 ) -> Code:
     """Turns counter-clockwise, on a canvas of the image's own size or of `size`, which may also come first.
 
-    >>> gi.rotate(90)(np.uint8([[1, 2], [3, 4]])).tolist()
-    [[2, 4], [1, 3]]
+    Examples:
+        >>> gi.rotate(90)(np.uint8([[1, 2], [3, 4]])).tolist()
+        [[2, 4], [1, 3]]
     """
     at = (0, 0) if centre is None else reals(2, centre, "centre", "(x, y)")
     require(0 < real(scale, "scale", None) < math.inf, "scale", scale, "finite and above 0")
@@ -222,8 +229,9 @@ def warp(
     An array of (n, 2, 3) or (n, 3, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`. It may
     lie on the GPU.
 
-    >>> gi.warp((3, 1), [[1, 0, 0.5], [0, 1, 0]])(np.uint8([[0, 100, 200]])).tolist()
-    [[0, 50, 150]]
+    Examples:
+        >>> gi.warp((3, 1), [[1, 0, 0.5], [0, 1, 0]])(np.uint8([[0, 100, 200]])).tolist()
+        [[0, 50, 150]]
     """
     if len(shape := as_array(matrix, "matrix").shape) == 3:
         kind, height = ("homography", 3) if shape[1] == 3 else ("affine", 2)
@@ -244,8 +252,9 @@ def warp(
 def remap(table: Array, filter: WarpFilter = "linear", border: Border | Array = "constant") -> Code:
     """Takes each pixel from the x and y that `table` holds for it. That is (height, width, 2) in any layout.
 
-    >>> gi.remap(np.float32([[[2, 0], [0.5, 0]]]))(np.uint8([[0, 100, 200]])).tolist()
-    [[200, 50]]
+    Examples:
+        >>> gi.remap(np.float32([[[2, 0], [0.5, 0]]]))(np.uint8([[0, 100, 200]])).tolist()
+        [[200, 50]]
     """
     view = code("views::remap({}, {})", images_of(table, "table", "hwc"), _sampling(filter, border))
     return _warping(view, filter, border)
@@ -279,8 +288,9 @@ def crop_resize(
         alpha: As for `resize`.
         across_first: As for `resize`.
 
-    >>> gi.crop_resize((8, 8), [(0, 0, 20, 30), (5, 5, 60, 40)])(photo).shape
-    (2, 8, 8, 3)
+    Examples:
+        >>> gi.crop_resize((8, 8), [(0, 0, 20, 30), (5, 5, 60, 40)])(photo).shape
+        (2, 8, 8, 3)
     """
     slots = boxes_of(boxes, count, frames)
     if fractional:
@@ -304,9 +314,10 @@ def undistort(
 ) -> Code:
     """What a camera with no distortion would have seen, at the image's size or at `size`, which may also come first.
 
-    >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
-    >>> gi.undistort(lens)(photo).shape
-    (48, 64, 3)
+    Examples:
+        >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
+        >>> gi.undistort(lens)(photo).shape
+        (48, 64, 3)
     """
     return _warping(
         code("views::undistort({}{}, {})", _canvas(size), lens_of(lens), _sampling(filter, border)), filter, border
@@ -317,8 +328,9 @@ def undistort(
 def pyramid_down() -> Code:
     """Blurs and halves, as `cv2.pyrDown`.
 
-    >>> gi.pyramid_down()(photo).shape
-    (24, 32, 3)
+    Examples:
+        >>> gi.pyramid_down()(photo).shape
+        (24, 32, 3)
     """
     return literal("views::pyramid_down()")
 
@@ -327,7 +339,8 @@ def pyramid_down() -> Code:
 def pyramid_up(size: Size = (0, 0)) -> Code:
     """Doubles and blurs, as `cv2.pyrUp`. Give a size only to return to a level with an odd side.
 
-    >>> gi.pyramid_up()(photo).shape
-    (96, 128, 3)
+    Examples:
+        >>> gi.pyramid_up()(photo).shape
+        (96, 128, 3)
     """
     return code("views::pyramid_up({})", extent(size))

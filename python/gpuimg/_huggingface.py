@@ -76,9 +76,10 @@ def from_huggingface(processor: Any) -> Recipe:
     Raises:
         ValueError: It names no class or another one, or has a setting that gpuimg cannot match.
 
-    >>> prepare = gi.from_huggingface({"image_processor_type": "DetrImageProcessor"})
-    >>> {key: value.shape for key, value in prepare.inputs([photo]).items()}
-    {'pixel_values': (1, 3, 800, 1066), 'pixel_mask': (1, 800, 1066)}
+    Examples:
+        >>> prepare = gi.from_huggingface({"image_processor_type": "DetrImageProcessor"})
+        >>> {key: value.shape for key, value in prepare.inputs([photo]).items()}
+        {'pixel_values': (1, 3, 800, 1066), 'pixel_mask': (1, 800, 1066)}
     """
     name, settings = _settings_of(processor)
     return recipe_for(re.sub("(ImageProcessor|FeatureExtractor)(Pil|Fast)?$", "", name), name, settings)

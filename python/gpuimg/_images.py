@@ -23,9 +23,10 @@ LISTS = (list, tuple)  # `list | tuple` would be built anew for each call.
 class Frame:
     """A video frame or a raw one, or a batch of them, as `yuv_view` and `bayer_view` give it.
 
-    >>> frame = gi.yuv_view(np.zeros((72, 64), np.uint8), "nv12", "bt709_limited")
-    >>> gi.Chain()(photo, out=frame) is frame
-    True
+    Examples:
+        >>> frame = gi.yuv_view(np.zeros((72, 64), np.uint8), "nv12", "bt709_limited")
+        >>> gi.Chain()(photo, out=frame) is frame
+        True
     """
 
     _arrays: tuple[Array, ...]

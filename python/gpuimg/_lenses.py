@@ -14,8 +14,9 @@ from ._source import Code, code
 class Lens:
     """The arguments of OpenCV's `initUndistortRectifyMap`. The `model` is "pinhole" or "fisheye".
 
-    >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
-    >>> straighten = gi.undistort(lens)
+    Examples:
+        >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
+        >>> straighten = gi.undistort(lens)
     """
 
     __module__ = "gpuimg"

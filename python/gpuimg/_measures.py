@@ -31,8 +31,9 @@ from ._tracing import untraced
 class Extremes(NamedTuple):
     """The places have one more axis, of (x, y).
 
-    >>> gi.min_max(np.uint8([[0, 100, 200]])).max_at.tolist()
-    [2, 0]
+    Examples:
+        >>> gi.min_max(np.uint8([[0, 100, 200]])).max_at.tolist()
+        [2, 0]
     """
 
     min: Array
@@ -44,9 +45,10 @@ class Extremes(NamedTuple):
 class Moments(NamedTuple):
     """Those of each channel.
 
-    >>> standardize = gi.normalize(*gi.mean_deviation(np.float32([[1, 5]])))
-    >>> standardize(np.float32([[1, 5]])).tolist()
-    [[-1.0, 1.0]]
+    Examples:
+        >>> standardize = gi.normalize(*gi.mean_deviation(np.float32([[1, 5]])))
+        >>> standardize(np.float32([[1, 5]])).tolist()
+        [[-1.0, 1.0]]
     """
 
     mean: Array
@@ -57,9 +59,10 @@ class Moments(NamedTuple):
 class Regions:
     """Label n has entry n − 1, and entries past the count are zero. A batch adds a first axis to each.
 
-    >>> labels, regions = gi.label(np.uint8([[1, 1, 0, 1]]))
-    >>> regions.areas[: regions.count].tolist()
-    [2, 1]
+    Examples:
+        >>> labels, regions = gi.label(np.uint8([[1, 1, 0, 1]]))
+        >>> regions.areas[: regions.count].tolist()
+        [2, 1]
     """
 
     count: Array
@@ -96,8 +99,9 @@ def _each_channel(result: str, number: str | None = None) -> Code:
 def min_max(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Extremes:
     """Each channel's least and largest value, and the first place of each in row order.
 
-    >>> gi.min_max(np.uint8([[0, 100, 200]])).max.item()
-    200
+    Examples:
+        >>> gi.min_max(np.uint8([[0, 100, 200]])).max.item()
+        200
     """
     value = "number_in<decltype(image)>"
     call, found = _measure("min_max", images, layout, mask, _each_channel(f"extremes<{value}>", value))
@@ -110,8 +114,9 @@ def min_max(images: Images, *, mask: Images | None = None, layout: Layout = "hwc
 def sum(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """Each channel's sum: an exact int64 for integers of up to 32 bits, and else a float64.
 
-    >>> gi.sum(np.uint8([[0, 100, 200]])).item()
-    300
+    Examples:
+        >>> gi.sum(np.uint8([[0, 100, 200]])).item()
+        300
     """
     return _measure("sum", images, layout, mask, _each_channel("sum_measure<number_in<decltype(image)>>::result"))[1]
 
@@ -120,8 +125,9 @@ def sum(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -
 def mean_deviation(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Moments:
     """Each channel's mean and deviation, as `cv2.meanStdDev`.
 
-    >>> gi.mean_deviation(np.float32([[1, 5]])).deviation.item()
-    2.0
+    Examples:
+        >>> gi.mean_deviation(np.float32([[1, 5]])).deviation.item()
+        2.0
     """
     _, found = _measure("mean_deviation", images, layout, mask, _each_channel("moments", "double"))
     return Moments(found[..., 0], found[..., 1])
@@ -131,8 +137,9 @@ def mean_deviation(images: Images, *, mask: Images | None = None, layout: Layout
 def count_nonzero(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """How many of each channel's values are not zero.
 
-    >>> gi.count_nonzero(np.uint8([[0, 100, 200]])).item()
-    2
+    Examples:
+        >>> gi.count_nonzero(np.uint8([[0, 100, 200]])).item()
+        2
     """
     return _measure("count_nonzero", images, layout, mask, _each_channel("int"))[1]
 
@@ -141,8 +148,9 @@ def count_nonzero(images: Images, *, mask: Images | None = None, layout: Layout 
 def otsu_level(images: Images, *, mask: Images | None = None, layout: Layout = "hwc") -> Array:
     """The level that `cv2.THRESH_OTSU` finds for each channel, which `threshold` takes as it is.
 
-    >>> gi.otsu_level(np.uint8([[9, 10, 200, 201]])).item()
-    10
+    Examples:
+        >>> gi.otsu_level(np.uint8([[9, 10, 200, 201]])).item()
+        10
     """
     if (dtype := _dtype_of(images)) not in ("uint8", "uint16", "bool"):
         raise TypeError(
@@ -166,8 +174,9 @@ def histogram(
     Without `bins` and a `range` of (low, high), each value of uint8 or uint16 has one. For integers `high` lies
     outside the range, and for floats the last bin holds it.
 
-    >>> gi.histogram(np.uint8([[0, 100, 200]]), 2, (0, 256)).tolist()
-    [2, 1]
+    Examples:
+        >>> gi.histogram(np.uint8([[0, 100, 200]]), 2, (0, 256)).tolist()
+        [2, 1]
     """
     if bins is None and range is None:
         counts = literal("new_counts(in, image, each_level<number_in<decltype(image)>>::count())")
@@ -207,8 +216,9 @@ def label(
         layout: "chw" if the channel comes first.
         out: Where to write the labels, which are int32.
 
-    >>> gi.label(np.uint8([[1, 1, 0, 1]]))[0].tolist()
-    [[1, 1, 0, 2]]
+    Examples:
+        >>> gi.label(np.uint8([[1, 1, 0, 1]]))[0].tolist()
+        [[1, 1, 0, 2]]
     """
     call = Call("label", mask, layout, "mask")
     template = (
@@ -227,8 +237,9 @@ def canny(
 ) -> Array:
     """`cv2.Canny` with an aperture of 3. The norm of the gradients is "l1" or "l2".
 
-    >>> gi.canny(np.uint8([[0, 0, 50, 100, 100]] * 3), 100, 200)[1].tolist()
-    [0, 0, 255, 0, 0]
+    Examples:
+        >>> gi.canny(np.uint8([[0, 0, 50, 100, 100]] * 3), 100, 200)[1].tolist()
+        [0, 0, 255, 0, 0]
     """
     call = Call("canny", images, layout)
     given = number(low, "low"), number(high, "high"), choice("gradient_norm", norm, "norm", ("l1", "l2"))
@@ -241,8 +252,9 @@ def canny(
 def distance_transform(mask: Images, *, layout: Layout = "hwc", out: Images | None = None) -> Array:
     """The exact Euclidean distance to the nearest zero, as float32.
 
-    >>> gi.distance_transform(np.uint8([[1, 1, 0, 1]])).tolist()
-    [[2.0, 1.0, 0.0, 1.0]]
+    Examples:
+        >>> gi.distance_transform(np.uint8([[1, 1, 0, 1]])).tolist()
+        [[2.0, 1.0, 0.0, 1.0]]
     """
     call = Call("distance_transform", mask, layout, "mask")
     is_list = call.run(
@@ -257,8 +269,9 @@ def integral(images: Images, dtype: DType = None, *, layout: Layout = "hwc", out
 
     Bytes give int32, which is refused past 8.4 million pixels; other integers give int64, and floats float64.
 
-    >>> gi.integral(np.uint8([[1, 2], [3, 4]])).tolist()
-    [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
+    Examples:
+        >>> gi.integral(np.uint8([[1, 2], [3, 4]])).tolist()
+        [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
     """
     call = Call("integral", images, layout)
     own = _dtype_of(images)
@@ -275,11 +288,12 @@ def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: Siting) -> Frame
     `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies. Their depths may differ, as those of
     "p010" and "nv12" do.
 
-    >>> source, mirrored = np.uint8([[1, 2], [3, 4], [5, 6]]), np.zeros((3, 2), np.uint8)
-    >>> frames = [gi.yuv_view(data, "nv12", "bt709_full") for data in (source, mirrored)]
-    >>> _ = gi.copy_planes(frames[0], gi.flip("x"), frames[1], "jpeg")
-    >>> mirrored.tolist()
-    [[2, 1], [4, 3], [5, 6]]
+    Examples:
+        >>> source, mirrored = np.uint8([[1, 2], [3, 4], [5, 6]]), np.zeros((3, 2), np.uint8)
+        >>> frames = [gi.yuv_view(data, "nv12", "bt709_full") for data in (source, mirrored)]
+        >>> _ = gi.copy_planes(frames[0], gi.flip("x"), frames[1], "jpeg")
+        >>> mirrored.tolist()
+        [[2, 1], [4, 3], [5, 6]]
     """
     if not (isinstance(frame, Frame) and isinstance(steps, Chain) and isinstance(out, Frame)):
         raise TypeError("copy_planes takes a yuv_view, a chain and another yuv_view")

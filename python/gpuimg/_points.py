@@ -27,9 +27,10 @@ def moved_items(title: str, given: Array, name: str, function: Code, lengths: tu
 def distorted(lens: Lens, points: Array) -> Array:
     """Where each (x, y) of the undistorted picture lies in the camera's own. What lies behind the camera gives NaN.
 
-    >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
-    >>> gi.distorted(lens, [100, 0]).round(6).tolist()
-    [110.0, 0.0]
+    Examples:
+        >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
+        >>> gi.distorted(lens, [100, 0]).round(6).tolist()
+        [110.0, 0.0]
     """
     return moved_items("distorted", points, "points", code("through_lens<true>({})", lens_of(lens)))
 
@@ -40,9 +41,10 @@ def undistorted(lens: Lens, points: Array) -> Array:
 
     It is `cv2.undistortPoints` run to convergence, and gives NaN where the lens's model shows nothing.
 
-    >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
-    >>> gi.undistorted(lens, [110, 0]).round(6).tolist()
-    [100.0, 0.0]
+    Examples:
+        >>> lens = gi.Lens([[100, 0, 0], [0, 100, 0], [0, 0, 1]], [0.1])
+        >>> gi.undistorted(lens, [110, 0]).round(6).tolist()
+        [100.0, 0.0]
     """
     return moved_items("undistorted", points, "points", code("through_lens<false>({})", lens_of(lens)))
 
@@ -54,9 +56,10 @@ def homography_from_points(source: Array, destination: Array) -> Array:
     Either may be (4, 2) or (n, 4, 2). With an n the result is (n, 3, 3), which `warp` takes without a trip to the host.
     If three corners lie on a line, that matrix is all NaN.
 
-    >>> corners = np.float64([(0, 0), (1, 0), (1, 1), (0, 1)])
-    >>> gi.homography_from_points(corners, 2 * corners + 5)[0].tolist()
-    [2.0, 0.0, 5.0]
+    Examples:
+        >>> corners = np.float64([(0, 0), (1, 0), (1, 1), (0, 1)])
+        >>> gi.homography_from_points(corners, 2 * corners + 5)[0].tolist()
+        [2.0, 0.0, 5.0]
     """
     arrays = as_array(source, "source"), as_array(destination, "destination")
     corners = items_of(arrays[0], "source", "float64", 4, 2), items_of(arrays[1], "destination", "float64", 4, 2)

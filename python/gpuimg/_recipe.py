@@ -72,10 +72,11 @@ class Recipe(Chain):
 
     As a chain it gives images, before any are cut into patches or tiles. Steps may be joined before it.
 
-    >>> prepare = gi.from_huggingface({"image_processor_type": "ViTImageProcessor"})
-    >>> from_bgr = gi.pick_channels(2, 1, 0) | prepare
-    >>> from_bgr.inputs(photo)["pixel_values"].shape
-    (1, 3, 224, 224)
+    Examples:
+        >>> prepare = gi.from_huggingface({"image_processor_type": "ViTImageProcessor"})
+        >>> from_bgr = gi.pick_channels(2, 1, 0) | prepare
+        >>> from_bgr.inputs(photo)["pixel_values"].shape
+        (1, 3, 224, 224)
     """
 
     __module__ = "gpuimg"
@@ -118,10 +119,11 @@ class Recipe(Chain):
             layout: "chw" if their channels come first.
             dtype: That of `pixel_values`, if not float32.
 
-        >>> prepare = gi.from_huggingface({"image_processor_type": "Qwen2VLImageProcessor"})
-        >>> given = prepare.inputs([photo])
-        >>> given["pixel_values"].shape, given["image_grid_thw"].tolist()
-        ((16, 1176), [[1, 4, 4]])
+        Examples:
+            >>> prepare = gi.from_huggingface({"image_processor_type": "Qwen2VLImageProcessor"})
+            >>> given = prepare.inputs([photo])
+            >>> given["pixel_values"].shape, given["image_grid_thw"].tolist()
+            ((16, 1176), [[1, 4, 4]])
         """
         if dtype not in self._statements:
             self._statements[dtype] = self._statements_for(dtype)

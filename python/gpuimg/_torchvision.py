@@ -119,10 +119,11 @@ def from_torchvision(transform: Any) -> Chain:
         ValueError: It names what gpuimg cannot match. That includes what draws random numbers: draw them yourself, and
             give the steps an array with one for each image.
 
-    >>> from torchvision.transforms import v2
-    >>> prepare = gi.from_torchvision(v2.Compose([v2.Resize(24), v2.CenterCrop(20)]))
-    >>> prepare(photo, out_layout="chw").shape
-    (3, 20, 20)
+    Examples:
+        >>> from torchvision.transforms import v2
+        >>> prepare = gi.from_torchvision(v2.Compose([v2.Resize(24), v2.CenterCrop(20)]))
+        >>> prepare(photo, out_layout="chw").shape
+        (3, 20, 20)
     """
     chain, dtype, is_tensor = _photo(), "uint8", False
     pending = list(_flattened(transform))
