@@ -23,6 +23,8 @@ def _statement(function: str, chain: tuple[str, ...], *rest: str) -> tuple[str, 
 
 def with_any_images(run: Callable[[Images], Result], images: Images, layout: str, steps: Code) -> Result:
     """`run(images)`, where those may be Pillow's, or a list that mixes grey with colours."""
+    if is_array(images):
+        return run(images)
     is_photo = any("as_photo" in text for text in steps.texts)
     if not isinstance(images, LISTS) or not images:
         return run(as_array(images, layout, is_photo))
@@ -63,19 +65,11 @@ def write(
     alpha: bool | None,
 ) -> Array:
     """To `out`, or else to new arrays."""
-    if is_array(images):
-        return _write(title, steps, images, layout, out_layout, out, alpha)
     return with_any_images(lambda own: _write(title, steps, own, layout, out_layout, out, alpha), images, layout, steps)
 
 
 def _write(
-    title: str,
-    steps: Code,
-    images: Images,
-    layout: str,
-    out_layout: str | None,
-    out: Images | None,
-    alpha: bool | None,
+    title: str, steps: Code, images: Images, layout: str, out_layout: str | None, out: Images | None, alpha: bool | None
 ) -> Array:
     call = Call(title, images, layout, alpha=alpha)
     if out is not None:

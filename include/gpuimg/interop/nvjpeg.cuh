@@ -165,7 +165,9 @@ class jpeg_decoder {
     detail::refill(batch.images, {views.begin(), views.end()}, stream_);
   }
 
-  void convert(detail::decoded_batch& batch, std::span<const detail::jpeg_job> jobs) {
+  /// As a template, it has a kernel only in the files that decode.
+  template <class Jobs>
+  void convert(detail::decoded_batch& batch, Jobs jobs) {
     std::vector<detail::jpeg_planes<memory_space::device>> planes;
     batch.results.assign(jobs.size(), {});
     for (const auto& job : jobs) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/core/lens.cuh>
+#include <gpuimg/core/pixel_types.cuh>
 #include <gpuimg/core/status.cuh>
 #include <gpuimg/detail/sample/affine_map.cuh>
 
