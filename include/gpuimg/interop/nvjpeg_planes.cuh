@@ -1,8 +1,8 @@
 // Decodes a batch of JPEG files to their planes with nvJPEG, on several host threads.
 //
-// The hardware decoder keeps the thread that calls it busy, so two threads feed it half a batch each. More only wait
-// for each other. Each file that it does not take has its entropy decoded by itself: on a host thread or, if it is
-// large, on the GPU.
+// Small files keep the thread that feeds the hardware decoder busy, so two threads take half a batch each. More
+// threads, or two for large files, only wait for each other. Each file that the hardware does not take has its entropy
+// decoded by itself: on a host thread or, if it is large, on the GPU.
 #pragma once
 
 #include <nvjpeg.h>
@@ -45,6 +45,9 @@ class owned {
 
 using nvjpeg_handle = owned<nvjpegHandle_t, nvjpegDestroy>;
 
+/// From this size on, decoding a file takes longer than handing it to the GPU.
+inline constexpr int large_file_pixels = 1 << 20;
+
 struct jpeg_job {
   file_bytes file;
   jpeg_header header;
@@ -71,8 +74,6 @@ class jpeg_worker {
   }
 
  private:
-  static constexpr int pixels_worth_the_gpu = 1 << 20;
-
   struct entropy_decoder {
     owned<nvjpegJpegDecoder_t, nvjpegDecoderDestroy> decoder;
     owned<nvjpegBufferPinned_t, nvjpegBufferPinnedDestroy> pinned;
@@ -120,7 +121,7 @@ class jpeg_worker {
   status decode_alone(nvjpegHandle_t library, const jpeg_job& job) {
     if (status result = make_stream(); !result) return result;
     const auto [width, height] = job.header.size;
-    const bool on_gpu = job.header.suits_hardware && width * height >= pixels_worth_the_gpu;
+    const bool on_gpu = job.header.suits_hardware && width * height >= large_file_pixels;
     std::unique_ptr<entropy_decoder>& own = decoders_[int(on_gpu)];
     if (own == nullptr) {
       auto made = std::make_unique<entropy_decoder>();
@@ -178,8 +179,11 @@ class jpeg_plane_decoder {
     for (jpeg_job& job : jobs) {
       if (job.result) (engines_ > 0 && job.header.suits_hardware ? together : alone).push_back(&job);
     }
-    // Each call ends with idle engines, unless its files are a multiple of them.
-    const std::size_t cut = together.empty() ? 0 : together.size() / 2 / engines_ * engines_;
+    std::size_t pixels = 0;
+    for (const jpeg_job* job : together)
+      pixels += std::size_t(job->header.size.width) * unsigned(job->header.size.height);
+    const bool are_small = pixels < together.size() * large_file_pixels;
+    const std::size_t cut = are_small ? together.size() / 2 / engines_ * engines_ : 0;
     const std::span<jpeg_job* const> halves[] = {std::span(together).subspan(cut), std::span(together).first(cut)};
     std::atomic<std::size_t> next_half = 0;
     std::atomic<std::size_t> next_alone = 0;
