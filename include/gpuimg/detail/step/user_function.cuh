@@ -29,13 +29,12 @@ using user_result_t = typename result_of_call<Function, Argument...>::type;
 template <class Function>
 GPUIMG_HOST_DEVICE constexpr bool is_host_lambda() {
 #if defined(__NVCC__) && defined(__CUDACC__) && !defined(_MSC_VER)
-  if (__nv_is_extended_device_lambda_closure_type(Function) ||
-      __nv_is_extended_host_device_lambda_closure_type(Function))
-    return false;
+  const bool is_marked = __nv_is_extended_device_lambda_closure_type(Function) ||
+                         __nv_is_extended_host_device_lambda_closure_type(Function);
   for (const char* name = __PRETTY_FUNCTION__; *name != '\0'; ++name) {
     const char* wanted = "= lambda [";
     for (const char* at = name; *wanted != '\0' && *wanted == *at; ++at) ++wanted;
-    if (*wanted == '\0') return true;
+    if (*wanted == '\0') return !is_marked;
   }
 #endif
   return false;
