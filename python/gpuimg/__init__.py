@@ -126,7 +126,7 @@ from ._measures import (
 )
 from ._points import distorted, homography_from_points, undistorted
 from ._recipe import Recipe
-from ._recipe_steps import _pad_at_ends, _photo, _resize_by  # noqa: F401
+from ._recipe_steps import _centre_crop, _pad_at_ends, _photo, _resize_by, _resize_short_side  # noqa: F401
 from ._torchvision import from_torchvision
 
 __version__ = "0.1.0"

@@ -136,13 +136,6 @@ def _remade(name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> C
         is_numbers = isinstance(given, list | tuple) and not is_image(given)
         return np.ravel(given) if is_numbers and place in _ONE_FOR_EACH_IMAGE.get(name, ()) else given
 
-    # Pickles of version 1 name these two steps.
-    if name == "_centre_crop":
-        name, arguments, options = "centre_crop", arguments[:1], {"rounds_down": arguments[1]}
-    elif name == "_resize_short_side":
-        side, longest, filter = arguments
-        name, arguments = "_resize_by", (("short_side", side, longest), filter)
-        options = {"across_first": False} | options
     make: Callable[..., Chain] = getattr(sys.modules["gpuimg"], name)
     return make(
         *[migrated(*argument) for argument in enumerate(arguments)],

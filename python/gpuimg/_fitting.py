@@ -83,6 +83,12 @@ def centre_crop_options(longest: int, rounds_down: bool, centred: bool) -> Code:
     return made("centre_crop_options", whole(longest, "longest", (0, math.inf)), bool(rounds_down), bool(centred))
 
 
+def cropping_middle(size: Size, fill: Pixel, rounds_down: bool) -> Code:
+    return moving(
+        code("centre_crop({}, {}, {})", extent(size), centre_crop_options(0, rounds_down, True), pixel(fill, "fill"))
+    )
+
+
 @step
 def letterbox(
     size: Size,
@@ -113,16 +119,14 @@ def letterbox(
 
 
 @step
-def centre_crop(size: Size, fill: Pixel = 0, *, rounds_down: bool = False) -> Code:
+def centre_crop(size: Size, fill: Pixel = 0) -> Code:
     """The middle of the image, as torchvision's `CenterCrop`. What the image does not cover is `fill`.
 
     Examples:
         >>> gi.centre_crop((3, 1))(np.uint8([[0, 0, 9, 0, 0]])).tolist()
         [[0, 9, 0]]
     """
-    return moving(
-        code("centre_crop({}, {}, {})", extent(size), centre_crop_options(0, rounds_down, True), pixel(fill, "fill"))
-    )
+    return cropping_middle(size, fill, False)
 
 
 @step

@@ -6,10 +6,19 @@ from typing import Any, NamedTuple
 from ._arguments import Filter
 from ._chain import Chain
 from ._colour import cast, convert, normalize
-from ._fitting import centre_crop, resize_centre_crop
+from ._fitting import resize_centre_crop
 from ._geometry import resize
 from ._recipe import Packing, Recipe
-from ._recipe_steps import PILLOW_FILTERS, _photo, _resize_by, has_pillow_12, is_installed_before, length_of
+from ._recipe_steps import (
+    PILLOW_FILTERS,
+    _centre_crop,
+    _photo,
+    _resize_by,
+    _resize_short_side,
+    has_pillow_12,
+    is_installed_before,
+    length_of,
+)
 
 Settings = dict[str, Any]
 
@@ -65,7 +74,7 @@ def _crop_of(settings: Settings) -> tuple[int, int] | None:
 
 
 def _cropping(settings: Settings) -> Chain:
-    return centre_crop(crop, rounds_down=True) if (crop := _crop_of(settings)) else Chain()
+    return _centre_crop(crop, True) if (crop := _crop_of(settings)) else Chain()
 
 
 def _resized_and_cropped(settings: Settings, crop: tuple[int, int], side: int, longest: int = 0) -> Chain:
@@ -94,8 +103,9 @@ def _usual_fit(settings: Settings, longest: int | None = None) -> Chain:
     if "shortest_edge" not in size:
         return _stretched(settings, _width_and_height(size, "size")) | _cropping(settings)
     limits = size["shortest_edge"], size.get("longest_edge", 0)
-    crop = _crop_of(settings)
-    return _resized_and_cropped(settings, crop, *limits) if crop else _resized(settings, "short_side", *limits)
+    if crop := _crop_of(settings):
+        return _resized_and_cropped(settings, crop, *limits)
+    return _resize_short_side(*limits, _filter(settings), has_pillow_12())
 
 
 def _usual(settings: Settings) -> _Plan:

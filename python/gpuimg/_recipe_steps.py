@@ -7,7 +7,7 @@ import re
 
 from ._arguments import Filter, Size
 from ._chain import step
-from ._fitting import Rule, by_rule, resizing
+from ._fitting import Rule, by_rule, cropping_middle, resizing
 from ._numbers import extent
 from ._source import Code, code, literal
 
@@ -46,6 +46,16 @@ def _photo(as_colours: bool = False, on_white: bool = False) -> Code:
 @step
 def _resize_by(rule: Rule, filter: Filter, across_first: bool, alpha: bool = True) -> Code:
     return resizing(by_rule(rule, filter, across_first), filter, alpha)
+
+
+@step
+def _resize_short_side(side: int, longest: int, filter: Filter, across_first: bool = False) -> Code:
+    return resizing(by_rule(("short_side", side, longest), filter, across_first), filter, True)
+
+
+@step
+def _centre_crop(size: Size, rounds_down: bool) -> Code:
+    return cropping_middle(size, 0, rounds_down)
 
 
 @step

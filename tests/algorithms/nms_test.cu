@@ -152,8 +152,9 @@ TEST_CASE("detections finds boxes, key points and masks in the frame's coordinat
       output, prototypes)(0, 0);
   const auto all_of = []<class T>(const T& array) {
     using number = std::conditional_t<std::is_same_v<std::remove_all_extents_t<T>, int>, int, float>;
-    std::vector<number> values(sizeof array / (sizeof(number)));
-    std::memcpy(values.data(), &array, sizeof array);
+    constexpr std::size_t bytes = sizeof array;
+    std::vector<number> values(bytes / sizeof(number));
+    std::memcpy(values.data(), &array, bytes);
     return values;
   };
   REQUIRE(all_of(got.counts) == std::vector{2, 0});

@@ -172,7 +172,7 @@ TEST_CASE("A kernel of the user's own samples and stores, in shared memory too",
   gi::managed_image<std::uint8_t> planes({tile_size.width, 3 * tile_size.height});
   std::memcpy(in.data(), source.bytes.data(), source.bytes.size());
   const gi::planar_view<uchar3> out(planes.data(), tile_size, planes.pitch());
-  shift_through_tile<<<1, {16, 8}>>>({in.data(), tile_size}, out);
+  shift_through_tile<<<1, dim3(16, 8)>>>({in.data(), tile_size}, out);
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
   const gi::affine move = gi::affine::translate(-0.25, 1.5);
   const auto upper = source >> views::warp(tile_size, move, gi::filter::linear, gi::border::constant(7));
