@@ -96,7 +96,7 @@ def detections(
     prototype_stride: int = 4,
     mask_size: Size = (56, 56),
 ) -> Detections:
-    """The boxes in the raw output of YOLOv8 or a later YOLO, as Ultralytics finds them.
+    """The upright boxes in the raw output of YOLOv8 or a later YOLO, as Ultralytics finds them.
 
     Args:
         output: (n, 4 + classes, anchors), or one frame's without the n. Rows of key points or of the masks'
@@ -120,8 +120,12 @@ def detections(
     """
     is_batch = getattr(output, "ndim", 0) == 3
     rows = _as_images(output, "output", 2, "(n, 4 + classes, anchors)", is_batch)
-    if output.shape[-2] > 4096 and output.shape[-1] < output.shape[-2] // 4 and output.shape[-1] > 4:
-        raise ValueError(f"output has the shape {tuple(output.shape)}, so its anchors seem to come first; transpose it")
+    # A network has far more anchors than classes, and a box in a row takes at least five columns.
+    if 5 <= output.shape[-1] < output.shape[-2] // 4:
+        raise ValueError(
+            f"output has the shape {tuple(output.shape)}, so it seems to have a row for each box. If those are "
+            "anchors, transpose it. The finished boxes of an end-to-end model need only the placement's to_source"
+        )
     if prototypes is not None:
         planes = _as_images(prototypes, "prototypes", 3, f"({'n, ' * is_batch}coefficients, height, width)", is_batch)
     numbers = made(

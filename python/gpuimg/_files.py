@@ -20,7 +20,8 @@ from ._tracing import untraced
 
 File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
 """A path, or what the file holds."""
-_FILES = (str, os.PathLike, bytes, bytearray, memoryview)
+_ONE_FILE = (str, os.PathLike, bytes, bytearray, memoryview, io.IOBase)
+"""An open file is among them so that it is refused, and not taken for a list of its lines."""
 
 
 class DecodeError(ValueError):
@@ -66,8 +67,13 @@ def _by_pillow(data: bytes | OSError, max_pixels: float) -> Array | str:
         if picture.width * picture.height > max_pixels:
             return f"it has {picture.width}x{picture.height} pixels, but the limit is {max_pixels:.0f}"
         ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith("I;16"):  # Pillow would clip it.
+        # Pillow would clip grey that is deeper than a byte. It opens the 16 bits of some formats as 32.
+        if picture.mode.startswith("I;16") or (picture.mode == "I" and picture.format in ("PNG", "PPM")):
             return np.array(Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8)).convert("RGB"))
+        if picture.mode in ("I", "F"):
+            return (
+                "it holds floats, or signed or 32-bit integers, which have no white; open it with Pillow and `cast` it"
+            )
         picture.info.pop("transparency", None)  # Or else Pillow warns that it is lost.
         return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
     except UnidentifiedImageError:
@@ -119,7 +125,7 @@ def decode(files: File | Iterable[File], like: Array = None, *, max_pixels: int 
         >>> [image.shape for image in gi.decode([gi.encode_jpeg(photo)])]
         [(48, 64, 3)]
     """
-    listed = [files] if isinstance(files, _FILES) else list(files)
+    listed = [files] if isinstance(files, _ONE_FILE) else list(files)
     like, limit = np.empty(0) if like is None else like, real(max_pixels, "max_pixels", (1, 2**31))
     contents = [_contents(file, index) for index, file in enumerate(listed)]
     images = _by_nvjpeg(contents, like, limit) if _uses_nvjpeg(like, "like") and listed else [None] * len(listed)
@@ -138,7 +144,7 @@ def decode(files: File | Iterable[File], like: Array = None, *, max_pixels: int 
         path = f", {listed[index]!s}," if isinstance(listed[index], str | os.PathLike) else ""
         others = f"; nor can {len(reasons) - 1} more" * (len(reasons) > 1)
         raise DecodeError(f"files[{index}]{path} cannot be decoded: {reason}{others}", reasons, images)
-    return images[0] if isinstance(files, _FILES) else images
+    return images[0] if isinstance(files, _ONE_FILE) else images
 
 
 @untraced
@@ -151,7 +157,7 @@ def encode_jpeg(frame: Images, quality: int = 90, *, subsamples: bool = True, la
         >>> gi.encode_jpeg(photo, quality=75)[:3]
         b'\\xff\\xd8\\xff'
     """
-    own, frame = whole(quality, "quality", (1, 100)), as_array(frame, layout, True)
+    own, frame = whole(quality, "quality", (1, 100)), as_array(frame, layout, False)
     if isinstance(frame, LISTS) or (frame._is_batch if isinstance(frame, Frame) else getattr(frame, "ndim", 0) > 3):
         raise ValueError("frame holds several images; give them one at a time")
     if (channels := channels_of(frame, layout)) not in (0, 1, 3):

@@ -51,6 +51,8 @@ def refuses(mistake, error, message):
         (lambda: gi.draw_boxes(RGB, [(0, 0, 9, 9)], palette=[[1.0, 0.5, 0.1]]), ValueError, "within 0 to 1"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 9, 9)], palette=[[300, 0, 0]]), ValueError, "palette holds 300"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 9, 9)], labels=["\U00013000"]), ValueError, r"lacks .* \(U\+13000\)"),
+        (lambda: gi.detections(np.zeros((1, 2100, 84))), ValueError, "a row for each box.*transpose it"),
+        (lambda: gi.detections(np.zeros((1, 300, 6))), ValueError, "end-to-end model need only"),
         (lambda: gi.histogram(RGB, 10), TypeError, "bins and range together"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 1, 1)], labels="cat"), TypeError, "list of strings"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 1, 1)], labels=[], font="no.ttf"), ValueError, "font is 'no.ttf'"),

@@ -104,6 +104,30 @@ def test_one_file_gives_one_array_and_16_bits_are_scaled():
     assert gi.decode([]) == []
 
 
+@pytest.mark.quick
+@pytest.mark.parametrize("file", [b"P5 2 1 65535\n\x12\x34\xff\x00", b"P5 2 1 4095\n\x01\x23\x0f\xff"])
+def test_deep_grey_that_pillow_opens_as_32_bits_is_scaled_too(file):
+    assert_same(gi.decode(file), np.uint8([[[0x12] * 3, [0xFF] * 3]]))
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("values", [np.float32([[0.25, 1]]), np.int32([[1000, 40000]])])
+def test_numbers_without_a_full_scale_are_refused(values):
+    with pytest.raises(gi.DecodeError, match="no white"):
+        gi.decode(saved(values, "TIFF"))
+
+
+@pytest.mark.quick
+def test_an_open_file_is_not_taken_for_a_list_of_its_lines():
+    with pytest.raises(TypeError, match="BytesIO; it must be a path or bytes"):
+        gi.decode(io.BytesIO(saved(photo())))
+
+
+@pytest.mark.parametrize("values", [np.full((8, 8), 0x4040, np.uint16), np.full((8, 8), 64 / 255, np.float32)])
+def test_pillows_deep_grey_is_scaled_for_encoding(values):
+    assert_same(opened(gi.encode_jpeg(Image.fromarray(values))), np.full((8, 8, 3), 64, np.uint8))
+
+
 @pytest.mark.parametrize(("channels", "subsamples"), [(3, True), (3, False), (1, True)])
 def test_encoding_loses_no_more_than_pillow_does(any_place, channels, subsamples):
     image = photo(121, 163, channels)
