@@ -34,6 +34,7 @@ std::vector<bench::workload> bench::workloads() {
     if (odd) continue;
     add_plane_cases(cases);
     add_wall_cases(cases);
+    add_model_cases(cases);
     add_drawing_cases(cases);
     add_training_cases(cases);
     add_wide_filter_cases(cases);

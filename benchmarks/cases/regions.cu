@@ -9,11 +9,7 @@ grey on_if(bool is_set) { return is_set ? 255 : 0; }
 
 grey blobs(int x, int y) { return on_if(std::sin(x / 23.0) + std::sin(y / 17.0) + std::sin((x + y) / 41.0) > 1); }
 
-grey half_at_random(int x, int y) {
-  std::uint64_t bits = (std::uint64_t(y) << 32 | unsigned(x)) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
-  return on_if(bits >> 63 != 0);
-}
+grey half_at_random(int x, int y) { return on_if(bench::scrambled(x, y) >> 63 != 0); }
 
 /// One line that winds inwards, `Width` pixels wide and as far from itself. Canny sees no line of one pixel.
 template <int Width>
