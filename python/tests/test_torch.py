@@ -72,12 +72,14 @@ def test_tracers_that_would_miss_the_work_are_refused(batch):
         def forward(self, images):
             return SHRINK(images)
 
-    for trace in (
-        lambda: torch.jit.trace(Shrink(), batch),
+    traces = [
         lambda: torch.export.export(Shrink(), (batch,)),
         lambda: torch.export.export(Shrink(), (batch,), strict=True),
         lambda: make_fx(Shrink())(batch),
-    ):
+    ]
+    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 has none.
+        traces.append(lambda: torch.jit.trace(Shrink(), batch))
+    for trace in traces:
         with pytest.raises(Exception, match="cannot record gpuimg's work"):
             trace()
 
