@@ -106,7 +106,7 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-set_tests_properties(resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
+set_tests_properties(forms_test resize_wide_test resize_cubic_test copy_test PROPERTIES COST 100) # The longest start first.
 
 add_executable(gpuimg_host_tests host_loops_test.cpp bench_comparison_test.cpp device_guard_test.cpp
                                  scratch_growth_test.cpp)

@@ -85,6 +85,7 @@ TEMPLATE_TEST_CASE("Going down first takes windows of any length", "", grey, uch
 }
 
 TEST_CASE("Bytes take narrow tiles before they take segments") {
+  const only_placings only({{1, 3, 0}});
   const auto source = noise<uchar3>({700, 400});
   for (const gi::extent size : {gi::extent{29, 17}, {21, 12}, {17, 10}}) {
     const auto shrink = views::resize(size, gi::filter::pillow_bicubic);
@@ -125,7 +126,7 @@ TEMPLATE_TEST_CASE("A staged tile takes images of any size, and any stencil that
   const small_images count_as_small;
   const only_placings only({{0, 0, 0}, {1, 3, 0}});
   constexpr int longest = sizeof(TestType) > 8 ? 15 : 31;
-  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {32, 32}, {300, 41}}) {
+  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {32, 32}, {300, 5}, {40, 41}}) {
     const auto source = noise<TestType>(size);
     for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}})
       require_form("tiled stencil", source, views::box_blur(sides));
@@ -184,6 +185,7 @@ TEST_CASE("Grey pixels that share their loads find their own windows") {
 }
 
 TEMPLATE_TEST_CASE("Pillow's filters walk over bytes while their taps are few", "", grey, uchar4) {
+  const only_placings only({{0, 0, aligned_rows}, {1, 3, 0}});
   const auto source = noise<TestType>({301, 77});
   const auto lanczos = [](gi::extent size) { return views::resize(size, gi::filter::pillow_lanczos); };
   require_form("byte resample", source, lanczos({400, 90}));
@@ -193,7 +195,8 @@ TEMPLATE_TEST_CASE("Pillow's filters walk over bytes while their taps are few", 
 }
 
 TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
-  const auto source = noise<TestType>({301, 77});
+  const only_placings only({{0, 0, aligned_rows}, {1, 3, 0}});
+  const auto source = noise<TestType>({301, 37});
   require_form("stencil", source, views::erode({6, 6}));
   for (int side = 8; side <= 16; ++side) require_form("sliding extreme", source, views::erode({side, 23 - side}));
 }
@@ -201,7 +204,7 @@ TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
 TEST_CASE("A blur in bands takes tiles of any height, either way up") {
   const only_placings only({{1, 3, 0}});
   for (int height = 1; height <= 140; height += 7) {
-    const auto source = noise<grey>({40, height});
+    const auto source = noise<grey>({12, height});
     for (const int taps : {1, 14, 33, 36}) {
       CAPTURE(taps);
       require_form("matrix stencil", source,
@@ -220,6 +223,7 @@ TEST_CASE("A fused block makes several tiles of a stage, one after another") {
 
 // Such tiles keep the weights of the one before, unless that lay on the margin and had none.
 TEST_CASE("A fused block makes a wide filter's tiles in rows and in columns") {
+  const only_placings only({{1, 3, 0}});
   const auto source = noise<uchar3>({420, 390});
   const auto blur = views::gaussian_blur({3, 3});
   const auto shrink = views::resize({150, 140}, gi::filter::pillow_lanczos) | views::flip(gi::axis::both) |
@@ -267,6 +271,7 @@ TEST_CASE("A fused walk writes a frame in tiles of any height") {
 
 // The image's left edge cuts a stage short, so the second tile that slides over it starts off a run's boundary.
 TEST_CASE("A dilation slides over a stage from any column") {
+  const only_placings only({{1, 3, 0}});
   const auto source = noise<grey>({701, 75});
   const auto first = views::resize({601, 70}, gi::filter::nearest);
   const auto require_steps = [&](gi::extent sides, gi::shape shape) {

@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::uint8_t marker = 0xc7;
 constexpr std::size_t guard_bytes = 256;
-constexpr std::size_t aligned_rows = ~std::size_t{0};
 
 std::vector<placing>& placings() {
   static std::vector<placing> current{{0, 0, aligned_rows}, {9, 5, 0}, {3, 14, 7}};

@@ -36,6 +36,9 @@ struct placing {
   std::size_t padding;
 };
 
+/// As a `padding`, whatever makes each row start at a multiple of 32 bytes.
+inline constexpr std::size_t aligned_rows = ~std::size_t{0};
+
 /// Sets the layouts that `run` tries while it lives. By default they are one aligned, one tight and one padded.
 class only_placings {
  public:
