@@ -42,7 +42,7 @@ class DecodeError(ValueError):
         self.reasons, self.images = reasons or {}, images or []
 
 
-def _contents(file: File, index: int) -> bytes | OSError:
+def _contents(file: object, index: int) -> bytes | OSError:
     if isinstance(file, bytes | bytearray | memoryview):
         return bytes(file)
     if not isinstance(file, str | os.PathLike):
