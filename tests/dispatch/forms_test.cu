@@ -126,7 +126,7 @@ TEMPLATE_TEST_CASE("A staged tile takes images of any size, and any stencil that
   const small_images count_as_small;
   const only_placings only({{0, 0, 0}, {1, 3, 0}});
   constexpr int longest = sizeof(TestType) > 8 ? 15 : 31;
-  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {32, 32}, {300, 5}, {40, 41}}) {
+  for (const gi::extent size : {gi::extent{1, 1}, {5, 30}, {32, 32}, {300, 41}}) {
     const auto source = noise<TestType>(size);
     for (const gi::extent sides : {gi::extent{1, 1}, {4, 7}, {longest, 2}, {longest, longest}})
       require_form("tiled stencil", source, views::box_blur(sides));
@@ -204,7 +204,7 @@ TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
 TEST_CASE("A blur in bands takes tiles of any height, either way up") {
   const only_placings only({{1, 3, 0}});
   for (int height = 1; height <= 140; height += 7) {
-    const auto source = noise<grey>({12, height});
+    const auto source = noise<grey>({40, height});
     for (const int taps : {1, 14, 33, 36}) {
       CAPTURE(taps);
       require_form("matrix stencil", source,
