@@ -38,12 +38,6 @@ auto stacked(View view, int count) {
   return gi::batch_view(view.subview({0, 0, view.size().width, height}), count, view.pitch() * height);
 }
 
-/// Random bits that a place fixes, for patterns.
-inline std::uint64_t scrambled(int x, int y) {
-  const std::uint64_t bits = (std::uint64_t(y) << 32 | unsigned(x)) * 0x9e3779b97f4a7c15;
-  return (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
-}
-
 /// A buffer holds a frame as bytes, in rows of the even width.
 inline gi::extent nv12_bytes(gi::extent size) { return {size.width, size.height * 3 / 2}; }
 

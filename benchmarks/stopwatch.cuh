@@ -16,9 +16,7 @@ inline void must(cudaError_t error) { gi::detail::from_cuda(error, "a CUDA call"
 /// Every byte random or, with `as_floats`, every float and every half random in [0, 1).
 static __global__ void randomize(std::uint32_t* words, bool as_floats) {
   const std::size_t index = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
-  std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
-  const auto value = std::uint32_t(bits >> 32);
+  const auto value = std::uint32_t(scrambled(index + 1) >> 32);
   words[index] = as_floats ? (value & 0x0bff0bff) | 0x30003000 : value;
 }
 

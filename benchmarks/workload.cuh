@@ -20,6 +20,14 @@ inline constexpr float taps_5x5[25] = {0.01F,  -0.02F, 0.05F, 0.03F,  0.01F, 0.0
                                        0.03F,  0.05F,  0.11F, 0.2F,   0.09F, 0.04F, 0.02F, 0.06F, 0.08F,
                                        -0.03F, 0.02F,  0.01F, -0.01F, 0.04F, 0.05F, 0.01F};
 
+/// A hash whose high bits serve as noise.
+GPUIMG_HOST_DEVICE inline std::uint64_t scrambled(std::uint64_t seed) {
+  const std::uint64_t bits = seed * 0x9e3779b97f4a7c15;
+  return (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9;
+}
+
+inline std::uint64_t scrambled(int x, int y) { return scrambled(std::uint64_t(y) << 32 | unsigned(x)); }
+
 /// 256 boxes in a 1080p frame, with sides from 32 to 640.
 std::vector<gi::rect> mixed_boxes();
 

@@ -12,7 +12,7 @@ constexpr int yolo_rows = 4 + 80;
 constexpr int capacity = 300;
 constexpr int nms_boxes = 10'000;
 
-/// A number from 0 to 1 that the two others fix.
+/// Noise from 0 to 1, which is the same whenever the arguments are.
 float uniform(int first, int second) { return float(scrambled(first, second) >> 40) * 0x1p-24F; }
 
 /// One anchor in 21 is a candidate, and those gather round 40 objects of 8 classes.
