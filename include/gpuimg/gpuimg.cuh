@@ -61,6 +61,7 @@
 #include <gpuimg/ops/morphology.cuh>
 #include <gpuimg/ops/noise.cuh>
 #include <gpuimg/ops/normalize.cuh>
+#include <gpuimg/ops/one_of.cuh>
 #include <gpuimg/ops/orient.cuh>
 #include <gpuimg/ops/over.cuh>
 #include <gpuimg/ops/pad.cuh>

@@ -28,7 +28,10 @@ from ._adjustments import (
     solarize,
     stretch,
 )
+from ._augment.augmentation import Augmentation, Augmented
+from ._augment.transform import _transform  # noqa: F401
 from ._chain import Chain
+from ._choosing import one_of
 from ._colour import (
     brightness_contrast,
     cast,
@@ -133,8 +136,8 @@ __version__ = "0.1.0"
 
 # fmt: off
 __all__ = [
-    "Chain", "DecodeError", "Detections", "Extremes", "Figure", "Frame", "Lens", "Moments", "Pen", "Placement",
-    "Recipe", "Regions", "adaptive_threshold", "adjust_brightness", "adjust_contrast", "adjust_hue",
+    "Augmentation", "Augmented", "Chain", "DecodeError", "Detections", "Extremes", "Figure", "Frame", "Lens", "Moments",
+    "Pen", "Placement", "Recipe", "Regions", "adaptive_threshold", "adjust_brightness", "adjust_contrast", "adjust_hue",
     "adjust_saturation", "adjust_sharpness", "autocontrast", "bayer_view", "best_class", "bilateral_blur", "black_hat",
     "blend", "boundary", "box_blur", "brightness_contrast", "canny", "cast", "centre_crop", "centre_crop_placement",
     "clahe", "closing", "colour_jitter", "colour_matrix", "convert", "copy_planes", "count_nonzero", "crop",
@@ -143,10 +146,11 @@ __all__ = [
     "from_torchvision", "gamma", "gaussian_blur", "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients",
     "grey", "greyscale", "histogram", "homography_from_points", "hsv_to_rgb", "in_range", "integral", "invert", "label",
     "laplacian", "letterbox", "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur",
-    "merge", "min_max", "morphological_gradient", "nms", "normalize", "opening", "orient", "otsu_level", "over", "pad",
-    "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize", "redact",
-    "remap", "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter",
-    "sobel", "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform", "transpose",
-    "undistort", "undistorted", "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb", "yuv_view",
+    "merge", "min_max", "morphological_gradient", "nms", "normalize", "one_of", "opening", "orient", "otsu_level",
+    "over", "pad", "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up",
+    "quantize", "redact", "remap", "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr",
+    "separable_filter", "sobel", "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform",
+    "transpose", "undistort", "undistorted", "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb",
+    "yuv_view",
 ]
 # fmt: on

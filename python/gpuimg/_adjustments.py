@@ -228,6 +228,10 @@ def stretch(dtype: DType = None, *, alpha: bool | None = None, no_data: float | 
     return with_alpha(code("views::stretch<{}>({})", result_type(dtype), gap), alpha)
 
 
+def _seed_or_each(seed: int | Array) -> Code:
+    return each_number(seed, "seed", "int64", "ui") if is_array(seed) else seed_of(seed)
+
+
 @step
 def gaussian_noise(sigma: float | Array, seed: int | Array, *, alpha: bool | None = None) -> Code:
     """Adds noise whose deviation is `sigma` times full scale. It is the same on the host and on every GPU.
@@ -237,17 +241,22 @@ def gaussian_noise(sigma: float | Array, seed: int | Array, *, alpha: bool | Non
         >>> round(float(noisy.std()), 2)
         0.1
     """
-    key = each_number(seed, "seed", "int64", "ui") if is_array(seed) else seed_of(seed)
     deviation = number_or_each(sigma, "sigma", "gaussian_noise(value, 0U)", _FACTORS)
-    return with_alpha(scaled(code("views::gaussian_noise({}, {})", deviation, key)), alpha)
+    return with_alpha(scaled(code("views::gaussian_noise({}, {})", deviation, _seed_or_each(seed))), alpha)
 
 
 @step
-def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Images | None = None) -> Code:
+def erase(
+    area: Sequence[int] | Array,
+    value: Pixel | Array = 0,
+    *,
+    other: Images | None = None,
+    seed: int | Array | None = None,
+) -> Code:
     """Sets (x, y, width, height) to a value or, as CutMix does, to the pixels that `other` has there.
 
     Arrays of (n, 4) and of (n, channels) give each image its own area and value. `other` may stand in the place of
-    the value, unless it has only two axes.
+    the value, unless it has only two axes. With a `seed`, floats are set to standard normal noise.
 
     Examples:
         >>> gi.erase((1, 0, 1, 1), 7)(np.uint8([[0, 100, 200]])).tolist()
@@ -260,7 +269,10 @@ def erase(area: Sequence[int] | Array, value: Pixel | Array = 0, *, other: Image
         where = rect(area, "area")
     if other is None and is_image(value) and getattr(value, "ndim", 3) > 2:
         other = value
-    if other is not None:
+    if seed is not None:
+        require(other is None and isinstance(value, int) and value == 0, "seed", seed, "left out beside a value")
+        what = code("random_fill{{{}}}", _seed_or_each(seed))
+    elif other is not None:
         what = images_of(other, "other")
     elif has_pixel_for_each(value, "value"):
         what = code('each_pixel_value(in, {}, "value", image)', items_of(as_array(value, "value"), "value", "float64"))

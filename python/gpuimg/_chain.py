@@ -158,6 +158,7 @@ def step(view: Callable[P, Code]) -> Callable[P, Chain]:
         result = code("then(image, {})", view(*given[0], **given[1]))
         # A pickle must hold what the step does: the arguments as they are now, but the very arrays that a call reads.
         held = {id(array): array for value in result.values if isinstance(value, Late) for array in value.arrays}
+        held |= {id(chain): chain for chain in arguments if isinstance(chain, Chain)}
         return Chain(result, (_Origin(view.__name__, *copy.deepcopy(given, held)),))
 
     vars(make)["__signature__"] = inspect.signature(view).replace(return_annotation=Chain)

@@ -29,7 +29,7 @@ from ._numbers import (
     whole,
 )
 from ._source import Code, code, literal
-from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, number_or_each
+from ._values import as_array, checked_by, each, has_pixel_for_each, items_of, number_or_each, rank_of
 
 
 @step
@@ -184,30 +184,39 @@ def linear_to_srgb(dtype: DType = None, *, alpha: bool | None = None) -> Code:
 
 
 @step
-def gamma(exponent: float, *, alpha: bool | None = None) -> Code:
-    """Colours to a power from 1/64 to 64, counting full scale as 1.
+def gamma(exponent: float | Array, *, alpha: bool | None = None) -> Code:
+    """Colours to a power from 1/64 to 64, counting full scale as 1. An array has one for each image.
 
     Examples:
         >>> gi.gamma(2)(np.uint8([[0, 100, 200]])).tolist()
         [[0, 39, 157]]
     """
-    return with_alpha(scaled(code("views::gamma({})", number(exponent, "exponent", (1 / 64, 64)))), alpha)
+    given = number_or_each(exponent, "exponent", "gamma(double(value))", (1 / 64, 64))
+    return with_alpha(scaled(code("views::gamma({})", given)), alpha)
 
 
 @step
 def colour_matrix(matrix: Array, *, dtype: DType = None) -> Code:
     """A row for each channel of the result and a column for each of the source, with one more for offsets.
 
+    An array of (n, rows, columns) has a matrix for each image.
+
     Examples:
         >>> gi.colour_matrix([[0.2, 0, 0], [0, 0, 1]])(np.uint8([[[255, 0, 0]]])).tolist()
         [[[51, 0]]]
     """
-    rows = finite_on_host(matrix, "matrix", "rows of numbers", 2)
-    height = channel_count(len(rows), "the number of the matrix's rows")
-    if not 1 <= rows.shape[1] <= MOST_CHANNELS + 1:
-        raise ValueError(f"matrix has {rows.shape[1]} columns; it must have one for each channel, or one more")
-    values = made(f"number_rows<{height}, {rows.shape[1]}>", *rows.flat)
-    return counting(code("views::colour_matrix<{}>({}.rows)", pixel_type(dtype, height), values))
+    is_each = rank_of(matrix) == 3
+    rows = as_array(matrix, "matrix") if is_each else finite_on_host(matrix, "matrix", "rows of numbers", 2)
+    height, width = channel_count(rows.shape[-2], "the number of the matrix's rows"), int(rows.shape[-1])
+    if not 1 <= width <= MOST_CHANNELS + 1:
+        raise ValueError(f"matrix has {width} columns; it must have one for each channel, or one more")
+    kind, view = f"number_rows<{height}, {width}>", f"colour_matrix<{pixel_type(dtype, height)}>"
+    if is_each:
+        items = items_of(rows, "matrix", "float64", height, width)
+        given = code("as_matrices({})", each(items, "matrix", kind, checked_by(f"{view}(value.rows)")))
+    else:
+        given = code("{}.rows", made(kind, *rows.flat))
+    return counting(code("views::{}({})", view, given))
 
 
 @step
@@ -227,15 +236,18 @@ def grey(weights: Sequence[float] = (0.299, 0.587, 0.114)) -> Code:
 def lookup(table: Array) -> Code:
     """Whole numbers replaced by the entries of an array of (n,) or (n, channels), as `cv2.LUT` or a palette.
 
+    An array of (images, n, channels) has a table for each image.
+
     Examples:
         >>> gi.lookup(np.uint8([9, 8, 7]))(np.uint8([[2, 0]])).tolist()
         [[7, 9]]
     """
-    if not is_array(table) or table.ndim not in (1, 2):
-        raise TypeError("table must be an array of the shape (n,) or (n, channels)")
-    channels = channel_count(table.shape[1], "the last axis of table") if table.ndim == 2 else 1
+    if not is_array(table) or table.ndim not in (1, 2, 3):
+        raise TypeError("table must be an array of the shape (n,), (n, channels) or (images, n, channels)")
+    channels = channel_count(table.shape[-1], "the last axis of table") if table.ndim > 1 else 1
     entry = f"pixel_for<{number_of(table.dtype, 'the dtype of table')}, {channels}>"
-    view = code('views::lookup(table<{}>(in, {}, "table"))', entry, items_of(table, "table", dtype_name(table.dtype)))
+    reader = 'table_for_each<{}>(in, {}, "table", image)' if table.ndim == 3 else 'table<{}>(in, {}, "table")'
+    view = code(f"views::lookup({reader})", entry, items_of(table, "table", dtype_name(table.dtype)))
     return counting(code("{} | each_pixel(truth_pixel<255>{{}})", view) if holds_bool(table) else view)
 
 

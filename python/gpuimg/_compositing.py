@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from ._arguments import images_of, is_image, named
 from ._chain import step
 from ._images import Images
-from ._libraries import Array
+from ._libraries import Array, is_array
 from ._meaning import scaled
-from ._numbers import (
-    number,
-    point,
-)
+from ._numbers import number
 from ._source import Code, code, literal
-from ._values import number_or_each
+from ._values import each_number, number_or_each, point_or_each
 
 
 @step
@@ -37,8 +34,15 @@ def blend(other: Images, t: float | str | Array) -> Code:
 
 
 @step
-def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight", opacity: float | None = None) -> Code:
+def over(
+    sprite: Images,
+    corner: Sequence[int] | Array = (0, 0),
+    alpha: str = "straight",
+    opacity: float | Array | None = None,
+) -> Code:
     """Draws a sprite that has "straight" or "premultiplied" alpha, with its top left at `corner`.
+
+    A sprite without alpha is opaque. Arrays of (n, 2) and (n,) give each image its own corner and opacity.
 
     Examples:
         >>> sprite = np.uint8([[[0, 0, 255, 51]]])
@@ -47,9 +51,14 @@ def over(sprite: Images, corner: Sequence[int] = (0, 0), alpha: str = "straight"
     """
     meaning = literal(f"alpha::{named(alpha, 'alpha', ('straight', 'premultiplied'))}")
     if opacity is not None:
-        meaning = code("{}({})", meaning, number(opacity, "opacity", (0, 1)))
-    given = images_of(sprite, "sprite"), point(corner, "corner"), meaning
-    return scaled(code("views::over(with_full_scale({}), {}, {})", *given))
+        own = (
+            each_number(opacity, "opacity", "float32", "f", "alpha::straight(double(value)).check()")
+            if is_array(opacity)
+            else number(opacity, "opacity", (0, 1))
+        )
+        meaning = code("{}({})", meaning, own)
+    given = images_of(sprite, "sprite"), point_or_each(corner, "corner"), meaning
+    return scaled(code("views::over(as_sprite(with_full_scale({})), {}, {})", *given))
 
 
 @step

@@ -5,6 +5,7 @@ import hashlib
 from ._arguments import Border, DType, Size, border_of, images_of, pixel_type
 from ._chain import step
 from ._images import Images
+from ._libraries import Array
 from ._meaning import counting
 from ._numbers import (
     made,
@@ -12,6 +13,7 @@ from ._numbers import (
     sides,
 )
 from ._source import Code, code
+from ._values import column_of, rank_of
 
 _STRUCT = (
     "struct {name} {{ template <class Real, class P, class Q, class K, class At> GPUIMG_DETAIL_INLINE static auto "
@@ -22,7 +24,7 @@ _STRUCT = (
 @step
 def transform(
     expression: str,
-    *constants: float,
+    *constants: float | Array,
     other: Images | None = None,
     window: Size | None = None,
     border: Border = "reflect_101",
@@ -32,8 +34,9 @@ def transform(
     """Each value of the result from a C++ expression, which is compiled and run: give only text that you trust.
 
     In it, `v` is the source's value, `c` the number of its channel, and `p[i]` any channel of the pixel. `q[i]` is a
-    channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling. With a `window` of up to
-    (15, 15), `at(dx, dy)` is a neighbour's value. All are floating point, and the result is rounded and clamped.
+    channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling, and as an array has
+    one for each image. With a `window` of up to (15, 15), `at(dx, dy)` is a neighbour's value.
+    All are floating point, and the result is rounded and clamped.
 
     Examples:
         >>> gi.transform("v / k[0] + 1", 4)(np.uint8([[0, 100, 200]])).tolist()
@@ -46,7 +49,7 @@ def transform(
     line = " ".join(expression.split())
     name = f"formula_{hashlib.sha256(line.encode()).hexdigest()[:16]}"
     count = max(len(constants), 1)
-    numbers = [real(constant, "a constant", None) for constant in constants] or [0]
+    numbers = [0 if rank_of(constant) else real(constant, "a constant", None) for constant in constants] or [0]
     kind = f"by_formula<{name}, pixel_of<decltype(image)>, {pixel_type(dtype, channels)}, {count}>"
     function = made(kind, *numbers)
     if window is not None:
@@ -56,4 +59,7 @@ def transform(
         view = code("views::transform(as_numbers({}), {})", images_of(other, "other"), function)
     else:
         view = code("views::transform({})", function)
+    if any(map(rank_of, constants)):
+        columns = [column_of(constant, "a constant") for constant in constants]
+        view = code("with_each_constants(in, {}" + ", {}" * count + ")", view, *columns)
     return counting(view._replace(definitions=(_STRUCT.format(name=name, expression=line),)))

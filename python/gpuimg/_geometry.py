@@ -35,7 +35,6 @@ from ._numbers import (
     MAX_SIDE,
     extent,
     made,
-    point,
     real,
     reals,
     rect,
@@ -43,20 +42,39 @@ from ._numbers import (
     whole,
 )
 from ._source import Code, Late, argument, code, literal
-from ._values import as_array, boxes_of, converted, each_flag, items_of, numbers_of, slots_of
+from ._values import (
+    as_array,
+    boxes_of,
+    column_of,
+    converted,
+    each,
+    each_flag,
+    items_of,
+    numbers_of,
+    point_or_each,
+    rank_of,
+    slots_of,
+)
 
 _ORIENTATIONS = ("identity", "flip_x", "rotate_180", "flip_y", "transpose", "rotate_270", "transverse", "rotate_90")
 
 
 @step
-def crop(area: Sequence[int]) -> Code:
+def crop(area: Sequence[int] | Array, size: Size | None = None) -> Code:
     """The pixels of (x, y, width, height), which must lie inside the image.
+
+    With a `size`, `area` is an array of (n, 2) with each image's own corner. One that would take the rectangle out of
+    its image is moved back.
 
     Examples:
         >>> gi.crop((1, 0, 2, 1))(np.uint8([[0, 100, 200]])).tolist()
         [[100, 200]]
     """
-    return moving(code("views::crop({})", rect(area, "area")))
+    if size is None and rank_of(area) < 2:
+        return moving(code("views::crop({})", rect(area, "area")))
+    if size is None or rank_of(area) != 2:
+        raise TypeError("crop takes (x, y, width, height), or else an array of (n, 2) with corners and then one size")
+    return moving(code("views::crop({}, {})", extent(size), point_or_each(area, "area")))
 
 
 @step
@@ -160,14 +178,16 @@ def orient(turn: int | str | Array) -> Code:
 
 
 @step
-def pad(size: Size, corner: Sequence[int], border: Border = "constant") -> Code:
+def pad(size: Size, corner: Sequence[int] | Array, border: Border = "constant") -> Code:
     """The image with its top left at `corner` of a canvas of `size`, and the border all round.
+
+    An array of (n, 2) has a corner for each image.
 
     Examples:
         >>> gi.pad((5, 1), (1, 0), "replicate")(np.uint8([[0, 100, 200]])).tolist()
         [[0, 0, 100, 200, 200]]
     """
-    return moving(code("views::pad({}, {}, {})", extent(size), point(corner, "corner"), border_of(border)))
+    return moving(code("views::pad({}, {}, {})", extent(size), point_or_each(corner, "corner"), border_of(border)))
 
 
 def _sampling(filter: Filter, border: Border | Array) -> Code:
@@ -191,31 +211,39 @@ def _slot_fill(fill: Pixel | None) -> Code:
 @size_may_lead
 @step
 def rotate(
-    degrees: float,
+    degrees: float | Array,
     filter: WarpFilter = "linear",
     border: Border | Array = "constant",
     *,
-    scale: float = 1,
+    scale: float | Array = 1,
     centre: Sequence[float] | None = None,
     size: Size | None = None,
 ) -> Code:
     """Turns counter-clockwise, on a canvas of the image's own size or of `size`, which may also come first.
+
+    Arrays give each image its own `degrees` and `scale`.
 
     Examples:
         >>> gi.rotate(90)(np.uint8([[1, 2], [3, 4]])).tolist()
         [[2, 4], [1, 3]]
     """
     at = (0, 0) if centre is None else reals(2, centre, "centre", "(x, y)")
-    require(0 < real(scale, "scale", None) < math.inf, "scale", scale, "finite and above 0")
-    require(math.isfinite(real(degrees, "degrees", None)), "degrees", degrees, "finite")
+    angle, factor = 0 if rank_of(degrees) else degrees, 1 if rank_of(scale) else scale
+    require(0 < real(factor, "scale", None) < math.inf, "scale", scale, "finite and above 0")
+    require(math.isfinite(real(angle, "degrees", None)), "degrees", degrees, "finite")
     require(all(map(math.isfinite, at)), "centre", centre, "finite")
-    turn = code("{}.turn()", made("rotation_numbers", float(degrees), float(scale), *at, centre is not None))
+    shared = made("rotation_numbers", float(angle), float(factor), *at, centre is not None)
+    turn = code("{}.turn()", shared)
+    if rank_of(degrees) or rank_of(scale):
+        angles = column_of(degrees, "degrees", "check_rotation(gpuimg::degrees(value))")
+        scales = column_of(scale, "scale", "check_rotation({gpuimg::degrees(0), value})")
+        turn = code("each_rotation(in, image, {}, {}, {})", shared, angles, scales)
     return _warping(code("views::rotate({}{}, {})", _canvas(size), turn, _sampling(filter, border)), filter, border)
 
 
 @step
 def warp(
-    size: Size,
+    size: Size | None,
     matrix: Array,
     filter: WarpFilter = "linear",
     border: Border | Array = "constant",
@@ -227,7 +255,7 @@ def warp(
     """Moves the image by a 2×3 or 3×3 matrix from source to destination, as OpenCV does.
 
     An array of (n, 2, 3) or (n, 3, 3) gives a batch of n, with `fill`, `count` and `frames` as in `crop_resize`. It may
-    lie on the GPU.
+    lie on the GPU. With a `size` of None it has one matrix for each image, and each keeps its own size.
 
     Examples:
         >>> gi.warp((3, 1), [[1, 0, 0.5], [0, 1, 0]])(np.uint8([[0, 100, 200]])).tolist()
@@ -236,6 +264,11 @@ def warp(
     if len(shape := as_array(matrix, "matrix").shape) == 3:
         kind, height = ("homography", 3) if shape[1] == 3 else ("affine", 2)
         items = items_of(matrix, "matrix", "float64", height, 3)
+        if size is None:
+            if fill is not None or count is not None or frames is not None:
+                raise TypeError("fill, count and frames go with a size")
+            own = each(items, "matrix", kind, "has_inverse(value)")
+            return _warping(code("views::warp({}, {})", own, _sampling(filter, border)), filter, border)
         matrices = slots_of(kind, items, count, frames, "matrices", f"check_matrices<{kind}>")
         view = code("views::warp({}, {}, {}{})", extent(size), matrices, _sampling(filter, border), _slot_fill(fill))
         return _warping(view, filter, border)
@@ -244,6 +277,8 @@ def warp(
         raise ValueError(f"matrix has the shape {rows.shape}; it must be (2, 3) or (3, 3), or n of those")
     if fill is not None or count is not None or frames is not None:
         raise TypeError("fill, count and frames go with an array of (n, 2, 3) or (n, 3, 3)")
+    if size is None:
+        raise TypeError("size is None, which goes with an array of (n, 2, 3) or (n, 3, 3)")
     one = made("affine" if len(rows) == 2 else "homography", *rows.flat)
     return _warping(code("views::warp({}, {}, {})", extent(size), one, _sampling(filter, border)), filter, border)
 

@@ -117,6 +117,9 @@ class NumPy:
     def permuted(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.transpose(axes)
 
+    def stacked(self, arrays: Sequence[Array]) -> Array:
+        return self.module.stack(arrays)
+
     def viewed(self, array: Array, dtype: str) -> Array:
         return array.view(dtype)
 
@@ -290,6 +293,9 @@ class JAX(NumPy):
     def contiguous(self, array: Array, dtype: str) -> Array:
         with self.module.enable_x64():
             return array.astype(dtype)
+
+    def stacked(self, arrays: Sequence[Array]) -> Array:
+        return self.module.numpy.stack(arrays)
 
     def viewed(self, array: Array, dtype: str) -> Array:
         with self.module.enable_x64():

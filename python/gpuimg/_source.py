@@ -16,6 +16,8 @@ class Late(NamedTuple):
     """Given the call, it returns the C++ that reads the argument, with `{}` for its number, and the value."""
     arrays: tuple[object, ...] = ()
     """The user's arrays that it reads then."""
+    over: "Callable[[Any], Late] | None" = None
+    """If it reads one array of values, this gives the same argument for another of that dtype and rank."""
 
 
 class Code(NamedTuple):

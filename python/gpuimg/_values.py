@@ -15,8 +15,9 @@ from ._numbers import (
     integer,
     made,
     number,
+    point,
 )
-from ._source import Code, Late, argument, code
+from ._source import Code, Late, argument, code, literal
 
 _NO_CHECK = "status()"
 
@@ -49,11 +50,14 @@ def items_of(given: Any, name: str, dtype: str, *shape: int, check: Callable[[Ar
         raise ValueError(f"{name} has the shape {tuple(array.shape)}; it must be (n, {', '.join(map(str, shape))})")
     number_of(array.dtype, f"the dtype of {name}")
 
-    def bind(call: Call) -> tuple[str, object]:
-        check(array)
-        return "{}", call.export(converted(array, name, dtype), name)
+    def over(own: Array) -> Late:
+        def bind(call: Call) -> tuple[str, object]:
+            check(own)
+            return "{}", call.export(converted(own, name, dtype), name)
 
-    return argument(Late(bind, (array,)))
+        return Late(bind, (own,), over)
+
+    return argument(over(array))
 
 
 def each(items: Code, name: str, kind: str, check: str, is_shared: bool = False) -> Code:
@@ -110,6 +114,23 @@ def integer_or_each(given: int | Array, name: str, view: str, limits: tuple[floa
     return (
         each_number(given, name, "int32", "ui", checked_by(view)) if is_array(given) else integer(given, name, limits)
     )
+
+
+def rank_of(given: Any) -> int:
+    """Of an array, or of lists of numbers."""
+    return 1 + rank_of(given[0]) if isinstance(given, LISTS) and given else int(getattr(given, "ndim", 0))
+
+
+def point_or_each(given: Any, name: str) -> Code:
+    return (
+        each(items_of(given, name, "int32", 2), name, "point", _NO_CHECK) if rank_of(given) > 1 else point(given, name)
+    )
+
+
+def column_of(given: Any, name: str, check: str = _NO_CHECK) -> Code:
+    """For the bridge's `numbers_by_columns`. It is null where `given` is a plain number."""
+    _refuse_list(given, name)
+    return each_number(given, name, "float64", "", check) if rank_of(given) else literal("per_image<double>{}")
 
 
 def each_flag(given: Array, name: str) -> Code:

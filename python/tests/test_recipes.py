@@ -276,7 +276,10 @@ def test_other_transforms_are_refused_by_name():
         pass
 
     for transform, named in [
-        (v2.Compose([v2.Resize(9), v2.RandomHorizontalFlip()]), "cannot match RandomHorizontalFlip"),
+        (v2.Compose([v2.Resize(9), v2.ElasticTransform()]), "cannot match ElasticTransform"),
+        (v2.RandomRotation(9, expand=True), "RandomRotation with expand"),
+        (v2.RandomErasing(value="random"), "floats only"),
+        (v2.RandomChoice([v2.MixUp(), v2.RandomInvert()]), "beside other transforms"),
         (v2.Resize(9, antialias=False), "antialias"),
         (v2.Compose([v2.ToDtype(torch.float32, scale=True), v2.ToTensor()]), "ToDtype"),
         (v2.Resize(9, max_size=20), "max_size"),

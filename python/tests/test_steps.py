@@ -263,6 +263,46 @@ def test_other_steps_take_values_for_each_image(place):
     assert_same(got, [cv2.GaussianBlur(batch[0], (5, 5), 0.5), cv2.GaussianBlur(batch[1], (5, 5), 2)])
 
 
+def test_geometry_takes_values_for_each_image(place):
+    batch, sprite = noise(2, 30, 30, 3), noise(4, 5, 3)
+    corners = np.array([[3, 9], [10, 0]])
+    chain = gi.rotate(place([90.0, 180])) | gi.crop(place(corners), (20, 21)) | gi.pad((30, 30), corners[::-1], 7)
+    got = place.back((chain | gi.over(place(sprite), place(corners), opacity=place([1.0, 0])))(place(batch)))
+    expected = np.full_like(batch, 7)
+    expected[0, :21, 10:], expected[1, 9:, 3:23] = np.rot90(batch[0])[9:, 3:23], np.rot90(batch[1], 2)[:21, 10:]
+    expected[0, 9:13, 3:8] = sprite
+    assert_same(got, expected)
+
+    photos = [photo(30, 40), photo(21, 17)]
+    got = gi.warp(None, place([SHIFT, np.eye(3)]), "nearest", "wrap")([place(one) for one in photos])
+    assert_same(place.back(got[0]), np.roll(photos[0], (-2, 3), (0, 1)))
+    assert_same(place.back(got[1]), photos[1])
+
+
+def test_colours_take_values_for_each_image(place):
+    batch, tables, matrices = noise(2, 9, 30, 3), noise(2, 256, 3, seed=1), np.array([MATRIX, MATRIX[::-1]])
+    got = place.back((gi.lookup(place(tables)) | gi.colour_matrix(place(matrices)))(place(batch)))
+    for own, image, table, matrix in zip(got, batch, tables, matrices, strict=True):
+        assert_same(own, cv2.transform(cv2.LUT(image, table[None]) / 1.0, matrix).round().clip(0, 255).astype("u1"))
+
+    chain = gi.gamma(place([2.0, 0.5])) | gi.transform("v * k[0] + at(0, 0) * k[1]", place([3, 4]), 1, window=(1, 1))
+    expected = (batch / 255) ** np.reshape([2, 0.5], (2, 1, 1, 1)) * np.reshape([4, 5], (2, 1, 1, 1))
+    assert_same(place.back(chain(place(batch / np.float32(255)))), expected.astype(np.float32), 1e-5)
+
+
+def test_each_image_takes_a_step_of_its_own(place):
+    photos = [photo(30 + index, 40 - index, seed=index) for index in range(3)]
+    chain = gi.one_of(place([2, 0, 1]), gi.pillow_equalize() | gi.flip("y"), gi.box_blur((3, 3)), gi.Chain())
+    expected = photos[0], by_pillow(photos[1], ImageOps.equalize)[::-1], cv2.blur(photos[2], (3, 3))
+    for got, wanted in zip(chain([place(one) for one in photos]), expected, strict=True):
+        assert_same(place.back(got), wanted)
+
+    masks = noise(2, 5, 6, 1) > 128
+    assert_same(place.back(gi.one_of([1, 0], gi.Chain(), gi.invert())(place(masks))), [~masks[0], masks[1]])
+    with pytest.raises(ValueError, match=r"choices\[1\]: it is 2, but there are 2 steps"):
+        gi.one_of([1, 2], gi.Chain(), gi.invert())(place(masks))
+
+
 def test_slots_name_their_frames_and_their_count(place):
     batch, count, frames = noise(2, 30, 30, 3), place(2), place([1, 0, 0])
     boxes = np.float32([[0.5, 1, 20, 21.25], [3, 3, 9, 9], [0, 0, 30, 30]])

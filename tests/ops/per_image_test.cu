@@ -131,6 +131,62 @@ TEST_CASE("Images that are not square are turned where the next step gives them 
   require_turned(views::letterbox({24, 16}, 114, gi::filter::pillow_bilinear));
 }
 
+TEST_CASE("Each image has its own exponent, matrix and opacity") {
+  require_each({0.4F, 2.2F, 0.0F, NAN}, 2, [](auto exponent) { return views::gamma(exponent); });
+  const auto sprite = views::constant({9, 30}, uchar4{200, 9, 77, 180});
+  require_each({0.3, 1.0, 1.5, double(NAN)}, 2,
+               [&](auto opacity) { return views::over(sprite, {3, 20}, gi::alpha::straight(opacity)); });
+
+  const auto got = run<uchar2>(
+      {1, 2},
+      [](auto in, auto numbers, auto out) {
+        const gi::per_image matrices{reinterpret_cast<const float(*)[2][3]>(numbers.data())};
+        return gi::copy(stacked(in, 1) | views::colour_matrix(matrices), stacked(out, 1));
+      },
+      draw({1, 2}, [](int, int) { return uchar2{10, 20}; }), picture<float>::of({0, 1, 5, 2, 0, 0, 1, 1, 0, 0, 0, 7}));
+  require_same(got, draw({1, 2}, [](int, int y) { return y == 0 ? uchar2{25, 20} : uchar2{30, 7}; }));
+}
+
+TEST_CASE("Each image has its own corner") {
+  constexpr int most = std::numeric_limits<int>::max();
+  const auto corners = {gi::point{3, 4}, gi::point{-5, 17}, gi::point{most, -most}};
+  const auto sprite = views::constant({9, 30}, uchar4{200, 9, 77, 180});
+  require_each(corners, 3, [&](auto corner) {
+    return views::pad({50, 41}, corner, gi::border::reflect) | views::over(sprite, corner) |
+           views::pad(each, corner, gi::border::constant(7));
+  });
+  require_each(
+      corners, 3, [](auto corner) { return views::crop({20, 30}, corner) | views::pad(each, {}); },
+      given_once([](gi::point at) {
+        return views::crop({std::clamp(at.x, 0, 17), std::clamp(at.y, 0, 7), 20, 30}) | views::pad(each, {});
+      }));
+}
+
+TEST_CASE("Each image has its own rotation or matrix") {
+  const auto turns = {gi::rotation(gi::degrees(90)), gi::rotation(gi::degrees(-33), 0.6, {4, 9}),
+                      gi::rotation(gi::degrees(NAN)), gi::rotation(gi::degrees(5), -1)};
+  require_each(turns, 2, [](auto turn) { return views::rotate(turn, gi::filter::linear, gi::border::wrap); });
+  const auto matrices = {gi::homography(1, 0.2, -3, 0.1, 0.9, 2, 0.004, 0, 1),
+                         gi::homography(1, 1, 0, 1, 1, 0, 0, 0, 1)};
+  const auto under = views::constant(each, uchar3{200, 9, 77});
+  require_each(matrices, 1, [&](auto matrix) {
+    return views::warp(each, matrix, gi::filter::nearest, gi::border::transparent(under));
+  });
+}
+
+TEST_CASE("A random fill is standard normal, and stays in its rectangle") {
+  const auto got = picture<float>({200, 201}) >> views::erase({0, 1, 200, 200}, gi::random_fill{7});
+  double sum = 0;
+  double squares = 0;
+  for (int i = 0; i < 200 * 200; ++i) {
+    sum += got(i % 200, 1 + i / 200);
+    squares += std::pow(got(i % 200, 1 + i / 200), 2);
+  }
+  CHECK(std::abs(sum / 40000) < 0.02);
+  CHECK(std::abs(squares / 40000 - 1) < 0.03);
+  require_same(part_of(got, {0, 0, 200, 1}), picture<float>({200, 1}));
+}
+
 TEST_CASE("An adjustment clamps floats at every factor") {
   const auto bright = picture<float>::of({4, -1, 0.3F});
   require_same(bright >> views::adjust_brightness(1.0), picture<float>::of({1, 0, 0.3F}));

@@ -46,20 +46,23 @@ struct setting {
   auto values(int first) {
     return gi::per_image{reinterpret_cast<const std::uint8_t*>(spare.data()) + first + first_image};
   }
+  auto corners() { return gi::per_image{reinterpret_cast<const gi::point*>(spare.data()) + 2 + first_image}; }
   auto flags() { return values(roll.from(0, 1)); }
 };
 
 /// `setting::spare` is no smaller than any image of a chain.
 inline constexpr gi::extent spare_size{1100, 1100};
 
-/// Noise, but for the first bytes, which as flags are set for one image of a batch and clear for the other, and two
-/// that are orientations.
+/// Noise, but for the first bytes, which as flags are set for one image of a batch and clear for the other, two
+/// that are orientations, and two corners.
 inline picture<uchar4> spare_picture() {
   auto spare = noise<uchar4>(spare_size);
   spare.bytes[0] = spare.bytes[2] = 0;
   spare.bytes[1] = 1;
   spare.bytes[8] = 2;
   spare.bytes[9] = 6;
+  const gi::point corners[] = {{3, -2}, {-7, 5}};
+  std::memcpy(&spare.bytes[16], corners, sizeof corners);
   return spare;
 }
 
@@ -155,6 +158,10 @@ inline constexpr std::tuple others{
              views::gaussian_noise(0.1, s.values(4)) | views::threshold(s.values(4), gi::threshold_rule::to_zero);
     },
     [](auto& s) {
+      return views::crop({(s.size.width + 1) / 2, s.size.height}, s.corners()) |
+             views::pad(s.other_size(), s.corners(), gi::border::wrap) | views::over(s.sprite(), s.corners());
+    },
+    [](auto& s) {
       return views::orient(s.values(8)) | views::resize(s.other_size(), gi::filter::nearest) |
              views::unletterbox(gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64});
     },
@@ -176,6 +183,10 @@ inline constexpr std::tuple surveys{
     [](auto&) { return views::cast<uchar3>(0.4, 30) | views::stretch(); },
     [](auto& s) { return views::colour_jitter({1.2F, 0.7F, 1.3F, 0.1F}) | views::autocontrast(s.flags()); },
     [](auto& s) { return views::adjust_contrast(s.flags()) | views::pillow_equalize(); },
+    [](auto& s) {
+      return views::one_of(s.flags(), views::flip(gi::axis::y),
+                           views::one_of(s.values(4), views::gamma(2), views::invert()));
+    },
 };
 
 struct added {

@@ -20,7 +20,7 @@ namespace detail {
 inline constexpr int max_bins = 1 << 24;
 
 template <class Channel>
-concept level_channel = one_of<Channel, std::uint8_t, std::uint16_t>;
+concept level_channel = among<Channel, std::uint8_t, std::uint16_t>;
 
 /// How many values a channel can have.
 template <class Channel>

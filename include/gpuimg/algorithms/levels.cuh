@@ -332,7 +332,9 @@ auto with_level_tables(Passes& all, const Source& source, Method method, int cou
     all.in_groups(source, [&](Passes& some, const auto& part) {
       next = tables_for(next, some.size);
       fill(some, part, next);
-      some.run(locate_tables<tables_type>{{}, next, count, places.all + some.first}, {1, 1});
+      // Past any gate, since a pass that has none may follow these addresses.
+      Passes{some.split, {}, some.images}.run(locate_tables<tables_type>{{}, next, count, places.all + some.first},
+                                              {1, 1});
       next = next.after(std::size_t(count) * unsigned(some.images));
     });
     return with_findings(source, places.all, 1, method);

@@ -11,11 +11,11 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 namespace gpuimg::detail {
 
 template <class T>
-concept short_float = one_of<T, __half, __nv_bfloat16>;
+concept short_float = among<T, __half, __nv_bfloat16>;
 
 template <class T>
 concept channel_number =
-    short_float<T> || one_of<T, float, double> || (std::is_integral_v<T> && !std::is_same_v<T, bool>);
+    short_float<T> || among<T, float, double> || (std::is_integral_v<T> && !std::is_same_v<T, bool>);
 
 /// The type that arithmetic on these channels is done in: `float`, unless that would drop bits of one.
 template <class... Channel>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/core/pixel.cuh>
+#include <gpuimg/detail/sample/sinc.cuh>
 
 namespace gpuimg {
 
@@ -33,11 +34,12 @@ namespace detail {
 
 GPUIMG_HOST_DEVICE inline float2 in_floats(position at) { return {float(at.x), float(at.y)}; }
 
-/// The cosine as x and the sine as y; exact at quarter turns.
+/// The cosine as x and the sine as y. They are exact at quarter turns, and have the same bits on the GPU and the host.
 GPUIMG_HOST_DEVICE inline position unit_vector(angle turn) {
   int quarters = 0;
-  const double rest = remquo(turn.degrees(), 90.0, &quarters) / radians(1).degrees();
-  position vector{std::cos(rest), std::sin(rest)};
+  const double half_turns = divide(remquo(turn.degrees(), 90.0, &quarters), 180.0);
+  const double sine = multiply(multiply(half_turns, 3.141592653589793), sinc(half_turns));
+  position vector{std::sqrt(multiply_add(sine, -sine, 1.0)), sine};
   for (int i = 0; i < (quarters & 3); ++i) vector = {-vector.y, vector.x};
   return vector;
 }
@@ -210,7 +212,7 @@ struct homography {
 
 namespace detail {
 
-template <one_of<affine, homography> Matrix>
+template <among<affine, homography> Matrix>
 GPUIMG_HOST_DEVICE bool all_finite(const Matrix& matrix) {
   bool all = true;
   for (const auto& row : matrix.rows) {

@@ -44,21 +44,21 @@ namespace detail {
 __NV_SILENCE_DEPRECATION_BEGIN
 template <class P>
 concept long_cuda_vector =
-    one_of<P, long4, ulong4, longlong4, ulonglong4, double4, long4_16a, ulong4_16a, longlong4_16a, ulonglong4_16a,
-           double4_16a, long4_32a, ulong4_32a, longlong4_32a, ulonglong4_32a, double4_32a>;
+    among<P, long4, ulong4, longlong4, ulonglong4, double4, long4_16a, ulong4_16a, longlong4_16a, ulonglong4_16a,
+          double4_16a, long4_32a, ulong4_32a, longlong4_32a, ulonglong4_32a, double4_32a>;
 __NV_SILENCE_DEPRECATION_END
 #else
 template <class P>
-concept long_cuda_vector = one_of<P, long4, ulong4, longlong4, ulonglong4, double4>;
+concept long_cuda_vector = among<P, long4, ulong4, longlong4, ulonglong4, double4>;
 #endif
 
 template <class P>
 concept cuda_vector =
     long_cuda_vector<P> ||
-    one_of<P, char1, char2, char3, char4, uchar1, uchar2, uchar3, uchar4, short1, short2, short3, short4, ushort1,
-           ushort2, ushort3, ushort4, int1, int2, int3, int4, uint1, uint2, uint3, uint4, long1, long2, long3, ulong1,
-           ulong2, ulong3, longlong1, longlong2, longlong3, ulonglong1, ulonglong2, ulonglong3, float1, float2, float3,
-           float4, double1, double2, double3>;
+    among<P, char1, char2, char3, char4, uchar1, uchar2, uchar3, uchar4, short1, short2, short3, short4, ushort1,
+          ushort2, ushort3, ushort4, int1, int2, int3, int4, uint1, uint2, uint3, uint4, long1, long2, long3, ulong1,
+          ulong2, ulong3, longlong1, longlong2, longlong3, ulonglong1, ulonglong2, ulonglong3, float1, float2, float3,
+          float4, double1, double2, double3>;
 
 }  // namespace detail
 

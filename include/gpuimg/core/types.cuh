@@ -11,7 +11,7 @@ struct type_list {
 };
 
 template <class T, class... Candidate>
-concept one_of = (std::is_same_v<T, Candidate> || ...);
+concept among = (std::is_same_v<T, Candidate> || ...);
 
 template <class T, template <class...> class Template>
 inline constexpr bool instance_of = false;

@@ -104,7 +104,7 @@ struct basic_view {
   yuv_space colours = yuv_space::bt601_limited;
 
   /// A writable view converts to a read-only one.
-  template <detail::one_of<const void> ReadOnly>
+  template <detail::among<const void> ReadOnly>
   operator basic_view<ReadOnly, Space>() const {
     return {data, size, format, pitch, colours};
   }

@@ -205,7 +205,7 @@ concept is_workspace = std::is_same_v<std::remove_reference_t<T>, workspace>;
 /// What the last argument of a call may be. A literal 0 or NULL reaches a template as an integer.
 template <class T>
 concept stream_like =
-    is_workspace<T> || std::is_convertible_v<T&, cudaStream_t> || one_of<std::remove_cvref_t<T>, int, long>;
+    is_workspace<T> || std::is_convertible_v<T&, cudaStream_t> || among<std::remove_cvref_t<T>, int, long>;
 
 /// The last parameter of a call that needs scratch memory. It takes a stream only to say what to write instead.
 class needed_workspace {

@@ -12,7 +12,7 @@ struct even_weights {};
 struct bell_weights {};
 
 template <class Weights>
-concept local_weights = one_of<Weights, even_weights, bell_weights>;
+concept local_weights = among<Weights, even_weights, bell_weights>;
 
 template <class P>
 struct above_mean {

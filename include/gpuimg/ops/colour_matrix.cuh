@@ -1,6 +1,7 @@
 // Weighted sums of a pixel's channels: a whole matrix, or one row of weights for grey.
 #pragma once
 
+#include <gpuimg/detail/step/steered.cuh>
 #include <gpuimg/ops/convert.cuh>
 
 namespace gpuimg {
@@ -13,11 +14,17 @@ struct multiply_by_matrix {
 
   real rows[channel_count<To>][inputs + 1] = {};
 
-  template <int Rows, int Columns>
-  GPUIMG_HOST_DEVICE explicit multiply_by_matrix(const channels<channels<double, Columns>, Rows>& matrix) {
+  template <class Number, int Rows, int Columns>
+  GPUIMG_HOST_DEVICE explicit multiply_by_matrix(const channels<channels<Number, Columns>, Rows>& matrix) {
+    take(matrix);
+  }
+
+  template <class Number, int Rows, int Columns>
+  GPUIMG_HOST_DEVICE void take(const channels<channels<Number, Columns>, Rows>& matrix) {
     static_assert(Rows == channel_count<To> && (Columns == inputs || Columns == inputs + 1),
                   "gpuimg: a colour matrix has a row for each channel of the result, and a column for each channel of "
                   "the source. One more column may hold offsets");
+    GPUIMG_DETAIL_UNROLL
     for (int i = 0; i < Rows * Columns; ++i) rows[i / Columns][i % Columns] = real(matrix[i / Columns][i % Columns]);
   }
 
@@ -89,6 +96,16 @@ auto colour_matrix(const double (&matrix)[Rows][Columns]) {
     using from = pixel_t<Source>;
     using to = detail::unless_void<P, detail::pixel_like<from, detail::channel_t<from>, Rows>>;
     return detail::mapped{source, detail::multiply_by_matrix<from, to>(values)};
+  }};
+}
+
+/// The same with a matrix for each image, as from a `const float (*)[3][4]`.
+template <class P = void, class Number, int Rows, int Columns>
+auto colour_matrix(per_image<Number[Rows][Columns]> matrices) {
+  const per_image each{reinterpret_cast<const channels<channels<Number, Columns>, Rows>*>(matrices.values)};
+  return detail::adaptor{[=](auto source) {
+    const double none[Rows][Columns] = {};
+    return detail::steer(source | colour_matrix<P>(none), each);
   }};
 }
 

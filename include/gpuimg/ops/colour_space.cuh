@@ -54,7 +54,7 @@ struct hsv_space {
 /// BT.601 at full range, as in JPEG. Integers have OpenCV's 14-bit factors.
 struct ycbcr_space {
   template <class Channel>
-  static constexpr bool takes = one_of<Channel, std::uint8_t, std::uint16_t> || !std::is_integral_v<Channel>;
+  static constexpr bool takes = among<Channel, std::uint8_t, std::uint16_t> || !std::is_integral_v<Channel>;
 
   template <class Channel, class Number>
   GPUIMG_DETAIL_INLINE static triple<Number> from_rgb(Number red, Number green, Number blue) {

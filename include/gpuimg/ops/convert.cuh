@@ -29,7 +29,7 @@ GPUIMG_DETAIL_INLINE To convert_depth(From value) {
 /// BT.601 luma, with OpenCV's weights.
 template <class To, class From>
 GPUIMG_DETAIL_INLINE To grey_of(From red, From green, From blue) {
-  if constexpr (std::is_same_v<From, To> && one_of<To, std::uint8_t, std::uint16_t>) {
+  if constexpr (std::is_same_v<From, To> && among<To, std::uint8_t, std::uint16_t>) {
     return To((9798U * red + 19235U * green + 3735U * blue + (1U << 14)) >> 15);
   } else {
     using real = real_t<From, To>;

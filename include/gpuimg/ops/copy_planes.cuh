@@ -16,7 +16,8 @@ constexpr bool moves_planes() {
     using to = layout_t<Destination>;
     return from::x_shift == to::x_shift && from::y_shift == to::y_shift && from::planes > 1 && to::planes > 1;
   } else if constexpr (instance_of<Step, warped>) {
-    return reads_as<Step, reading::by_tile> && moves_planes<source_t<source_t<Step>>, Destination>();
+    return reads_as<Step, reading::by_tile> && !facts_of<Step>.has_values &&
+           moves_planes<source_t<source_t<Step>>, Destination>();
   } else if constexpr (instance_of<Step, resized>) {
     using filter = decltype(Step::filter);
     return (std::is_base_of_v<plain_filter, filter> || std::is_same_v<filter, cubic_filter>) &&

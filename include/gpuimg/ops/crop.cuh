@@ -1,6 +1,7 @@
 // Cutting a rectangle out of an image.
 #pragma once
 
+#include <gpuimg/detail/step/steered.cuh>
 #include <gpuimg/ops/copy.cuh>
 
 namespace gpuimg {
@@ -38,6 +39,12 @@ struct cropped {
   }
 };
 
+template <class Source>
+GPUIMG_DETAIL_INLINE void take_value(cropped<Source>& step, point corner) {
+  step.area.x = clamp(corner.x, 0, step.source.size().width - step.area.width);
+  step.area.y = clamp(corner.y, 0, step.source.size().height - step.area.height);
+}
+
 }  // namespace detail
 
 namespace views {
@@ -45,6 +52,12 @@ namespace views {
 /// The pixels of `area`. Refuses a rectangle that leaves the image.
 inline auto crop(rect area) {
   return detail::adaptor{[=]<class Source>(Source source) { return detail::cropped<Source>{source, area}; }};
+}
+
+/// A rectangle of `size` at each image's own corner. One that would leave its image is moved back inside. Refuses a
+/// size that does not fit.
+inline auto crop(extent size, per_image<point> corners) {
+  return detail::adaptor{[=](auto source) { return detail::steer(source | crop(detail::whole(size)), corners); }};
 }
 
 }  // namespace views

@@ -1,16 +1,31 @@
 // Replacing a rectangle of an image.
 #pragma once
 
-#include <gpuimg/detail/step/adjusted.cuh>
-#include <gpuimg/ops/copy.cuh>
+#include <gpuimg/ops/noise.cuh>
 
 namespace gpuimg {
+
+/// For `erase`: values of the standard normal distribution, which suit an image that has been normalized. The seed is
+/// as for `gaussian_noise`.
+template <class Seed>
+struct random_fill {
+  Seed seed;
+};
+
+template <class Seed>
+random_fill(Seed) -> random_fill<Seed>;
+
 namespace detail {
 
 struct erase_names {
   static constexpr const char* source_name = "source";
   static constexpr const char* second_name = "erase's second image";
 };
+
+/// Safe for any numbers.
+GPUIMG_DETAIL_INLINE bool covers(int first, int length, int at) {
+  return at >= first && word(at) - word(first) < word(max_of(length, 0));
+}
 
 template <class P>
 struct erasing {
@@ -38,11 +53,22 @@ struct erasing {
     if (area.width >= 0 && area.height >= 0) return {};
     return failure(status_code::bad_size, "erase rectangle is %dx%d; no side may be negative", area.width, area.height);
   }
+};
+
+template <class P>
+struct erasing_with_noise : erasing<P> {
+  static_assert(!std::is_integral_v<channel_t<P>>, "gpuimg: a random fill is for floats; put convert before it");
+
+  template <int N>
+  GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site at, rect area, noise_key key) const {
+    if (!covers(area.y, area.height, at.y)) return run;
+    return make_run<P, N>(
+        [&](int i) { return covers(area.x, area.width, at.x + i) ? noise(at.x + i, at.y, key) : run.at(i); });
+  }
 
  private:
-  /// Safe for any numbers.
-  GPUIMG_DETAIL_INLINE static bool covers(int first, int length, int at) {
-    return at >= first && word(at) - word(first) < word(max_of(length, 0));
+  GPUIMG_DETAIL_OUTLINE static pixel_run<P, 1> noise(int x, int y, noise_key key) {
+    return as_run(make_pixel<P>([&](int c) { return saturate<channel_t<P>>(normal_noise(x, y, c, key)); }));
   }
 };
 
@@ -50,14 +76,18 @@ struct erasing {
 
 namespace views {
 
-/// The image with `area` set to `value`: a pixel, or one number for all channels. Either may be `per_image`. The
-/// rectangle may leave the image. Refuses a negative side, which in a `per_image` rectangle erases nothing.
+/// The image with `area` set to `value`: a pixel, one number for all channels, or a `random_fill`. Either may be
+/// `per_image`. The rectangle may leave the image. Refuses a negative side, which in a `per_image` rectangle erases
+/// nothing.
 template <detail::one_or_each<rect> Area = rect, class Value = detail::zero_pixel>
   requires(!detail::any_image<Value>)
 auto erase(Area area, Value value = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
     using P = pixel_t<Source>;
-    if constexpr (detail::instance_of<Value, per_image>) {
+    if constexpr (detail::instance_of<Value, random_fill>) {
+      return detail::adjust(source, detail::erasing_with_noise<P>{}, detail::held_as<rect>(area),
+                            detail::held_seed(value.seed));
+    } else if constexpr (detail::instance_of<Value, per_image>) {
       return detail::adjust(source, detail::erasing<P>{}, detail::held_as<rect>(area), detail::held_as<P>(value));
     } else {
       return detail::adjust(source, detail::erasing<P>{}, detail::held_as<rect>(area),

@@ -1,6 +1,7 @@
 // Tone curves: a plain power, and sRGB's curve to linear light and back.
 #pragma once
 
+#include <gpuimg/detail/step/steered.cuh>
 #include <gpuimg/detail/thread/power.cuh>
 #include <gpuimg/ops/convert.cuh>
 
@@ -36,6 +37,7 @@ struct apply_curve {
     });
   }
 
+  GPUIMG_DETAIL_INLINE void take(double value) { curve.take(value); }
   status check() const { return curve.check(); }
 };
 
@@ -63,8 +65,11 @@ struct gamma_curve {
     return power(level, Real(exponent));
   }
 
+  GPUIMG_HOST_DEVICE static bool is_sound(double value) { return is_between(value, 1.0 / 64, 64); }
+  GPUIMG_DETAIL_INLINE void take(double own) { exponent = is_sound(own) ? own : 1; }
+
   status check() const {
-    if (is_between(exponent, 1.0 / 64, 64)) return {};
+    if (is_sound(exponent)) return {};
     return failure(status_code::bad_value, "gamma exponent is %g; it must be from 1/64 to 64", exponent);
   }
 };
@@ -92,6 +97,12 @@ namespace views {
 /// Colours raised to `exponent`, counting full scale as 1. Alpha is kept. Refuses one outside 1/64 to 64.
 inline auto gamma(double exponent) { return detail::through_curve<void>(detail::gamma_curve{exponent}); }
 
+/// The same with an exponent for each image. One that is out of range counts as 1.
+template <class Number>
+auto gamma(per_image<Number> exponents) {
+  return detail::adaptor{[=](auto source) { return detail::steer(source | gamma(1), exponents); }};
+}
+
 /// sRGB colours as linear light, in pixels of `P` if that is given. Eight bits are too few for linear light.
 template <class P = void>
 auto srgb_to_linear() {
@@ -107,8 +118,8 @@ auto linear_to_srgb() {
 }  // namespace views
 
 /// Raises colours to `exponent`. It works in place.
-template <class Source, class Destination, detail::stream_like Stream = cudaStream_t>
-status gamma(const Source& source, Destination&& destination, double exponent, Stream&& stream = nullptr) {
+template <class Source, class Destination, detail::stream_like Stream = cudaStream_t, class Exponent = double>
+status gamma(const Source& source, Destination&& destination, Exponent exponent, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::gamma(exponent), destination, stream);
 }
 

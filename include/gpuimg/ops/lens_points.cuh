@@ -38,14 +38,14 @@ GPUIMG_HOST_DEVICE inline position direction_shown_at(const lens_equations<posit
 
 /// Where a place of the undistorted picture lies in the camera's own. A `position` is worked out in double. A `float2`
 /// is worked out in floats, and gives the very place that `undistort` reads. What lies behind the camera gives NaN.
-template <detail::one_of<position, float2> Place = position>
+template <detail::among<position, float2> Place = position>
 GPUIMG_HOST_DEVICE Place distorted(const lens& given, Place at) {
   return detail::lens_equations<Place>(given).with_distortion([&](auto moved) { return moved(at); });
 }
 
 /// Where a place of the camera's picture lies in the undistorted one, as `cv::undistortPoints` run to convergence, with
 /// the lens's rotation and new camera. It is NaN where the lens's model shows nothing, or the new camera looks away.
-template <detail::one_of<position, float2> Place = position>
+template <detail::among<position, float2> Place = position>
 GPUIMG_HOST_DEVICE Place undistorted(const lens& given, Place at) {
   const detail::lens_equations<position> equations(given);
   const position direction = detail::direction_shown_at(equations, position{at.x, at.y});

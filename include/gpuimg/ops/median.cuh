@@ -46,7 +46,7 @@ struct median_filter {
     constexpr int count = channel_count<P>;
     if constexpr (At::width == 0) {
       return as_run(make_pixel<P>([&](int c) { return bisect(at, c); }));
-    } else if constexpr (!HasGaps && holds_channels<At> && one_of<channel, std::uint8_t, std::uint16_t> && N % 2 == 0 &&
+    } else if constexpr (!HasGaps && holds_channels<At> && among<channel, std::uint8_t, std::uint16_t> && N % 2 == 0 &&
                          N * sizeof(P) % 8 == 0) {
       return apply_in_pairs<N>(at);
     } else {

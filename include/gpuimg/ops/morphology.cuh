@@ -110,7 +110,7 @@ status erode(const Source& source, Destination&& destination, Size&& size = {3, 
   return detail::write_step(source, destination, step, size, stream);
 }
 
-template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, detail::among<shape> Shape, detail::stream_like Stream = cudaStream_t>
 status erode(const Source& source, Destination&& destination, extent size, Shape outline, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::erode(size, outline), destination, stream);
 }
@@ -122,7 +122,7 @@ status dilate(const Source& source, Destination&& destination, Size&& size = {3,
   return detail::write_step(source, destination, step, size, stream);
 }
 
-template <class Source, class Destination, detail::one_of<shape> Shape, detail::stream_like Stream = cudaStream_t>
+template <class Source, class Destination, detail::among<shape> Shape, detail::stream_like Stream = cudaStream_t>
 status dilate(const Source& source, Destination&& destination, extent size, Shape outline, Stream&& stream = nullptr) {
   return gpuimg::copy(source | views::dilate(size, outline), destination, stream);
 }

@@ -29,6 +29,13 @@ image_value<Seed> held_seed(per_image<Seed> seeds) {
   return {seeds.values};
 }
 
+/// A value of the standard normal distribution for one channel of one pixel. The compiler shares most of the work
+/// among four channels.
+GPUIMG_DETAIL_INLINE float normal_noise(int x, int y, int c, noise_key key) {
+  const auto bits = random_words({word(x), word(y), key.image, word(c / 4)}, key.seed);
+  return normal_pair(bits[c & 2], bits[(c & 2) + 1])[c % 2];
+}
+
 template <class P>
 struct adding_noise {
   using output = P;
@@ -42,10 +49,8 @@ struct adding_noise {
     const real scale = multiply(real(float(sigma)), real(full_scale<channel_t<P>>()));
     return make_run<P, N>([&](int i) {
       return with_tones(run[i], [&](channel_t<P> own, int c) {
-        // The compiler shares this among four channels.
-        const auto bits = random_words({word(at.x + i), word(at.y), key.image, word(c / 4)}, key.seed);
-        const float noise = normal_pair(bits[c & 2], bits[(c & 2) + 1])[c % 2];
-        return saturate<channel_t<P>>(multiply_add(real(noise), scale, to_real<real>(own)));
+        return saturate<channel_t<P>>(
+            multiply_add(real(normal_noise(at.x + i, at.y, c, key)), scale, to_real<real>(own)));
       });
     });
   }

@@ -22,10 +22,18 @@ struct faded_alpha {
     });
   }
 
+  GPUIMG_DETAIL_INLINE void take(double own) { opacity = is_between(own, 0, 1) ? own : 0; }
+
   status check() const {
     if (is_between(opacity, 0, 1)) return {};
     return failure(status_code::bad_value, "over opacity is %g; it must be from 0 to 1", opacity);
   }
+};
+
+template <bool Premultiplied, class Number>
+struct each_faded_alpha {
+  static constexpr bool premultiplied = Premultiplied;
+  per_image<Number> opacities;
 };
 
 template <bool Premultiplied>
@@ -34,16 +42,40 @@ struct plain_alpha : no_parameters {
 
   /// The same, with the whole sprite faded to `opacity`, from 0 to 1.
   constexpr faded_alpha<Premultiplied> operator()(double opacity) const { return {opacity}; }
+
+  /// For `views::over`. A sprite whose opacity is out of range is left out.
+  template <class Number>
+  constexpr each_faded_alpha<Premultiplied, Number> operator()(per_image<Number> opacities) const {
+    return {opacities};
+  }
 };
 
 template <class Alpha>
-concept alpha_tag = one_of<Alpha, plain_alpha<Alpha::premultiplied>, faded_alpha<Alpha::premultiplied>>;
+concept alpha_tag = among<Alpha, plain_alpha<Alpha::premultiplied>, faded_alpha<Alpha::premultiplied>>;
+
+template <class Sprite, bool Premultiplied>
+Sprite faded(const Sprite& sprite, plain_alpha<Premultiplied>) {
+  return sprite;
+}
+
+template <class Sprite, bool Premultiplied>
+auto faded(const Sprite& sprite, faded_alpha<Premultiplied> meaning) {
+  return mapped{sprite, meaning};
+}
+
+template <class Sprite, bool Premultiplied, class Number>
+auto faded(const Sprite& sprite, each_faded_alpha<Premultiplied, Number> meaning) {
+  return steer(mapped{sprite, faded_alpha<Premultiplied>{1}}, meaning.opacities);
+}
 
 /// A sprite on a clear canvas that is as large as any.
 template <readable_image Sprite>
 struct layer : placed<Sprite> {
-  static constexpr step_traits traits{
-      .reads = reading::shifted, .has_background = true, .takes_any_size = true, .is_attached = true};
+  static constexpr step_traits traits{.reads = reading::shifted,
+                                      .has_background = true,
+                                      .takes_any_size = true,
+                                      .sets_size = true,
+                                      .is_attached = true};
 
   template <class Other>
   layer<Other> with_inputs(const Other& other) const {
@@ -136,7 +168,7 @@ inline constexpr content content_after<over_pixels<P, Premultiplied>> =
 /// Draws `sprite`, which has the size of `parts`, on parts of frames. They are not decoded, so a pixel under no alpha
 /// keeps its bytes.
 template <class Sprite, class Parts, class Alpha, class Stream>
-status lay_on_frames(const Sprite& sprite, const Parts& parts, [[maybe_unused]] Alpha meaning, Stream& stream) {
+status lay_on_frames(const Sprite& sprite, const Parts& parts, Alpha meaning, Stream& stream) {
   using P = pixel_t<Sprite>;
   static_assert(has_alpha<P>,
                 "gpuimg: over needs a sprite with alpha, such as uchar4; use blend or copy for an opaque one");
@@ -144,17 +176,11 @@ status lay_on_frames(const Sprite& sprite, const Parts& parts, [[maybe_unused]] 
   const auto canvases = with_each_image(as_destinations(parts), []<class Part>(const Part& part) {
     return frame_canvas<Part, rgba, Alpha::premultiplied>{part};
   });
-  const auto write = [&](const auto& top) {
-    if constexpr (image_batch<Parts>) {
-      return gpuimg::copy(top | views::convert<rgba>(), canvases, stream);
-    } else {
-      return gpuimg::copy(top | views::convert<rgba>(), canvases[0], stream);
-    }
-  };
-  if constexpr (std::is_same_v<Alpha, plain_alpha<Alpha::premultiplied>>) {
-    return write(sprite);
+  const auto top = faded(sprite, meaning) | views::convert<rgba>();
+  if constexpr (image_batch<Parts>) {
+    return gpuimg::copy(top, canvases, stream);
   } else {
-    return write(sprite | each_pixel(meaning));
+    return gpuimg::copy(top, canvases[0], stream);
   }
 }
 
@@ -174,19 +200,22 @@ inline constexpr detail::plain_alpha<true> premultiplied;
 namespace views {
 
 /// The image with `sprite` drawn on it, the sprite's top left at `corner`. The sprite takes the canvas's depth and
-/// colours, and is clipped to the canvas. Refuses an opacity that is not from 0 to 1.
-template <class Sprite, detail::alpha_tag Alpha = detail::plain_alpha<false>>
-auto over(Sprite&& sprite, point corner = {}, [[maybe_unused]] Alpha meaning = {}) {
-  const auto draw = [=]<class Canvas, class Top>(Canvas canvas, Top top) {
-    const detail::layer<Top> layer{
-        {top, {max_side, max_side}, detail::within_reach(corner), detail::as_pixel<pixel_t<Top>>(0)}};
-    return detail::combine(canvas, layer, detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
+/// colours, and is clipped to the canvas. The corner and the opacity may be `per_image`. Refuses an opacity that is not
+/// from 0 to 1.
+template <class Sprite, class Alpha = detail::plain_alpha<false>, detail::one_or_each<point> Corner = point>
+  requires requires { Alpha::premultiplied; }
+auto over(Sprite&& sprite, Corner corner = {}, Alpha meaning = {}) {
+  const auto draw = [=]<class Canvas>(Canvas canvas, auto given) {
+    const auto top = detail::faded(given, meaning);
+    using top_type = std::remove_const_t<decltype(top)>;
+    const detail::layer<top_type> layer{{top,
+                                         {max_side, max_side},
+                                         detail::within_reach(detail::first_of(corner, point{})),
+                                         detail::as_pixel<pixel_t<top_type>>(0)}};
+    return detail::combine(canvas, detail::steer(layer, corner),
+                           detail::over_pixels<pixel_t<Canvas>, Alpha::premultiplied>{});
   };
-  if constexpr (std::is_same_v<Alpha, detail::plain_alpha<Alpha::premultiplied>>) {
-    return views::step(draw, std::forward<Sprite>(sprite));
-  } else {
-    return views::step(draw, std::forward<Sprite>(sprite) | detail::each_pixel(meaning));
-  }
+  return views::step(draw, std::forward<Sprite>(sprite));
 }
 
 }  // namespace views

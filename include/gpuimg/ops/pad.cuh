@@ -33,22 +33,35 @@ struct padded : cropped<Bordered> {
   status check() const { return check_size("pad", this->size()); }
 };
 
+template <class Bordered>
+GPUIMG_DETAIL_INLINE void take_value(padded<Bordered>& step, point corner) {
+  step.corner = corner;
+  step.update({});
+}
+
+template <class Source>
+GPUIMG_DETAIL_INLINE void take_value(placed<Source>& step, point corner) {
+  step.corner = within_reach(corner);
+}
+
 }  // namespace detail
 
 namespace views {
 
 /// The image with its top left at `corner` of a canvas of `size`, and the border all round. What leaves the canvas
-/// is cut off.
-template <class Border = detail::zero_border>
-auto pad(extent size, point corner, Border outside = {}) {
+/// is cut off. The corner may be `per_image`.
+template <class Border = detail::zero_border, detail::one_or_each<point> Corner = point>
+auto pad(extent size, Corner corner, Border outside = {}) {
   return detail::adaptor{[=]<class Source>(Source source) {
+    const point first = detail::first_of(corner, point{});
     auto bordered = detail::with_border(source, outside);
     if constexpr (detail::constant_kind<Border>) {
-      return detail::placed<Source>{source, size, detail::within_reach(corner), bordered.border.value};
+      return detail::steer(detail::placed<Source>{source, size, detail::within_reach(first), bordered.border.value},
+                           corner);
     } else {
-      detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, corner};
+      detail::padded<decltype(bordered)> step{{bordered, detail::whole(size)}, first};
       step.update({});
-      return step;
+      return detail::steer(step, corner);
     }
   }};
 }
@@ -57,8 +70,8 @@ auto pad(extent size, point corner, Border outside = {}) {
 
 /// Puts `source` at `corner` of `destination`, and fills the rest from the border.
 template <class Source, class Destination, class Border = detail::zero_border,
-          detail::stream_like Stream = cudaStream_t>
-status pad(const Source& source, Destination&& destination, point corner, Border&& outside = {},
+          detail::stream_like Stream = cudaStream_t, detail::one_or_each<point> Corner = point>
+status pad(const Source& source, Destination&& destination, Corner corner, Border&& outside = {},
            Stream&& stream = nullptr) {
   const auto step = [&](const auto&... options) {
     return views::pad(detail::size_to_fill(destination), corner, options...);

@@ -1,7 +1,7 @@
 // Rotating by any angle.
 #pragma once
 
-#include <gpuimg/ops/warped.cuh>
+#include <gpuimg/ops/warp.cuh>
 
 namespace gpuimg {
 
@@ -10,8 +10,8 @@ namespace gpuimg {
 /// of one size it stays where it is.
 class rotation {
  public:
-  constexpr rotation(angle turn, double scale = 1) : turn_(turn), scale_(scale) {}
-  constexpr rotation(angle turn, double scale, position centre)
+  GPUIMG_HOST_DEVICE constexpr rotation(angle turn, double scale = 1) : turn_(turn), scale_(scale) {}
+  GPUIMG_HOST_DEVICE constexpr rotation(angle turn, double scale, position centre)
       : turn_(turn), scale_(scale), centre_(centre), has_centre_(true) {}
 
   GPUIMG_HOST_DEVICE constexpr angle turn() const { return turn_; }
@@ -39,8 +39,25 @@ GPUIMG_HOST_DEVICE inline affine undo_rotation(rotation turn, position unit, ext
                            -centre.y - (double(to.height) - from.height) / 2);
 }
 
+template <among<angle, rotation> Turn>
+struct undoing<Turn> {
+  GPUIMG_HOST_DEVICE static affine of(rotation turn, extent from, extent to) {
+    return undo_rotation(turn, turn.scale() > 0 ? unit_vector(turn.turn()) : position{not_a_number(), 0}, from, to);
+  }
+};
+
 inline affine rotation_matrix(rotation turn, extent from, extent to) {
   return undo_rotation(turn, unit_vector(turn.turn()), from, to).inverse();
+}
+
+inline status check_rotation(rotation turn) {
+  const position centre = turn.centre_in({});
+  if (!is_finite(turn.turn().degrees()))
+    return failure(status_code::bad_value, "rotate angle is %g; it must be finite", turn.turn().degrees());
+  if (!is_finite(turn.scale()) || turn.scale() <= 0)
+    return failure(status_code::bad_value, "rotate scale is %g; it must be finite and above 0", turn.scale());
+  if (is_finite(centre.x) && is_finite(centre.y)) return {};
+  return failure(status_code::bad_value, "rotate centre is (%g, %g); it must be finite", centre.x, centre.y);
 }
 
 struct rotation_map : coordinate_map<affine_map> {
@@ -48,7 +65,7 @@ struct rotation_map : coordinate_map<affine_map> {
 
   rotation wanted;
   bool keeps_size;
-  position unit = unit_vector(wanted.turn());  ///< The host's sine and cosine, which the GPU's do not equal.
+  position unit = unit_vector(wanted.turn());
 
   GPUIMG_HOST_DEVICE void set_source(extent from, extent periods) {
     const extent to = keeps_size ? from : target;
@@ -56,20 +73,10 @@ struct rotation_map : coordinate_map<affine_map> {
   }
 
   status check() const {
-    const double scale = wanted.scale();
-    const position centre = wanted.centre_in({});
     if (status result = check_size("rotate", target); !result) return result;
-    if (!is_finite(wanted.turn().degrees())) {
-      return failure(status_code::bad_value, "rotate angle is %g; it must be finite", wanted.turn().degrees());
-    }
-    if (!is_finite(scale) || scale <= 0)
-      return failure(status_code::bad_value, "rotate scale is %g; it must be finite and above 0", scale);
-    if (!is_finite(centre.x) || !is_finite(centre.y)) {
-      return failure(status_code::bad_value, "rotate centre is (%g, %g); it must be finite", centre.x, centre.y);
-    }
-    if (in_reach) return {};
-    return failure(status_code::bad_value, "rotate scale %g shrinks more than %.0f pixels into the destination", scale,
-                   max_reach / 2);
+    if (status result = check_rotation(wanted); !result || in_reach) return result;
+    return failure(status_code::bad_value, "rotate scale %g shrinks more than %.0f pixels into the destination",
+                   wanted.scale(), max_reach / 2);
   }
 };
 
@@ -107,6 +114,17 @@ auto rotate(extent size, rotation turn, Filter filter = {}, Border outside = {})
 template <class Filter = detail::linear_filter, class Border = detail::zero_border>
 auto rotate(rotation turn, Filter filter = {}, Border outside = {}) {
   return detail::rotate_step({}, true, turn, filter, outside);
+}
+
+/// Both with an `angle` or a `rotation` for each image. One that would be refused leaves its image unturned.
+template <detail::among<angle, rotation> Turn, class Filter = detail::linear_filter, class Border = detail::zero_border>
+auto rotate(extent size, per_image<Turn> turns, Filter filter = {}, Border outside = {}) {
+  return detail::warp_each<affine, false>(size, turns, Turn(degrees(0)), filter, outside);
+}
+
+template <detail::among<angle, rotation> Turn, class Filter = detail::linear_filter, class Border = detail::zero_border>
+auto rotate(per_image<Turn> turns, Filter filter = {}, Border outside = {}) {
+  return detail::warp_each<affine, true>({}, turns, Turn(degrees(0)), filter, outside);
 }
 
 }  // namespace views

@@ -83,20 +83,9 @@ GPUIMG_DETAIL_INLINE bool take_item(Resized& step, box wanted) {
   return true;
 }
 
-template <class Warped>
-GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const affine& wanted) {
-  const affine back = wanted.inverse();
-  if (!all_finite(back)) return false;
-  step.map = coordinate_map<affine_map>(step.size(), back, periods_of(step.source.border, step.source.size()));
-  return step.map.in_reach;
-}
-
-template <class Warped>
-GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const homography& wanted) {
-  const homography back = wanted.inverse();
-  if (!all_finite(back)) return false;
-  step.map = coordinate_map<perspective_map>(step.size(), back, periods_of(step.source.border, step.source.size()));
-  return true;
+template <class Warped, among<affine, homography> Matrix>
+GPUIMG_DETAIL_INLINE bool take_item(Warped& step, const Matrix& wanted) {
+  return set_map(step.map, step.size(), wanted.inverse(), periods_of(step.source.border, step.source.size()));
 }
 
 /// `Step` with each slot's item in turn. A slot that is of no use moves it off the canvas, which leaves the background.
@@ -204,7 +193,7 @@ auto crop_resize(extent size, Boxes exact, Filter filter = {}, Fill fill = {}) {
 
 /// A batch: a warp to `size` by each matrix. A slot is all `fill` if it is past the count or names no frame, or if
 /// `warp` would refuse its matrix.
-template <detail::one_of<affine, homography> Matrix = affine, class Filter = detail::linear_filter,
+template <detail::among<affine, homography> Matrix = affine, class Filter = detail::linear_filter,
           class Border = detail::zero_border, class Fill = detail::border_fill>
 auto warp(extent size, slots<Matrix> matrices, Filter filter = {}, Border outside = {}, Fill fill = {}) {
   return detail::adaptor{[=, known = detail::interpolating(filter)](auto source) {
@@ -238,7 +227,7 @@ status crop_resize(const Source& source, Destination&& destination, Boxes exact,
 }
 
 /// Warps `source` by each matrix into its image of the batch `destination`.
-template <class Source, class Destination, detail::one_of<affine, homography> Matrix = affine,
+template <class Source, class Destination, detail::among<affine, homography> Matrix = affine,
           class Filter = detail::linear_filter, class Border = detail::left_out<detail::zero_border>,
           detail::stream_like Stream = cudaStream_t>
 status warp(const Source& source, Destination&& destination, slots<Matrix> matrices, Filter&& filter = {},

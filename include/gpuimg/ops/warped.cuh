@@ -29,7 +29,7 @@ struct warped {
       .makes_runs = true,
       .turns = true,
       .is_smooth = Map::traits.is_smooth,
-      .knows_reach = std::is_base_of_v<affine_map, Map>,
+      .knows_reach = std::is_base_of_v<affine_map, Map> && !Map::traits.steers,
       .sets_size = Map::traits.sets_size,
       .names = {nullptr, "map"}};
   using pixel_type = pixel_t<Source>;

@@ -189,6 +189,16 @@ class call {
     }
   }
 
+  /// The same for an argument's values, which stay as they are. Several steps may read one array.
+  template <class T>
+  const T* readable_once(const T* values, std::size_t count) {
+    for (const uploaded* known = uploads_; known != nullptr; known = known->next) {
+      if (known->from == values && known->bytes == count * sizeof(T)) return static_cast<const T*>(known->to);
+    }
+    uploads_ = &keep(uploaded{values, count * sizeof(T), readable(values, count), uploads_});
+    return static_cast<const T*>(uploads_->to);
+  }
+
   /// Keeps `value` until the call ends.
   template <class T>
   T& keep(T value) {
@@ -214,6 +224,13 @@ class call {
   }
 
  private:
+  struct uploaded {
+    const void* from;
+    std::size_t bytes;
+    const void* to;
+    const uploaded* next;
+  };
+
   struct kept {
     kept* next;
 
@@ -291,6 +308,7 @@ class call {
   const TVMFFIAny* own_;
   TVMFFIAny* result_;
   kept* kept_ = nullptr;
+  const uploaded* uploads_ = nullptr;
 };
 
 /// Runs `body`, and turns what it throws into Python's exceptions.

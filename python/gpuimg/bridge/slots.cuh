@@ -63,12 +63,14 @@ slots<Item> slots_at(call& in, slot_arguments at, const char* name, const Image&
 }
 
 template <class Matrix>
+status has_inverse(const Matrix& matrix) {
+  if (all_finite(matrix.inverse())) return {};
+  return failure(status_code::bad_value, "the matrix is singular, or not finite");
+}
+
+template <class Matrix>
 void check_matrices(call& in, slot_arguments at, int used) {
-  const auto has_inverse = [](const Matrix& matrix) {
-    if (all_finite(matrix.inverse())) return status();
-    return failure(status_code::bad_value, "the matrix is singular, or not finite");
-  };
-  check_items<Matrix>(in, at.items, "matrix", has_inverse, used);
+  check_items<Matrix>(in, at.items, "matrix", has_inverse<Matrix>, used);
 }
 
 /// `Hides` is for a redaction, which has a safe meaning for edges that are not finite, and must not miss a mistake.

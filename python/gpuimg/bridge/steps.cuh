@@ -138,4 +138,31 @@ struct by_formula {
   }
 };
 
+template <class Step, int Count>
+  requires requires(Step step) { step.function.constants; }
+GPUIMG_DETAIL_INLINE void take_value(Step& step, const channels<double, Count>& constants) {
+  step.function.constants = constants;
+}
+
+/// The step of a formula, some of whose constants differ from image to image.
+template <class Step, class... Column>
+auto with_each_constants(call& in, const Step& step, Column... columns) {
+  return adaptor{[=, &in](auto source) {
+    const auto plain = source | step;
+    const numbers_by_columns<decltype(plain.function.constants), sizeof...(Column)> make{plain.function.constants,
+                                                                                         {columns...}};
+    return steer(plain, made_for_each(in, std::abs(batch_length(source)), make));
+  }};
+}
+
+/// A sprite without alpha is opaque.
+template <class Image>
+auto as_sprite(const Image& image) {
+  if constexpr (channels_in<Image> == 1 || channels_in<Image> == 3) {
+    return image | views::convert<pixel_for<number_in<Image>, channels_in<Image> + 1>>();
+  } else {
+    return image;
+  }
+}
+
 }  // namespace gpuimg::python

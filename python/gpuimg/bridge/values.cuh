@@ -87,7 +87,7 @@ struct rotation_numbers {
   position centre;
   bool has_centre;
 
-  rotation turn() const {
+  GPUIMG_HOST_DEVICE rotation turn() const {
     return has_centre ? rotation(degrees(in_degrees), scale, centre) : rotation(degrees(in_degrees), scale);
   }
 };
@@ -119,7 +119,7 @@ std::span<const T> items_as_given(call& in, int index, const char* name) {
 template <class T>
 std::span<const T> items(call& in, int index, const char* name) {
   const std::span<const T> given = items_as_given<T>(in, index, name);
-  if (is_on_host(cell_of<DLTensor>(in[index]))) return {in.readable(given.data(), given.size()), given.size()};
+  if (is_on_host(cell_of<DLTensor>(in[index]))) return {in.readable_once(given.data(), given.size()), given.size()};
   in.tensor(in[index], name);
   return given;
 }
@@ -158,6 +158,20 @@ basic_view<const P, space> table(call& in, int index, const char* name) {
   return {all.data(), {int(all.size()), 1}};
 }
 
+/// From an array of (images, entries, channels).
+template <class P, class Image>
+auto table_for_each(call& in, int index, const char* name, const Image& image) {
+  const int images = std::abs(batch_length(image));
+  const std::int64_t* const shape = cell_of<DLTensor>(in[index]).shape;
+  if (shape[0] != images) refuse("ValueError", "%s is for %d images, but there are %d", name, int(shape[0]), images);
+  const basic_view<const P, space> first(items<P>(in, index, name).data(), {int(shape[1]), 1});
+  if constexpr (is_batch<held_t<Image>>) {
+    return batch_view(first, images, sizeof(P) * std::size_t(shape[1]));
+  } else {
+    return first;
+  }
+}
+
 /// Has the work write `make(image, 0)` for each image, before the steps that read them.
 template <class Make>
 auto made_for_each(call& in, int count, Make make) {
@@ -184,6 +198,39 @@ per_image<T> for_all(call& in, int index, const char* name, [[maybe_unused]] con
   } else {
     return {only};
   }
+}
+
+/// Makes a `T` for each image from `Count` numbers, of which those with a column are the image's own. The others, and
+/// all that follows them in a `T`, are `shared`.
+template <class T, int Count>
+struct numbers_by_columns {
+  T shared;
+  per_image<double> columns[Count];
+
+  GPUIMG_HOST_DEVICE T operator()(int image, int) const {
+    T own = shared;
+    for (int k = 0; k < Count; ++k) {
+      if (columns[k].values != nullptr) reinterpret_cast<double*>(&own)[k] = columns[k].values[image];
+    }
+    return own;
+  }
+};
+
+struct rotation_by_columns : numbers_by_columns<rotation_numbers, 2> {
+  GPUIMG_HOST_DEVICE rotation operator()(int image, int) const {
+    return numbers_by_columns::operator()(image, 0).turn();
+  }
+};
+
+template <class Image>
+per_image<rotation> each_rotation(call& in, const Image& image, rotation_numbers shared, per_image<double> angles,
+                                  per_image<double> scales) {
+  return made_for_each(in, std::abs(batch_length(image)), rotation_by_columns{{shared, {angles, scales}}});
+}
+
+template <int Rows, int Columns>
+per_image<double[Rows][Columns]> as_matrices(per_image<number_rows<Rows, Columns>> all) {
+  return {reinterpret_cast<const double(*)[Rows][Columns]>(all.values)};
 }
 
 /// For the deviation of each image. That of a flat one is 0, and counts as 1.

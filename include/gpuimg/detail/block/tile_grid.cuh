@@ -11,6 +11,17 @@ struct tile_place {
   rect area;  ///< It is empty where a block has nothing to do.
 };
 
+/// Keeps a launch to the images that take one option of a `one_of`. The blocks of the others end at once.
+struct image_gate {
+  const int* taken = nullptr;  ///< The option of each image. If null, all images pass.
+  int option = 0;
+
+  GPUIMG_DETAIL_INLINE bool stops(int image) const { return taken != nullptr && taken[image] != option; }
+
+  /// For a launch whose images are counted from `first`.
+  image_gate from(int first) const { return {taken == nullptr ? nullptr : taken + first, option}; }
+};
+
 /// The tiles of a batch, in `groups` of equally many. A group is an image, or in a list the tiles that start in one
 /// patch.
 struct tile_grid {
@@ -20,6 +31,7 @@ struct tile_grid {
   std::uint64_t inverse = 0;  ///< Just under 2^64 / `across`. It spares each block a division.
   unsigned early_blocks = 0;  ///< How many of the first blocks may prefetch while the kernel before ends.
   unsigned last_blocks = 0;   ///< How many of the last blocks let the next kernel start.
+  image_gate gate;
 
   template <class Destinations>
   tile_grid(const Destinations& destinations, extent tile) {

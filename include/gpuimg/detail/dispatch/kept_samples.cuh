@@ -30,7 +30,7 @@ template <template <class> class Tag, class Layout, memory_space Space>
 struct tagged<Tag, basic_yuv_view<Layout, Space>>
     : std::type_identity<basic_yuv_view<same_const_t<Layout, Tag<std::remove_const_t<Layout>>>, Space>> {};
 template <template <class> class Tag, template <class> class Holder, class Frame>
-  requires one_of<Holder<Frame>, frame_part<Frame>, interpolated_chroma<Frame>>
+  requires among<Holder<Frame>, frame_part<Frame>, interpolated_chroma<Frame>>
 struct tagged<Tag, Holder<Frame>> : std::type_identity<Holder<typename tagged<Tag, Frame>::type>> {};
 
 template <class View>

@@ -60,6 +60,10 @@ __global__ void __launch_bounds__(Engine::traits.threads,
   const tile_place at =
       grid.locate(destinations, first.plan.tile(), blockIdx.x - slow + (blockIdx.x < slow ? gridDim.x : 0), group);
   if (batch_traits<Destinations>::varies && at.area.width == 0) return;
+  if (!instance_of<Destinations, single> && grid.gate.taken != nullptr) {
+    wait_for_kernel_before(is_last);
+    if (grid.gate.stops(at.index)) return;
+  }
   const auto make_tile = [&](const job<Engine, Source>& work) {
     if constexpr (Engine::traits.prepares) Engine::prepare(block, shared, work.source, at.area, work.plan);
     if constexpr (!waits_first) wait_for_kernel_before(is_last);

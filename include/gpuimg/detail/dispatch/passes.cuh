@@ -36,6 +36,7 @@ struct passes {
   extent size;
   int images;
   int first = 0;  ///< The number of the first among all the images of the call.
+  image_gate gate{};
 
   /// Scratch that lasts to the end of the call, or of the `read` that it is taken in.
   template <class T>
@@ -49,7 +50,7 @@ struct passes {
       const auto chain = following_blocks<pass_areas<space>>(source);
       if (split.result && !is_empty(area))
         split.result = run_job(job<pass_engine<Pass>, std::remove_const_t<decltype(chain)>>{chain, pass},
-                               pass_areas<space>{area, images}, split.runner);
+                               pass_areas<space>{area, images}, split.runner_for(gate));
     }
   }
 
@@ -73,7 +74,7 @@ struct passes {
       const auto use_groups = [&]<class Chain>(const Chain& chain) {
         const auto use_one = [&](image_group group) {
           const std::size_t before = split.stack.used[false];
-          passes some{split, group.size, group.images, group.first};
+          passes some{split, group.size, group.images, group.first, gate.from(group.first)};
           use(some, grouped<Chain>{chain, group});
           split.stack.used[false] = before;
         };
@@ -135,7 +136,7 @@ struct passes {
         {chain, choose_engine<stage_destination<pixel_t<Chain>>>(chain, images)}, {{pass_engine<Pass>{}, pass}}};
     if (!plan_fusion_at(work, pass.tile(), current_chip<Chain>())) return false;
     if constexpr (Splitter::plans) {
-      if (split.result) split.result = run_job(work, pass_areas<space>{size, images}, split.runner);
+      if (split.result) split.result = run_job(work, pass_areas<space>{size, images}, split.runner_for(gate));
     }
     return true;
   }

@@ -14,9 +14,11 @@ struct performance {
   static constexpr bool runs = true;
 
   cudaStream_t stream;
+  image_gate gate{};
 
   template <class Engine, class Source, class Destinations>
-  status operator()(const job<Engine, Source>& first, const Destinations& destinations, const tile_grid& grid) const {
+  status operator()(const job<Engine, Source>& first, const Destinations& destinations, tile_grid grid) const {
+    if constexpr (!instance_of<Destinations, single>) grid.gate = gate;
     if constexpr (image_in<Destinations>::space == memory_space::host) {
       run_on_host(first, destinations, grid);
       return {};

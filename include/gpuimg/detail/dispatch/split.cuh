@@ -61,6 +61,12 @@ struct splitter {
   scratch_stack stack{};
   bool may_table = true;  ///< Whether wide filters may take scratch that they can do without.
   status result{};        ///< The first failure. Nothing is launched after it.
+  image_gate gate{};      ///< While an option of a `one_of` is written.
+
+  Runner& runner_for([[maybe_unused]] image_gate own) {
+    if constexpr (Runner::runs) runner.gate = own;
+    return runner;
+  }
 
   template <class Source, class Destinations>
   void write(const Source& chain, const Destinations& destinations) {
@@ -85,7 +91,8 @@ struct splitter {
     } else {
       const auto source = stored_if_sampling(after_surveys(image.source, images), images);
       const int count = needs_index<Image> ? images : 1;
-      passes<splitter> over_source{*this, largest_size(source, count), count};
+      passes<splitter> over_source{*this, largest_size(source, count), count, 0,
+                                   needs_index<Image> ? gate : image_gate{}};
       if (result) result = check_pixel_count("source", over_source.size);
       if (sizes_vary<Image> && result) result = check_alone(source, "source", count);
       return image.survey(over_source, source);
@@ -101,13 +108,14 @@ struct splitter {
       if (may_table && result && gains_from_tables(chain, destinations.count()))
         table_weights(passes<splitter>{*this, {}, 1}, const_cast<core_t<Chain>&>(core_of(tabled)));
       if constexpr (Runner::plans) {
-        if (result) result = write_directly(tabled, destinations, runner);
+        if (result) result = write_directly(tabled, destinations, runner_for(gate));
       }
       stack.used[false] = before;
     } else if constexpr (Runner::plans && may_fuse_stencils<Chain, Space>) {
-      if (result) try_fused<small_stencil_chooser>(chain, destinations, runner, result);  // Their smallest tile fits.
+      // Their smallest tile fits.
+      if (result) try_fused<small_stencil_chooser>(chain, destinations, runner_for(gate), result);
     } else if constexpr (Runner::plans) {
-      if (result) result = write_directly(chain, destinations, runner);
+      if (result) result = write_directly(chain, destinations, runner_for(gate));
     }
   }
 

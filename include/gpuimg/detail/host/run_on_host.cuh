@@ -53,7 +53,7 @@ void make_tiles_on_host(job<Engine, Source>& work, const Destinations& destinati
     if constexpr (emulates_gpu) emulated_group = group;
     for (unsigned number = 0; number < grid.tiles; ++number) {
       const tile_place at = grid.locate(destinations, tile, number, group);
-      if (at.area.width == 0) continue;
+      if (at.area.width == 0 || grid.gate.stops(at.index)) continue;
       if (at.index != current) work.select(at.index);
       current = at.index;
       make_tile_on_host(work, *storage_for_tile(), destinations[at.index], at.area);

@@ -115,7 +115,7 @@ struct nearest_resampler {
   }
 };
 
-template <class P, one_of<nearest_filter, opencv_nearest_filter> Filter, class Axis>
+template <class P, among<nearest_filter, opencv_nearest_filter> Filter, class Axis>
 GPUIMG_HOST_DEVICE nearest_resampler<P, Filter, Axis> make_resampler(Filter, Axis horizontal, Axis vertical) {
   return {horizontal, vertical};
 }

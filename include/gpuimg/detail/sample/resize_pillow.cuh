@@ -152,7 +152,7 @@ GPUIMG_HOST_DEVICE auto make_resampler(Filter filter, Axis horizontal, Axis vert
       filter.goes_down_first({horizontal.source_length, vertical.source_length}, {horizontal.length, vertical.length})};
   // Lanczos's curve has six taps at the least.
   constexpr bool may_be_short =
-      !one_of<Filter, pillow_filter<pillow_curve::lanczos>, pillow_filter<pillow_curve::lanczos, false>>;
+      !among<Filter, pillow_filter<pillow_curve::lanczos>, pillow_filter<pillow_curve::lanczos, false>>;
   if constexpr (may_be_short && has_byte_channels<P>) {
     return pillow_byte_resampler<P, pillow_axis<Filter, Axis>>{any};
   } else {

@@ -71,7 +71,8 @@ GPUIMG_HOST_DEVICE constexpr int widest_pixel_of(type_list<Input...>) {
   if constexpr (traits_of_step<Image>.reads_table) {
     widest = max_of(widest, widest_pixel_of<source_t<Image>>(inputs_of<source_t<Image>>{}));
   } else if constexpr (run_step<Image>) {
-    ((widest = max_of(widest, widest_pixel_of<Input>(inputs_of<Input>{}))), ...);
+    ((widest = max_of(widest, traits_of_step<Input>.is_parameter ? 0 : widest_pixel_of<Input>(inputs_of<Input>{}))),
+     ...);
   }
   return widest;
 }

@@ -8,7 +8,7 @@ namespace gpuimg::detail {
 
 template <class Image>
 constexpr content find_content(type_list<>) {
-  return content::colours;
+  return traits_of_step<Image>.stands_in ? traits_of_step<Image>.gives : content::colours;
 }
 
 template <class Image, class Source, class... Others>

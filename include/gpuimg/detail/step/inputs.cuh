@@ -148,14 +148,15 @@ GPUIMG_HOST_DEVICE constexpr chain_facts find_facts(type_list<Input...>) {
           "using inputs = gpuimg::inputs<&my_step::source, &my_step::guide>;");
     }
     constexpr step_traits traits = traits_of_step<Image>;
-    constexpr chain_facts own{.is_batch = traits.updates == updating::picks_image,
-                              .needs_index = traits.updates >= updating::picks_image,
-                              .sizes_vary = traits.sizes_differ,
-                              .calls_user = traits.calls_user,
-                              .has_values = traits.updates == updating::picks_value,
-                              .surveys = traits.surveys,
-                              .follows_block = traits.follows_block,
-                              .has_host_lambda = traits.has_host_lambda};
+    chain_facts own{.is_batch = traits.updates == updating::picks_image,
+                    .needs_index = traits.updates >= updating::picks_image,
+                    .sizes_vary = traits.sizes_differ || traits.steers,
+                    .calls_user = traits.calls_user,
+                    .has_values = traits.updates == updating::picks_value,
+                    .surveys = traits.surveys,
+                    .follows_block = traits.follows_block,
+                    .has_host_lambda = traits.has_host_lambda};
+    if constexpr (traits.stands_in) own = own | chain_facts{Image::on_host, Image::on_device};
     return (own | ... | facts_of<Input>);
   }
 }

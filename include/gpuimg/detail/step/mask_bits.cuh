@@ -32,7 +32,7 @@ GPUIMG_DETAIL_INLINE word set_bits(const Mask& mask, int x, int y) {
   if (unsigned(y) >= unsigned(mask.size().height)) return 0;
   const auto run = read_run<N>(mask, x, y);
   word bits = 0;
-  if constexpr (one_of<pixel_t<Mask>, std::uint8_t, bool>) {
+  if constexpr (among<pixel_t<Mask>, std::uint8_t, bool>) {
     GPUIMG_DETAIL_UNROLL
     for (int w = 0; w < run.word_count; ++w) {
       // Adding 0x7f carries into a byte's top bit unless its other seven are zero.

@@ -37,7 +37,7 @@ template <class Step>
 GPUIMG_HOST_DEVICE constexpr bool has_bounded_reach(int position) {
   constexpr step_traits traits = traits_of_step<Step>;
   if (position > 0) return !traits.reads_table;
-  if (traits.updates == updating::picks_image && sizes_vary<Step>) return false;
+  if (traits.steers || (traits.updates == updating::picks_image && sizes_vary<Step>)) return false;
   // A resize's or a rotation's reach follows from the size of its source.
   if constexpr (sampling_step<Step> && traits.updates == updating::with_sizes) {
     if (size_varies<source_t<Step>>) return false;
@@ -63,7 +63,7 @@ GPUIMG_HOST_DEVICE constexpr bool has_costly_step(type_list<Input...>) {
 
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr int count_samplers(type_list<Input...>) {
-  constexpr bool samples = sizeof...(Input) > 0 && !run_step<Image> && !is_bordered<Image>;
+  constexpr bool samples = count_images(type_list<Input...>{}) > 0 && !run_step<Image> && !is_bordered<Image>;
   return in_shared_memory<Image> ? 0 : (int(samples) + ... + count_samplers<Input>(inputs_of<Input>{}));
 }
 
@@ -73,7 +73,7 @@ inline constexpr int sampler_count = count_samplers<Image>(inputs_of<Image>{});
 
 /// Whether an image's core samples other images.
 template <class Image>
-concept samples_inputs = !is_loadable<Image> && inputs_of<core_t<Image>>::count > 0;
+concept samples_inputs = !is_loadable<Image> && count_images(inputs_of<core_t<Image>>{}) > 0;
 
 /// Whether an engine that reads this input calls another sampling step for each pixel.
 template <class Input>

@@ -72,6 +72,7 @@ struct step_traits {
   updating updates = updating::never;
   content gives = content::as_source;
   bool sizes_differ = false;  ///< Among the images that it picks from.
+  bool steers = false;        ///< It moves each image in another way, so engines plan for each as if sizes differed.
   bool makes_runs = false;    ///< `run<N>(x, y)` is faster than N pixels, and safe for any run that touches the image.
   bool turns = false;         ///< A tile's footprint can be larger than the tile.
   bool is_smooth = false;     ///< It is `scattered`, but has `read_for(x, y)` and `sample_within`. See ops/warped.cuh.
@@ -91,6 +92,7 @@ struct step_traits {
   bool surveys = false;          ///< It must first see its whole source. See survey.cuh.
   bool follows_block = false;    ///< It reads `own()` in the place of its source. See block_image.cuh.
   bool is_parameter = false;     ///< It is no image, but holds a value for a step. See per_image.cuh.
+  bool stands_in = false;        ///< For another image, whose `on_host` and `on_device` it has. See options.cuh.
   const char* names[2] = {};     ///< What messages call its inputs. By default the first keeps the step's own name.
 };
 

@@ -72,9 +72,10 @@ class warp_engine {
     return planned;
   }
 
-  /// For any image of a batch. The pitch stays the first one's.
+  /// For any image of a batch. The pitch stays the first one's, unless that is too short.
   GPUIMG_DETAIL_INLINE static void replan(plan& planned, const Source& source) {
     planned.footprint = footprints(source, planned.tile());
+    if constexpr (is_affine) planned.pitch = max_of(planned.pitch, pitch_for(planned.footprint(0, 0)));
   }
 
   template <class Block>

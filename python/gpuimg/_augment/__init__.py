@@ -1,0 +1,1 @@
+"""torchvision's transforms, with draws for a whole batch at once."""
