@@ -42,8 +42,8 @@ auto stacked(View view, int count) {
 inline gi::extent nv12_bytes(gi::extent size) { return {size.width, size.height * 3 / 2}; }
 
 template <class Layout, class Bytes>
-auto frame_in(Bytes bytes, gi::extent size) {
-  return gi::basic_yuv_view<Layout, Bytes::space>(bytes.data(), size, bytes.pitch(), gi::yuv_space::bt601_limited);
+auto frame_in(Bytes bytes, gi::extent size, gi::yuv_space space = gi::yuv_space::bt601_limited) {
+  return gi::basic_yuv_view<Layout, Bytes::space>(bytes.data(), size, bytes.pitch(), space);
 }
 
 /// The workspace for the stopwatch's stream, or with none the host's. It outlives the stream, so it is never freed.
@@ -158,6 +158,7 @@ void add_wide_resize_cases(case_list& cases);
 void add_filter_cases(case_list& cases);
 void add_measure_cases(case_list& cases);
 void add_region_cases(case_list& cases);
+void add_grading_cases(case_list& cases);
 void add_resize_chains(case_list& cases);
 void add_window_chains(case_list& cases);
 void add_warp_chains(case_list& cases);

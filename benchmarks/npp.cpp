@@ -88,6 +88,13 @@ NppStatus label(const arguments& a) {
                                           a.out_pitch, a.in_size, nppiNormInf, scratch(), a.context);
 }
 
+NppStatus match(const arguments& a) {
+  const int side = a.in_size.width - a.out_size.width + 1;
+  return nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx(a.in, a.in_pitch, a.in_size, a.in, a.in_pitch, {side, side},
+                                                    reinterpret_cast<Npp32f*>(a.out), a.out_pitch, scratch(),
+                                                    a.context);
+}
+
 std::map<std::string, npp_function> analysis_functions() {
   return {
       {"median3_gray8", median(nppiFilterMedianBorder_8u_C1R_Ctx, 3)},
@@ -147,6 +154,8 @@ std::map<std::string, npp_function> analysis_functions() {
          return nppiIntegral_8u32s_C1R_Ctx(a.in, a.in_pitch, reinterpret_cast<Npp32s*>(a.out), a.out_pitch, a.in_size,
                                            0, a.context);
        }},
+      {"template16_gray8", match},
+      {"template64_gray8", match},
       {"label_blobs", label},
       {"label_noise", label},
       {"canny_blobs",
@@ -202,6 +211,19 @@ std::map<std::string, npp_function> functions() {
       {"hsv_rgb8",
        [](const arguments& a) {
          return nppiRGBToHSV_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
+       }},
+      {"lab_rgb8",
+       [](const arguments& a) {
+         return nppiBGRToLab_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
+       }},
+      {"cube_rgba8",
+       [](const arguments& a) {
+         static Npp8u steps[33];
+         for (int i = 0; i < 33; ++i) steps[i] = Npp8u(i * 255 / 32);
+         Npp8u* levels[] = {steps, steps, steps};
+         int sides[] = {33, 33, 33};
+         return nppiLUT_Trilinear_8u_C4R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size,
+                                             reinterpret_cast<Npp32u*>(scratch()), levels, sides, a.context);
        }},
       {"perspective_rgb8",
        [](const arguments& a) {

@@ -56,7 +56,7 @@ class stopwatch {
     if (work.pattern == nullptr) return;
     std::vector<std::uint8_t> drawn(stride_for(work.input_bytes()));
     for (int y = 0; y < work.source.size.height; ++y) {
-      for (int x = 0; x < work.source.size.width; ++x)
+      for (int x = 0; x < int(work.source.pitch); ++x)
         drawn[work.source.offset + y * work.source.pitch + x] = work.pattern(x, y);
     }
     must(cudaMemcpy(input_, drawn.data(), drawn.size(), cudaMemcpyHostToDevice));

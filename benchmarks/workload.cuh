@@ -58,7 +58,7 @@ struct workload {
   std::size_t bytes_written = 0;
   bool floats = false;
   bool is_in_place = false;  ///< It also reads its destination, so each call changes that further.
-  std::uint8_t (*pattern)(int x, int y) = nullptr;  ///< If set, it gives the source's pixels, in the place of noise.
+  std::uint8_t (*pattern)(int x, int y) = nullptr;  ///< If set, it gives the source's bytes, in the place of noise.
   bool times_host = false;                          ///< Whether what a call costs the host is wanted too.
   call before_host_call;                            ///< If set, it counts as a part of that cost.
   call on_device;

@@ -33,6 +33,7 @@ std::vector<bench::workload> bench::workloads() {
     add_region_cases(cases);
     if (odd) continue;
     add_plane_cases(cases);
+    add_grading_cases(cases);
     add_wall_cases(cases);
     add_model_cases(cases);
     add_drawing_cases(cases);

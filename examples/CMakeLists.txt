@@ -19,7 +19,7 @@ target_include_directories(gpuimg_files PUBLIC .)
 target_include_directories(gpuimg_files SYSTEM PUBLIC "${STB_INCLUDE_DIR}")
 target_link_libraries(gpuimg_files PUBLIC gpuimg::gpuimg)
 
-foreach(source count_objects.cu demo.cu detect_and_classify.cu gallery.cpp logo.cu outline.cu track_points.cu zone_plate.cu)
+foreach(source count_objects.cu demo.cu detect_and_classify.cu gallery.cpp logo.cu outline.cu scan_page.cu track_points.cu zone_plate.cu)
   cmake_path(GET source STEM example)
   add_executable(gpuimg_${example} ${source})
   target_link_libraries(gpuimg_${example} PRIVATE gpuimg_files)

@@ -1,4 +1,6 @@
 // Holds the host backend's filters, measures and regions to the OpenCV that is installed.
+#include <map>
+
 #include "support/masks.cuh"
 #include "support/opencv.cuh"
 #include "support/splitting.cuh"
@@ -220,4 +222,28 @@ TEST_CASE_METHOD(one_layout, "label, distance_transform and integral equal OpenC
   cv::integral(colour_mat, theirs);
   const auto sums = [](auto in, auto out, auto work) { return gi::integral(in, out, work); };
   REQUIRE(distance(written<int3>({204, 78}, colour, sums), theirs) == 0);
+}
+
+TEST_CASE("Contours have the points and the parents of cv::findContours") {
+  for (const auto& mask : hard_masks({203, 77})) {
+    std::vector<std::vector<cv::Point>> theirs;
+    std::vector<cv::Vec4i> tree;
+    cv::findContours(mat_of(mask, CV_8UC1), theirs, tree, cv::RETR_TREE, cv::CHAIN_APPROX_NONE);
+    int counts[2] = {};
+    std::vector<int> starts(theirs.size() + 1);
+    std::vector<int> parents(theirs.size());
+    std::vector<gi::point> points(2 * mask.bytes.size());
+    const gi::host_contour_table ours{counts,        counts + 1,    int(theirs.size()), int(points.size()),
+                                      starts.data(), points.data(), parents.data()};
+    REQUIRE(gi::contours(view_of(mask), ours, gi::workspace()));
+    REQUIRE(counts[0] == std::ssize(theirs));
+    std::map<std::pair<int, int>, int> by_start;
+    for (int i = 0; i < counts[0]; ++i) by_start[{theirs[i][0].y, theirs[i][0].x}] = i;
+    for (int number = 0; const auto& [start, own] : by_start) {
+      REQUIRE(ours[number].count == std::ssize(theirs[own]));
+      REQUIRE(std::memcmp(ours[number].points, theirs[own].data(), theirs[own].size() * sizeof(gi::point)) == 0);
+      const int parent = parents[number++];
+      REQUIRE((parent < 0 ? -1 : by_start[{ours[parent].points[0].y, ours[parent].points[0].x}]) == tree[own][3]);
+    }
+  }
 }

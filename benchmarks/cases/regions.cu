@@ -25,6 +25,66 @@ grey chessboard(int x, int y) {
   return on_if((x / Width + y / Width) % 2 == 0);
 }
 
+/// Hands out the parts of a case's destination.
+template <gi::memory_space Space>
+struct parts_of {
+  int* next;
+
+  template <class Item>
+  Item* take(int count) {
+    return reinterpret_cast<Item*>(std::exchange(next, next + (count * sizeof(Item) / sizeof(int) + 1) / 2 * 2));
+  }
+
+  gi::basic_contour_table<Space> table(int contours, int points) {
+    return {take<int>(1),       take<int>(1), contours, points, take<int>(contours + 1), take<gi::point>(points),
+            take<int>(contours)};
+  }
+};
+
+/// A case that traces the mask, and calls `then` with the table, the rest of the destination, and the workspace.
+template <class Then>
+void add_contours(bench::case_list& cases, const std::string& name, grey (*mask)(int, int), int contours, int points,
+                  int tables, Then then) {
+  const gi::extent room{1024, tables * (contours + points) / 512 + contours / 128 * (tables - 1) + 1};
+  cases.add<grey, int>(name, {bench::uhd, room}, [=](auto in, auto out, auto stream) {
+    constexpr gi::memory_space space = decltype(out)::space;
+    parts_of<space> parts{out.data()};
+    const auto table = parts.table(contours, points);
+    gi::contours(in, table, bench::workspace_for(stream)).check();
+    if (space == gi::memory_space::host && (*table.count > contours || *table.point_count > points))
+      throw std::runtime_error(name + ": the table is too small");
+    return then(table, parts, bench::workspace_for(stream));
+  });
+  cases.last().pattern = mask;
+}
+
+void add_shape_cases(bench::case_list& cases) {
+  const auto no_more = [](const auto&...) { return gi::status(); };
+  add_contours(cases, "contours_blobs", blobs, 2048, 300'000, 1, no_more);
+  add_contours(cases, "contours_noise", half_at_random, 600'000, 6'500'000, 1, no_more);
+  add_contours(cases, "contours_spiral", spiral<1>, 16, 8'400'000, 1, no_more);
+  add_contours(cases, "contours_chessboard", chessboard<1>, 4'200'000, 16'700'000, 1, no_more);
+  add_contours(cases, "contours_hulls_boxes_blobs", blobs, 2048, 300'000, 2, [](auto table, auto parts, auto& work) {
+    const auto hulls = parts.table(table.capacity, table.point_capacity);
+    gi::convex_hulls(table, hulls, work).check();
+    return gi::min_area_boxes(hulls, parts.template take<gi::turned_box>(table.capacity), work);
+  });
+  add_contours(cases, "contours_simplify_blobs", blobs, 2048, 300'000, 2, [](auto table, auto parts, auto& work) {
+    return gi::simplify(table, parts.table(table.capacity, table.point_capacity), 2, work);
+  });
+  cases.add<grey>("fill_holes_blobs", cases.same_size(),
+                  [](auto in, auto out, auto stream) { return gi::fill_holes(in, out, bench::workspace_for(stream)); });
+  cases.last().pattern = blobs;
+  for (const int side : {16, 64}) {
+    const gi::extent places{bench::fhd.width - side + 1, bench::fhd.height - side + 1};
+    cases.add<grey, float>("template" + std::to_string(side) + "_gray8", {bench::fhd, places},
+                           [=](auto in, auto out, auto stream) {
+                             return gi::match_template(in, out, in.subview({0, 0, side, side}),
+                                                       gi::match_method::ccoeff_normed, bench::workspace_for(stream));
+                           });
+  }
+}
+
 }  // namespace
 
 void bench::add_region_cases(case_list& cases) {
@@ -63,4 +123,5 @@ void bench::add_region_cases(case_list& cases) {
   }
   cases.add<grey, int>("integral_gray8", {same.from, {same.to.width + 1, same.to.height + 1}},
                        [](auto in, auto out, auto stream) { return gi::integral(in, out, workspace_for(stream)); });
+  if (!cases.odd()) add_shape_cases(cases);
 }

@@ -161,6 +161,15 @@ void add_augmentation_cases(case_list& cases, const photos& usual) {
   add_step("each_orient_256", [=](auto in) { return views::orient(gi::per_image{turns.beside(in)}); });
   add_step("each_sharpness_256",
            [=](auto in) { return views::adjust_sharpness(gi::per_image{brightness.beside(in)}); });
+  const both_spaces<gi::angle> angles([&](int) { return gi::degrees(between(-30, 30)); });
+  add_step("each_rotate_256", [=](auto in) { return views::rotate(gi::per_image{angles.beside(in)}); });
+  add_step("each_gamma_256", [=](auto in) { return views::gamma(gi::per_image{brightness.beside(in)}); });
+  cases.add<uchar3>("one_of_256", batch, [=](auto in, auto out, auto stream) {
+    const auto steps = views::one_of(gi::per_image{turns.beside(in)}, views::unchanged(), views::pillow_equalize(),
+                                     views::adjust_sharpness(gi::per_image{brightness.beside(in)}),
+                                     views::rotate(gi::per_image{angles.beside(in)}), views::invert());
+    return gi::copy(stacked(in, count) | steps, stacked(out, count), workspace_for(stream));
+  });
   add_step("hue_256", [](auto) { return views::adjust_hue(0.1); });
   add_step("noise_256", [](auto) { return views::gaussian_noise(0.1, 1); });
 }

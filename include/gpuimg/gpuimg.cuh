@@ -3,17 +3,25 @@
 
 #include <gpuimg/algorithms/canny.cuh>
 #include <gpuimg/algorithms/clahe.cuh>
+#include <gpuimg/algorithms/contour_measures.cuh>
+#include <gpuimg/algorithms/contours.cuh>
 #include <gpuimg/algorithms/contrast.cuh>
 #include <gpuimg/algorithms/detections.cuh>
 #include <gpuimg/algorithms/distance.cuh>
 #include <gpuimg/algorithms/equalize.cuh>
 #include <gpuimg/algorithms/histogram.cuh>
+#include <gpuimg/algorithms/hulls.cuh>
 #include <gpuimg/algorithms/integral.cuh>
 #include <gpuimg/algorithms/label.cuh>
+#include <gpuimg/algorithms/match_template.cuh>
 #include <gpuimg/algorithms/min_max.cuh>
 #include <gpuimg/algorithms/nms.cuh>
 #include <gpuimg/algorithms/otsu.cuh>
+#include <gpuimg/algorithms/pick_regions.cuh>
+#include <gpuimg/algorithms/rectify.cuh>
 #include <gpuimg/algorithms/reduce.cuh>
+#include <gpuimg/algorithms/region_measures.cuh>
+#include <gpuimg/algorithms/simplify.cuh>
 #include <gpuimg/algorithms/stretch.cuh>
 #include <gpuimg/algorithms/sums.cuh>
 #include <gpuimg/draw/boxes.cuh>
@@ -37,6 +45,7 @@
 #include <gpuimg/ops/brightness_contrast.cuh>
 #include <gpuimg/ops/cast.cuh>
 #include <gpuimg/ops/channels.cuh>
+#include <gpuimg/ops/colour_map.cuh>
 #include <gpuimg/ops/colour_matrix.cuh>
 #include <gpuimg/ops/colour_space.cuh>
 #include <gpuimg/ops/convert.cuh>
@@ -52,10 +61,13 @@
 #include <gpuimg/ops/gamma.cuh>
 #include <gpuimg/ops/generate.cuh>
 #include <gpuimg/ops/gradients.cuh>
+#include <gpuimg/ops/hdr_to_sdr.cuh>
 #include <gpuimg/ops/hue.cuh>
 #include <gpuimg/ops/in_range.cuh>
+#include <gpuimg/ops/lab.cuh>
 #include <gpuimg/ops/lens_points.cuh>
 #include <gpuimg/ops/lookup.cuh>
+#include <gpuimg/ops/lookup_3d.cuh>
 #include <gpuimg/ops/masked.cuh>
 #include <gpuimg/ops/median.cuh>
 #include <gpuimg/ops/morphology.cuh>
@@ -66,6 +78,7 @@
 #include <gpuimg/ops/over.cuh>
 #include <gpuimg/ops/pad.cuh>
 #include <gpuimg/ops/premultiply.cuh>
+#include <gpuimg/ops/primaries.cuh>
 #include <gpuimg/ops/pyramid.cuh>
 #include <gpuimg/ops/quantize.cuh>
 #include <gpuimg/ops/remap.cuh>
@@ -77,6 +90,7 @@
 #include <gpuimg/ops/slots.cuh>
 #include <gpuimg/ops/threshold.cuh>
 #include <gpuimg/ops/tones.cuh>
+#include <gpuimg/ops/transfer.cuh>
 #include <gpuimg/ops/transform.cuh>
 #include <gpuimg/ops/transpose.cuh>
 #include <gpuimg/ops/undistort.cuh>

@@ -54,6 +54,16 @@ from ._colour import (
     ycbcr_to_rgb,
 )
 from ._compositing import blend, over, premultiply, unpremultiply
+from ._contours import (
+    ContourMeasures,
+    Contours,
+    contours,
+    convex_hulls,
+    measure_contours,
+    min_area_boxes,
+    rectifying_homographies,
+    simplify,
+)
 from ._detections import Detections, detections, nms
 from ._drawing import Figure, Pen, draw_boxes, draw_classes, draw_figures, draw_masks, redact
 from ._files import DecodeError, decode, encode_jpeg
@@ -108,6 +118,16 @@ from ._geometry import (
     undistort,
     warp,
 )
+from ._grading import (
+    change_primaries,
+    colour_map,
+    from_linear,
+    hdr_to_sdr,
+    lab_to_rgb,
+    lookup_3d,
+    rgb_to_lab,
+    to_linear,
+)
 from ._huggingface import from_huggingface
 from ._images import Frame
 from ._lenses import Lens
@@ -122,6 +142,7 @@ from ._measures import (
     histogram,
     integral,
     label,
+    match_template,
     mean_deviation,
     min_max,
     otsu_level,
@@ -130,27 +151,31 @@ from ._measures import (
 from ._points import distorted, homography_from_points, undistorted
 from ._recipe import Recipe
 from ._recipe_steps import _centre_crop, _pad_at_ends, _photo, _resize_by, _resize_short_side  # noqa: F401
+from ._regions import RegionShapes, RegionValues, fill_holes, largest_region, region_shapes, region_values
 from ._torchvision import from_torchvision
 
 __version__ = "0.1.0"
 
 # fmt: off
 __all__ = [
-    "Augmentation", "Augmented", "Chain", "DecodeError", "Detections", "Extremes", "Figure", "Frame", "Lens", "Moments",
-    "Pen", "Placement", "Recipe", "Regions", "adaptive_threshold", "adjust_brightness", "adjust_contrast", "adjust_hue",
-    "adjust_saturation", "adjust_sharpness", "autocontrast", "bayer_view", "best_class", "bilateral_blur", "black_hat",
-    "blend", "boundary", "box_blur", "brightness_contrast", "canny", "cast", "centre_crop", "centre_crop_placement",
-    "clahe", "closing", "colour_jitter", "colour_matrix", "convert", "copy_planes", "count_nonzero", "crop",
-    "crop_resize", "decode", "detections", "dilate", "distance_transform", "distorted", "draw_boxes", "draw_classes",
-    "draw_figures", "draw_masks", "encode_jpeg", "equalize", "erase", "erode", "filter_2d", "flip", "from_huggingface",
-    "from_torchvision", "gamma", "gaussian_blur", "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients",
-    "grey", "greyscale", "histogram", "homography_from_points", "hsv_to_rgb", "in_range", "integral", "invert", "label",
-    "laplacian", "letterbox", "letterbox_placement", "linear_to_srgb", "lookup", "mean_deviation", "median_blur",
-    "merge", "min_max", "morphological_gradient", "nms", "normalize", "one_of", "opening", "orient", "otsu_level",
-    "over", "pad", "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up",
-    "quantize", "redact", "remap", "resize", "resize_centre_crop", "rgb_to_hsv", "rgb_to_ycbcr", "rotate", "scharr",
-    "separable_filter", "sobel", "solarize", "srgb_to_linear", "stretch", "sum", "threshold", "top_hat", "transform",
-    "transpose", "undistort", "undistorted", "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb",
-    "yuv_view",
+    "Augmentation", "Augmented", "Chain", "ContourMeasures", "Contours", "DecodeError", "Detections", "Extremes",
+    "Figure", "Frame", "Lens", "Moments", "Pen", "Placement", "Recipe", "RegionShapes", "RegionValues", "Regions",
+    "adaptive_threshold", "adjust_brightness", "adjust_contrast", "adjust_hue", "adjust_saturation", "adjust_sharpness",
+    "autocontrast", "bayer_view", "best_class", "bilateral_blur", "black_hat", "blend", "boundary", "box_blur",
+    "brightness_contrast", "canny", "cast", "centre_crop", "centre_crop_placement", "change_primaries", "clahe",
+    "closing", "colour_jitter", "colour_map", "colour_matrix", "contours", "convert", "convex_hulls", "copy_planes",
+    "count_nonzero", "crop", "crop_resize", "decode", "detections", "dilate", "distance_transform", "distorted",
+    "draw_boxes", "draw_classes", "draw_figures", "draw_masks", "encode_jpeg", "equalize", "erase", "erode",
+    "fill_holes", "filter_2d", "flip", "from_huggingface", "from_linear", "from_torchvision", "gamma", "gaussian_blur",
+    "gaussian_noise", "gradient_angle", "gradient_magnitude", "gradients", "grey", "greyscale", "hdr_to_sdr",
+    "histogram", "homography_from_points", "hsv_to_rgb", "in_range", "integral", "invert", "lab_to_rgb", "label",
+    "laplacian", "largest_region", "letterbox", "letterbox_placement", "linear_to_srgb", "lookup", "lookup_3d",
+    "match_template", "mean_deviation", "measure_contours", "median_blur", "merge", "min_area_boxes", "min_max",
+    "morphological_gradient", "nms", "normalize", "one_of", "opening", "orient", "otsu_level", "over", "pad",
+    "pick_channels", "pillow_equalize", "posterize", "premultiply", "pyramid_down", "pyramid_up", "quantize",
+    "rectifying_homographies", "redact", "region_shapes", "region_values", "remap", "resize", "resize_centre_crop",
+    "rgb_to_hsv", "rgb_to_lab", "rgb_to_ycbcr", "rotate", "scharr", "separable_filter", "simplify", "sobel", "solarize",
+    "srgb_to_linear", "stretch", "sum", "threshold", "to_linear", "top_hat", "transform", "transpose", "undistort",
+    "undistorted", "unletterbox", "unpremultiply", "unsharp_mask", "warp", "ycbcr_to_rgb", "yuv_view",
 ]
 # fmt: on

@@ -117,7 +117,8 @@ def _header_of() -> dict[str, str]:
     found |= dict.fromkeys(("yuv_form", "interpolated_form", "bayer_form"), "frames.cuh")
     found |= dict.fromkeys(("through_lens", "back_to_source", "write_homographies"), "points.cuh")
     found |= dict.fromkeys(("as_photo", "resize_by_rule", "centre_crop", "pad_at_ends"), "recipes.cuh")
-    found |= dict.fromkeys(("choosing", "rolled"), "augmenting.cuh")
+    found |= dict.fromkeys(("choosing", "read_draws", "rolled"), "augmenting.cuh")
+    found |= dict.fromkeys(("contours_for", "given_contours", "new_region_entries"), "shapes.cuh")
     found |= dict.fromkeys(("write_kept", "write_detections"), "detections.cuh")
     found |= dict.fromkeys(_NEEDS_NVJPEG, "files.cuh") | {"model_input": "model_inputs.cuh"}
     return found | dict.fromkeys(("lettered", "require_frames"), "drawing.cuh")

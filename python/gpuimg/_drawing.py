@@ -8,6 +8,7 @@ import numpy as np
 
 from ._arguments import choice, images_of, on_host
 from ._call import Call
+from ._contours import Contours, table_of
 from ._fonts import FontFile, labels_of
 from ._images import Images, Layout, first_array, number_of
 from ._libraries import Array, dtype_name, library_of
@@ -257,7 +258,8 @@ def _points(given: Array) -> Array:
 @untraced
 def draw_figures(
     canvas: Images,
-    figures: Figure | Sequence[Figure],
+    figures: Figure | Sequence[Figure] | Contours,
+    pen: Pen | None = None,
     *,
     font: FontFile = None,
     font_size: int = 16,
@@ -266,6 +268,8 @@ def draw_figures(
 ) -> None:
     """Draws shapes and text, the later ones on top. The other arguments are those of `draw_boxes`.
 
+    `Contours` are drawn with the `pen`, straight from their device.
+
     Examples:
         >>> canvas = np.zeros((4, 4, 3), np.uint8)
         >>> pen = gi.Pen((255, 0, 0), filled=True)
@@ -273,6 +277,13 @@ def draw_figures(
         >>> canvas[1, :, 0].tolist()
         [0, 255, 255, 0]
     """
+    if isinstance(figures, Contours):
+        own = pen or Pen()
+        style = made("pen", *_pen(own.colour, own.thickness, own.opacity, own.filled))
+        drawing = code("{}gpuimg::draw_figures(image, table, {}, in.stream()).check();", table_of(figures), style)
+        return _draw("draw_figures", canvas, layout, drawing)
+    if pen is not None:
+        raise TypeError("a pen goes with contours; each figure has its own")
     orders, points, point_count = [], [np.empty((0, 2))], 0
     texts: list[str] = []
     for figure in [figures] if isinstance(figures, Figure) else figures:
@@ -286,8 +297,8 @@ def draw_figures(
         elif figure._text is not None:
             numbers = (*numbers, len(texts))
             texts.append(figure._text)
-        pen = _pen(figure._pen.colour, figure._pen.thickness, figure._pen.opacity, figure._pen.filled)
-        orders.append(as_doubles(figure._kind, *pen, *numbers, *[0] * (5 - len(numbers))))
+        drawn_with = _pen(figure._pen.colour, figure._pen.thickness, figure._pen.opacity, figure._pen.filled)
+        orders.append(as_doubles(figure._kind, *drawn_with, *numbers, *[0] * (5 - len(numbers))))
     template = (
         'const auto points = items<float2>(in, {}, "points");\n'
         "const lettered text = {};\n"

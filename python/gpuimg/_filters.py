@@ -14,6 +14,7 @@ from ._arguments import (
     finite_on_host,
     named,
     neighbours_of,
+    on_host,
     pixel_type,
     result_type,
 )
@@ -163,7 +164,14 @@ def unsharp_mask(sigma: float, amount: float = 1, threshold: float = 0) -> Code:
     return _within(code("views::unsharp_mask({}, {}, {})", *given), 1, int(8 * float(sigma)) + 3)
 
 
-def _morphology(name: str, size: Size, shape: str) -> Code:
+def _morphology(name: str, size: Size, shape: str, footprint: Array | None) -> Code:
+    if footprint is not None:
+        require(tuple(size) == (3, 3) and shape == "rectangle", "footprint", footprint, "given with no size or shape")
+        rows = on_host(footprint, "footprint", "rows of numbers", 2)
+        require(bool(rows.any()), "footprint", footprint, "other than all zeros")
+        given = argument(rows.tobytes()), extent(rows.shape[::-1], "the size of footprint", 1, 31)
+        view = code("views::{}(footprint(numbers(in, {}).data(), {}))", name, *given)
+        return moving(_within(view, min(rows.shape) | 1, max(rows.shape) | 1))
     outline = choice("shape", shape, "shape", get_args(Shape))
     own = sides(size, "size", 1, MAX_NEIGHBOURHOOD)
     return moving(
@@ -172,80 +180,82 @@ def _morphology(name: str, size: Size, shape: str) -> Code:
 
 
 @step
-def erode(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def erode(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """The least value under a "rectangle", a "cross" or an "ellipse", as `cv2.erode`.
+
+    Here and in the other steps of morphology, a `footprint` of up to 31×31 may stand for the size and the shape.
 
     Examples:
         >>> gi.erode()(np.uint8([[0, 9, 9, 9, 0]])).tolist()
         [[0, 0, 9, 0, 0]]
     """
-    return _morphology("erode", size, shape)
+    return _morphology("erode", size, shape, footprint)
 
 
 @step
-def dilate(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def dilate(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """The largest value under a shape, as `cv2.dilate`.
 
     Examples:
         >>> gi.dilate()(np.uint8([[0, 0, 9, 0, 0]])).tolist()
         [[0, 9, 9, 9, 0]]
     """
-    return _morphology("dilate", size, shape)
+    return _morphology("dilate", size, shape, footprint)
 
 
 @step
-def opening(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def opening(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """Erodes and then dilates, which removes bright specks.
 
     Examples:
         >>> gi.opening()(np.uint8([[0, 9, 0, 9, 9, 9]])).tolist()
         [[0, 0, 0, 9, 9, 9]]
     """
-    return _morphology("opening", size, shape)
+    return _morphology("opening", size, shape, footprint)
 
 
 @step
-def closing(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def closing(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """Dilates and then erodes, which fills dark holes.
 
     Examples:
         >>> gi.closing()(np.uint8([[9, 0, 9, 0, 0, 0]])).tolist()
         [[9, 9, 9, 0, 0, 0]]
     """
-    return _morphology("closing", size, shape)
+    return _morphology("closing", size, shape, footprint)
 
 
 @step
-def morphological_gradient(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def morphological_gradient(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """The dilation less the erosion.
 
     Examples:
         >>> gi.morphological_gradient()(np.uint8([[0, 0, 9, 9]])).tolist()
         [[0, 9, 9, 0]]
     """
-    return _morphology("morphological_gradient", size, shape)
+    return _morphology("morphological_gradient", size, shape, footprint)
 
 
 @step
-def top_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def top_hat(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """The image less its opening.
 
     Examples:
         >>> gi.top_hat()(np.uint8([[5, 5, 9, 5, 5]])).tolist()
         [[0, 0, 4, 0, 0]]
     """
-    return _morphology("top_hat", size, shape)
+    return _morphology("top_hat", size, shape, footprint)
 
 
 @step
-def black_hat(size: Size = (3, 3), shape: Shape = "rectangle") -> Code:
+def black_hat(size: Size = (3, 3), shape: Shape = "rectangle", *, footprint: Array | None = None) -> Code:
     """The closing less the image.
 
     Examples:
         >>> gi.black_hat()(np.uint8([[5, 5, 1, 5, 5]])).tolist()
         [[0, 0, 4, 0, 0]]
     """
-    return _morphology("black_hat", size, shape)
+    return _morphology("black_hat", size, shape, footprint)
 
 
 @step

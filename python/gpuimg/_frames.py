@@ -16,7 +16,7 @@ YuvLayout: TypeAlias = Literal["nv12", "nv21", "i420", "yv12", "nv16", "i422", "
 YuvSpace: TypeAlias = Literal[
     "bt601_limited", "bt601_full", "bt709_limited", "bt709_full", "bt2020_limited", "bt2020_full"
 ]
-Siting: TypeAlias = Literal["jpeg", "mpeg"]
+Siting: TypeAlias = Literal["jpeg", "mpeg", "top_left"]
 _LAYOUTS, _SPACES, SITINGS = get_args(YuvLayout), get_args(YuvSpace), get_args(Siting)
 
 
@@ -45,7 +45,7 @@ def yuv_view(
             planes. "yuyv" and "uyvy" are (height, width, 2). A first axis more makes a batch.
         layout: "nv12", "nv21", "i420", "yv12", "nv16", "i422", "yuyv", "uyvy", "i444", "p010" or "i010".
         space: "bt601", "bt709" or "bt2020", and then "_limited" or "_full".
-        siting: With "jpeg" or "mpeg", chroma is interpolated as it is read.
+        siting: With "jpeg", "mpeg" or "top_left", chroma is interpolated as it is read.
 
     Examples:
         >>> frame = gi.yuv_view(np.uint8([[16, 235], [16, 235], [128, 128]]), "nv12", "bt709_limited")

@@ -110,6 +110,10 @@ class NumPy:
         """An array of NumPy's, as one of this library on the device of `like`."""
         return array
 
+    def fetched(self, array: Array) -> Array:
+        """Waits, and gives it as an array of NumPy's."""
+        return np.asarray(array)
+
     def contiguous(self, array: Array, dtype: str) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             return np.require(array, dtype, ("C", "A"))
@@ -187,6 +191,9 @@ class PyTorch(NumPy):
     def placed(self, array: Array, like: Array) -> Array:
         return self.module.from_numpy(array).to(like.device)
 
+    def fetched(self, array: Array) -> Array:
+        return array.cpu().numpy()
+
     def contiguous(self, array: Array, dtype: str) -> Array:
         return array.detach().resolve_neg().to(getattr(self.module, dtype)).contiguous()
 
@@ -235,6 +242,9 @@ class CuPy(NumPy):
     def placed(self, array: Array, like: Array) -> Array:
         with like.device:
             return self.module.asarray(array)
+
+    def fetched(self, array: Array) -> Array:
+        return array.get()
 
     def contiguous(self, array: Array, dtype: str) -> Array:
         with array.device:

@@ -7,7 +7,7 @@ With a `mask`, only the pixels where that is not zero count. True counts as 1.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from ._arguments import DType, choice, images_of, neighbours_of, pixel_type
 from ._call import Call
@@ -281,12 +281,50 @@ def integral(images: Images, dtype: DType = None, *, layout: Layout = "hwc", out
     return call.images(is_list) if out is None else out
 
 
+MatchMethod: TypeAlias = Literal["sqdiff", "sqdiff_normed", "ccorr", "ccorr_normed", "ccoeff", "ccoeff_normed"]
+
+
+@untraced
+def match_template(
+    images: Images,
+    template: Images,
+    method: MatchMethod = "ccoeff_normed",
+    *,
+    layout: Layout = "hwc",
+    out: Images | None = None,
+) -> Array:
+    """`cv2.matchTemplate`: a score in float32 for each place at which a template of up to 256×256 fits.
+
+    It takes an image or a batch, with one template or one for each image. A flat window has a "ccoeff_normed" of 0.
+
+    Examples:
+        >>> scores = gi.match_template(photo, photo[10:30, 20:50])
+        >>> gi.min_max(scores).max_at.tolist()
+        [20, 10]
+    """
+    call = Call("match_template", images, layout)
+    scores = literal(f"new_images<float, {str(call.is_planar(None)).lower()}>(in, both)")
+    statements = (
+        "const auto pattern = as_numbers({});\n"
+        "const auto both = matched_with(as_numbers(image), pattern);\n"
+        "gpuimg::match_template(as_numbers(image), {}, pattern, {}, in.work()).check();"
+    )
+    destination = scores if out is None else images_of(out, "out", is_written=True)
+    given = (
+        images_of(template, "template"),
+        destination,
+        choice("match_method", method, "method", get_args(MatchMethod)),
+    )
+    call.run(code(statements, *given))
+    return call.images(False) if out is None else out
+
+
 @untraced
 def copy_planes(frame: Frame, steps: Chain, out: Frame, siting: Siting) -> Frame:
     """Runs crops, resizes, flips, turns, affine warps and pads on a video frame's planes, with no trip through RGB.
 
-    `siting` is "jpeg" or "mpeg", and says where the chroma of both frames lies. Their depths may differ, as those of
-    "p010" and "nv12" do.
+    `siting` is "jpeg", "mpeg" or "top_left", and says where the chroma of both frames lies. Their depths may differ,
+    as those of "p010" and "nv12" do.
 
     Examples:
         >>> source, mirrored = np.uint8([[1, 2], [3, 4], [5, 6]]), np.zeros((3, 2), np.uint8)

@@ -28,6 +28,8 @@ def as_array(given: Any, name: str) -> Array:
 
 def converted(array: Array, name: str, dtype: str) -> Array:
     """Contiguous, and in `dtype`. Values on the host must not change on the way to whole numbers."""
+    if type(array) is np.ndarray and dtype_name(array.dtype) == dtype and array.flags.carray:
+        return array  # A recipe has dozens of these at each call.
     library = library_of(array, name)
     library.admit(array, name)
     made = library.contiguous(array, dtype)

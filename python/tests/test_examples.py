@@ -1,13 +1,18 @@
 import os
 import re
+import runpy
 import subprocess
 import sys
+import types
 from pathlib import Path
+from unittest import mock
 
+import cv2
 import numpy as np
 import pytest
 from pictures import assert_same, photo, resized
 from PIL import Image
+from scipy import ndimage
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,7 +70,51 @@ def test_training_learns(tmp_path):
         tinted = photo(60 + index, 90 - index, seed=index) // np.uint8([1, 4, 4] if index % 2 else [4, 4, 1])
         Image.fromarray(tinted).save(tmp_path / str(index % 2) / f"{index}.png")
     losses = [float(loss) for loss in re.findall(r"loss (\S+)", run("train.py", tmp_path, "--epochs", "12").stdout)]
-    assert len(losses) == 12 and losses[-1] < losses[0] / 2
+    assert len(losses) == 12 and np.median(losses[6:]) < losses[0] / 2
+
+
+def test_a_mosaic_is_ultralytics(place, monkeypatch):
+    augment, instances = (pytest.importorskip(f"ultralytics.{name}") for name in ("data.augment", "utils.instance"))
+    example, photos = (
+        runpy.run_path(ROOT / "examples/python/mosaic.py"),
+        [photo(40 + i, 64 - i, seed=i) for i in range(4)],
+    )
+    draws = example["draw"](np.random.default_rng(0), 4, 64)
+    got = place.back(example["mosaics"]([place(one) for one in photos], draws, 64))
+    for own, numbers, centre, matrix, gains in zip(got, *draws, strict=True):
+        nothing = instances.Instances(np.zeros((0, 4)), np.zeros((0, 9, 2)))
+        first, *others = [
+            {
+                "img": one,
+                "resized_shape": one.shape[:2],
+                "instances": nothing,
+                "cls": np.zeros((0, 1)),
+                "im_file": "",
+                "ori_shape": (),
+            }
+            for one in (photos[number] for number in numbers)
+        ]
+        monkeypatch.setattr("random.uniform", mock.Mock(side_effect=[0, *centre[::-1]]))
+        monkeypatch.setattr(augment.Mosaic, "get_indexes", lambda _, given=others: range(len(given)))
+        dataset = types.SimpleNamespace(cache=None, get_image_and_label=others.__getitem__)
+        canvas = augment.Mosaic(dataset, 64)(first)["img"]
+        warped = np.dstack(
+            [
+                ndimage.affine_transform(
+                    plane / 1.0,
+                    cv2.invertAffineTransform(matrix)[::-1, [1, 0, 2]],
+                    order=1,
+                    output_shape=(64, 64),
+                    mode="grid-constant",
+                    cval=114,
+                )
+                for plane in canvas.transpose(2, 0, 1)
+            ]
+        )
+        monkeypatch.setattr("numpy.random.uniform", lambda *_, drawn=gains: drawn)
+        expected = augment.RandomHSV(1, 1, 1)({"img": warped.round().astype(np.uint8)[..., ::-1].copy()})["img"]
+        # A value that the warp rounds the other way can move the hue of a dull pixel.
+        assert (np.abs(own - expected[..., ::-1].astype(int)) <= 1).mean() > 0.99
 
 
 @pytest.mark.parametrize(
@@ -75,6 +124,7 @@ def test_training_learns(tmp_path):
         ("docs/python.md", "numpy", "tensor", (2, 3, 224, 224)),
         ("docs/files.md", "torch", "tensor", (2, 3, 224, 224)),
         ("docs/recipes.md", "transformers", "tensor", (2, 3, 224, 224)),
+        ("docs/training.md", "torchvision", "tensor", (2, 3, 224, 224)),
         ("docs/detections.md", "numpy", "crops", (300, 64, 64, 3)),
     ],
 )

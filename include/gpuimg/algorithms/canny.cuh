@@ -125,31 +125,6 @@ struct ridge_pass : pass_defaults {
   }
 };
 
-/// A region of ridges is an edge if any of them is strong, which is what its weight counts.
-struct keep_strong_regions : word_pass {
-  static constexpr const char* name = "edges";
-  using storage = tile_spans<bool>;
-
-  batch_regions all;
-  bit_masks edges;
-
-  template <class Block>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& is_edge, no_source, int image, rect tile) const {
-    const image_regions regions = all[image];
-    block.phase([&](unsigned thread) {
-      regions.each_head(thread, tile, [&](int number, int head) {
-        is_edge[number] = regions.weights[head] > 0 || regions.weights[regions.trees.root_of(head)] > 0;
-      });
-    });
-    block.warp_phase([&](unsigned thread) {
-      word kept_bits = 0;
-      regions.each_span_at(place_of(thread, tile),
-                           [&](int, word bits, int head) { kept_bits |= is_edge[head] ? bits : 0; });
-      edges[image].set(place_of(thread, tile), kept_bits);
-    });
-  }
-};
-
 template <class Passes, class Source>
 bit_masks find_edges(Passes& all, const Source& source, double low, double high, gradient_norm norm) {
   const bool squares = norm == gradient_norm::l2;
@@ -165,7 +140,8 @@ bit_masks find_edges(Passes& all, const Source& source, double low, double high,
         ridge_pass<pixel_t<Source>>{{}, ridges, strong, level(min_of(low, high)), level(max_of(low, high)), squares},
         all.size, input);
   });
-  all.run(keep_strong_regions{{}, connected(all, ridges, neighbours::eight, strong, 1), strong}, ridges.size);
+  // A region of ridges is an edge if any of them is strong.
+  all.run(keep_regions<has_weight>{{}, connected(all, ridges, neighbours::eight, strong, 1), strong, {}}, ridges.size);
   return strong;
 }
 

@@ -340,6 +340,37 @@ struct weigh_regions : word_pass {
   }
 };
 
+/// Writes the bits of the regions that pass `test(image, regions, a head)`.
+template <class Test>
+struct keep_regions : word_pass {
+  static constexpr const char* name = "keep";
+  using storage = tile_spans<bool>;
+
+  batch_regions all;
+  bit_masks result;
+  Test test;
+
+  template <class Block>
+  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& is_kept, no_source, int image, rect tile) const {
+    const image_regions regions = all[image];
+    block.phase([&](unsigned thread) {
+      regions.each_head(thread, tile, [&](int number, int head) { is_kept[number] = test(image, regions, head); });
+    });
+    block.warp_phase([&](unsigned thread) {
+      word kept_bits = 0;
+      regions.each_span_at(place_of(thread, tile),
+                           [&](int, word bits, int head) { kept_bits |= is_kept[head] ? bits : 0; });
+      result[image].set(place_of(thread, tile), kept_bits);
+    });
+  }
+};
+
+struct has_weight {
+  GPUIMG_DETAIL_INLINE bool operator()(int, const image_regions& regions, int head) const {
+    return regions.weights[head] > 0 || regions.weights[regions.trees.root_of(head)] > 0;
+  }
+};
+
 /// If `enough` is positive, a root's weight afterwards reaches it just where its region has that many `counted` pixels.
 template <class Passes>
 batch_regions connected(Passes& all, const bit_masks& masks, neighbours touching, const bit_masks& counted,

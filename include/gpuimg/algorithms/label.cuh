@@ -2,15 +2,15 @@
 #pragma once
 
 #include <gpuimg/algorithms/connect.cuh>
+#include <gpuimg/algorithms/prefix_sums.cuh>
 #include <gpuimg/algorithms/region_table.cuh>
-#include <gpuimg/detail/block/block_scan.cuh>
 
 namespace gpuimg {
 namespace detail {
 
 /// What the passes that number the regions share. A region's label is how many roots come before its own, plus one.
 struct numbering {
-  static constexpr int stretch = pass_defaults::threads;  ///< How many words one block counts the roots of.
+  static constexpr int stretch = summed_stretch;  ///< How many words one block counts the roots of.
 
   batch_regions all;
   image_arrays<word> roots;  ///< For each word: a bit for each span that is a root and is kept, and above those how
@@ -74,38 +74,10 @@ struct count_roots : numbering {
   }
 };
 
-/// A block takes one image.
-struct count_regions : numbering {
-  static constexpr const char* name = "count";
-  static constexpr int threads = 256;
-  static constexpr int registers = 0;
-  using storage = block_scan<int, threads>;
-
+struct store_count {
   int* counts;
 
-  GPUIMG_HOST_DEVICE static extent tile() { return {1, 1}; }
-
-  template <class Block>
-  GPUIMG_DETAIL_INLINE void operator()(Block block, storage& shared, no_source, int image, rect) const {
-    storage::per_thread earlier;
-    const auto each_own = [&](unsigned thread, auto visit) {
-      const unsigned share = divide_up<unsigned>(unsigned(before.count), threads);
-      for (unsigned i = thread * share; i < min_of((thread + 1) * share, unsigned(before.count)); ++i)
-        visit(before[image][i]);
-    };
-    block.warp_phase([&](unsigned thread) {
-      earlier[thread] = 0;
-      each_own(thread, [&](int own) { earlier[thread] += own; });
-    });
-    shared.scan(block, earlier, plus{});
-    block.warp_phase([&](unsigned thread) {
-      each_own(thread, [&](int& own) {
-        earlier[thread] += own;
-        own = earlier[thread] - own;
-      });
-      if (thread == 0) counts[image] = shared.total(plus{});
-    });
-  }
+  GPUIMG_DETAIL_INLINE void operator()(int image, int total) const { counts[image] = total; }
 };
 
 struct number_spans : word_pass, numbering {
@@ -162,7 +134,7 @@ numbering find_labels(Passes& all, const Mask& mask, neighbours touching, int le
   const auto totals = all.template arrays<whole_totals>(min_of<std::size_t>(unsigned(table.capacity), most_regions));
   all.clear(totals);
   all.run(count_roots{shared, least_area}, {int(words), 1});
-  all.run(count_regions{shared, table.count}, {1, 1});
+  all.run(sum_stretches<int, store_count>{{}, shared.before, {table.count}}, {1, 1});
   all.run(number_spans{{}, shared, totals}, masks.size);
   all.run(fill_table{{}, totals, table}, {table.capacity, 1});
   return shared;

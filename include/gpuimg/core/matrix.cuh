@@ -44,6 +44,19 @@ GPUIMG_HOST_DEVICE inline position unit_vector(angle turn) {
   return vector;
 }
 
+/// The angle whose `unit_vector` has the direction of `to`, from -180 to 180, or 0 if that has none.
+GPUIMG_HOST_DEVICE inline double degrees_towards(position to) {
+  if (to.x == 0 && to.y == 0) return 0;
+  double found = std::abs(to.x) < std::abs(to.y) ? std::copysign(90.0, to.y) : to.x > 0 ? 0 : to.y < 0 ? -180 : 180;
+  // Adding the tangent of what is left over cubes that.
+  for (int round = 0; round < 4; ++round) {
+    const position unit = unit_vector(degrees(found));
+    const double tangent = divide(weigh(unit.x, to.y, -unit.y, to.x), weigh(unit.x, to.x, unit.y, to.y));
+    found = multiply_add(tangent, radians(1).degrees(), found);
+  }
+  return found;
+}
+
 /// A determinant, or NaN if it is no more than the rounding error of terms whose sizes add up to `size`.
 GPUIMG_HOST_DEVICE inline double unless_singular(double determinant, double size) {
   return std::abs(determinant) > size * 0x1p-50 ? determinant : not_a_number();

@@ -9,17 +9,19 @@ namespace gpuimg {
 /// A standard's matrix, and whether black and white are 16 and 235 (at 8 bits) or the ends of the range.
 enum class yuv_space { bt601_limited, bt601_full, bt709_limited, bt709_full, bt2020_limited, bt2020_full };
 
-/// Where a chroma sample lies among the pixels that share it. Down, both have it midway.
+/// Where a chroma sample lies among the pixels that share it.
 enum class chroma_siting {
-  jpeg,  ///< Midway across, as in JPEG, WebP and MPEG-1. FFmpeg calls it "center".
-  mpeg,  ///< On the left column, as in MPEG-2, H.264 and H.265. FFmpeg calls it "left".
+  jpeg,      ///< Midway both ways, as in JPEG, WebP and MPEG-1. FFmpeg calls it "center".
+  mpeg,      ///< On the left column and midway down, as in MPEG-2, H.264 and H.265. FFmpeg calls it "left".
+  top_left,  ///< On the top left pixel, as in BT.2020 and BT.2100. FFmpeg calls it "topleft".
 };
 
 namespace detail {
 
 inline status check_siting(const char* name, chroma_siting siting) {
-  if (siting == chroma_siting::jpeg || siting == chroma_siting::mpeg) return {};
-  return failure(status_code::bad_value, "%s chroma siting is %d; it must be jpeg or mpeg", name, int(siting));
+  if (siting >= chroma_siting::jpeg && siting <= chroma_siting::top_left) return {};
+  return failure(status_code::bad_value, "%s chroma siting is %d; it must be jpeg, mpeg or top_left", name,
+                 int(siting));
 }
 
 /// What a standard's red and blue add to luma, and how many steps of `bits` its luma and chroma take.

@@ -45,7 +45,7 @@ struct labelled_boxes : figure_painter<Space, false> {
   styled_boxes<Space> found;
   const float* scores;
 
-  GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }
+  GPUIMG_DETAIL_INLINE int count(int) const { return found.boxes.count(); }
 
   /// This is most of what an empty tile costs, so it only compares the box with limits that all slots share.
   GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gpuimg/detail/block/canvas.cuh>
+#include <gpuimg/draw/figure.cuh>
 
 namespace gpuimg::detail {
 
@@ -107,7 +108,7 @@ struct stroke_shape {
 
 /// Lines through `count` points. With no `half_width` they are the edge of what the even-odd rule fills.
 struct path_shape {
-  const float2* points;
+  figure_points points;
   int count;
   bool is_closed;
   float half_width;

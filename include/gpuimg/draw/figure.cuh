@@ -13,6 +13,34 @@ struct pen {
   bool filled = false;  ///< A shape is filled and not outlined. A text is black or white on a plate of the colour.
 };
 
+/// Points of either type, for figures to refer to.
+class figure_points {
+ public:
+  figure_points() = default;
+  GPUIMG_HOST_DEVICE figure_points(decltype(nullptr)) : fractional_(), whole_() {}
+  GPUIMG_HOST_DEVICE figure_points(const float2* points) : fractional_(points), whole_() {}
+  GPUIMG_HOST_DEVICE figure_points(const point* points) : fractional_(), whole_(points) {}
+
+  GPUIMG_HOST_DEVICE float2 operator[](int index) const {
+    return whole_ != nullptr ? float2{float(whole_[index].x), float(whole_[index].y)} : fractional_[index];
+  }
+
+  /// Those from `first` on.
+  GPUIMG_HOST_DEVICE figure_points operator+(int first) const {
+    return whole_ != nullptr ? figure_points(whole_ + first) : figure_points(fractional_ + first);
+  }
+
+  /// Returns `visit(pointer)`.
+  template <class Visit>
+  auto with_pointer(Visit visit) const {
+    return whole_ != nullptr ? visit(whole_) : visit(fractional_);
+  }
+
+ private:
+  const float2* fractional_;
+  const point* whole_;
+};
+
 namespace detail {
 
 enum class figure_kind { nothing, rectangle, line, circle, polygon, polyline, text };

@@ -5,6 +5,7 @@
 #include <gpuimg/draw/figure.cuh>
 #include <gpuimg/draw/paint.cuh>
 #include <gpuimg/draw/text.cuh>
+#include <gpuimg/memory/contour_table.cuh>
 
 namespace gpuimg {
 
@@ -16,7 +17,7 @@ template <memory_space Space>
 struct basic_figure_data {
   const basic_font<Space>* font = nullptr;
   basic_view<const char, Space> labels{};  ///< A row of UTF-8 for each, which ends at a zero or with the row.
-  const float2* points = nullptr;
+  figure_points points{};                  ///< A pointer to `float2`s or to `point`s.
   int point_count = 0;
 };
 
@@ -93,50 +94,73 @@ struct figure_painter {
 };
 
 /// The figures of a list or, if that has no items, one figure on every canvas.
-template <memory_space Space>
-struct listed_figures : figure_painter<Space, true> {
-  static constexpr int parts = 1;
-  static constexpr int no_edge = 4 * max_side;
-
-  const float2* points;
+struct listed_figures {
+  figure_points points;
   int point_count;
   slots_over<figure> figures;
   figure only;
 
-  GPUIMG_DETAIL_INLINE int count() const { return figures.count(); }
+  GPUIMG_DETAIL_INLINE int count(int) const { return figures.count(); }
+  GPUIMG_DETAIL_INLINE figure_points points_of(int) const { return points; }
+
+  /// One that is for another canvas draws nothing.
+  GPUIMG_DETAIL_INLINE figure_parts at(int index, int image) const {
+    figure own = only;
+    if (figures.list.items != nullptr) own = figures.image_of(index) == image ? figures.list.items[index] : figure{};
+    return own.parts;
+  }
+};
+
+/// Each contour of each canvas, as a polygon.
+template <memory_space Space>
+struct contour_figures {
+  basic_contour_table<Space> table;
+  pen style;
+  int point_count = table.point_capacity;
+
+  GPUIMG_DETAIL_INLINE int count(int image) const { return table.of_image(image).size(); }
+  GPUIMG_DETAIL_INLINE figure_points points_of(int image) const { return table.of_image(image).points; }
+
+  GPUIMG_DETAIL_INLINE figure_parts at(int index, int image) const {
+    const auto own = table.of_image(image);
+    return figure::polygon(int(own[index].points - own.points), own[index].count, style).parts;
+  }
+};
+
+template <memory_space Space, class Figures>
+struct painted_figures : figure_painter<Space, true> {
+  static constexpr int parts = 1;
+  static constexpr int no_edge = 4 * max_side;
+
+  Figures figures;
+
+  GPUIMG_DETAIL_INLINE int count(int image) const { return figures.count(image); }
 
   GPUIMG_DETAIL_INLINE bool may_touch(int index, int image, extent, rect tile) const {
-    if (figures.list.items != nullptr && figures.image_of(index) != image) return false;
-    const figure_parts given = figure_at(index);
+    const figure_parts given = figures.at(index, image);
     if (!is_place(given.first)) return false;
     if (given.kind == figure_kind::text) return this->letters.may_reach(corner_of(given), no_edge, tile);
     figure_mark trial;
-    if (!this->start_mark(given.kind, given.style, trial) || !find_shape(given, trial)) return false;
+    if (!this->start_mark(given.kind, given.style, trial) || !find_shape(given, image, trial)) return false;
     return given.kind == figure_kind::polygon || given.kind == figure_kind::polyline ? may_meet(trial.path, tile)
                                                                                      : this->touches(trial, tile);
   }
 
-  GPUIMG_DETAIL_INLINE bool make(int index, int, extent, rect tile, figure_mark& made) const {
-    const figure_parts given = figure_at(index);
+  GPUIMG_DETAIL_INLINE bool make(int index, int image, extent, rect tile, figure_mark& made) const {
+    const figure_parts given = figures.at(index, image);
     if (!this->start_mark(given.kind, given.style, made)) return false;
-    if (given.kind != figure_kind::text) return find_shape(given, made);
+    if (given.kind != figure_kind::text) return find_shape(given, image, made);
     made.text.is_filled = given.style.filled;
     return this->letters.lay_out(given.index, given.second.x, corner_of(given), no_edge, tile, made.text);
   }
 
  private:
-  GPUIMG_DETAIL_INLINE figure_parts figure_at(int index) const {
-    figure own = only;
-    if (figures.list.items != nullptr) own = figures.list.items[index];
-    return own.parts;
-  }
-
   GPUIMG_DETAIL_INLINE static point corner_of(const figure_parts& text) {
     return {int(text.first.x), int(text.first.y)};
   }
 
   /// Returns whether the figure makes sense.
-  GPUIMG_DETAIL_INLINE bool find_shape(const figure_parts& given, figure_mark& made) const {
+  GPUIMG_DETAIL_INLINE bool find_shape(const figure_parts& given, int image, figure_mark& made) const {
     const bool is_filled = given.style.filled && given.kind != figure_kind::line && given.kind != figure_kind::polyline;
     const float thickness = is_filled ? solid : given.style.thickness;
     if (!is_place(given.second) || !is_between(thickness, 0x1p-20F, solid)) return false;
@@ -157,9 +181,11 @@ struct listed_figures : figure_painter<Space, true> {
       }
       case figure_kind::polygon:
       case figure_kind::polyline:
-        if (given.index < 0 || given.count < 1 || given.count > min_of(point_count - given.index, max_polygon_points))
+        if (given.index < 0 || given.count < 1 ||
+            given.count > min_of(figures.point_count - given.index, max_polygon_points))
           return false;
-        made.path = {points + given.index, given.count, given.kind == figure_kind::polygon, is_filled ? 0 : half};
+        made.path = {figures.points_of(image) + given.index, given.count, given.kind == figure_kind::polygon,
+                     is_filled ? 0 : half};
         return true;
       default:
         return false;
@@ -227,10 +253,12 @@ status paint_figures(const Canvases& canvases, slot_list<figure> list, const fig
   if (status result = check_labels(canvases, data.font, data.labels); !result) return result;
   if (data.point_count < 0)
     return failure(status_code::bad_size, "point_count is %d; it must not be negative", data.point_count);
-  if (status result = check_read(canvases, "points", data.points, data.point_count, stream_of(stream)); !result)
-    return result;
-  const listed_figures<Space> items{
-      {{font_access::view_of(data.font), data.labels}}, data.points, data.point_count, {list, canvases.count()}, only};
+  const auto check_points = [&](const auto* points) {
+    return check_read(canvases, "points", points, data.point_count, stream_of(stream));
+  };
+  if (status result = data.points.with_pointer(check_points); !result) return result;
+  const painted_figures<Space, listed_figures> items{{{font_access::view_of(data.font), data.labels}},
+                                                     {data.points, data.point_count, {list, canvases.count()}, only}};
   return paint_on(stream, items, canvases);
 }
 
@@ -261,6 +289,30 @@ status draw_figures(Canvas&& canvas, const Figure& one, Data&& data = {}, Stream
     return detail::paint_figures(canvases, {nullptr, 1}, one, own_stream, options...);
   };
   return detail::call_with_stream(paint, data, stream);
+}
+
+/// Draws each contour of a table as a polygon, on the canvas of its own image. One of more than `max_polygon_points` is
+/// left out. A pen that fills does so for each by itself, and so for holes too.
+template <detail::any_image Canvas, detail::stream_like Stream = cudaStream_t>
+status draw_figures(Canvas&& canvas, const basic_contour_table<detail::canvas_space<Canvas>>& table, pen style,
+                    Stream&& stream = nullptr) {
+  constexpr memory_space space = detail::canvas_space<Canvas>;
+  const auto canvases = detail::as_destinations(canvas);
+  status result = detail::check_canvases(canvases);
+  if (result) result = detail::check_capacities(table);
+  if (result) result = detail::check_pen(style);
+  if (result && table.images != canvases.count())
+    return detail::failure(status_code::size_mismatch, "canvas has %d images, but the contour table is for %d",
+                           canvases.count(), table.images);
+  for (const detail::result_array array : {detail::result_array("contour table count", table.count),
+                                           {"contour table starts", table.starts, std::size_t(table.capacity) + 1},
+                                           {"contour table points", table.points, std::size_t(table.point_capacity)}}) {
+    if (result) result = array.check(space, detail::stream_of(stream));
+    if (result) result = detail::check_array(array.of(table.images), canvases);
+  }
+  if (!result) return result;
+  return detail::paint_on(stream, detail::painted_figures<space, detail::contour_figures<space>>{{}, {table, style}},
+                          canvases);
 }
 
 }  // namespace gpuimg

@@ -23,7 +23,7 @@ struct boxed_masks {
   batch_view<Mask> masks;
   float level;
 
-  GPUIMG_DETAIL_INLINE int count() const { return found.boxes.count(); }
+  GPUIMG_DETAIL_INLINE int count(int) const { return found.boxes.count(); }
 
   GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent, rect tile) const {
     const box area = found.boxes.list.items[slot];

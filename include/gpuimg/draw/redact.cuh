@@ -140,7 +140,7 @@ struct painted_blocks {
   redacted_boxes all;
   redaction how;
 
-  GPUIMG_DETAIL_INLINE int count() const { return all.count(); }
+  GPUIMG_DETAIL_INLINE int count(int) const { return all.count(); }
 
   GPUIMG_DETAIL_INLINE bool may_touch(int slot, int image, extent size, rect tile) const {
     const box area = all.box_of(slot, size);

@@ -93,6 +93,7 @@ struct stored<interpolated_chroma<Frame>> {
     const auto nearer = of_frame::template chromas<count, Reader>(image.frame_, {cell - 1, row});
     const auto further = of_frame::template chromas<count, Reader>(image.frame_, {cell - 1, other_row});
     const bool is_jpeg = image.siting_ == chroma_siting::jpeg;
+    const int of_other_row = image.siting_ == chroma_siting::top_left ? (y & 1) * 2 : 1;
     return make_run<channels<int, 2>, N>([&](int i) {
       const int side = i % 2 * 2 - 1;
       const bool has_neighbour = unsigned(cell + i / 2 + side) < unsigned(cells.width);
@@ -100,7 +101,9 @@ struct stored<interpolated_chroma<Frame>> {
       // libjpeg rounds ties up and down in alternate columns.
       const int rounding = !is_jpeg ? 8 : format::y_shift == 1 ? 8 - i % 2 : 4 + i % 2 * 4;
       return make_pixel<channels<int, 2>>([&](int which) {
-        const auto down = [&](int k) { return 3 * nearer[k][which] + further[k][which]; };
+        const auto down = [&](int k) {
+          return (4 - of_other_row) * nearer[k][which] + of_other_row * further[k][which];
+        };
         return ((4 - share) * down(i / 2 + 1) + share * down(i / 2 + 1 + side) + rounding) >> 4;
       });
     });

@@ -70,6 +70,26 @@ struct convert_pixel : no_parameters {
   }
 };
 
+/// Red, green and blue, with full scale as 1.
+template <class Real, class P>
+GPUIMG_DETAIL_INLINE channels<Real, 3> colours_of(const P& value) {
+  static_assert(has_colours<P> && colour_count<P> == 3, "gpuimg: this step needs three colours, with or without alpha");
+  return make_pixel<channels<Real, 3>>([own = detail::unpack(value)](int c) {
+    return multiply(to_real<Real>(own[colour_index<P>(c)]), Real(1 / full_scale<channel_t<P>>()));
+  });
+}
+
+/// The pixel with such `colours`, and with the alpha of `value`.
+template <class To, class Real, class From>
+GPUIMG_DETAIL_INLINE To with_colours(const From& value, const channels<Real, 3>& colours) {
+  static_assert(has_colours<To> && colour_count<To> == 3,
+                "gpuimg: this step gives three colours, with or without alpha");
+  return make_pixel<To>([&](int c) {
+    if (c == 3) return detail::unpack(convert_pixel<To>{}(value))[c];
+    return saturate<channel_t<To>>(multiply(colours[colour_index<To>(c)], Real(full_scale<channel_t<To>>())));
+  });
+}
+
 /// The same channels, in the same places, under another type.
 template <class To>
 struct relabel_pixel : no_parameters {

@@ -40,7 +40,7 @@ status copy(const Source& source, Destination&& destination, Stream&& stream = n
   };
   const auto cross = [&](const auto& from, const auto& to) {
     if (detail::only_counts_scratch(stream)) return status();
-    return detail::transfer(from, to, detail::stream_of(stream));
+    return detail::cross_over(from, to, detail::stream_of(stream));
   };
   return detail::check_and_write<detail::is_workspace<Stream>>(
       detail::as_source(source), detail::as_destinations(destination), detail::stream_of(stream), write, cross);

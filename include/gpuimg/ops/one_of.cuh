@@ -167,11 +167,6 @@ struct chosen {
 
 namespace views {
 
-/// The step that does nothing, as an option of `one_of`.
-inline auto unchanged() {
-  return detail::adaptor{[](auto source) { return source; }};
-}
-
 /// Each image through the step that its number names, counting from 0. Any other number names the last. An image pays
 /// only for its own step. All must give one pixel type and one size. Unless they all work pixel by pixel, it needs a
 /// workspace.

@@ -103,7 +103,7 @@ class plane_chain_maker {
   /// The samples that a frame of `size` has.
   sample_grid grid_of(extent size) const {
     return {{siting_ == chroma_siting::jpeg ? 1 << shift.x : 1, 2 << shift.x, (size.width + shift.x) >> shift.x},
-            {1 << shift.y, 2 << shift.y, (size.height + shift.y) >> shift.y}};
+            {siting_ == chroma_siting::top_left ? 1 : 1 << shift.y, 2 << shift.y, (size.height + shift.y) >> shift.y}};
   }
 
   /// Whether the samples of the result fall on those of the source.

@@ -12,4 +12,9 @@ auto step(Wrap wrap, Others&&... others) {
   return detail::step_over(wrap, std::forward<Others>(others)...);
 }
 
+/// The step that does nothing, such as for an option of `one_of`.
+inline auto unchanged() {
+  return detail::adaptor{[](auto source) { return source; }};
+}
+
 }  // namespace gpuimg::views

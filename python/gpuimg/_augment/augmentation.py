@@ -16,7 +16,8 @@ from .._writing import write
 from .annotations import moved
 from .mixing import Mixing
 from .samples import Samples, frames_of, is_single, masks_in, photos_in
-from .transform import Compose, Draws, Numbers, Steps, Transform
+from .template import Template
+from .transform import Compose, Draws, Steps, Transform
 
 
 class Augmented(NamedTuple):
@@ -48,25 +49,6 @@ class Augmented(NamedTuple):
 Augmented.__module__ = "gpuimg"
 
 
-class _Template:
-    """Building the steps anew for each call would take longer than running them."""
-
-    def __init__(self, transform: Transform, values: list[Numbers], for_masks: bool) -> None:
-        self._chain = transform.steps(iter(values), for_masks)
-        numbers = {id(array): number for number, array in enumerate(values)}
-        self._places = [
-            (place, value.over, numbers[id(value.arrays[0])])
-            for place, value in enumerate(self._chain._result.values)
-            if isinstance(value, Late) and value.over and id(value.arrays[0]) in numbers
-        ]
-
-    def steps(self, values: list[Numbers]) -> tuple[str, Code]:
-        arguments = list(self._chain._result.values)
-        for place, over, number in self._places:
-            arguments[place] = over(values[number])
-        return self._chain._title, self._chain._result._replace(values=tuple(arguments))
-
-
 def _refuse_nesting(_: object) -> tuple[str, object]:
     raise TypeError("a recipe that draws random numbers must be called itself, and cannot be part of another step")
 
@@ -91,7 +73,7 @@ class Augmentation(Chain):
         at = next((at for at, own in enumerate(_transforms) if isinstance(own, Mixing)), len(_transforms))
         self._before, self._after = Compose(_transforms[:at]), Compose(_transforms[at + 1 :])
         self._mixing = next((own for own in _transforms if isinstance(own, Mixing)), None)
-        self._templates: dict[tuple[int, bool], _Template] = {}
+        self._templates: dict[tuple[int, bool], Template] = {}
         fixed = Chain(argument(Late(_refuse_nesting))) if self._is_random else self._whole.steps(iter(()), False)
         super().__init__(fixed._result, fixed._origins)
 
@@ -200,7 +182,7 @@ class Augmentation(Chain):
         if wrong := [len(own) for own in values if len(own) != len(samples.sizes)]:
             raise ValueError(f"draws is for {wrong[0]} images, but there are {len(samples.sizes)}")
         if (key := (id(part), for_masks)) not in self._templates:
-            self._templates[key] = _Template(part, values, for_masks)
+            self._templates[key] = Template(part, values, for_masks)
         return self._templates[key].steps(samples.spread(values))
 
     def _images(

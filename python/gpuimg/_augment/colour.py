@@ -85,15 +85,16 @@ class RandomErasing(Transform):
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
         heights, widths = try_rectangles(random, sizes, self.scale, self.ratio)
-        is_found, sides = first_fit((widths < sizes[:, 0]) & (heights < sizes[:, 1]), widths, heights)
+        across, down = sizes.T.astype(np.float32)
+        is_found, sides = first_fit((widths < across) & (heights < down), widths, heights)
         (left, top), (width, height) = up_to(random, sizes - sides).T, sides.T
         draws = {"applies": is_found & chance(random, self.p, sizes), "left": left, "top": top}
         draws |= {"width": width, "height": height}
         return draws if self.value is not None else draws | {"seed": random.integers(2**63, size=len(sizes))}
 
     def values(self, draws: Draws, sizes: Sizes) -> list[Numbers]:
-        areas = np.column_stack([draws[name] * draws["applies"] for name in ("left", "top", "width", "height")])
-        return [areas.astype(np.int32), *([np.array(draws["seed"], np.int64)] if self.value is None else [])]
+        areas = np.array([draws[name] for name in ("left", "top", "width", "height")], np.int32)
+        return [(areas * draws["applies"]).T, *([np.array(draws["seed"], np.int64)] if self.value is None else [])]
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         own = erase(next(values), seed=next(values)) if self.value is None else erase(next(values), self.value)

@@ -1,5 +1,7 @@
 """The transforms that move pixels."""
 
+import functools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,21 +23,21 @@ def all_of(size: Any, sizes: Sizes) -> Sizes:
 
 def try_rectangles(random: np.random.Generator, sizes: Sizes, scale: Range, ratio: Range) -> tuple[Numbers, Numbers]:
     """Ten tries at two sides for each image: they hold a share `scale` of it, and their quotient is `ratio`."""
-    shares, ratios = random.random((2, 10, len(sizes)))
-    areas = (scale[0] + (scale[1] - scale[0]) * shares) * (sizes[:, 0] * sizes[:, 1])
-    ratios = ratio[0] * np.exp(np.log(ratio[1] / ratio[0]) * ratios)
-    return np.rint(np.sqrt(areas * ratios)), np.rint(np.sqrt(areas / ratios))
+    shares, turns = random.random((2, 10, len(sizes)), np.float32)
+    sides = np.sqrt((scale[0] + (scale[1] - scale[0]) * shares) * (sizes[:, 0] * sizes[:, 1]).astype(np.float32))
+    roots = math.sqrt(ratio[0]) * np.exp(math.log(ratio[1] / ratio[0]) / 2 * turns)
+    return np.rint(sides * roots), np.rint(sides / roots)
 
 
 def first_fit(fits: Numbers, widths: Numbers, heights: Numbers) -> tuple[Numbers, Sizes]:
     """Whether any try fits each image, and the first that does."""
     first = fits.argmax(0), np.arange(fits.shape[1])
-    return fits[first], np.column_stack([widths[first], heights[first]]).astype(np.int64)
+    return fits[first], np.array([widths[first], heights[first]], np.int64).T
 
 
 def up_to(random: np.random.Generator, most: Numbers) -> Numbers:
     """Whole numbers from 0 to `most`, both included."""
-    return np.asarray(random.random(most.shape) * (most + 1), np.int64)
+    return np.asarray(random.random(most.shape[::-1]).T * (most + 1), np.int64)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Fitted(Transform):
     for_masks: Chain
     rules: tuple[tuple[Any, ...], ...]
 
-    @property
+    @functools.cached_property
     def is_random(self) -> bool:
         return False
 
@@ -93,7 +95,8 @@ class RandomResizedCrop(Transform):
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
         widths, heights = try_rectangles(random, sizes, self.scale, self.ratio)
-        fits = (widths > 0) & (widths <= sizes[:, 0]) & (heights > 0) & (heights <= sizes[:, 1])
+        across, down = sizes.T.astype(np.float32)
+        fits = (widths > 0) & (widths <= across) & (heights > 0) & (heights <= down)
         is_found, sides = first_fit(fits, widths, heights)
         corners = up_to(random, sizes - sides)
         if not is_found.all():
@@ -104,9 +107,9 @@ class RandomResizedCrop(Transform):
         return dict(zip(("left", "top", "width", "height"), (*corners.T, *sides.T), strict=True))
 
     def values(self, draws: Draws, sizes: Sizes) -> list[Numbers]:
-        boxes = np.column_stack([draws[name] for name in ("left", "top", "width", "height")]).astype(np.float32)
-        boxes[:, 2:] += boxes[:, :2]
-        return [boxes]
+        edges = np.array([draws[name] for name in ("left", "top", "width", "height")], np.float32)
+        edges[2:] += edges[:2]
+        return [edges.T]
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         filter = "pillow_nearest" if for_masks else self.filter

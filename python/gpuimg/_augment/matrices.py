@@ -59,4 +59,4 @@ def for_affine_warp(matrices: Numbers, is_nearest: bool) -> Numbers:
     back[2::3] += (back[0::3] + back[1::3] - 1) / 2
     if is_nearest:
         back = np.where((back[1] != 0) | (back[3] != 0), np.floor(back * 65536 + 0.5) / 65536, back)
-    return np.ascontiguousarray(_inverses(*back).T).reshape(-1, 2, 3)
+    return _inverses(*back).T.reshape(-1, 2, 3)

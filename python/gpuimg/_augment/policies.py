@@ -27,7 +27,7 @@ _PER_PIXEL = ("Identity", "Brightness", "Color", "Posterize", "Solarize", "Inver
 """These share a launch, and so do the warps."""
 _WARPS = ("ShearX", "ShearY", "TranslateX", "TranslateY", "Rotate")
 _OTHERS = ("Contrast", "Sharpness", "AutoContrast", "Equalize")
-_NAMES = np.array(sorted(_PER_PIXEL + _WARPS + _OTHERS))
+_NAMES = np.array(_PER_PIXEL + _WARPS + _OTHERS, object)
 _NUMBER_OF = {name: number for number, name in enumerate(_NAMES.tolist())}
 _WITHOUT_INVERT = np.flatnonzero(_NAMES != "Invert")
 
@@ -62,19 +62,23 @@ class Policy(Warp):
         raise NotImplementedError
 
     def _drawn(self, random: np.random.Generator, sizes: Sizes, operations: Numbers, bins: Numbers | int) -> Draws:
+        """From a row for each round."""
         is_wide = isinstance(self, TrivialAugmentWide)
         magnitudes = _magnitudes(self.bins, is_wide)[operations, bins]
         for axis, name in enumerate(() if is_wide else _WARPS[2:4]):
-            magnitudes *= np.where(operations == _NUMBER_OF[name], sizes[:, axis, None], 1)
-        magnitudes[_IS_SIGNED[operations] & (random.random(operations.shape) < 0.5)] *= -1
-        return {"operation": _NAMES[operations], "magnitude": magnitudes}
+            magnitudes *= np.where(operations == _NUMBER_OF[name], sizes[:, axis], 1)
+        is_negative = _IS_SIGNED[operations] & (random.random(operations.shape) < 0.5)
+        return {"operation": _NAMES[operations].T, "magnitude": np.where(is_negative, -magnitudes, magnitudes).T}
 
     def _numbers(self, draws: Draws) -> tuple[Numbers, Numbers]:
         """The operations and the magnitudes, with a row for each round."""
-        operations: Numbers = np.searchsorted(_NAMES, np.asarray(draws["operation"])) % len(_NAMES)
-        if operations.shape[1:] != (self.rounds,) or (_NAMES[operations] != draws["operation"]).any():
+        names = np.transpose(draws["operation"])
+        numbers = list(map(_NUMBER_OF.get, names.flat))
+        if len(names) != self.rounds or None in set(numbers):
             raise ValueError(f"draws must have {self.rounds} operations for each image, from {', '.join(_NAMES)}")
-        return operations.T, np.transpose(draws["magnitude"])
+        return np.fromiter(numbers, np.intp).reshape(names.shape), np.ascontiguousarray(
+            np.transpose(draws["magnitude"])
+        )
 
     def _matrices(self, operations: Numbers, magnitudes: Numbers, sizes: Sizes) -> Numbers:
         """Of all images for the first round, then for the second, and so on."""
@@ -89,7 +93,7 @@ class Policy(Warp):
         bits = magnitudes * (operations == _NUMBER_OF["Posterize"])
         each = _OUTER[operations], _INNER[operations], warps.reshape(self.rounds, len(sizes), 2, 3)
         numbers = factors.astype(np.float32), bits.astype(np.int32), np.ceil(255 * magnitudes).astype(np.float32)
-        return [np.ascontiguousarray(own[at]) for at in range(self.rounds) for own in (*each, *numbers)]
+        return [own[at] for at in range(self.rounds) for own in (*each, *numbers)]
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         chain = Chain()
@@ -130,12 +134,12 @@ class TrivialAugmentWide(Policy):
         return 1
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
-        bins = random.integers(self.bins, size=(len(sizes), 1))
+        bins = random.integers(self.bins, size=(1, len(sizes)))
         return self._drawn(random, sizes, _any_operations(random, sizes, 1), bins)
 
 
 def _any_operations(random: np.random.Generator, sizes: Sizes, rounds: int) -> Numbers:
-    return _WITHOUT_INVERT[random.integers(len(_WITHOUT_INVERT), size=(len(sizes), rounds))]
+    return _WITHOUT_INVERT[random.integers(len(_WITHOUT_INVERT), size=(rounds, len(sizes)))]
 
 
 @dataclass(frozen=True)
@@ -149,6 +153,6 @@ class AutoAugment(Policy):
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
         table = np.array([[(_NUMBER_OF[name], p, level or 0) for name, p, level in own] for own in self.policies])
-        operations, p, bins = table[random.integers(len(table), size=len(sizes))].transpose(2, 0, 1)
+        operations, p, bins = table[random.integers(len(table), size=len(sizes))].T
         operations = np.where(random.random(p.shape) < p, operations, _NUMBER_OF["Identity"])
         return self._drawn(random, sizes, operations.astype(np.int64), bins.astype(np.int64))

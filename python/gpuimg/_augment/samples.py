@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Samples(NamedTuple):
 def _sizes_of(shapes: Any) -> Sizes:
     """From (height, width) for each."""
     sizes = np.fromiter(itertools.chain.from_iterable(shapes), np.int64).reshape(-1, 2)[:, ::-1]
+    sizes = np.asfortranarray(sizes)  # NumPy is several times as slow along rows of two.
     if not len(sizes) or not sizes.all():
         raise ValueError("a recipe needs at least one image, and none may be empty")
     return sizes
@@ -76,8 +78,9 @@ def photos_in(images: Any, layout: str) -> Samples:
         images = [as_array(own, layout, True) for own in images]
         for own in images:
             library_of(own, "an image")
-    rows = rows if layout == "chw" else slice(2)
-    return Samples(images, _sizes_of([own.shape[rows] for own in images]))
+    shapes = [own.shape for own in images]
+    # Slicing PyTorch's shapes takes longer than all the rest.
+    return Samples(images, _sizes_of(map(operator.itemgetter(*((-2, -1) if layout == "chw" else (0, 1))), shapes)))
 
 
 def masks_in(masks: Any, sizes: Sizes) -> Samples:

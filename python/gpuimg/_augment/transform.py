@@ -38,9 +38,12 @@ class Transform:
         cls.kinds[cls.__name__] = cls
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _transform, (type(self).__name__, vars(self))
+        return _transform, (
+            type(self).__name__,
+            {name: vars(self)[name] for name in vars(type(self))["__dataclass_fields__"]},
+        )
 
-    @property
+    @functools.cached_property
     def is_random(self) -> bool:
         return True
 
@@ -79,7 +82,7 @@ class Steps(Transform):
 
     chain: Chain
 
-    @property
+    @functools.cached_property
     def is_random(self) -> bool:
         return False
 
@@ -87,7 +90,7 @@ class Steps(Transform):
         return Chain() if for_masks else self.chain
 
     def sizes_after(self, sizes: Sizes) -> Sizes:
-        if _moves_pixels(self.chain):
+        if self._is_geometric:
             raise ValueError(
                 f"a recipe cannot follow sizes or annotations through {self.chain._title}; run that by itself"
             )
@@ -96,6 +99,10 @@ class Steps(Transform):
     def moves(self, draws: Draws, sizes: Sizes) -> list[Move]:
         self.sizes_after(sizes)
         return []
+
+    @functools.cached_property
+    def _is_geometric(self) -> bool:
+        return _moves_pixels(self.chain)
 
 
 def _moves_pixels(chain: Chain) -> bool:
@@ -113,7 +120,7 @@ class Compose(Transform):
 
     transforms: tuple[Transform, ...]
 
-    @property
+    @functools.cached_property
     def is_random(self) -> bool:
         return any(own.is_random for own in self.transforms)
 

@@ -7,6 +7,12 @@
 
 namespace gpuimg::python {
 
+/// Copies at once the bytes of which a recipe's arrays are all parts.
+inline void read_draws(call& in, int index) {
+  const auto& bytes = cell_of<DLTensor>(in[index]);
+  in.readable_once(first_byte_of(bytes), std::size_t(bytes.shape[0]));
+}
+
 inline status check_choice(double choice, int count) {
   if (choice >= 0 && choice < count) return {};
   return failure(status_code::bad_value, "it is %g, but there are %d steps, counted from 0", choice, count);

@@ -189,13 +189,16 @@ class call {
     }
   }
 
-  /// The same for an argument's values, which stay as they are. Several steps may read one array.
+  /// The same for an argument's values, which stay as they are. They may be a part of what has been copied already.
   template <class T>
   const T* readable_once(const T* values, std::size_t count) {
+    const auto address = reinterpret_cast<std::uintptr_t>(values);
     for (const uploaded* known = uploads_; known != nullptr; known = known->next) {
-      if (known->from == values && known->bytes == count * sizeof(T)) return static_cast<const T*>(known->to);
+      const std::size_t offset = address - known->from;
+      if (offset % sizeof(uint4) == 0 && offset <= known->bytes && count * sizeof(T) <= known->bytes - offset)
+        return reinterpret_cast<const T*>(static_cast<const char*>(known->to) + offset);
     }
-    uploads_ = &keep(uploaded{values, count * sizeof(T), readable(values, count), uploads_});
+    uploads_ = &keep(uploaded{address, count * sizeof(T), readable(values, count), uploads_});
     return static_cast<const T*>(uploads_->to);
   }
 
@@ -225,7 +228,7 @@ class call {
 
  private:
   struct uploaded {
-    const void* from;
+    std::uintptr_t from;
     std::size_t bytes;
     const void* to;
     const uploaded* next;

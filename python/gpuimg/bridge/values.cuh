@@ -158,6 +158,13 @@ basic_view<const P, space> table(call& in, int index, const char* name) {
   return {all.data(), {int(all.size()), 1}};
 }
 
+/// From an array of (n, n, n, 3).
+template <class P>
+basic_view<const P, space> cube_at(call& in, int index) {
+  const auto side = int(cell_of<DLTensor>(in[index]).shape[0]);
+  return {items<P>(in, index, "cube").data(), {side, side * side}};
+}
+
 /// From an array of (images, entries, channels).
 template <class P, class Image>
 auto table_for_each(call& in, int index, const char* name, const Image& image) {

@@ -4,6 +4,7 @@
 #include <gpuimg/detail/dispatch/check_overlap.cuh>
 #include <gpuimg/detail/step/stencilled.cuh>
 #include <gpuimg/memory/workspace.cuh>
+#include <gpuimg/memory/yuv_view.cuh>
 
 namespace gpuimg::detail {
 
@@ -102,6 +103,26 @@ status check_widths(const Image& image, bool can_split, bool in_user_step = fals
   });
 }
 
+/// Refuses a chain from a frame to one of other primaries, unless a step on the way may have changed them.
+template <class Image>
+status check_primaries([[maybe_unused]] const Image& image, [[maybe_unused]] yuv_space written) {
+  constexpr step_traits traits = traits_of_step<Image>;
+  if constexpr (requires { image.colour_space(); }) {
+    const bool is_wide = image.colour_space() >= yuv_space::bt2020_limited;
+    if (is_wide == (written >= yuv_space::bt2020_limited)) return {};
+    return failure(status_code::bad_format, "%s",
+                   is_wide ? "source is a BT.2020 frame, but destination is not; add hdr_to_sdr or, for a source that "
+                             "is no HDR, change_primaries between to_linear and from_linear"
+                           : "destination is a BT.2020 frame, but source is not; add change_primaries between "
+                             "to_linear and from_linear");
+  } else if constexpr (user_step<Image> || traits.calls_user || traits.gives == content::unknown) {
+    return {};
+  } else {
+    return check_inputs(image, "",
+                        [&](const auto& input, const char*, int) { return check_primaries(input, written); });
+  }
+}
+
 /// All but `check_overlap` and `check_widths`.
 template <class Source, class Destinations>
 status check_copy(const Source& source, const Destinations& destinations, [[maybe_unused]] cudaStream_t stream) {
@@ -116,6 +137,9 @@ status check_copy(const Source& source, const Destinations& destinations, [[mayb
       size = destinations[index].size();
       if (status result = stored<image_in<Destinations>>::check(destinations[index], "destination"); !result)
         return result;
+    }
+    if constexpr (writable_yuv<image_in<Destinations>>) {
+      if (status result = check_primaries(chain, destinations[index].colour_space()); !result) return result;
     }
     if (status result = check_chain(chain, "source", !is_empty(size));
         !result || is_empty(size) || chain.size() == size)

@@ -149,6 +149,16 @@ struct splitter {
     return room;
   }
 
+  /// A chain with the pixels of `image` that is cheap to read many times over. Its scratch lasts as a survey's does.
+  template <class Image>
+  auto loadable(const Image& image, [[maybe_unused]] int images) {
+    if constexpr (is_loadable<Image> && !has_stage<staging::whole, Image, usage::read_often>) {
+      return image;
+    } else {
+      return write_stage(image, images, false);
+    }
+  }
+
  private:
   /// A survey and the steps after it both read `image`, so a sampling chain is written to scratch once. A list is not,
   /// for the reason given at `over_written_stages`.

@@ -108,7 +108,7 @@ status check_transfer([[maybe_unused]] Source source, [[maybe_unused]] const Des
 }
 
 template <class Source, class Destinations>
-status transfer(Source source, const Destinations& destinations, cudaStream_t stream) {
+status cross_over(Source source, const Destinations& destinations, cudaStream_t stream) {
   constexpr bool joins = !sizes_vary<Source> && !batch_traits<Destinations>::varies &&
                          from_one_pointer<std::remove_cvref_t<decltype(current_view(source))>> &&
                          from_one_pointer<image_in<Destinations>>;

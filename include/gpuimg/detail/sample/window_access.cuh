@@ -10,7 +10,7 @@
 namespace gpuimg::detail {
 
 enum class window_work {
-  unknown,  ///< A user's function.
+  unknown,  ///< A user's function or footprint.
   sums,
   curves,  ///< Sums, with a curve for each tap's weight.
   sorts,

@@ -64,7 +64,7 @@ enum class content {
   colours,
   coordinates,    ///< In another colour space, such as HSV. Their order is not that of the type's colours.
   premultiplied,  ///< Colours that are multiplied by alpha.
-  unknown,        ///< What a user's function or matrix makes of the source's.
+  unknown,        ///< What a function, a matrix or a grade makes of the source's, perhaps in other primaries.
 };
 
 struct step_traits {

@@ -47,4 +47,26 @@ GPUIMG_DETAIL_INLINE float power(float base, float exponent) {
 /// This one may differ in its last bits between the GPU and the host.
 GPUIMG_DETAIL_INLINE double power(double base, double exponent) { return std::pow(base, exponent); }
 
+/// e to the `exponent`.
+template <class Real>
+GPUIMG_DETAIL_INLINE Real exponential(Real exponent) {
+  return power(Real(2.718281828459045), clamp(exponent, Real(-64), Real(64)));
+}
+
+/// For a positive `value`.
+GPUIMG_DETAIL_INLINE float natural_logarithm(float value) {
+  const auto [whole, part] = logarithm_of(value);
+  return multiply(add(whole, part), 0.69314718F);
+}
+GPUIMG_DETAIL_INLINE double natural_logarithm(double value) { return std::log(value); }
+
+/// `value` to the -1/`N`, to within 4%, for one that is positive and normal. A float's bits are nearly its logarithm.
+/// The result to the `N`, times `value`, is near 1, so a short polynomial of that makes any such power good.
+template <int N>
+GPUIMG_DETAIL_INLINE float rough_inverse_root(float value) {
+  constexpr auto of_one = word(126.95 * 0x1p23 * (N + 1) / N);
+  const word bits = of_one - word(std::uint64_t{from_bytes<word>(&value)} * (0x100000000 / N) >> 32);
+  return from_bytes<float>(&bits);
+}
+
 }  // namespace gpuimg::detail

@@ -1,7 +1,7 @@
 // The painter: draws a list of items on a canvas in place, and touches only the pixels that they cover.
 //
 // The list, `Items`, has
-//   count()                                  how many items are in use;
+//   count(image)                             how many items are in use;
 //   may_touch(index, image, size, tile)      a quick test, which every block makes of every item;
 //   mark, `parts`                            what a block keeps of an item that passed, in so many parts;
 //   make(index, part, size, tile, mark)      sets a mark, and says whether it has anything to paint;
@@ -50,7 +50,7 @@ struct painter {
     if (!touches(canvas.size(), tile)) return;
     const rect own = drawn_area(canvas);
     const rect area{tile.x - own.x, tile.y - own.y, tile.width, tile.height};
-    const int count = items.count();
+    const int count = items.count(image);
     GPUIMG_DETAIL_NO_UNROLL
     for (int first = 0; first < count; first += round) {
       if (first > 0) block.phase([](unsigned) {});

@@ -1,0 +1,42 @@
+"""python scripts/pictures.py: draws some of the manual's pictures, from scikit-image's photographs."""
+
+from pathlib import Path
+from typing import Any
+
+import gpuimg as gi
+import numpy as np
+from PIL import Image
+from skimage import data
+from torchvision.transforms import v2
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
+
+def save(name: str, rows: Any) -> None:
+    framed = [[np.pad(one, ((3, 3), (3, 3), (0, 0)), constant_values=255) for one in row] for row in rows]
+    Image.fromarray(np.vstack([np.hstack(row) for row in framed])).save(IMAGES / name, quality=85)
+
+
+def training() -> None:
+    crop = v2.RandomResizedCrop(180, (0.4, 1))
+    augment = gi.from_torchvision(v2.Compose([crop, v2.RandomHorizontalFlip(), v2.RandAugment(magnitude=14)]))
+    faces, eyes = [(172, 62, 280, 182), (278, 342, 500, 511)], [(132, 82, 212, 150), (292, 104, 346, 166)]
+    made = augment([data.astronaut()] * 5 + [data.chelsea()] * 5, boxes=[faces] * 5 + [eyes] * 5, seed=7)
+    gi.draw_boxes(made.images, np.stack(made.boxes))
+    save("training.jpg", [made.images[:5], made.images[5:]])
+
+
+def tilted_page() -> None:
+    """What examples/scan_page.cu is given: printed text on a sheet, in uneven light, on a dark table."""
+    sheet = np.pad(np.vstack([data.page()] * 3), 24, "edge")
+    sheet = np.uint8(sheet * 0.6 + 100)
+    sheet = gi.resize((840, 1188), "cubic")(sheet)
+    to_table = np.array([[0.78, -0.29, 420], [0.2, 0.5, 60], [0, -0.00018, 1]])
+    on_table = [gi.warp((1280, 1200), to_table)(own) for own in (sheet, np.full_like(sheet, 255))]
+    table = gi.resize((1280, 1200))(data.gravel()) * 0.25
+    Image.fromarray(np.uint8(on_table[0] + table * (1 - on_table[1] / 255))).save(IMAGES / "page.jpg", quality=70)
+
+
+if __name__ == "__main__":
+    training()
+    tilted_page()
