@@ -79,8 +79,8 @@ int main(int argc, char** argv) try {
                 gi::batch_view(page.view(), 1, 0), work)
         .check();
     gi::copy(page, scan, work).check();
-    gi::copy(gi::image_view(corners.point_count, {1, 1}), corner_count,
-             work)
+    gi::copy(gi::image_view<int>(corners.point_count, {1, 1}),
+             corner_count, work)
         .check();
   };
 

@@ -28,8 +28,8 @@ def training() -> None:
 
 def tilted_page() -> None:
     """What examples/scan_page.cu is given: printed text on a sheet, in uneven light, on a dark table."""
-    sheet = np.pad(np.vstack([data.page()] * 3), 24, "edge")
-    sheet = np.uint8(sheet * 0.6 + 100)
+    sheet = np.pad(np.vstack([data.page()[:150]] * 4), 24, "edge")
+    sheet = (sheet * 0.6 + 100).astype(np.uint8)
     sheet = gi.resize((840, 1188), "cubic")(sheet)
     to_table = np.array([[0.78, -0.29, 420], [0.2, 0.5, 60], [0, -0.00018, 1]])
     on_table = [gi.warp((1280, 1200), to_table)(own) for own in (sheet, np.full_like(sheet, 255))]

@@ -3,6 +3,8 @@
 
 namespace {
 
+namespace gi = gpuimg;
+
 constexpr int cube_side = 33;
 
 /// Any colours will do. The cube outlives the stream, so it is never freed.
@@ -17,7 +19,7 @@ auto cube() {
     return made;
   }();
   static const auto& placed = *[] {
-    auto* const made = new gi::basic_image<float3, Space>(on_host.size());
+    auto* const made = new std::conditional_t<Space == gi::memory_space::host, gi::host_image<float3>, gi::image<float3>>(on_host.size());
     gi::copy(on_host, *made).check();
     return made;
   }();
@@ -35,17 +37,16 @@ std::uint8_t gradients(int x, int y) {
 }  // namespace
 
 void bench::add_grading_cases(case_list& cases) {
-  namespace views = gi::views;
-  const auto add_hdr = [&](const std::string& name, gi::extent to, gi::transfer curve, auto... resize) {
+  const auto add_hdr = [&](const std::string& name, gi::extent to, gi::transfer curve, auto step) {
     cases.add<std::uint16_t, std::uint8_t>(
         name, {nv12_bytes(uhd), nv12_bytes(to)}, [=](auto in, auto out, auto stream) {
-          return gi::hdr_to_sdr((frame_in<const gi::p010>(in, uhd, gi::yuv_space::bt2020_limited) | ... | resize),
+          return gi::hdr_to_sdr(step(frame_in<const gi::p010>(in, uhd, gi::yuv_space::bt2020_limited)),
                                 frame_in<gi::nv12>(out, to, gi::yuv_space::bt709_limited), curve, 1000, stream);
         });
   };
-  add_hdr("hdr_pq_nv12", uhd, gi::transfer::pq);
-  add_hdr("hdr_hlg_nv12", uhd, gi::transfer::hlg);
-  add_hdr("hdr_pq_nv12_1080p", fhd, gi::transfer::pq, views::resize(fhd));
+  add_hdr("hdr_pq_nv12", uhd, gi::transfer::pq, std::identity{});
+  add_hdr("hdr_hlg_nv12", uhd, gi::transfer::hlg, std::identity{});
+  add_hdr("hdr_pq_nv12_1080p", fhd, gi::transfer::pq, [](auto frame) { return frame | gi::views::resize(fhd); });
 
   const shape same = cases.same_size();
   cases.add<uchar3>("lab_rgb8", same, [](auto in, auto out, auto stream) { return gi::rgb_to_lab(in, out, stream); });

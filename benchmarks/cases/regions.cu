@@ -3,6 +3,8 @@
 
 namespace {
 
+namespace gi = gpuimg;
+
 using grey = std::uint8_t;
 
 grey on_if(bool is_set) { return is_set ? 255 : 0; }

@@ -304,9 +304,10 @@ status draw_figures(Canvas&& canvas, const basic_contour_table<detail::canvas_sp
   if (result && table.images != canvases.count())
     return detail::failure(status_code::size_mismatch, "canvas has %d images, but the contour table is for %d",
                            canvases.count(), table.images);
-  for (const detail::result_array array : {detail::result_array("contour table count", table.count),
-                                           {"contour table starts", table.starts, std::size_t(table.capacity) + 1},
-                                           {"contour table points", table.points, std::size_t(table.point_capacity)}}) {
+  for (const detail::result_array& array :
+       detail::result_arrays{{"contour table count", table.count},
+                             {"contour table starts", table.starts, std::size_t(table.capacity) + 1},
+                             {"contour table points", table.points, std::size_t(table.point_capacity)}}) {
     if (result) result = array.check(space, detail::stream_of(stream));
     if (result) result = detail::check_array(array.of(table.images), canvases);
   }
