@@ -57,6 +57,7 @@ nav:
       - neighbourhoods.md
       - analysis.md
       - measures.md
+      - shapes.md
       - drawing.md
   - Whole jobs:
       - files.md

@@ -392,3 +392,25 @@ void camera_wall(
   // For each frame: one launch.
   gi::letterbox(cameras, tiles, stream).check();
 }
+
+void grading(gi::yuv_view<const gi::p010> hdr, gi::yuv_view<gi::nv12> sdr,
+             gi::image_view<const float> depths,
+             gi::image_view<uchar3> shown, cudaStream_t stream) {
+  // From a phone's HDR to what any screen shows, in one kernel.
+  gi::hdr_to_sdr(hdr, sdr, gi::transfer::pq, 1000, stream).check();
+
+  // Near is red, and where the sensor saw nothing is black.
+  const auto coloured = views::colour_map(
+      gi::colour_scale::turbo, {8, 0.5}, {.marker = gi::no_data{0}});
+  gi::copy(depths | coloured, shown, stream).check();
+}
+
+void find_logo(gi::image_view<const std::uint8_t> grey,
+               gi::image_view<const std::uint8_t> logo,
+               gi::image_view<float> scores, gi::extremes<float>* best,
+               gi::workspace& work) {
+  const auto method = gi::match_method::ccoeff_normed;
+  gi::match_template(grey, scores, logo, method, work).check();
+  // best->max_at is where the logo's top left lies.
+  gi::min_max(scores, best, work).check();
+}

@@ -1,10 +1,15 @@
-"""python scripts/pictures.py: draws some of the manual's pictures, from scikit-image's photographs."""
+"""python scripts/pictures.py SCAN EXR: draws some of the manual's pictures, mostly from scikit-image's photographs.
 
+SCAN is what gpuimg_scan_page makes of docs/images/page.jpg, and EXR is a photograph in linear light.
+"""
+
+import sys
 from pathlib import Path
 from typing import Any
 
 import gpuimg as gi
 import numpy as np
+import OpenEXR
 from PIL import Image
 from skimage import data
 from torchvision.transforms import v2
@@ -37,6 +42,20 @@ def tilted_page() -> None:
     Image.fromarray(np.uint8(on_table[0] + table * (1 - on_table[1] / 255))).save(IMAGES / "page.jpg", quality=70)
 
 
+def scanned_page(scan: str) -> None:
+    pair = [Image.open(own).convert("RGB") for own in (IMAGES / "page.jpg", scan)]
+    save("scan.jpg", [[own.resize((480 * own.width // own.height, 480)) for own in pair]])
+
+
+def hdr(photograph: str) -> None:
+    light = OpenEXR.File(photograph).channels()["RGB"].pixels[112:400, 256:768]
+    as_video = gi.change_primaries("bt709", "bt2020") | gi.from_linear("pq", "uint16")
+    frame = as_video(np.float32(light / np.median(light) * 0.002))
+    save("hdr.jpg", [[gi.convert("uint8")(frame), gi.hdr_to_sdr("pq", dtype="uint8")(frame)]])
+
+
 if __name__ == "__main__":
     training()
     tilted_page()
+    scanned_page(sys.argv[1])
+    hdr(sys.argv[2])

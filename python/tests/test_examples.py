@@ -125,6 +125,7 @@ def test_a_mosaic_is_ultralytics(place, monkeypatch):
         ("docs/files.md", "torch", "tensor", (2, 3, 224, 224)),
         ("docs/recipes.md", "transformers", "tensor", (2, 3, 224, 224)),
         ("docs/training.md", "torchvision", "tensor", (2, 3, 224, 224)),
+        ("docs/shapes.md", "numpy", "corners", (4, 2)),
         ("docs/detections.md", "numpy", "crops", (300, 64, 64, 3)),
     ],
 )

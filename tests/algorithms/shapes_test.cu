@@ -10,15 +10,15 @@ namespace views = gi::views;
 
 /// A table that fills one row of `out`.
 template <class Out>
-auto table_in(Out out, int row, int capacity) {
+auto table_in(Out out, int row, int most) {
   int* const first = reinterpret_cast<int*>(&out(0, row));
   return gi::basic_contour_table<Out::space>{first,
                                              first + 1,
-                                             capacity,
-                                             out.size().width - capacity - 2,
+                                             most,
+                                             out.size().width - most - 2,
                                              first + 2,
-                                             reinterpret_cast<gi::point*>(&out(capacity + 2, row)),
-                                             first + capacity + 3};
+                                             reinterpret_cast<gi::point*>(&out(most + 2, row)),
+                                             first + most + 3};
 }
 
 /// Writes, row by row, the hulls and the simplified contours of `table`, and their boxes and measures.
@@ -30,11 +30,11 @@ gi::status follow_up(const Table& table, Out out, gi::workspace& work) {
   return result ? gi::measure_contours(table, reinterpret_cast<gi::contour_measures*>(&out(0, 4)), work) : result;
 }
 
-picture<double> outlined(const picture<std::uint8_t>& mask, int capacity, int room) {
+picture<double> outlined(const picture<std::uint8_t>& mask, int most, int room) {
   const auto call = [&](auto in, auto out) {
     return with_workspace(out, [&](gi::workspace& work) {
-      const gi::status result = gi::contours(in, table_in(out, 0, capacity), work);
-      return result ? follow_up(table_in(out, 0, capacity), out, work) : result;
+      const gi::status result = gi::contours(in, table_in(out, 0, most), work);
+      return result ? follow_up(table_in(out, 0, most), out, work) : result;
     });
   };
   return run<double>(gi::extent{room, 5}, call, mask);

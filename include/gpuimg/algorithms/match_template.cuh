@@ -179,8 +179,8 @@ struct match_scores {
 
     GPUIMG_DETAIL_INLINE void add_channel(double own_product, power_sums<sum> of_window, power_sums<sum> own_pattern,
                                           double area) {
-      const auto centred = [&](double products, double a, double b) {
-        return area > 0 ? weigh(area, products, -a, b) : products;
+      const auto centred = [&](double sum_of_products, double a, double b) {
+        return area > 0 ? weigh(area, sum_of_products, -a, b) : sum_of_products;
       };
       // What rounding leaves of a flat channel of floats is under this share of its squares, and a byte's step is over
       // it.

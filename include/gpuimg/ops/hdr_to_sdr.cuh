@@ -117,18 +117,18 @@ struct tone_mapping {
     light = to_bt709(curve == transfer::pq ? make_pixel<colours>([&](int c) { return quick_pq_light(light[c]); })
                                            : hlg_light(light, hlg_exponent));
     // One gain for all channels, and one share of white added, keep the hue.
-    const auto [shown, inverse] = highlights(fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 0x1p-40F)));
-    const float least = fminf(multiply(fminf(fminf(light[0], light[1]), light[2]), inverse), gamut_margin);
+    const auto largest = highlights(fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 0x1p-40F)));
+    const float least = fminf(multiply(fminf(fminf(light[0], light[1]), light[2]), largest.inverse), gamut_margin);
     // The least share becomes margin² / (2·margin - share), which joins on smoothly and never reaches 0.
     const float outside = add(2 * gamut_margin, -least);
-    const float scale = multiply(shown, reciprocal(multiply(outside, add(1.0F, -least))));
+    const float scale = multiply(largest.light, reciprocal(multiply(outside, add(1.0F, -least))));
     const float floor = multiply(scale, multiply_add(least, -gamut_margin * gamut_margin, gamut_margin * gamut_margin));
     const float gain = multiply(scale, add(outside, -gamut_margin * gamut_margin));
-    return with_colours<To>(
-        value, make_pixel<colours>([&](int c) {
-          const float level = quick_display_level(multiply_add(multiply_add(light[c], inverse, -least), gain, floor));
-          return std::is_integral_v<channel_t<To>> ? level : fminf(level, 1);
-        }));
+    return with_colours<To>(value, make_pixel<colours>([&](int c) {
+                              const float level = quick_display_level(
+                                  multiply_add(multiply_add(light[c], largest.inverse, -least), gain, floor));
+                              return std::is_integral_v<channel_t<To>> ? level : fminf(level, 1);
+                            }));
   }
 
   status check() const {
