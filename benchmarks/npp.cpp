@@ -216,12 +216,13 @@ std::map<std::string, npp_function> functions() {
        [](const arguments& a) {
          return nppiBGRToLab_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
        }},
-      {"cube_rgba8",
+      {"cube_bytes_rgba8",
        [](const arguments& a) {
-         static Npp8u steps[33];
+         // A graph reads these after the call has returned.
+         static Npp8u* const steps = (new gi::pinned_image<Npp8u>({33, 1}))->data();
+         static Npp8u* levels[] = {steps, steps, steps};
+         static int sides[] = {33, 33, 33};
          for (int i = 0; i < 33; ++i) steps[i] = Npp8u(i * 255 / 32);
-         Npp8u* levels[] = {steps, steps, steps};
-         int sides[] = {33, 33, 33};
          return nppiLUT_Trilinear_8u_C4R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size,
                                              reinterpret_cast<Npp32u*>(scratch()), levels, sides, a.context);
        }},

@@ -7,19 +7,20 @@ namespace gi = gpuimg;
 
 constexpr int cube_side = 33;
 
-/// Any colours will do. The cube outlives the stream, so it is never freed.
-template <gi::memory_space Space>
+struct any_colour {
+  GPUIMG_HOST_DEVICE uchar3 operator()(int x, int y) const {
+    return {std::uint8_t(x * y), std::uint8_t(7 * x + y), std::uint8_t(y)};
+  }
+};
+
+/// The cube outlives the stream, so it is never freed.
+template <class P, gi::memory_space Space>
 auto cube() {
-  static const auto& on_host = *[] {
-    auto* const made = new gi::host_image<float3>({cube_side, cube_side * cube_side});
-    for (int i = 0; i < cube_side * cube_side * cube_side; ++i) {
-      const auto level = [&](int channel) { return float(bench::scrambled(i, channel) >> 56) / 255; };
-      (*made)(i % cube_side, i / cube_side) = {level(0), level(1), level(2)};
-    }
-    return made;
-  }();
-  static const auto& placed = *[] {
-    auto* const made = new std::conditional_t<Space == gi::memory_space::host, gi::host_image<float3>, gi::image<float3>>(on_host.size());
+  using owner = std::conditional_t<Space == gi::memory_space::host, gi::host_image<P>, gi::image<P>>;
+  static const owner& placed = *[] {
+    gi::host_image<P> on_host({cube_side, cube_side * cube_side});
+    gi::convert(gi::views::generate(on_host.size(), any_colour{}), on_host).check();
+    auto* const made = new owner(on_host.size());
     gi::copy(on_host, *made).check();
     return made;
   }();
@@ -32,6 +33,16 @@ std::uint8_t gradients(int x, int y) {
   const double wave =
       std::sin(x / (Channels * (90.0 + 40 * (x % Channels)))) + std::sin(y / (70.0 + 50 * (x % Channels)));
   return std::uint8_t(124 + 60 * wave + double(bench::scrambled(x, y) >> 61));
+}
+
+template <class P, class Entry>
+void add_cube(bench::case_list& cases, const std::string& name) {
+  for (const char* suffix : {"_noise", ""}) {
+    cases.add<P>(name + suffix, cases.same_size(), [](auto in, auto out, auto stream) {
+      return gi::lookup_3d(in, out, cube<Entry, decltype(in)::space>(), stream);
+    });
+  }
+  cases.last().pattern = gradients<sizeof(P)>;
 }
 
 }  // namespace
@@ -52,14 +63,9 @@ void bench::add_grading_cases(case_list& cases) {
   cases.add<uchar3>("lab_rgb8", same, [](auto in, auto out, auto stream) { return gi::rgb_to_lab(in, out, stream); });
   cases.add<uchar3>("from_lab_rgb8", same,
                     [](auto in, auto out, auto stream) { return gi::lab_to_rgb(in, out, stream); });
-  const auto grade = [](auto in, auto out, auto stream) {
-    return gi::lookup_3d(in, out, cube<decltype(in)::space>(), stream);
-  };
-  cases.add<uchar3>("cube_rgb8_noise", same, grade);
-  cases.add<uchar3>("cube_rgb8", same, grade);
-  cases.last().pattern = gradients<3>;
-  cases.add<uchar4>("cube_rgba8", same, grade);
-  cases.last().pattern = gradients<4>;
+  add_cube<uchar3, float3>(cases, "cube_floats_rgb8");
+  add_cube<uchar3, uchar4>(cases, "cube_bytes_rgb8");
+  add_cube<uchar4, uchar4>(cases, "cube_bytes_rgba8");
   cases.add<float, uchar3>("colour_map_f32", same, [](auto in, auto out, auto stream) {
     return gi::colour_map(in, out, gi::colour_scale::turbo, {0, 1}, stream);
   });

@@ -103,6 +103,7 @@ def lookup_3d(cube: Array) -> Code:
     """A colour grade, interpolated tetrahedrally in an array of (n, n, n, 3), with n from 2 to 65.
 
     Its axes are blue, green and red, so the rows of a .cube file only need reshaping. Values count as an image's do.
+    A fourth channel is ignored, and makes the cube faster to read.
 
     Examples:
         >>> swaps_red_and_blue = np.float32(np.stack(np.indices((2, 2, 2)), -1))
@@ -110,9 +111,10 @@ def lookup_3d(cube: Array) -> Code:
         [[[0, 9, 200]]]
     """
     shape = tuple(cube.shape) if is_array(cube) else (0,)
-    require(shape == (*shape[:1] * 3, 3) and 2 <= shape[0] <= 65, "cube", cube, "(n, n, n, 3), with n from 2 to 65")
+    is_cube = shape[:-1] == shape[:1] * 3 and 2 <= shape[0] <= 65 and shape[-1] in (3, 4)
+    require(is_cube, "cube", cube, "(n, n, n, 3 or 4), with n from 2 to 65")
     dtype = dtype_name(cube.dtype)
-    entry = f"pixel_for<{number_of(cube.dtype, 'the dtype of cube')}, 3>"
+    entry = f"pixel_for<{number_of(cube.dtype, 'the dtype of cube')}, {shape[-1]}>"
     return scaled(code("views::lookup_3d(with_full_scale(cube_at<{}>(in, {})))", entry, items_of(cube, "cube", dtype)))
 
 

@@ -57,12 +57,8 @@ def test_curves_are_the_standards(place, transfer):
 def tone_mapped(levels, transfer, peak, white):
     nits = LIGHT[transfer](np.float64(levels)) * 10000
     if transfer == "hlg":
-        nits = (
-            nits
-            / 10000
-            * peak
-            * (nits / 10000 @ [0.2627, 0.678, 0.0593])[..., None] ** (0.2 + 0.42 * np.log10(peak / 1000))
-        )
+        luminance = np.maximum(nits / 10000 @ [0.2627, 0.678, 0.0593], 1e-30)[..., None]
+        nits = nits / 10000 * peak * luminance ** (0.2 + 0.42 * np.log10(peak / 1000))
     nits = nits @ BT2020_TO_BT709.T
     most, top = np.maximum(nits.max(-1, keepdims=True), 1e-12), pq(peak / 10000)
     given, shown = np.minimum(pq(most / 10000) / top, 1), pq(white / 10000) / top
@@ -85,6 +81,7 @@ def tone_mapped(levels, transfer, peak, white):
         ("pq", 400, 1000),
         ("hlg", 1000, 100),
         ("hlg", 2000, 203),
+        ("hlg", 200, 100),
     ],
     ids=str,
 )
@@ -198,6 +195,8 @@ def test_a_cube_is_ffmpegs(place, side, tmp_path):
 def test_a_cube_that_changes_nothing_keeps_each_byte_and_alpha(place):
     cube = np.stack(np.indices((33, 33, 33))[::-1], -1) / np.float32(32)
     assert_same(place.back(gi.lookup_3d(cube)(place(noise(40, 50, 4)))), noise(40, 50, 4))
+    padded = np.uint8(np.stack([*np.indices((18, 18, 18))[::-1] * 15, noise(18, 18, 18)], -1))
+    assert_same(place.back(gi.lookup_3d(place(padded))(place(noise(40, 50, 4)))), noise(40, 50, 4))
 
 
 def test_colour_maps_are_opencvs(place):

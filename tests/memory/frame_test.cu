@@ -260,8 +260,8 @@ TEMPLATE_TEST_CASE("Interpolated chroma changes linearly between the places of i
           1.07 * got.full_scale / ((1 << shape.bits) - 1));
     }
   }
-  require_refusal(gi::check(gi::interpolated_chroma(gi::host_yuv_view<TestType>(), gi::chroma_siting(2))),
-                  code::bad_value, {"siting is 2"});
+  require_refusal(gi::check(gi::interpolated_chroma(gi::host_yuv_view<TestType>(), gi::chroma_siting(3))),
+                  code::bad_value, {"siting is 3"});
 }
 
 TEMPLATE_TEST_CASE("Chroma that is interpolated as JPEG's gives what Pillow decodes", "", gi::i420, gi::i422) {

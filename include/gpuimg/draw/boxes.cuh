@@ -68,7 +68,7 @@ struct labelled_boxes : figure_painter<Space, false> {
     return found.boxes.image_of(slot) == image && ((meets_tile && has_edge) || has_label);
   }
 
-  GPUIMG_DETAIL_INLINE bool make(int slot, int part, extent size, rect tile, figure_mark& made) const {
+  GPUIMG_DETAIL_INLINE bool make(int slot, int part, int, extent size, rect tile, figure_mark& made) const {
     const box area = found.boxes.list.items[slot];
     const int its_class = found.class_of(slot);
     const float score = scores != nullptr ? scores[slot] : -1;

@@ -146,7 +146,7 @@ struct painted_figures : figure_painter<Space, true> {
                                                                                      : this->touches(trial, tile);
   }
 
-  GPUIMG_DETAIL_INLINE bool make(int index, int image, extent, rect tile, figure_mark& made) const {
+  GPUIMG_DETAIL_INLINE bool make(int index, int, int image, extent, rect tile, figure_mark& made) const {
     const figure_parts given = figures.at(index, image);
     if (!this->start_mark(given.kind, given.style, made)) return false;
     if (given.kind != figure_kind::text) return find_shape(given, image, made);

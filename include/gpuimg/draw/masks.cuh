@@ -30,7 +30,7 @@ struct boxed_masks {
     return found.boxes.image_of(slot) == image && is_sound(area) && meets(area, 0, tile);
   }
 
-  GPUIMG_DETAIL_INLINE bool make(int slot, int, extent, rect, mark& made) const {
+  GPUIMG_DETAIL_INLINE bool make(int slot, int, int, extent, rect, mark& made) const {
     const box area = found.boxes.list.items[slot];
     const auto scale = [](int values, float first, float end) {
       return divide(float(values), fmaxf(add(end, -first), 0x1p-20F));

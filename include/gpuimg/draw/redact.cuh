@@ -147,7 +147,7 @@ struct painted_blocks {
     return all.image_of(slot) == image && is_sound(area) && meets(area, 0, tile);
   }
 
-  GPUIMG_DETAIL_INLINE bool make(int slot, int, extent size, rect, mark& made) const {
+  GPUIMG_DETAIL_INLINE bool make(int slot, int, int, extent size, rect, mark& made) const {
     const auto grid = block_grid::of(all.box_of(slot, size), all.side);
     made = {grid,
             {divide(float(grid.blocks.width), float(grid.area.width)),

@@ -70,13 +70,23 @@ struct convert_pixel : no_parameters {
   }
 };
 
-/// Red, green and blue, with full scale as 1.
+/// The numbers of red, green and blue.
+template <class Real, class P>
+GPUIMG_DETAIL_INLINE channels<Real, 3> stored_colours(const P& value) {
+  static_assert(has_colours<P> && colour_count<P> == 3, "gpuimg: this step needs three colours, with or without alpha");
+  return make_pixel<channels<Real, 3>>(
+      [own = detail::unpack(value)](int c) { return to_real<Real>(own[colour_index<P>(c)]); });
+}
+
+/// Those with full scale as 1.
 template <class Real, class P>
 GPUIMG_DETAIL_INLINE channels<Real, 3> colours_of(const P& value) {
-  static_assert(has_colours<P> && colour_count<P> == 3, "gpuimg: this step needs three colours, with or without alpha");
-  return make_pixel<channels<Real, 3>>([own = detail::unpack(value)](int c) {
-    return multiply(to_real<Real>(own[colour_index<P>(c)]), Real(1 / full_scale<channel_t<P>>()));
-  });
+  auto colours = stored_colours<Real>(value);
+  if constexpr (std::is_integral_v<channel_t<P>>) {
+    GPUIMG_DETAIL_UNROLL
+    for (Real& own : colours.values) own = multiply(own, Real(1 / full_scale<channel_t<P>>()));
+  }
+  return colours;
 }
 
 /// The pixel with such `colours`, and with the alpha of `value`.
@@ -86,7 +96,14 @@ GPUIMG_DETAIL_INLINE To with_colours(const From& value, const channels<Real, 3>&
                 "gpuimg: this step gives three colours, with or without alpha");
   return make_pixel<To>([&](int c) {
     if (c == 3) return detail::unpack(convert_pixel<To>{}(value))[c];
-    return saturate<channel_t<To>>(multiply(colours[colour_index<To>(c)], Real(full_scale<channel_t<To>>())));
+    using channel = channel_t<To>;
+    const Real own = colours[colour_index<To>(c)];
+    if constexpr (std::is_unsigned_v<channel> && sizeof(channel) <= 2 && std::is_same_v<Real, float>) {
+      const float rounded = multiply_add(within_unit(own), float(full_scale<channel>()), 0x1p23F);
+      return channel(from_bytes<word>(&rounded));
+    } else {
+      return saturate<channel>(std::is_integral_v<channel> ? multiply(own, Real(full_scale<channel>())) : own);
+    }
   });
 }
 

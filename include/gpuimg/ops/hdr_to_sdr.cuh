@@ -11,12 +11,23 @@
 namespace gpuimg {
 namespace detail {
 
-/// PQ's light, for a level from 0 to 1.
+/// PQ's light, for a level from 0 to `Full`.
+template <int Full>
 GPUIMG_DETAIL_INLINE float quick_pq_light(float level) {
-  const float above = polynomial(level, 0.148757549F, 0.241894338F, 0.310045945F, 0.0761164891F, 0.000410356358F);
-  const float below = polynomial(level, 1.0F, -2.53360723F, 0.377717334F, 1.92747794F, 0.00564175913F);
+  constexpr double u = Full;
+  const float above = polynomial(level, float(0.148757549 / u), 0.241894338F, float(0.310045945 * u),
+                                 float(0.0761164891 * u * u), float(0.000410356358 * u * u * u));
+  const float below = polynomial(level, 1.0F, float(-2.53360723 * u), float(0.377717334 * u * u),
+                                 float(1.92747794 * u * u * u), float(0.00564175913 * u * u * u * u));
   const float root = multiply(multiply(level, above), reciprocal(below));
   return multiply(root, root);
+}
+
+/// HLG's light of the scene, for a level from 0 to 1.
+GPUIMG_DETAIL_INLINE float quick_hlg_light(float level) {
+  return pick(level <= 0.5F, multiply(multiply(level, level), 1 / 3.0F),
+              polynomial(add(level, -0.75F), 9.68976115F, 11.8139517F, 9.91383589F, 7.00860643F, 3.76947889F,
+                         1.34908496F, 0.264969118F));
 }
 
 /// `light` to the 1/2.4, for one that is normal and not negative. That is light · (light^(-1/12))^7.
@@ -111,24 +122,16 @@ struct tone_mapping {
 
   template <class From>
   GPUIMG_DETAIL_INLINE To operator()(const From& value) const {
-    auto light = colours_of<float>(value);
-    GPUIMG_DETAIL_UNROLL
-    for (float& level : light.values) level = std::is_unsigned_v<channel_t<From>> ? level : fminf(fmaxf(level, 0), 1);
-    light = to_bt709(curve == transfer::pq ? make_pixel<colours>([&](int c) { return quick_pq_light(light[c]); })
-                                           : hlg_light(light, hlg_exponent));
-    // One gain for all channels, and one share of white added, keep the hue.
-    const auto largest = highlights(fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 0x1p-40F)));
-    const float least = fminf(multiply(fminf(fminf(light[0], light[1]), light[2]), largest.inverse), gamut_margin);
-    // The least share becomes margin² / (2·margin - share), which joins on smoothly and never reaches 0.
-    const float outside = add(2 * gamut_margin, -least);
-    const float scale = multiply(largest.light, reciprocal(multiply(outside, add(1.0F, -least))));
-    const float floor = multiply(scale, multiply_add(least, -gamut_margin * gamut_margin, gamut_margin * gamut_margin));
-    const float gain = multiply(scale, add(outside, -gamut_margin * gamut_margin));
-    return with_colours<To>(value, make_pixel<colours>([&](int c) {
-                              const float level = quick_display_level(
-                                  multiply_add(multiply_add(light[c], largest.inverse, -least), gain, floor));
-                              return std::is_integral_v<channel_t<To>> ? level : fminf(level, 1);
-                            }));
+    return of_run(as_run(value))[0];
+  }
+
+  template <class From, int N>
+  GPUIMG_DETAIL_INLINE pixel_run<To, N> of_run(const pixel_run<From, N>& run) const {
+    const auto light =
+        curve == transfer::pq
+            ? make_run<colours, N>([&](int i) { return pq_light(run[i]); })
+            : make_run<colours, N>([&](int i) { return hlg_light(colours_of<float>(run[i]), hlg_exponent); });
+    return make_run<To, N>([&](int i) { return shown(run[i], to_bt709(light[i])); });
   }
 
   status check() const {
@@ -143,8 +146,36 @@ struct tone_mapping {
  private:
   using colours = channels<float, 3>;
 
-  GPUIMG_DETAIL_OUTLINE static colours hlg_light(colours levels, float exponent) {
-    const auto scene = make_pixel<colours>([&](int c) { return hlg_curve::decode(levels[c]); });
+  template <class From>
+  GPUIMG_DETAIL_INLINE To shown(const From& value, const colours& light) const {
+    // One gain for all channels, and one share of white added, keep the hue.
+    const auto most = highlights(fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 0x1p-40F)));
+    const float least = fminf(multiply(fminf(fminf(light[0], light[1]), light[2]), most.inverse), gamut_margin);
+    // The least share becomes margin² / (2·margin - share), which joins on smoothly and never reaches 0.
+    const float outside = add(2 * gamut_margin, -least);
+    const float scale = multiply(most.light, reciprocal(multiply(outside, add(1.0F, -least))));
+    const float floor = multiply(scale, multiply_add(least, -gamut_margin * gamut_margin, gamut_margin * gamut_margin));
+    const float gain = multiply(scale, add(outside, -gamut_margin * gamut_margin));
+    return with_colours<To>(value, make_pixel<colours>([&](int c) {
+                              const float level = quick_display_level(
+                                  multiply_add(multiply_add(light[c], most.inverse, -least), gain, floor));
+                              return std::is_integral_v<channel_t<To>> ? level : fminf(level, 1);
+                            }));
+  }
+
+  template <class From>
+  GPUIMG_DETAIL_INLINE static colours pq_light(const From& value) {
+    if constexpr (std::is_unsigned_v<channel_t<From>> && sizeof(channel_t<From>) <= 2) {
+      return make_pixel<colours>(
+          [own = stored_colours<float>(value)](int c) { return quick_pq_light<largest<channel_t<From>>>(own[c]); });
+    } else {
+      return make_pixel<colours>(
+          [own = colours_of<float>(value)](int c) { return quick_pq_light<1>(within_unit(own[c])); });
+    }
+  }
+
+  GPUIMG_DETAIL_INLINE static colours hlg_light(colours levels, float exponent) {
+    const auto scene = make_pixel<colours>([&](int c) { return quick_hlg_light(within_unit(levels[c])); });
     const float luminance =
         multiply_add(0.2627F, scene[0], multiply_add(0.6780F, scene[1], multiply(0.0593F, scene[2])));
     const float gain = power(luminance, exponent);

@@ -55,27 +55,35 @@ struct linear_to_lab : no_parameters {
     auto light = colours_of<float>(value);
     GPUIMG_DETAIL_UNROLL
     for (float& own : light.values) own = space::is_byte ? own : fmaxf(own, 0);
-    const auto f = make_pixel<channels<float, 3>>([xyz = to_xyz(light)](int c) { return perceived(xyz[c]); });
+    const auto xyz = to_xyz(light, space::is_byte ? 0x1p-13F : 0);  // OpenCV rounds ties up.
+    const auto f = make_pixel<channels<float, 3>>([&](int c) { return perceived(xyz[c]); });
     const channels<float, 3> lab{multiply_add(f[1], 116 * space::lightness_unit, -16 * space::lightness_unit),
                                  multiply_add(add(f[0], -f[1]), 500.0F, space::middle),
                                  multiply_add(add(f[1], -f[2]), 200.0F, space::middle)};
     return make_pixel<P>([&](int c) {
-      return c < 3 ? saturate<channel_t<P>>(lab[c]) : convert_depth<channel_t<P>>(detail::unpack(value)[c]);
+      if (c == 3) return convert_depth<channel_t<P>>(detail::unpack(value)[c]);
+      // No colour's Lab passes the range of a byte.
+      if constexpr (space::is_byte)
+        return std::uint8_t(round_to_int(lab[c]));
+      else
+        return saturate<channel_t<P>>(lab[c]);
     });
   }
 
  private:
   /// The cube root, with a straight foot.
   GPUIMG_DETAIL_INLINE static float perceived(float given) {
-    // OpenCV rounds ties up.
-    const float light = space::is_byte ? multiply(space::in_steps(add(given, 0x1p-13F)), 1 / space::white) : given;
+    constexpr float root_of_white = 12.6826514F;
+    const float light = space::in_steps(given);
     const float root = rough_inverse_root<3>(light);
     const float rough = multiply(multiply(light, root), root);
     const float error = multiply(rough, root);
-    const float factor = space::is_byte ? polynomial(error, 0.555979777F, -1.78252773F, 2.22655454F)
-                                        : polynomial(error, -0.422955168F, 2.57375501F, -6.55932862F, 9.02053823F,
-                                                     -7.21000139F, 3.59799195F);
-    return light > 0.008856F ? multiply(rough, factor) : multiply_add(light, 7.787F, 16 / 116.0F);
+    const float factor =
+        space::is_byte
+            ? polynomial(error, 0.555979777F / root_of_white, -1.78252773F / root_of_white, 2.22655454F / root_of_white)
+            : polynomial(error, -0.422955168F, 2.57375501F, -6.55932862F, 9.02053823F, -7.21000139F, 3.59799195F);
+    return pick(light > 0.008856F * space::white, multiply(rough, factor),
+                multiply_add(light, 7.787F / space::white, 16 / 116.0F));
   }
 };
 
@@ -101,7 +109,7 @@ struct lab_to_colours : no_parameters {
                               : multiply_add(f[c], 1 / 7.787F, -16 / 116.0F / 7.787F - cut_off);
     }));
     return with_colours<P>(
-        value, make_pixel<channels<float, 3>>([&](int c) { return srgb_encoding{}(fminf(fmaxf(light[c], 0), 1)); }));
+        value, make_pixel<channels<float, 3>>([&](int c) { return srgb_encoding{}(within_unit(light[c])); }));
   }
 };
 

@@ -15,6 +15,7 @@ struct graded {
   static constexpr step_traits traits{.reads = reading::per_pixel,
                                       .gives = content::unknown,
                                       .reads_table = true,
+                                      .gathers = alignof(pixel_t<Cube>) < sizeof(pixel_t<Cube>),
                                       .is_costly = true,
                                       .names = {nullptr, "cube"}};
   using pixel_type = pixel_t<Source>;
@@ -36,13 +37,14 @@ struct graded {
   /// The tetrahedron runs from the cell's first corner to its last, along the axes in the order of their fractions.
   GPUIMG_DETAIL_INLINE pixel_type find(const pixel_type& value) const {
     const int side = cube.size().width;
-    const colours own = colours_of<float>(value);
+    const colours own = stored_colours<float>(value);
+    constexpr float full = float(full_scale<channel_t<pixel_type>>());
     int cell[3];
     float part[3];
     GPUIMG_DETAIL_UNROLL
     for (int c = 0; c < 3; ++c) {
-      const float place =
-          multiply(std::is_unsigned_v<channel_t<pixel_type>> ? own[c] : fminf(fmaxf(own[c], 0), 1), float(side - 1));
+      const float place = multiply(std::is_unsigned_v<channel_t<pixel_type>> ? own[c] : fminf(fmaxf(own[c], 0), full),
+                                   multiply(float(side - 1), 1 / full));
       // Just under a half, so that full scale lies in the last cell and 0 in the first.
       const float first = add(multiply_add(place, 1 - 0x1p-22F, -0.5F + 0x1p-20F), 0x1.8p23F);
       cell[c] = from_bytes<int>(&first) - 0x4b400000;
@@ -64,9 +66,12 @@ struct graded {
     colours sum{};
     GPUIMG_DETAIL_UNROLL
     for (int i = 0; i < 4; ++i) {
-      const colours entry = colours_of<float>(pixel_t<Cube>(cube(corners[i].x, corners[i].y)));
+      const colours entry = stored_colours<float>(pixel_t<Cube>(cube(corners[i].x, corners[i].y)));
       sum = make_pixel<colours>([&](int c) { return multiply_add(entry[c], weights[i], sum[c]); });
     }
+    if constexpr (std::is_integral_v<channel_t<pixel_t<Cube>>>)
+      sum = make_pixel<colours>(
+          [&](int c) { return multiply(sum[c], float(1 / full_scale<channel_t<pixel_t<Cube>>>())); });
     return with_colours<pixel_type>(value, sum);
   }
 

@@ -39,9 +39,10 @@ struct colour_rows {
     return own;
   }
 
-  GPUIMG_DETAIL_INLINE channels<Real, 3> operator()(const channels<Real, 3>& own) const {
+  GPUIMG_DETAIL_INLINE channels<Real, 3> operator()(const channels<Real, 3>& own, Real offset = 0) const {
     return make_pixel<channels<Real, 3>>([&](int r) {
-      return multiply_add(rows[r][2], own[2], multiply_add(rows[r][1], own[1], multiply(rows[r][0], own[0])));
+      return multiply_add(rows[r][2], own[2],
+                          multiply_add(rows[r][1], own[1], multiply_add(rows[r][0], own[0], offset)));
     });
   }
 };

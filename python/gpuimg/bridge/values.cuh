@@ -158,7 +158,7 @@ basic_view<const P, space> table(call& in, int index, const char* name) {
   return {all.data(), {int(all.size()), 1}};
 }
 
-/// From an array of (n, n, n, 3).
+/// From an array of (n, n, n, channels).
 template <class P>
 basic_view<const P, space> cube_at(call& in, int index) {
   const auto side = int(cell_of<DLTensor>(in[index]).shape[0]);

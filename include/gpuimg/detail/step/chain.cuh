@@ -64,6 +64,11 @@ template <run_step Image>
 inline constexpr bool is_plain<Image> =
     count_images(inputs_of<Image>{}) == 1 && !Image::traits.calls_user && is_plain<source_t<Image>>;
 
+template <class Image>
+inline constexpr bool any_gathers = false;
+template <run_step Image>
+inline constexpr bool any_gathers<Image> = Image::traits.gathers || any_gathers<source_t<Image>>;
+
 /// The size of the largest pixel that a run is held in, from the core on.
 template <class Image, class... Input>
 GPUIMG_HOST_DEVICE constexpr int widest_pixel_of(type_list<Input...>) {

@@ -34,7 +34,11 @@ struct mapped {
 
   template <class P, int N>
   GPUIMG_DETAIL_INLINE pixel_run<pixel_type, N> finish(const pixel_run<P, N>& run, int, int) const {
-    return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
+    if constexpr (requires { operation.of_run(run); }) {
+      return operation.of_run(run);
+    } else {
+      return make_run<pixel_type, N>([&](int i) { return operation(run[i]); });
+    }
   }
 
   template <class Other>

@@ -31,13 +31,30 @@ struct steered : Step {
 
   image_value<Value> steering;
   using inputs = decltype(detail::with_second<&steered::steering>(own_inputs<Step>{}));
+  bool has_value = false;
 
-  GPUIMG_DETAIL_INLINE void update(selection) { take_value(static_cast<Step&>(*this), steering()); }
+  GPUIMG_DETAIL_INLINE void update(selection) {
+    take_value(static_cast<Step&>(*this), steering());
+    has_value = true;
+  }
+
+  /// No block updates a chain that the user reads pixel by pixel, so that takes in its value each time.
+  GPUIMG_DETAIL_INLINE auto operator()(int x, int y) const -> decltype(std::declval<const Step&>()(x, y)) {
+    return has_value ? Step::operator()(x, y) : read_with_value(*this, x, y);
+  }
+  GPUIMG_DETAIL_WHOLE_PLACES_ONLY;
 
   template <class First, class... Rest>
   auto with_inputs(const First& first, const image_value<Value>&, const Rest&... rest) const {
     const auto other = Step::with_inputs(first, rest...);
     return steered<std::remove_const_t<decltype(other)>, Value>{other, steering};
+  }
+
+ private:
+  GPUIMG_DETAIL_OUTLINE static auto read_with_value(steered own, int x, int y)
+      -> decltype(std::declval<const Step&>()(x, y)) {
+    own.update({});
+    return own.Step::operator()(x, y);
   }
 };
 

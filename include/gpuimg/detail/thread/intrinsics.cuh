@@ -179,6 +179,15 @@ GPUIMG_DETAIL_INLINE float reciprocal(float value) {
 #endif
 }
 
+/// Clamped from 0 to 1, with 0 for NaN. On the GPU that is free after a sum or a product.
+GPUIMG_DETAIL_INLINE float within_unit(float value) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(value);
+#else
+  return value > 0 ? fminf(value, 1) : 0;
+#endif
+}
+
 /// `a / b`, rounded down, where that is below 2^20 and `b` below 2^30. The GPU's own division is twice as long.
 GPUIMG_DETAIL_INLINE word small_quotient(word a, word b) {
 #ifdef __CUDA_ARCH__

@@ -13,12 +13,12 @@ namespace gpuimg::detail {
 
 template <class Source, class Destination, class Core = core_t<Source>>
 auto map_shape_for() {
-  if constexpr (reads_as<Core, reading::scattered>) {
+  if constexpr (reads_as<Core, reading::scattered> || (any_gathers<Source> && widest_pixel<Source> <= 4)) {
     return tuning::scattered_map<sizeof(pixel_t<Core>)>{};
   } else if constexpr (user_step<Core>) {
     return tuning::map_of_user<widest_pixel<Source>>{};
   } else if constexpr (table_bytes<Source> > 0) {
-    return tuning::map_with_table<widest_pixel<Source>>{};
+    return tuning::map_with_table<widest_pixel<Source>, sizeof(pixel_t<Source>)>{};
   } else if constexpr (decodes_windows<Core>) {
     return tuning::map_of_windows<widest_pixel<Source>>{};
   } else if constexpr (sizes_vary<Source>) {

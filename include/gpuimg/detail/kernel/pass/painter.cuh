@@ -1,12 +1,12 @@
 // The painter: draws a list of items on a canvas in place, and touches only the pixels that they cover.
 //
 // The list, `Items`, has
-//   count(image)                             how many items are in use;
-//   may_touch(index, image, size, tile)      a quick test, which every block makes of every item;
-//   mark, `parts`                            what a block keeps of an item that passed, in so many parts;
-//   make(index, part, size, tile, mark)      sets a mark, and says whether it has anything to paint;
-//   touches(mark, patch)                     whether it may cover a pixel of that part of the tile;
-//   paint(mark, x, y, patch, cell)           lays it over the 2×2 pixels at (x, y), which lie in `patch`.
+//   count(image)                                how many items are in use;
+//   may_touch(index, image, size, tile)         a quick test, which every block makes of every item;
+//   mark, `parts`                               what a block keeps of an item that passed, in so many parts;
+//   make(index, part, image, size, tile, mark)  sets a mark, and says whether it has anything to paint;
+//   touches(mark, patch)                        whether it may cover a pixel of that part of the tile;
+//   paint(mark, x, y, patch, cell)              lays it over the 2×2 pixels at (x, y), which lie in `patch`.
 #pragma once
 
 #include <gpuimg/detail/block/canvas.cuh>
@@ -71,7 +71,7 @@ struct painter {
         const int now = min_of(marks - done, 32);
         block.phase([&](unsigned thread) {
           prefetch_canvas<threads>(canvas, tile, thread);
-          make_marks(shared, first, {done, done + now}, size_of(own), area, thread);
+          make_marks(shared, first, {done, done + now}, image, size_of(own), area, thread);
         });
         block.phase([&](unsigned thread) { share_out(shared, now, area, thread); });
         block.warp_phase([&](unsigned thread) { paint_patches(shared, canvas, area, thread); });
@@ -97,15 +97,15 @@ struct painter {
   }
 
   /// Each part has a warp of its own, since parts differ in their work.
-  GPUIMG_DETAIL_INLINE void make_marks(storage& shared, int first, interval marks, extent size, rect area,
+  GPUIMG_DETAIL_INLINE void make_marks(storage& shared, int first, interval marks, int image, extent size, rect area,
                                        unsigned thread) const {
     if (thread < patches) shared.in_patch[thread] = 0;
     if (thread == 0) shared.touched = 0;
     const int part = int(thread / 32);
     const int place = int(thread % 32) * Items::parts + part;
     if (part >= Items::parts || marks.first + place >= marks.end) return;
-    shared.is_made[place] = items.make(first + found_item(shared, (marks.first + place) / Items::parts), part, size,
-                                       area, shared.marks[place]);
+    shared.is_made[place] = items.make(first + found_item(shared, (marks.first + place) / Items::parts), part, image,
+                                       size, area, shared.marks[place]);
   }
 
   GPUIMG_DETAIL_INLINE static rect patch_of(rect area, word patch) {
