@@ -216,16 +216,6 @@ std::map<std::string, npp_function> functions() {
        [](const arguments& a) {
          return nppiBGRToLab_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
        }},
-      {"cube_bytes_rgba8",
-       [](const arguments& a) {
-         // A graph reads these after the call has returned.
-         static Npp8u* const steps = (new gi::pinned_image<Npp8u>({33, 1}))->data();
-         static Npp8u* levels[] = {steps, steps, steps};
-         static int sides[] = {33, 33, 33};
-         for (int i = 0; i < 33; ++i) steps[i] = Npp8u(i * 255 / 32);
-         return nppiLUT_Trilinear_8u_C4R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size,
-                                             reinterpret_cast<Npp32u*>(scratch()), levels, sides, a.context);
-       }},
       {"perspective_rgb8",
        [](const arguments& a) {
          return nppiWarpPerspective_8u_C3R_Ctx(a.in, a.in_size, a.in_pitch, whole(a.in_size), a.out, a.out_pitch,

@@ -65,7 +65,6 @@ void bench::add_grading_cases(case_list& cases) {
                     [](auto in, auto out, auto stream) { return gi::lab_to_rgb(in, out, stream); });
   add_cube<uchar3, float3>(cases, "cube_floats_rgb8");
   add_cube<uchar3, uchar4>(cases, "cube_bytes_rgb8");
-  add_cube<uchar4, uchar4>(cases, "cube_bytes_rgba8");
   cases.add<float, uchar3>("colour_map_f32", same, [](auto in, auto out, auto stream) {
     return gi::colour_map(in, out, gi::colour_scale::turbo, {0, 1}, stream);
   });
