@@ -45,8 +45,8 @@ struct graded {
     for (int c = 0; c < 3; ++c) {
       const float place = multiply(std::is_unsigned_v<channel_t<pixel_type>> ? own[c] : fminf(fmaxf(own[c], 0), full),
                                    multiply(float(side - 1), 1 / full));
-      // Just under a half, so that full scale lies in the last cell and 0 in the first.
-      const float first = add(multiply_add(place, 1 - 0x1p-22F, -0.5F + 0x1p-20F), 0x1.8p23F);
+      // Rounded down as in `round_to_int`. Full scale lies at the end of the last cell.
+      const float first = fminf(add(add(place, -0.5F), 0x1.8p23F), add(float(side - 2), 0x1.8p23F));
       cell[c] = from_bytes<int>(&first) - 0x4b400000;
       part[c] = add(place, -add(first, -0x1.8p23F));
     }
