@@ -53,8 +53,9 @@ TEST_CASE("Lab has OpenCV's ranges, and leads back to its colours") {
 }
 
 TEST_CASE("A cube that is linear grades as its matrix does") {
-  const auto cube =
-      draw({5, 25}, [](int x, int y) { return float3{float(y / 5) / 4, float(x + y % 5) / 8, 1 - float(x) / 4}; });
+  const auto cube = draw({5, 25}, [](int x, int y) {
+    return float3{std::floor(float(y) / 5) / 4, float(x + y % 5) / 8, 1 - float(x) / 4};
+  });
   const auto image = noise<uchar3>(small_size);
   const numbers in(image);
   require_near(
