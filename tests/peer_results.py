@@ -1,4 +1,7 @@
-"""Prints tests/support/peer_results.inc: checksums of what Pillow, SciPy, torchvision and others give."""
+"""Prints tests/support/peer_results.inc: checksums of what Pillow, SciPy, torchvision and others give.
+
+Run it with Pillow 13.1, and add what it prints with Pillow 13.0, which rounds in another way.
+"""
 
 import numpy as np
 import PIL
@@ -25,21 +28,28 @@ def show(name, result):
     print(f'{{"{name}", 0x{total:08x}}},')
 
 
-def adjustments():
-    photo = Image.fromarray(noise(131, 67))
-    dull = Image.fromarray(noise(131, 67) // 3 + np.uint8([20, 40, 90]))
+def photo_and_dull():
+    return Image.fromarray(noise(131, 67)), Image.fromarray(noise(131, 67) // 3 + np.uint8([20, 40, 90]))
+
+
+def rounded_adjustments(release):
+    photo, dull = photo_and_dull()
     for factor in (0.3, 1.7):
-        show(f"brightness {factor}", tv.adjust_brightness(photo, factor))
-        show(f"contrast {factor}", tv.adjust_contrast(dull, factor))
-        show(f"saturation {factor}", tv.adjust_saturation(photo, factor))
-        show(f"sharpness {factor}", tv.adjust_sharpness(photo, factor))
+        show(f"brightness {factor} {release}", tv.adjust_brightness(photo, factor))
+        show(f"contrast {factor} {release}", tv.adjust_contrast(dull, factor))
+        show(f"saturation {factor} {release}", tv.adjust_saturation(photo, factor))
+        show(f"sharpness {factor} {release}", tv.adjust_sharpness(photo, factor))
+    show(f"autocontrast {release}", tv.autocontrast(Image.fromarray(noise(131, 67) % 188 + 20)))
+
+
+def adjustments():
+    photo, dull = photo_and_dull()
     for turn in (-0.37, 0.0, 0.2):
         show(f"hue {turn:g}", tv.adjust_hue(photo, turn))
     show("greyscale", tv.rgb_to_grayscale(photo, 3))
     show("invert", tv.invert(photo))
     show("posterize", tv.posterize(photo, 3))
     show("solarize", tv.solarize(photo, 100))
-    show("autocontrast", tv.autocontrast(dull))
     show("equalize", tv.equalize(dull))
     show("equalize small", tv.equalize(Image.fromarray(noise(9, 7))))
     show("erase", tv.erase(tv.pil_to_tensor(photo), 50, 100, 30, 40, 9).permute(1, 2, 0))
@@ -104,6 +114,10 @@ versions = ", ".join(
     f"{p.__name__} {p.__version__.split('+')[0]}" for p in (PIL, scipy, torchvision, transformers, ultralytics)
 )
 print(f"// Printed by tests/peer_results.py, with {versions}.")
+release = ".".join(PIL.__version__.split(".")[:2])
+rounded_adjustments(release)
+if release == "13.0":
+    raise SystemExit
 adjustments()
 augmentation()
 recipes()

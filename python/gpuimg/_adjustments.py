@@ -1,11 +1,13 @@
 """Contrast, and torchvision's augmentations. An array in the place of a number or a flag has one for each image.
 
 A step that takes `alpha` leaves the last of two or four channels alone if that is True. By default the call decides.
+One that takes `rounding` gives Pillow 13.1's bytes, or with "pillow_13_0" those of the releases before it.
 """
 
 from collections.abc import Sequence
+from typing import Literal, TypeAlias, get_args
 
-from ._arguments import DType, Pixel, Size, holds_bool, images_of, is_image, pixel, result_type
+from ._arguments import DType, Pixel, Size, choice, holds_bool, images_of, is_image, pixel, result_type
 from ._chain import step
 from ._images import Images
 from ._libraries import Array, is_array
@@ -35,48 +37,63 @@ from ._values import (
     number_or_each,
 )
 
+Rounding: TypeAlias = Literal["pillow_13_1", "pillow_13_0"]
+
 _FACTORS = (0, 1e6)
 
 
-def _by_number(name: str, given: float | Array, called: str = "factor", limits: tuple[float, float] = _FACTORS) -> Code:
+def _by_number(name: str, given: float | Array, called: str, limits: tuple[float, float]) -> Code:
     return code("views::{}({})", name, number_or_each(given, called, f"{name}(value)", limits))
 
 
+def _rounding(given: Rounding) -> Code:
+    return choice("rounding", given, "rounding", get_args(Rounding))
+
+
+def _enhancing(name: str, factor: float | Array, rounding: Rounding) -> Code:
+    factors = number_or_each(factor, "factor", f"{name}(value)", _FACTORS)
+    return code("views::{}({}, {})", name, factors, _rounding(rounding))
+
+
 @step
-def adjust_brightness(factor: float | Array, *, alpha: bool | None = None) -> Code:
+def adjust_brightness(factor: float | Array, *, alpha: bool | None = None, rounding: Rounding = "pillow_13_1") -> Code:
     """Scales each colour.
 
     Examples:
         >>> gi.adjust_brightness(1.5)(np.uint8([[0, 100, 200]])).tolist()
         [[0, 150, 255]]
+        >>> for rounding in ("pillow_13_1", "pillow_13_0"):
+        ...     print(gi.adjust_brightness(0.7, rounding=rounding)(np.uint8([[1, 2, 4]])))
+        [[1 1 3]]
+        [[0 1 2]]
     """
-    return with_alpha(_by_number("adjust_brightness", factor), alpha)
+    return with_alpha(_enhancing("adjust_brightness", factor, rounding), alpha)
 
 
 @step
-def adjust_contrast(factor: float | Array, *, alpha: bool | None = None) -> Code:
+def adjust_contrast(factor: float | Array, *, alpha: bool | None = None, rounding: Rounding = "pillow_13_1") -> Code:
     """Scales each colour's distance from the image's mean grey.
 
     Examples:
         >>> gi.adjust_contrast(0.5)(np.uint8([[0, 100, 200]])).tolist()
         [[50, 100, 150]]
     """
-    return with_alpha(_by_number("adjust_contrast", factor), alpha)
+    return with_alpha(_enhancing("adjust_contrast", factor, rounding), alpha)
 
 
 @step
-def adjust_saturation(factor: float | Array) -> Code:
+def adjust_saturation(factor: float | Array, *, rounding: Rounding = "pillow_13_1") -> Code:
     """Scales each colour's distance from the pixel's grey.
 
     Examples:
         >>> gi.adjust_saturation(0)(np.uint8([[[255, 0, 0]]])).tolist()
         [[[76, 76, 76]]]
     """
-    return _by_number("adjust_saturation", factor)
+    return _enhancing("adjust_saturation", factor, rounding)
 
 
 @step
-def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Code:
+def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None, rounding: Rounding = "pillow_13_1") -> Code:
     """Scales each colour's distance from a 3×3 blur.
 
     Examples:
@@ -84,7 +101,7 @@ def adjust_sharpness(factor: float | Array, *, alpha: bool | None = None) -> Cod
         >>> gi.adjust_sharpness(0)(dot)[1].tolist()
         [0, 50, 0]
     """
-    return with_alpha(_by_number("adjust_sharpness", factor), alpha)
+    return with_alpha(_enhancing("adjust_sharpness", factor, rounding), alpha)
 
 
 @step
@@ -98,9 +115,26 @@ def adjust_hue(turn: float | Array) -> Code:
     return _by_number("adjust_hue", turn, "turn", (-0.5, 0.5))
 
 
+def _jitter(factors: Sequence[float] | Array, order: Sequence[int] | Array) -> Code:
+    if is_array(factors) or is_array(order):
+        both = items_of(factors, "factors", "float32", 4), items_of(order, "order", "int32", 4)
+        return code("each_jitter(in, {}, {}, image)", *both)
+    four = reals(4, factors, "factors", "(brightness, contrast, saturation, hue), or an array of (n, 4)")
+    for factor, name in zip(four, ("brightness", "contrast", "saturation", "hue"), strict=True):
+        require_within(factor, name, (-0.5, 0.5) if name == "hue" else _FACTORS)
+    numbers = wholes(4, order, "order", "four numbers from 0 to 3, or an array of (n, 4)")
+    is_order = min(numbers) >= 0 and max(numbers) <= 4 and numbers.count(1) <= 1
+    require(is_order, "order", numbers, "four numbers from 0 to 3, with contrast (1) at most once")
+    return made("jitter", *four, *numbers)
+
+
 @step
 def colour_jitter(
-    factors: Sequence[float] | Array, order: Sequence[int] | Array = (0, 1, 2, 3), *, alpha: bool | None = None
+    factors: Sequence[float] | Array,
+    order: Sequence[int] | Array = (0, 1, 2, 3),
+    *,
+    alpha: bool | None = None,
+    rounding: Rounding = "pillow_13_1",
 ) -> Code:
     """torchvision's `ColorJitter` for the draws of its `get_params`.
 
@@ -108,21 +142,13 @@ def colour_jitter(
         factors: (brightness, contrast, saturation, hue), or an array of (n, 4).
         order: The numbers of those four in the order to apply them, or an array of (n, 4).
         alpha: Whether the last of two or four channels is alpha. By default the call decides.
+        rounding: "pillow_13_0" gives the bytes of Pillow's releases before 13.1.
 
     Examples:
         >>> gi.colour_jitter((0.5, 1, 0, 0))(np.uint8([[[255, 0, 0]]])).tolist()
         [[[38, 38, 38]]]
     """
-    if is_array(factors) or is_array(order):
-        both = items_of(factors, "factors", "float32", 4), items_of(order, "order", "int32", 4)
-        return with_alpha(code("views::colour_jitter(each_jitter(in, {}, {}, image))", *both), alpha)
-    four = reals(4, factors, "factors", "(brightness, contrast, saturation, hue), or an array of (n, 4)")
-    for factor, name in zip(four, ("brightness", "contrast", "saturation", "hue"), strict=True):
-        require_within(factor, name, (-0.5, 0.5) if name == "hue" else _FACTORS)
-    numbers = wholes(4, order, "order", "four numbers from 0 to 3, or an array of (n, 4)")
-    is_order = min(numbers) >= 0 and max(numbers) <= 4 and numbers.count(1) <= 1
-    require(is_order, "order", numbers, "four numbers from 0 to 3, with contrast (1) at most once")
-    return with_alpha(code("views::colour_jitter({})", made("jitter", *four, *numbers)), alpha)
+    return with_alpha(code("views::colour_jitter({}, {})", _jitter(factors, order), _rounding(rounding)), alpha)
 
 
 @step
@@ -170,14 +196,14 @@ def posterize(bits: int | Array, *, alpha: bool | None = None) -> Code:
 
 
 @step
-def autocontrast(flags: bool | Array = True, *, alpha: bool | None = None) -> Code:
+def autocontrast(flags: bool | Array = True, *, alpha: bool | None = None, rounding: Rounding = "pillow_13_1") -> Code:
     """Brings each colour's range to full scale, as Pillow does.
 
     Examples:
         >>> gi.autocontrast()(np.uint8([[10, 20, 61]])).tolist()
         [[0, 50, 255]]
     """
-    return with_alpha(code("views::autocontrast({})", flag_or_each(flags)), alpha)
+    return with_alpha(code("views::autocontrast({}, {})", flag_or_each(flags), _rounding(rounding)), alpha)
 
 
 @step

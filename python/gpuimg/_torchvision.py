@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ._adjustments import Rounding
 from ._arguments import Filter, Pixel, WarpFilter
 from ._augment import colour, geometry, policies
 from ._augment.augmentation import Augmentation
@@ -17,7 +18,7 @@ from ._fitting import centre_crop, resize_centre_crop
 from ._geometry import resize
 from ._libraries import dtype_name
 from ._numbers import FINITE
-from ._recipe_steps import PILLOW_FILTERS, _photo, _resize_by, has_pillow_12, length_of
+from ._recipe_steps import PILLOW_FILTERS, _photo, _resize_by, has_pillow_12, is_installed_before, length_of
 from ._tracing import untraced
 
 _TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
@@ -169,6 +170,11 @@ class Reader:
     dtype: str = "uint8"
     is_tensor: bool = False
 
+    @property
+    def rounding(self) -> Rounding:
+        """torchvision's code for tensors cuts fractions off, as Pillow 13.0 does."""
+        return "pillow_13_0" if self.is_tensor or is_installed_before("pillow", 13, 1) else "pillow_13_1"
+
     def all(self, pairs: list[tuple[str, Any]]) -> tuple[Transform, ...]:
         pending = list(pairs)
         transforms: list[Transform] = []
@@ -274,7 +280,7 @@ def _erasing(own: Any, at: Reader) -> Transform:
 def _auto_augment(own: Any, at: Reader) -> Transform:
     from torchvision import transforms  # Only the first version shows its policies.
 
-    return policies.AutoAugment(*_warping(own, at), 10, tuple(transforms.AutoAugment(own.policy).policies))
+    return policies.AutoAugment(*_warping(own, at), at.rounding, 10, tuple(transforms.AutoAugment(own.policy).policies))
 
 
 _RANDOM: dict[str, Callable[[Any, Reader], Transform]] = {
@@ -291,29 +297,32 @@ _RANDOM: dict[str, Callable[[Any, Reader], Transform]] = {
     ),
     "RandomAffine": _random_affine,
     "RandomPerspective": lambda own, at: geometry.RandomPerspective(*_warping(own, at), own.distortion_scale, own.p),
-    "ColorJitter": lambda own, _: colour.ColorJitter(
+    "ColorJitter": lambda own, at: colour.ColorJitter(
         (
             _floats(own.brightness, (1, 1)),
             _floats(own.contrast, (1, 1)),
             _floats(own.saturation, (1, 1)),
             _floats(own.hue, (0, 0)),
-        )
+        ),
+        at.rounding,
     ),
     "RandomGrayscale": lambda own, _: colour.ByChance("greyscale", own.p),
     "RandomInvert": lambda own, _: colour.ByChance("invert", own.p),
-    "RandomAutocontrast": lambda own, _: colour.ByChance("autocontrast", own.p),
+    "RandomAutocontrast": lambda own, at: colour.ByChance("autocontrast", own.p, rounding=at.rounding),
     "RandomEqualize": lambda own, _: colour.ByChance("pillow_equalize", own.p),
     "RandomSolarize": lambda own, _: colour.ByChance("solarize", own.p, float(own.threshold), FINITE[1]),
     "RandomPosterize": lambda own, _: colour.ByChance("posterize", own.p, own.bits, 8),
-    "RandomAdjustSharpness": lambda own, _: colour.ByChance(
-        "adjust_sharpness", own.p, float(own.sharpness_factor), 1.0
+    "RandomAdjustSharpness": lambda own, at: colour.ByChance(
+        "adjust_sharpness", own.p, float(own.sharpness_factor), 1.0, at.rounding
     ),
     "GaussianBlur": lambda own, at: colour.GaussianBlur(tuple(own.kernel_size), _floats(own.sigma), at.dtype),
     "RandomErasing": _erasing,
     "RandAugment": lambda own, at: policies.RandAugment(
-        *_warping(own, at), own.num_magnitude_bins, own.num_ops, own.magnitude
+        *_warping(own, at), at.rounding, own.num_magnitude_bins, own.num_ops, own.magnitude
     ),
-    "TrivialAugmentWide": lambda own, at: policies.TrivialAugmentWide(*_warping(own, at), own.num_magnitude_bins),
+    "TrivialAugmentWide": lambda own, at: policies.TrivialAugmentWide(
+        *_warping(own, at), at.rounding, own.num_magnitude_bins
+    ),
     "AutoAugment": _auto_augment,
 }
 

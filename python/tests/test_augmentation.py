@@ -107,6 +107,11 @@ def test_the_same_draws_give_torchvisions_pixels(place, name):
         assert_same(got, expected)
 
 
+def test_a_tensors_brightness_has_its_fraction_cut_off(place):
+    for got, expected in pairs_of(place, [v2.PILToTensor(), v2.ColorJitter(0.4)]):
+        assert_same(got, expected)
+
+
 @pytest.mark.parametrize(
     "transform",
     [

@@ -16,11 +16,25 @@ TEST_CASE("At 8 bits the adjustments equal torchvision's on Pillow images") {
     const auto [red, green, blue] = photo(x, y);
     return uchar3{std::uint8_t(red / 3 + 20), std::uint8_t(green / 3 + 40), std::uint8_t(blue / 3 + 90)};
   });
-  for (const std::string factor : {"0.3", "1.7"}) {
-    require_as_peer("brightness " + factor, photo >> views::adjust_brightness(std::stod(factor)));
-    require_as_peer("contrast " + factor, split(dull, views::adjust_contrast(std::stod(factor))));
-    require_as_peer("saturation " + factor, photo >> views::adjust_saturation(std::stod(factor)));
-    require_as_peer("sharpness " + factor, photo >> views::adjust_sharpness(std::stod(factor)));
+  // In a range of 187, Pillow 13.0 brings the largest value only to 254.
+  const auto narrow = draw(photo.size, [&](int x, int y) {
+    const auto [red, green, blue] = photo(x, y);
+    return uchar3{std::uint8_t(red % 188 + 20), std::uint8_t(green % 188 + 20), std::uint8_t(blue % 188 + 20)};
+  });
+  for (const gi::rounding how : {gi::rounding::pillow_13_1, gi::rounding::pillow_13_0}) {
+    const std::string release = how == gi::rounding::pillow_13_1 ? " 13.1" : " 13.0";
+    for (const std::string factor : {"0.3", "1.7"}) {
+      const std::string suffix = factor + release;
+      require_as_peer("brightness " + suffix, photo >> views::adjust_brightness(std::stod(factor), how));
+      require_as_peer("contrast " + suffix, split(dull, views::adjust_contrast(std::stod(factor), how)));
+      require_as_peer("saturation " + suffix, photo >> views::adjust_saturation(std::stod(factor), how));
+      require_as_peer("sharpness " + suffix, photo >> views::adjust_sharpness(std::stod(factor), how));
+    }
+    require_as_peer("autocontrast" + release, split(narrow, views::autocontrast(true, how)));
+    for (const auto& [name, source, by] : {std::tuple{"brightness 0.3", photo, gi::jitter{.brightness = 0.3F}},
+                                           {"contrast 0.3", dull, {.contrast = 0.3F}},
+                                           {"saturation 0.3", photo, {.saturation = 0.3F}}})
+      require_as_peer(name + release, split(source, views::colour_jitter(by, how)));
   }
   for (const std::string turn : {"-0.37", "0", "0.2"})
     require_as_peer("hue " + turn, photo >> views::adjust_hue(std::stod(turn)));
@@ -28,7 +42,6 @@ TEST_CASE("At 8 bits the adjustments equal torchvision's on Pillow images") {
   require_as_peer("invert", photo >> views::invert());
   require_as_peer("posterize", photo >> views::posterize(3));
   require_as_peer("solarize", photo >> views::solarize(100));
-  require_as_peer("autocontrast", split(dull, views::autocontrast()));
   require_as_peer("equalize", split(dull, views::pillow_equalize()));
   require_as_peer("equalize small", split(noise<uchar3>({9, 7}), views::pillow_equalize()));
   require_as_peer("erase", photo >> views::erase({100, 50, 40, 30}, 9));

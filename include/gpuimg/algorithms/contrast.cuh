@@ -63,6 +63,8 @@ template <class P>
 struct contrasting {
   using output = P;
 
+  rounding how;
+
   template <class Passes, class Source, class Factor>
   auto survey(Passes& all, const Source& source, const Factor& factor) const {
     return detail::adjust(source, *this, factor, mean_grey(all, source));
@@ -70,7 +72,7 @@ struct contrasting {
 
   template <int N, class Real>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by, Real mean) const {
-    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, mean, by); });
+    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, mean, by, how); });
   }
 
   static status check(enhancement by) { return by.check("adjust_contrast"); }
@@ -79,6 +81,8 @@ struct contrasting {
 template <class P>
 struct jittering {
   using output = P;
+
+  rounding how;
 
   /// Contrast needs the mean of the image as the adjustments before it leave it.
   template <class Passes, class Source, class Jitter>
@@ -94,14 +98,14 @@ struct jittering {
     GPUIMG_DETAIL_NO_UNROLL
     for (int shift = 0; shift < 32; shift += 8) {
       const auto next = adjustment(order >> shift & 0xff);
-      if (next == adjustment::brightness) run = brightening<P>{}(run, at, by.brightness);
-      if (next == adjustment::saturation) run = saturating<P>{}(run, at, by.saturation);
+      if (next == adjustment::brightness) run = brightening<P>{how}(run, at, by.brightness);
+      if (next == adjustment::saturation) run = saturating<P>{how}(run, at, by.saturation);
       if (next == adjustment::hue && by.hue != 0) run = turning_hue<P>{}(run, at, by.hue);
       if (next != adjustment::contrast) continue;
       if constexpr (sizeof...(Mean) == 0) {
         break;
       } else {
-        if (!has_contrast) run = contrasting<P>{}(run, at, by.contrast, mean...);
+        if (!has_contrast) run = contrasting<P>{how}(run, at, by.contrast, mean...);
         has_contrast = true;
       }
     }
@@ -135,15 +139,15 @@ namespace views {
 /// Each colour's distance from the image's mean grey, times `factor`, which is as for `adjust_brightness`. It needs a
 /// workspace.
 template <detail::number_or_each Factor>
-auto adjust_contrast(Factor factor) {
-  return detail::survey_by<detail::contrasting>(detail::held_as<detail::enhancement>(factor));
+auto adjust_contrast(Factor factor, rounding how = rounding::pillow_13_1) {
+  return detail::survey_by<detail::contrasting>(detail::held_as<detail::enhancement>(factor), how);
 }
 
 /// The four adjustments in the order that a `jitter`, or each image's own, has them, as torchvision's `ColorJitter`. It
 /// needs a workspace.
 template <detail::one_or_each<jitter> Jitter = jitter>
-auto colour_jitter(Jitter values) {
-  return detail::survey_by<detail::jittering>(detail::held_as<jitter>(values));
+auto colour_jitter(Jitter values, rounding how = rounding::pillow_13_1) {
+  return detail::survey_by<detail::jittering>(detail::held_as<jitter>(values), how);
 }
 
 }  // namespace views

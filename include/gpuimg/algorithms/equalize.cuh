@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/algorithms/levels.cuh>
+#include <gpuimg/core/rounding.cuh>
 
 namespace gpuimg {
 namespace detail {
@@ -45,9 +46,14 @@ struct pillow_equalization {
 };
 
 struct full_range {
+  rounding how;
+
   template <class Channel>
-  GPUIMG_DETAIL_INLINE static Channel of(int level, word, word, const level_mass& all) {
-    const double scale = divide(full_scale<Channel>(), double(all.highest.level - all.lowest.level));
+  GPUIMG_DETAIL_INLINE Channel of(int level, word, word, const level_mass& all) const {
+    const int range = all.highest.level - all.lowest.level;
+    if (how != rounding::pillow_13_0)
+      return Channel(word(clamp(level - all.lowest.level, 0, range)) * largest<Channel> / word(range));
+    const double scale = divide(full_scale<Channel>(), double(range));
     return saturate<Channel>(std::floor(weigh(double(level), scale, double(-all.lowest.level), scale)));
   }
 };
@@ -64,6 +70,7 @@ struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>, 
 
   level_tables<Channel, has_many_levels<Channel>> tables;
   int tables_an_image;
+  Rule rule;
   Flag flag;
   int first_image;
 
@@ -85,7 +92,7 @@ struct table_pass : level_pass<level_counts<Channel, has_many_levels<Channel>>, 
     this->fill(block, shared.counts, image, tile.x, ~0U,
                tables.after(std::size_t(image) * unsigned(tables_an_image) + unsigned(tile.x)),
                [&](int level, word count, word below) {
-                 return stays ? Channel(level) : Rule::template of<Channel>(level, count, below, all);
+                 return stays ? Channel(level) : rule.template of<Channel>(level, count, below, all);
                });
   }
 };
@@ -94,12 +101,14 @@ template <class P, class Rule>
 struct relevelling : flagged_operation<P>, tabling_method<channel_t<P>, has_many_levels<channel_t<P>>> {
   using channel = channel_t<P>;
 
+  Rule rule;
+
   template <class Passes, class Source, class Flag>
   auto survey(Passes& all, const Source& source, const Flag& flag) const {
     const auto fill = [&](Passes& some, const auto& part, auto tables) {
       const auto counts = count_levels<has_many_levels<channel>>(some, part);
       run_over_levels(some, counts, tone_count<P>, [&](auto threads) {
-        return table_pass<channel, Rule, Flag, threads>{{counts}, tables, tone_count<P>, flag, some.first};
+        return table_pass<channel, Rule, Flag, threads>{{counts}, tables, tone_count<P>, rule, flag, some.first};
       });
     };
     return with_level_tables<needs_index<Flag>>(
@@ -114,15 +123,11 @@ struct relevelling : flagged_operation<P>, tabling_method<channel_t<P>, has_many
   }
 };
 
-template <class Rule>
-struct by_rule {
-  template <class P>
-  using method = relevelling<P, Rule>;
-};
-
 template <class Rule, class Flags>
-auto relevel(Flags flags) {
-  return survey_by<by_rule<Rule>::template method>(held_as<bool>(flags));
+auto relevel(Rule rule, Flags flags) {
+  return adaptor{[=]<class Source>(Source source) {
+    return surveying{source, relevelling<pixel_t<Source>, Rule>{{}, {}, rule}, held_as<bool>(flags)};
+  }};
 }
 
 }  // namespace detail
@@ -135,19 +140,19 @@ namespace views {
 /// Each colour through its own cumulative histogram, as `cv::equalizeHist`.
 template <detail::flag_or_each Flags = bool>
 auto equalize(Flags flags = true) {
-  return detail::relevel<detail::opencv_equalization>(flags);
+  return detail::relevel(detail::opencv_equalization{}, flags);
 }
 
 /// The same as Pillow's `ImageOps.equalize` and torchvision do it.
 template <detail::flag_or_each Flags = bool>
 auto pillow_equalize(Flags flags = true) {
-  return detail::relevel<detail::pillow_equalization>(flags);
+  return detail::relevel(detail::pillow_equalization{}, flags);
 }
 
 /// Each colour's least value brought to 0 and its largest to full scale, as `ImageOps.autocontrast` and torchvision.
 template <detail::flag_or_each Flags = bool>
-auto autocontrast(Flags flags = true) {
-  return detail::relevel<detail::full_range>(flags);
+auto autocontrast(Flags flags = true, rounding how = rounding::pillow_13_1) {
+  return detail::relevel(detail::full_range{how}, flags);
 }
 
 }  // namespace views

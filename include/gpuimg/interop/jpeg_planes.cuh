@@ -80,13 +80,13 @@ struct jpeg_planes {
     const point further{across ? clamp(nearer.x + 2 * odd.x - 1, 0, chroma.width - 1) : nearer.x,
                         down ? clamp(nearer.y + 2 * odd.y - 1, 0, chroma.height - 1) : nearer.y};
     // Ties round up and down in turn.
-    const int rounding = across && down ? 8 - odd.x : 4 + 4 * (across ? odd.x : odd.y);
+    const int bias = across && down ? 8 - odd.x : 4 + 4 * (across ? odd.x : odd.y);
     return make_pixel<channels<int, 2>>([&](int which) {
       const auto in_row = [&](int y) {
         const unsigned char* const samples = data + start(1 + which) + std::size_t(y) * unsigned(pitch(1));
         return 3 * samples[nearer.x] + samples[further.x];
       };
-      return (3 * in_row(nearer.y) + in_row(further.y) + rounding) >> 4;
+      return (3 * in_row(nearer.y) + in_row(further.y) + bias) >> 4;
     });
   }
 };

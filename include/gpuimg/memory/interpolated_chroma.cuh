@@ -99,12 +99,12 @@ struct stored<interpolated_chroma<Frame>> {
       const bool has_neighbour = unsigned(cell + i / 2 + side) < unsigned(cells.width);
       const int share = !has_neighbour ? 0 : is_jpeg ? 1 : i % 2 * 2;
       // libjpeg rounds ties up and down in alternate columns.
-      const int rounding = !is_jpeg ? 8 : format::y_shift == 1 ? 8 - i % 2 : 4 + i % 2 * 4;
+      const int bias = !is_jpeg ? 8 : format::y_shift == 1 ? 8 - i % 2 : 4 + i % 2 * 4;
       return make_pixel<channels<int, 2>>([&](int which) {
         const auto down = [&](int k) {
           return (4 - of_other_row) * nearer[k][which] + of_other_row * further[k][which];
         };
-        return ((4 - share) * down(i / 2 + 1) + share * down(i / 2 + 1 + side) + rounding) >> 4;
+        return ((4 - share) * down(i / 2 + 1) + share * down(i / 2 + 1 + side) + bias) >> 4;
       });
     });
   }

@@ -1,6 +1,7 @@
 // Brightness, saturation and grey, as torchvision has them for Pillow images.
 #pragma once
 
+#include <gpuimg/core/rounding.cuh>
 #include <gpuimg/detail/step/adjusted.cuh>
 #include <gpuimg/ops/convert.cuh>
 
@@ -18,14 +19,13 @@ struct enhancement {
 
   GPUIMG_DETAIL_INLINE bool is_sound() const { return is_between(given, 0, most); }
 
-  /// Pillow cuts the fraction off.
   template <class Channel, class Dull>
-  GPUIMG_DETAIL_INLINE Channel apply(Channel own, Dull dull) const {
+  GPUIMG_DETAIL_INLINE Channel apply(Channel own, Dull dull, rounding how) const {
     using real = real_t<Channel>;
     const real from = to_real<real>(dull);
     const real made = add(from, multiply(real(is_sound() ? given : 1), add(to_real<real>(own), -from)));
     if constexpr (std::is_same_v<Channel, std::uint8_t>) {
-      return saturate<Channel>(int(made));
+      return saturate<Channel>(int(add(made, how == rounding::pillow_13_0 ? 0.0F : 0.5F)));
     } else {
       // At a factor of 1 the sum above could be off in its last place.
       const real exact = given == 1 ? to_real<real>(own) : made;
@@ -55,8 +55,8 @@ GPUIMG_DETAIL_INLINE channel_t<P> pillow_grey(const P& value) {
 
 /// The first `Count` channels, each moved from one level.
 template <int Count, class P, class Level>
-GPUIMG_DETAIL_INLINE P enhanced(const P& value, Level dull, enhancement by) {
-  return with_first<Count>(value, [&](channel_t<P> own, int) { return by.apply(own, dull); });
+GPUIMG_DETAIL_INLINE P enhanced(const P& value, Level dull, enhancement by, rounding how) {
+  return with_first<Count>(value, [&](channel_t<P> own, int) { return by.apply(own, dull, how); });
 }
 
 template <class P>
@@ -64,9 +64,11 @@ struct brightening {
   using output = P;
   using parameter = enhancement;
 
+  rounding how;
+
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by) const {
-    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, 0, by); });
+    return each_of(run, [&](const P& value) { return enhanced<tone_count<P>>(value, 0, by, how); });
   }
 
   static status check(enhancement by) { return by.check("adjust_brightness"); }
@@ -77,10 +79,12 @@ struct saturating {
   using output = P;
   using parameter = enhancement;
 
+  rounding how;
+
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<P, N>& run, site, enhancement by) const {
     if constexpr (colour_count<P> == 1) return run;
-    return each_of(run, [&](const P& value) { return enhanced<colour_count<P>>(value, pillow_grey(value), by); });
+    return each_of(run, [&](const P& value) { return enhanced<colour_count<P>>(value, pillow_grey(value), by, how); });
   }
 
   static status check(enhancement by) { return by.check("adjust_saturation"); }
@@ -106,14 +110,14 @@ namespace views {
 
 /// Each colour times `factor`.
 template <detail::number_or_each Factor>
-auto adjust_brightness(Factor factor) {
-  return detail::adjust_by<detail::brightening>(factor);
+auto adjust_brightness(Factor factor, rounding how = rounding::pillow_13_1) {
+  return detail::adjust_by<detail::brightening>(factor, how);
 }
 
 /// Each colour's distance from the pixel's grey, times `factor`.
 template <detail::number_or_each Factor>
-auto adjust_saturation(Factor factor) {
-  return detail::adjust_by<detail::saturating>(factor);
+auto adjust_saturation(Factor factor, rounding how = rounding::pillow_13_1) {
+  return detail::adjust_by<detail::saturating>(factor, how);
 }
 
 /// The pixel's grey in each of its colours: for every image, or for those whose `per_image` flag is not zero.

@@ -38,6 +38,8 @@ template <class P>
 struct sharpening {
   using output = P;
 
+  rounding how;
+
   template <int N>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> operator()(const pixel_run<pixel_pair<P, P>, N>& run, site at,
                                                   enhancement by) const {
@@ -45,7 +47,7 @@ struct sharpening {
       const bool is_inner =
           contains({max_of(at.size.width - 2, 0), max_of(at.size.height - 2, 0)}, at.x + i - 1, at.y - 1);
       return with_tones(run[i].first, [&](channel_t<P> own, int c) {
-        return by.apply(own, pick(is_inner, detail::unpack(run[i].second)[c], own));
+        return by.apply(own, pick(is_inner, detail::unpack(run[i].second)[c], own), how);
       });
     });
   }
@@ -60,12 +62,12 @@ namespace views {
 /// Each colour's distance from a slight blur, times `factor`, which is as for `adjust_brightness`. The outermost pixels
 /// are not sharpened.
 template <detail::number_or_each Factor>
-auto adjust_sharpness(Factor factor) {
+auto adjust_sharpness(Factor factor, rounding how = rounding::pillow_13_1) {
   return detail::adaptor{[=]<class Source>(Source source) {
     using P = pixel_t<Source>;
     return detail::adjust(
         detail::filtered{detail::with_border(source, border::replicate), detail::smoothing_filter<P>{}},
-        detail::sharpening<P>{}, detail::held_as<detail::enhancement>(factor));
+        detail::sharpening<P>{how}, detail::held_as<detail::enhancement>(factor));
   }};
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._adjustments import colour_jitter, erase
+from .._adjustments import Rounding, colour_jitter, erase
 from .._arguments import Pixel
 from .._chain import Chain
 from .._colour import cast
@@ -21,6 +21,7 @@ _FACTORS = ("brightness_factor", "contrast_factor", "saturation_factor", "hue_fa
 @dataclass(frozen=True)
 class ColorJitter(Transform):
     ranges: tuple[Range, Range, Range, Range]
+    rounding: Rounding
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
         factors = {name: random.uniform(*own, len(sizes)) for name, own in zip(_FACTORS, self.ranges, strict=True)}
@@ -33,7 +34,7 @@ class ColorJitter(Transform):
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         factors, orders = next(values), next(values)
-        return Chain() if for_masks else colour_jitter(factors, orders, alpha=True)
+        return Chain() if for_masks else colour_jitter(factors, orders, alpha=True, rounding=self.rounding)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class ByChance(Transform):
     p: float
     on: Any = True
     off: Any = False
+    rounding: Rounding | None = None
 
     def draw(self, random: np.random.Generator, sizes: Sizes) -> Draws:
         return {"applies": chance(random, self.p, sizes)}
@@ -52,7 +54,10 @@ class ByChance(Transform):
         return [np.where(draws["applies"], self.on, self.off)]
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
-        own, options = next(values), {} if self.step == "greyscale" else {"alpha": True}
+        own = next(values)
+        options: dict[str, Any] = {} if self.step == "greyscale" else {"alpha": True}
+        if self.rounding:
+            options["rounding"] = self.rounding
         return Chain() if for_masks else getattr(sys.modules["gpuimg"], self.step)(own, **options)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._adjustments import (
+    Rounding,
     adjust_brightness,
     adjust_contrast,
     adjust_saturation,
@@ -55,6 +56,7 @@ def _magnitudes(bins: int, is_wide: bool) -> Numbers:
 class Policy(Warp):
     """Its draws have a column for each round: the name of an operation, and its magnitude."""
 
+    rounding: Rounding
     bins: int
 
     @property
@@ -100,13 +102,16 @@ class Policy(Warp):
         for _ in range(self.rounds):
             outer, inner, warp = next(values), next(values), super().steps(values, for_masks)
             factors, bits, levels = next(values), next(values), next(values)
+            brightness, contrast, sharpness = (
+                adjust(factors, alpha=True, rounding=self.rounding)
+                for adjust in (adjust_brightness, adjust_contrast, adjust_sharpness)
+            )
             per_pixel = one_of(
-                *(inner, Chain(), adjust_brightness(factors, alpha=True), adjust_saturation(factors)),
+                *(inner, Chain(), brightness, adjust_saturation(factors, rounding=self.rounding)),
                 *(posterize(bits, alpha=True), solarize(levels, alpha=True), invert(alpha=True)),
             )
-            others = adjust_contrast(factors, alpha=True), adjust_sharpness(factors, alpha=True)
-            levelling = autocontrast(alpha=True), pillow_equalize(alpha=True)
-            chain |= warp if for_masks else one_of(outer, per_pixel, warp, *others, *levelling)
+            levelling = autocontrast(alpha=True, rounding=self.rounding), pillow_equalize(alpha=True)
+            chain |= warp if for_masks else one_of(outer, per_pixel, warp, contrast, sharpness, *levelling)
         return chain
 
     def moves(self, draws: Draws, sizes: Sizes) -> list[Move]:

@@ -60,12 +60,13 @@ adjusted<Source, Operation, Held...> adjust(const Source& source, const Operatio
   return {source, operation, values...};
 }
 
-/// The step that applies `Operation` of the source's pixel type. A value given once is held as its `parameter`.
-template <template <class> class Operation, class Given>
-auto adjust_by(Given given) {
+/// The step that applies `Operation{settings...}` of the source's pixel type. A value given once is held as its
+/// `parameter`.
+template <template <class> class Operation, class Given, class... Settings>
+auto adjust_by(Given given, Settings... settings) {
   return adaptor{[=]<class Source>(Source source) {
     using operation = Operation<pixel_t<Source>>;
-    return detail::adjust(source, operation{}, held_as<typename operation::parameter>(given));
+    return detail::adjust(source, operation{settings...}, held_as<typename operation::parameter>(given));
   }};
 }
 

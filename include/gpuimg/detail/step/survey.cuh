@@ -55,15 +55,15 @@ struct surveying {
   }
 };
 
-/// The step that surveys by `Method` of the source's pixel type.
-template <template <class> class Method, class Held>
-auto survey_by(Held value) {
+/// The step that surveys by `Method{settings...}` of the source's pixel type.
+template <template <class> class Method, class Held, class... Settings>
+auto survey_by(Held value, Settings... settings) {
   return adaptor{
-      [=]<class Source>(Source source) { return surveying<Source, Method<pixel_t<Source>>, Held>{source, {}, value}; }};
+      [=]<class Source>(Source source) { return surveying{source, Method<pixel_t<Source>>{settings...}, value}; }};
 }
 
-template <class Source, class Method>
-surveying(Source, Method) -> surveying<Source, Method>;
+template <class Source, class Method, class... Held>
+surveying(Source, Method, Held...) -> surveying<Source, Method, Held...>;
 
 /// What a survey found, `count` values for each image, as an input that `Follows` the batch.
 template <class T, bool Follows>
