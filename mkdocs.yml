@@ -7,6 +7,7 @@ exclude_docs: site/
 not_in_nav: files/
 validation: {omitted_files: warn, absolute_links: warn, unrecognized_links: warn, anchors: warn}
 hooks: [docs/site/hooks.py]
+extra_css: [tables.css]
 
 theme:
   name: material
@@ -85,4 +86,5 @@ nav:
       - performance.md
       - architecture.md
       - testing.md
+      - pictures.md
       - changelog.md

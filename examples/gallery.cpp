@@ -78,8 +78,6 @@ sheet geometry(photograph photo) {
 sheet colour(photograph photo) {
   sheet page(1);
   page.show("source", photo);
-  page.show("brightness_contrast",
-            photo | views::brightness_contrast(0.1, 1.6));
   page.show("gamma, 2.2", photo | views::gamma(2.2));
   page.show("colour_matrix",
             photo | views::colour_matrix({{0.39, 0.77, 0.19},
@@ -87,6 +85,8 @@ sheet colour(photograph photo) {
                                           {0.27, 0.53, 0.13}}));
   page.show("pick_channels", photo | views::pick_channels<2, 1, 0>());
   page.show("threshold", photo | views::threshold(128));
+  page.show("brightness_contrast",
+            photo | views::brightness_contrast(0.1, 1.6));
   return page;
 }
 

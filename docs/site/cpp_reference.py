@@ -3,6 +3,7 @@
 import re
 import subprocess
 import tempfile
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +23,9 @@ PAGES = {
 }
 """By the folder of a header, but for the `CHAIN_HEADERS`."""
 CHAIN_HEADERS = ("ops/copy.cuh", "ops/describe.cuh", "ops/step.cuh", "core/per_image.cuh")
+
+WIDTH = 75
+"""How many characters of code the site's column holds."""
 
 DOXYFILE = """
 INPUT = include/gpuimg
@@ -63,6 +67,10 @@ def comment_of(element: Element) -> str:
     return " ".join(" ".join("".join(part.itertext()).split()) for part in parts)
 
 
+def comment_lines(element: Element, indent: str = "") -> str:
+    return "".join(f"{indent}// {line}\n" for line in textwrap.wrap(comment_of(element), WIDTH - 3 - len(indent)))
+
+
 def parameters_of(element: Element, path: str) -> list[str]:
     def one(parameter: Element) -> str:
         name = text_of(parameter.find("declname")) + text_of(parameter.find("array"))
@@ -74,7 +82,7 @@ def parameters_of(element: Element, path: str) -> list[str]:
 
 def call_of(start: str, parameters: list[str], end: str) -> str:
     line = f"{start}{', '.join(parameters)}{end}"
-    return line if len(line) <= 80 else start + ",".join(f"\n    {one}" for one in parameters) + end
+    return line if len(line) <= WIDTH else start + ",".join(f"\n    {one}" for one in parameters) + end
 
 
 def declaration_of(element: Element) -> str:
@@ -87,9 +95,11 @@ def declaration_of(element: Element) -> str:
     elif kind == "typedef":
         text = f"using {name} = {type_name};"
     elif kind == "enum":
-        values = [f"    {text_of(one.find('name'))},  // {comment_of(one)}" for one in element.findall("enumvalue")]
+        values = [
+            f"{comment_lines(one, '    ')}    {text_of(one.find('name'))}," for one in element.findall("enumvalue")
+        ]
         keyword = "enum class" if element.get("strong") == "yes" else "enum"
-        text = "\n".join([f"{keyword} {name} {{", *(value.removesuffix("  // ") for value in values), "};"])
+        text = "\n".join([f"{keyword} {name} {{", *values, "};"])
     elif kind == "variable":
         value = text_of(element.find("initializer"))
         text = f"{type_name} {name}{text_of(element.find('argsstring'))} {value}".rstrip() + ";"
@@ -101,7 +111,7 @@ def declaration_of(element: Element) -> str:
 
 def markdown_of(element: Element) -> str:
     members = [
-        "".join(f"// {comment}\n" for comment in [comment_of(member)] if comment) + declaration_of(member)
+        comment_lines(member) + declaration_of(member)
         for member in sorted(element.findall("sectiondef/memberdef[@prot='public']"), key=line_of)
         if member.get("kind") != "friend"
     ]
