@@ -91,6 +91,7 @@ def detections(
     placement: Placement | Sequence[Placement] | None = None,
     *,
     by_class: bool = True,
+    classes: int | None = None,
     key_points: int = 0,
     prototypes: Array | None = None,
     prototype_stride: int = 4,
@@ -107,6 +108,8 @@ def detections(
         placement: Where the frames lay in the network's input, as `letterbox_placement` gives it, or one for each.
             Results are then in the frame's own coordinates, and clipped to it.
         by_class: If not, boxes of different classes suppress each other too.
+        classes: How many there are. By default, all rows that nothing else takes. With it alone, a pose or
+            segmentation model gives just its boxes.
         key_points: How many a pose model gives for each box.
         prototypes: A segmentation model's second output, of (n, coefficients, height, width).
         prototype_stride: How many pixels of the network's input one of a prototype covers.
@@ -134,6 +137,7 @@ def detections(
         real(iou, "iou", (0, 1)),
         bool(by_class),
         whole(capacity, "capacity", (0, 2**20)),
+        0 if classes is None else whole(classes, "classes", (1, 2**24)),
         whole(key_points, "key_points", (0, 4096)),
         0 if prototypes is None else prototypes.shape[-3],
         whole(prototype_stride, "prototype_stride", (1, 4096)),

@@ -78,6 +78,13 @@ def test_detections_lie_in_their_own_frames(any_place):
         assert_same(any_place.back(found.key_points)[frame, :count, :, 2], output[frame, 13::3][:, anchors].T)
 
 
+def test_a_pose_model_gives_its_boxes_alone(place):
+    output = yolo_output(1, 1, 51)[0]
+    anchors = expected_anchors(output, 1)[0]
+    found = gi.detections(place(output), classes=1)
+    assert place.back(found.anchors)[: place.back(found.count)].tolist() == anchors.tolist() != []
+
+
 def test_a_batch_of_detections_is_drawn_and_cut_out_as_it_is(place):
     output = np.zeros((2, 5 + 2, 3), np.float32)
     output[0, :, 1], output[1, :, 0], output[1, :, 2] = (

@@ -52,6 +52,8 @@ def refuses(mistake, error, message):
         (lambda: gi.draw_boxes(RGB, [(0, 0, 9, 9)], palette=[[300, 0, 0]]), ValueError, "palette holds 300"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 9, 9)], labels=["\U00013000"]), ValueError, r"lacks .* \(U\+13000\)"),
         (lambda: gi.detections(np.zeros((1, 2100, 84))), ValueError, "a row for each box.*transpose it"),
+        (lambda: gi.detections(np.zeros((56, 300), np.float32)), ValueError, "pose model's has; give its key_points"),
+        (lambda: gi.detections(np.zeros((116, 300), np.float32)), ValueError, "segmentation model.*prototypes"),
         (lambda: gi.detections(np.zeros((1, 300, 6))), ValueError, "end-to-end model need only"),
         (lambda: gi.histogram(RGB, 10), TypeError, "bins and range together"),
         (lambda: gi.draw_boxes(RGB, [(0, 0, 1, 1)], labels="cat"), TypeError, "list of strings"),

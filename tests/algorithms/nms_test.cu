@@ -171,4 +171,15 @@ TEST_CASE("detections finds boxes, key points and masks in the frame's coordinat
   yolo_findings unused{};
   require_refusal(gi::detections(gi::host_image<float>({9, 4}), unused.table(), gi::workspace()),
                   gi::status_code::bad_size, {"4 rows", "need 5"});
+  const auto of_rows = [&](int rows, const gi::detection_options& given) {
+    gi::host_image<float> zeros({9, rows});
+    gi::fill(zeros, 0).check();
+    return gi::detections(zeros, unused.table(), given, gi::workspace());
+  };
+  require_refusal(of_rows(56, {}), gi::status_code::bad_size, {"pose", "key_points"});
+  require_refusal(of_rows(116, {}), gi::status_code::bad_size, {"segmentation", "coefficients"});
+  require_refusal(of_rows(56, {.classes = 53}), gi::status_code::bad_size, {"56 rows", "need 57"});
+  require_refusal(of_rows(11, {.classes = 1, .key_points = 1}), gi::status_code::bad_size, {"11 rows", "need 8"});
+  require_refusal(of_rows(56, {.classes = -1}), gi::status_code::bad_value, {"classes is -1"});
+  for (const int classes : {1, 52}) REQUIRE(of_rows(56, {.classes = classes}));
 }

@@ -16,6 +16,7 @@ struct detection_options {
   /// they stay in the input's coordinates.
   placement where{};
   const placement* each_where = nullptr;  ///< In its place, one for each frame, in the output's memory space.
+  int classes = 0;                        ///< By default, all rows that nothing else takes.
   int key_points = 0;                     ///< The output ends in three rows for each: x, y and a score.
   int coefficients = 0;                   ///< Or it ends in so many rows that weigh the masks' prototypes.
   int prototype_stride = 4;               ///< How many pixels of the network's input one of a prototype covers.
@@ -50,6 +51,10 @@ GPUIMG_DETAIL_INLINE bool is_placed(const placement& where) {
   return !is_empty(where.source) && !is_empty(size_of(where.area));
 }
 
+inline int rows_beside_classes(const detection_options& options) {
+  return 4 + 3 * options.key_points + options.coefficients;
+}
+
 /// Both the `Input` and the `Output` of a suppression. `Outputs` is a batch whose columns are anchors.
 template <class Outputs>
 struct yolo_head {
@@ -58,7 +63,7 @@ struct yolo_head {
   detection_table table;
   int* counts = table.count;
   int capacity = table.capacity;
-  int classes = outputs[0].size().height - 4 - 3 * options.key_points - options.coefficients;
+  int classes = options.classes > 0 ? options.classes : outputs[0].size().height - rows_beside_classes(options);
 
   GPUIMG_HOST_DEVICE int count() const { return outputs[0].size().width; }
   GPUIMG_HOST_DEVICE int rows() const { return classes; }
@@ -113,11 +118,30 @@ inline status check_options(const detection_options& options) {
     return failure(status_code::bad_value, "key_points is %d and coefficients is %d; each must be from 0 to 4096",
                    options.key_points, options.coefficients);
   }
+  if (options.classes < 0 || options.classes > max_side)
+    return failure(status_code::bad_value, "classes is %d; it must be from 0 to 2^24", options.classes);
   if (const placement& where = options.where; !is_placed(where) && (where.source != extent{} || where.area != rect{})) {
     return failure(status_code::bad_size, "placement takes %dx%d pixels to %dx%d; neither may be empty",
                    where.source.width, where.source.height, where.area.width, where.area.height);
   }
   return check_finite("detections score", options.score);
+}
+
+/// Nothing in an output marks where its classes end, and key points or coefficients would win as scores. So the heights
+/// of Ultralytics' own pose and segmentation models are not taken for classes unless the caller says so.
+inline status check_rows(int rows, const detection_options& options) {
+  const int others = rows_beside_classes(options);
+  const bool has_extras = others > 4;
+  if (options.classes == 0 && !has_extras) {
+    constexpr const char* advice = "output has %d rows, as a %s model's has; give its %s, or its number of classes";
+    if (rows == 4 + 1 + 3 * 17) return failure(status_code::bad_size, advice, rows, "pose", "key_points");
+    if (rows == 4 + 80 + 32)
+      return failure(status_code::bad_size, advice, rows, "segmentation", "prototypes (in C++, coefficients)");
+  }
+  const int needed = others + max_of(options.classes, 1);
+  if (rows == needed || (rows > needed && (options.classes == 0 || !has_extras))) return {};
+  return failure(status_code::bad_size, "output has %d rows, but a box, the classes and the rows after them need %d",
+                 rows, needed);
 }
 
 /// Stands for the mask of each entry of a table in turn.
@@ -165,7 +189,8 @@ struct instance_mask {
 
 /// Finds the boxes in the output of YOLOv8 or a later YOLO, as Ultralytics does. `output` is a one-channel view, or a
 /// batch, with a column for each anchor. Its rows are the centre's x and y, the width, the height, and a score for each
-/// class. Ties go to the first anchor and the first class. It does not wait.
+/// class. Ties go to the first anchor and the first class. It does not wait. Refuses 56 or 116 rows, as the usual pose
+/// and segmentation models have, unless the options say what they hold.
 template <class Output>
 status detections(const Output& output, const detection_table& table, const detection_options& options,
                   detail::needed_workspace work) {
@@ -178,11 +203,7 @@ status detections(const Output& output, const detection_table& table, const dete
   const detail::yolo_head<std::remove_const_t<decltype(outputs)>> head{outputs, options, table};
   if (status result = detail::check_suppression("detections", head.count(), options.iou, table.capacity); !result)
     return result;
-  if (head.classes < 1) {
-    return detail::failure(status_code::bad_size,
-                           "output has %d rows, but a box, one class and the rows after it need %d",
-                           outputs[0].size().height, outputs[0].size().height - head.classes + 1);
-  }
+  if (status result = detail::check_rows(outputs[0].size().height, options); !result) return result;
   const auto entries = [&](const void* array, int each = 1) {
     return array == nullptr ? 0 : std::size_t(table.capacity) * unsigned(each);
   };

@@ -24,6 +24,7 @@ struct detection_numbers {
   double iou;
   bool by_class;
   int capacity;
+  int classes;
   int key_points;
   int coefficients;
   int prototype_stride;
@@ -41,6 +42,7 @@ found_detections write_detections(call& in, const Output& output, detection_numb
   detection_options options{.score = given.score,
                             .iou = given.iou,
                             .by_class = given.by_class,
+                            .classes = given.classes,
                             .key_points = given.key_points,
                             .coefficients = given.coefficients,
                             .prototype_stride = given.prototype_stride};
