@@ -16,8 +16,9 @@ from ._source import Code, code
 from ._values import column_of, rank_of
 
 _STRUCT = (
-    "struct {name} {{ template <class Real, class P, class Q, class K, class At> GPUIMG_DETAIL_INLINE static auto "
-    "of(Real v, int c, const P& p, const Q& q, const K& k, const At& at) {{ return ({expression}); }} }};\n"
+    "struct {name} : formula_functions {{ template <class Real, class P, class Q, class K, class At> "
+    "GPUIMG_DETAIL_INLINE static auto of(Real v, int c, const P& p, const Q& q, const K& k, const At& at) "
+    "{{ return ({expression}); }} }};\n"
 )
 
 
@@ -36,7 +37,8 @@ def transform(
     In it, `v` is the source's value, `c` the number of its channel, and `p[i]` any channel of the pixel. `q[i]` is a
     channel of `other`, and `k[i]` one of the `constants`, which can change with no compiling, and as an array has
     one for each image. With a `window` of up to (15, 15), `at(dx, dy)` is a neighbour's value.
-    All are floating point, and the result is rounded and clamped.
+    All are floating point, and the result is rounded and clamped. It may call the functions of `<math.h>`, and `min`,
+    `max` and `clamp`.
 
     Examples:
         >>> gi.transform("v / k[0] + 1", 4)(np.uint8([[0, 100, 200]])).tolist()

@@ -139,6 +139,8 @@ CASES = [
     case("formula", lambda put: gi.transform("fmaxf(v, q[2 - c]) * k[0] + p[0] / k[1]", 2, 4, other=put(OTHER),
                                              dtype="float32"),
          RGB, lambda a: np.maximum(a, OTHER[..., ::-1]) * np.float32(2) + a[..., :1] / np.float32(4)),
+    case("formula_with_limits", lambda _: gi.transform("clamp(p[min(c, 1)], 50, max(k[0], 120.0))", 200), RGB,
+         lambda a: a[..., [0, 1, 1]].clip(50, 200)),
     case("formula_of_a_window", lambda _: gi.transform("at(1, 0) - at(0, -1)", window=(3, 3), border="wrap"), GREY,
          lambda a: cv2.subtract(np.roll(a, -1, 1), np.roll(a, 1, 0))),
 

@@ -103,6 +103,30 @@ auto orient_list(call& in, int index, const Image& image) {
   }};
 }
 
+/// The base of a formula. CUDA has `min` and `max` as global functions, but the host's compiler has not.
+struct formula_functions {
+  template <class A, class B, class Common = std::common_type_t<A, B>>
+  GPUIMG_DETAIL_INLINE static Common min(A a, B b) {
+    if constexpr (std::is_integral_v<Common>) {
+      return min_of<Common>(a, b);
+    } else {
+      return std::fmin(Common(a), Common(b));
+    }
+  }
+  template <class A, class B, class Common = std::common_type_t<A, B>>
+  GPUIMG_DETAIL_INLINE static Common max(A a, B b) {
+    if constexpr (std::is_integral_v<Common>) {
+      return max_of<Common>(a, b);
+    } else {
+      return std::fmax(Common(a), Common(b));
+    }
+  }
+  template <class Value, class Low, class High>
+  GPUIMG_DETAIL_INLINE static auto clamp(Value value, Low low, High high) {
+    return min(max(value, low), high);
+  }
+};
+
 /// Makes each channel of a `To` by `Formula::of(v, c, p, q, k, at)`, in floating point.
 template <class Formula, class From, class To, int Constants>
 struct by_formula {
