@@ -47,7 +47,7 @@ void require_step_equals_pixels(unsigned seed) {
     const auto write = [&](auto in, auto memory, auto out) {
       return gi::copy(in | step_for<Index>(at, 0, memory), out);
     };
-    require_same(run<uchar3>(chain.size(), write, source, part_of(spare, {0, 0, size.width + 256, size.height + 4})),
+    require_same(run<uchar3>(chain.size(), write, source, part_of(spare, {0, 0, size.width + 256, size.height + 28})),
                  expected);
   } else {
     require_same(draw(chain.size(), alone(Index)(plain, at, 0, all_spare, 0).view()), expected);

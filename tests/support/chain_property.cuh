@@ -157,7 +157,7 @@ void require_chain(std::array<int, 3> steps, bool has_workspace, fused_run fused
   const auto written = Layout::of(gi::host_view<std::uint8_t>(expected.bytes.data(), expected.size), at.sizes[3]);
   for (int index = 0; index < std::ssize(results); ++index) gi::copy(results[index], image_at(written, index)).check();
 
-  gi::extent needed{256, 1};
+  gi::extent needed{256, 28};  // For the table and the cube.
   for (const gi::extent size : at.sizes)
     needed = {std::max(needed.width, size.width + 4), std::max(needed.height, size.height + 4)};
   const only_placings only({roll.layout()});

@@ -42,6 +42,11 @@ struct setting {
     return {edge(size.width, -0.1), edge(size.height, -0.1), edge(size.width, 0.7), edge(size.height, 0.7)};
   }
   auto table() { return spare.subview({0, 0, 256, 1}) | views::pick_channels<0>(); }
+  auto cube() { return spare.subview({2, 3, 5, 25}); }
+  gi::footprint footprint() {
+    return roll.from(0, 1) ? gi::footprint{{1, 0, 0}, {0, 1, 1}}
+                           : gi::footprint{{1, 0, 0, 1, 0, 0, 1}, {0, 1, 0, 0, 0, 0, 0}};
+  }
   /// From byte `first` of the spare memory on.
   auto values(int first) {
     return gi::per_image{reinterpret_cast<const std::uint8_t*>(spare.data()) + first + first_image};
@@ -173,6 +178,18 @@ inline constexpr std::tuple others{
       return views::pad({s.size.width, s.size.height + s.size.height % 2}, {}) | views::pick_channels<1>() |
              views::best_class(2, gi::letterbox_placement(s.other_size(), {64, 64}), {64, 64}) |
              views::cast<std::uint8_t>(200) | views::convert<uchar3>();
+    },
+    [](auto& s) { return views::opening(s.footprint()); },
+    [](auto& s) {
+      return views::to_linear<float3>(gi::transfer::bt709) |
+             views::change_primaries(gi::primaries::bt709, gi::primaries::bt2020) |
+             views::from_linear<ushort3>(gi::transfer::hlg) |
+             views::hdr_to_sdr<uchar3>(s.roll.from(0, 1) ? gi::transfer::pq : gi::transfer::hlg) |
+             views::lookup_3d(s.cube());
+    },
+    [](auto& s) {
+      return views::rgb_to_lab() | views::lab_to_rgb() | views::pick_channels<1>() |
+             views::colour_map(gi::colour_scale(s.roll.from(0, 5)), {20, 240});
     },
 };
 
