@@ -31,6 +31,7 @@ GPUIMG_DETAIL_INLINE word neighbours_in(const bit_mask& mask, point at) {
          (three(at.y + 1) & 7) << 5;
 }
 
+/// The two constants are tables of the steps in x and in y, plus 1, with two bits for each direction.
 GPUIMG_DETAIL_INLINE point step_from(point at, int direction) {
   return {at.x + (0x901a >> 2 * direction & 3) - 1, at.y + (0xa901 >> 2 * direction & 3) - 1};
 }
@@ -40,7 +41,7 @@ GPUIMG_DETAIL_INLINE bool in_one_square(point a, point b) { return word((a.x ^ b
 /// A border's stay at one pixel. The background lies on its right.
 struct border_visit {
   point at;
-  word ring;  ///< Its neighbours.
+  word ring;  ///< Its neighbours. Times 0x101 they stand twice in a row, so that a shift rotates them.
   int back;   ///< The direction of the pixel before.
   int ahead;
 
@@ -146,7 +147,7 @@ struct batch_borders {
   }
 };
 
-/// Which links there are. Their order is of no account.
+/// The numbers of the links that exist, in any order.
 struct link_list {
   image_arrays<int> count;
   image_arrays<int> numbers;

@@ -23,14 +23,14 @@ struct contour_counts {
   }
 };
 
-/// What starts in each word of a mask.
+/// Counts the contours that start in each word of a mask, and their points.
 template <memory_space Space>
 struct counted_borders {
   batch_borders all;
   basic_contour_table<Space> table;
   image_arrays<int> used;  ///< How many points the contours that fit have.
 
-  /// Those at some of its `bits`.
+  /// Of the contours that start at `bits` of word `index`.
   GPUIMG_DETAIL_INLINE contour_counts at(int image, int index, word bits = ~0U) const {
     contour_counts own{};
     for (word rest = all.starts.words[image][index] & bits; rest != 0; rest &= rest - 1)
@@ -108,8 +108,8 @@ struct write_contours : word_pass {
       table.parents[earlier.contours] = parent_of(image, first, is_hole);
     const point at{first.x - int(is_hole), first.y};
     if (!fits(earlier, borders.lengths[start / 2])) {
-      if (earlier.points <= table.point_capacity)
-        *counted.used[image] = earlier.points;  // It is the first that does not.
+      // Only the first contour that does not fit still starts within the table.
+      if (earlier.points <= table.point_capacity) *counted.used[image] = earlier.points;
     } else if (const word ring = neighbours_in(borders.mask, at); ring == 0) {
       table.points[earlier.points] = at;
     } else {
@@ -117,8 +117,8 @@ struct write_contours : word_pass {
     }
   }
 
-  /// As in Suzuki and Abe's method, the nearest border on the left is the parent if it is of the other kind. Otherwise
-  /// the two have one parent, which this gives as -2 less that border's number.
+  /// As in Suzuki and Abe's method, the nearest border on the left is the parent if just one of the two is a hole's.
+  /// Otherwise it is a sibling, and this returns -2 less the sibling's number.
   GPUIMG_DETAIL_INLINE int parent_of(int image, point first, bool is_hole) const {
     const image_borders borders = counted.all[image];
     // The nearest pixel on the left that is like the first.

@@ -37,7 +37,7 @@ GPUIMG_DETAIL_INLINE product_sum<Channel> as_factor(Channel value) {
   }
 }
 
-/// An index that is no constant would move the pixel out of registers.
+/// Channel `c`, by selects: indexing with a variable would move the pixel from registers to local memory.
 template <class P>
 GPUIMG_DETAIL_INLINE channel_t<P> picked_channel(const P& value, int c) {
   const auto all = detail::unpack(value);
@@ -56,7 +56,7 @@ GPUIMG_DETAIL_INLINE Sum with_product(Sum sum, Sum a, Sum b) {
   }
 }
 
-/// What both ways have. The tiles of one channel lie below those of the channel before.
+/// The base of the two passes below. The tiles of one channel lie below those of the channel before.
 template <class P, int Width, int Height>
 struct correlation_pass : pass_defaults {
   static constexpr const char* name = "correlate";

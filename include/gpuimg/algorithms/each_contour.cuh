@@ -33,6 +33,15 @@ GPUIMG_DETAIL_INLINE point point_of(contour outline, int index) {
   return {clamp(own.x, -max_side, max_side), clamp(own.y, -max_side, max_side)};
 }
 
+/// The last index below `end` at which `holds`, by bisection. It must hold up to there, and is taken to hold at 0.
+template <class Holds>
+GPUIMG_DETAIL_INLINE int last_where(int end, Holds holds) {
+  int last = 0;
+  for (int step = 1 << highest_bit(word(end)); step > 0; step /= 2)
+    last += last + step < end && holds(last + step) ? step : 0;
+  return last;
+}
+
 /// From one point to another.
 struct displacement {
   int x;
@@ -50,7 +59,8 @@ struct displacement {
   GPUIMG_DETAIL_INLINE std::int64_t squared() const { return dot(*this); }
 };
 
-/// The threads that work on one contour. Between their calls they all hold the same values.
+/// The threads that work on one contour. They all run the same code on the same values, and share out the work only
+/// within these calls.
 template <class Block, int Threads>
 struct crew {
   /// Room for the largest value that they join.
@@ -82,7 +92,7 @@ struct crew {
     });
   }
 
-  /// What one thread reads.
+  /// Has one thread call `read`, and gives its result to all.
   template <class Read>
   GPUIMG_DETAIL_INLINE int told(Read read) const {
     block.phase([](unsigned) {});
@@ -122,9 +132,7 @@ struct contour_pass {
       // A long contour holds a point whose number is a multiple of `most_short`. The block of the first such takes it.
       const int end = size == 0 ? 0 : min_of(table.starts[size], table.point_capacity);
       for (int mark = tile.x * most_short; mark < end; mark += blocks * most_short) {
-        int number = 0;
-        for (int step = 1 << highest_bit(word(size)); step > 0; step /= 2)
-          number += number + step < size && table.starts[number + step] <= mark ? step : 0;
+        const int number = last_where(size, [&](int index) { return table.starts[index] <= mark; });
         const contour outline = table[number];
         if (outline.count > most_short && word(mark - int(outline.points - table.points)) < most_short)
           work(own, image, number, outline);

@@ -54,7 +54,7 @@ auto matched_with(const Source& source, const Pattern& pattern) {
   return both{as_source(source), as_source(pattern)};
 }
 
-/// Of some values of one channel.
+/// The sum of some values of one channel, and the sum of their squares.
 template <class Sum>
 struct alignas(2 * sizeof(Sum)) power_sums {
   Sum values;
@@ -133,7 +133,7 @@ struct sum_window_columns : pass_defaults {
   }
 };
 
-/// As a reader for `read_out`.
+/// Turns the sums into each method's score, for `write_out`.
 template <class P>
 struct match_scores {
   using sum = product_sum<channel_t<P>>;
@@ -182,8 +182,7 @@ struct match_scores {
       const auto centred = [&](double sum_of_products, double a, double b) {
         return area > 0 ? weigh(area, sum_of_products, -a, b) : sum_of_products;
       };
-      // What rounding leaves of a flat channel of floats is under this share of its squares, and a byte's step is over
-      // it.
+      // In a flat window of floats, rounding leaves less than 1e-12 of the squares. One byte that differs leaves more.
       const auto energy = [&](power_sums<sum> own) {
         const double left = centred(own.squares, own.values, own.values);
         return left <= multiply(multiply(area, double(own.squares)), 1e-12) ? 0 : left;

@@ -23,7 +23,7 @@ struct mark_rim : word_pass {
   }
 };
 
-/// As a reader for `read_out`.
+/// Gives `write_out` the bits inverted, as bytes.
 struct inverse_bits {
   bit_masks masks;
 
@@ -35,11 +35,10 @@ struct inverse_bits {
 
 /// The root of each image's largest region.
 struct largest_roots {
-  /// The area, and below it the root's bits inverted. So of two equal regions the first wins.
-  image_arrays<unsigned long long> best;
+  image_arrays<long_word> best;  ///< `key_and_number` of its area and its root.
 
   GPUIMG_DETAIL_INLINE bool operator()(int image, const image_regions& regions, int head) const {
-    return regions.trees.root_of(head) == int(~word(*best[image]));
+    return regions.trees.root_of(head) == number_in_pair(*best[image]);
   }
 };
 
@@ -55,14 +54,14 @@ struct find_largest : word_pass {
     block.warp_phase([&](unsigned thread) {
       regions.each_head(thread, tile, [&](int, int head) {
         if (regions.trees.parents[head] != head) return;
-        const unsigned long long own = std::uint64_t(regions.weights[head]) << 32 | ~word(head);
+        const long_word own = key_and_number(word(regions.weights[head]), head);
         if (own > atomic_load(*roots.best[image])) atomic_max(*roots.best[image], own);
       });
     });
   }
 };
 
-/// Writes the bits that `make(passes, chain)` gives a reader of.
+/// Writes the mask that `make(passes, chain)` returns.
 template <class Mask, class Destination, class Make>
 status write_mask(const char* name, workspace& work, const Mask& mask, Destination& destination, neighbours touching,
                   Make make) {
@@ -105,7 +104,7 @@ template <class Mask, class Destination>
 status largest_region(const Mask& mask, Destination&& destination, neighbours touching, detail::needed_workspace work) {
   return detail::write_mask("largest_region", *work, mask, destination, touching, [&](auto& all, const auto& chain) {
     const detail::bit_masks masks = detail::packed<false>(all, chain);
-    const detail::largest_roots roots{all.template arrays<unsigned long long>(1)};
+    const detail::largest_roots roots{all.template arrays<detail::long_word>(1)};
     all.clear(roots.best);
     const detail::batch_regions regions = detail::connected(all, masks, touching, masks, max_measured);
     all.run(detail::find_largest{{}, regions, roots}, masks.size);

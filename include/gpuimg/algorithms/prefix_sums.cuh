@@ -45,10 +45,10 @@ struct sum_stretches : pass_defaults {
 
 template <class T>
 struct prefix_sums {
-  image_arrays<T> within;  ///< Its stretch.
-  image_arrays<T> before;  ///< Each stretch.
+  image_arrays<T> within;  ///< For each value, the sum of those before it in its stretch.
+  image_arrays<T> before;  ///< For each stretch, the sum of the stretches before it.
 
-  /// The sum of the values before that one.
+  /// The sum of the values before `index`.
   GPUIMG_DETAIL_INLINE T operator()(int image, int index) const {
     return before[image][index / summed_stretch] + within[image][index];
   }

@@ -28,12 +28,10 @@ struct region_value {
 
 namespace detail {
 
-using exact_total = unsigned long long;
-
 /// `Summed` totals that add up, and may wrap round, and then `Kept` of which the largest counts. All start at zero.
 template <int Summed, int Kept>
 struct running_totals {
-  exact_total values[Summed + Kept];
+  long_word values[Summed + Kept];
 
   GPUIMG_DETAIL_INLINE void join(const running_totals& more) {
     GPUIMG_DETAIL_UNROLL
@@ -70,7 +68,7 @@ struct total_regions : pass_defaults {
   struct pending {
     totals own;
     int entry;
-    bool is_cut;  ///< Whether an earlier lane that has been joined in had another.
+    bool is_cut;  ///< The head flag of a segmented scan: the entry changes within the lanes joined so far.
   };
 
   struct storage {
@@ -96,9 +94,12 @@ struct total_regions : pass_defaults {
         const auto run = read_run<length>(source, first.x, y);
         GPUIMG_DETAIL_UNROLL
         for (int i = 0; i < length; ++i) {
-          const exact_total entry = exact_total(label_in(run[i])) - 1;
+          const long_word entry = long_word(label_in(run[i])) - 1;
           if (entry >= results.count || first.x + i >= source.size().width) continue;
-          if (int(entry) != own.entry) flush(own), own = {{}, int(entry), false};
+          if (int(entry) != own.entry) {
+            flush(own);
+            own = {{}, int(entry), false};
+          }
           own.own.join(rule.of(run[i], first.x + i, y, image, own.entry));
         }
       }
@@ -149,14 +150,14 @@ struct shape_rule {
 
   template <class Label>
   GPUIMG_DETAIL_INLINE static totals of(Label, word x, word y, int, int) {
-    return {{1, x, y, exact_total{x} * x, exact_total{x} * y, exact_total{y} * y}};
+    return {{1, x, y, long_word{x} * x, long_word{x} * y, long_word{y} * y}};
   }
 
   /// The sums are first moved, exactly, to a whole pixel near the centroid. What has wrapped round then fits.
   GPUIMG_DETAIL_INLINE static region_shape finish(const totals& sums) {
     const auto [area, x, y, xx, xy, yy] = sums.values;
     if (area == 0) return {};
-    const auto covariance = [count = area](exact_total product, exact_total a, exact_total b) {
+    const auto covariance = [count = area](long_word product, long_word a, long_word b) {
       const auto moved = std::int64_t(product - a / count * b - b / count * (a % count));
       return divide(add(double(moved), -divide(double(a % count * (b % count)), double(count))), double(count));
     };
@@ -187,13 +188,13 @@ struct value_rule {
       if (is_missing(value)) continue;
       own.values[c] = 1;
       if constexpr (is_exact) {
-        own.values[count + c] = exact_total(value);
-        own.values[2 * count + c] = exact_total(value) + whole_bias;
+        own.values[count + c] = long_word(value);
+        own.values[2 * count + c] = long_word(value) + whole_bias;
       } else {
         const auto real = double(to_real<real_t<channel_t<P>>>(value));
         if (first_pass.all != nullptr && is_finite(real))
-          own.values[count + c] = exact_total(std::llrint(std::ldexp(real, shift_for(first_pass[image][entry], c))));
-        const auto bits = __builtin_bit_cast(exact_total, real);
+          own.values[count + c] = long_word(std::llrint(std::ldexp(real, shift_for(first_pass[image][entry], c))));
+        const auto bits = __builtin_bit_cast(long_word, real);
         own.values[2 * count + c] = bits ^ (bits >= whole_bias ? ~0ULL : whole_bias);
       }
       own.values[3 * count + c] = ~own.values[2 * count + c];
@@ -209,18 +210,17 @@ struct value_rule {
       const double most = value_of(all.values[2 * count + c]);
       const double mean = std::ldexp(divide(double(std::int64_t(all.values[count + c])), double(all.values[c])),
                                      is_exact ? 0 : -shift_for(all, c));
-      own[c] = {is_finite(least)                   ? (is_finite(most) ? mean : most)
-                : is_finite(most) || least == most ? least
-                                                   : not_a_number(),
-                least, most};
+      // The sum leaves infinities out. One of them is the mean, and two of opposite signs give NaN.
+      own[c] = {is_finite(least) ? (is_finite(most) ? mean : most) : least, least, most};
+      if (!is_finite(least) && !is_finite(most) && least != most) own[c].mean = not_a_number();
     }
     return own;
   }
 
  private:
-  static constexpr exact_total whole_bias = 1ULL << 63;
+  static constexpr long_word whole_bias = 1ULL << 63;
 
-  GPUIMG_DETAIL_INLINE static double value_of(exact_total key) {
+  GPUIMG_DETAIL_INLINE static double value_of(long_word key) {
     if constexpr (is_exact) {
       return double(std::int64_t(key - whole_bias));
     } else {
@@ -230,7 +230,7 @@ struct value_rule {
 
   /// By how many bits a region's values can be moved up, so that their sum still fits.
   GPUIMG_DETAIL_INLINE static int shift_for(const totals& all, int c) {
-    const auto exponent = [&](exact_total key) { return int(bits_without_sign(value_of(key)) >> 52) - 1022; };
+    const auto exponent = [&](long_word key) { return int(bits_without_sign(value_of(key)) >> 52) - 1022; };
     return 61 - highest_bit(word(all.values[c])) -
            max_of(exponent(all.values[2 * count + c]), exponent(~all.values[3 * count + c]));
   }

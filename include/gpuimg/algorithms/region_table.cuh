@@ -46,7 +46,7 @@ struct region_totals {
   }
 };
 
-using whole_totals = region_totals<unsigned long long>;
+using whole_totals = region_totals<long_word>;
 
 /// Gathers a tile's share of each region in shared memory. Else all the words of a large region would queue up at its
 /// one entry. Where two regions want one slot, the second goes to its entry directly.
@@ -105,7 +105,7 @@ struct fill_table : pass_defaults {
       const auto [area, edges, sum_x, sum_y] = index < totals.count ? totals[image][index] : whole_totals{};
       const std::size_t entry = std::size_t(table.capacity) * unsigned(image) + index;
       const box bounds{float(max_side - edges[0]), float(max_side - edges[1]), float(edges[2]), float(edges[3])};
-      const auto mean = [pixels = area](unsigned long long sum) { return float(divide(double(sum), double(pixels))); };
+      const auto mean = [pixels = area](long_word sum) { return float(divide(double(sum), double(pixels))); };
       if (table.boxes != nullptr) table.boxes[entry] = area > 0 ? bounds : box{};
       if (table.areas != nullptr) table.areas[entry] = area;
       if (table.centroids != nullptr) table.centroids[entry] = area > 0 ? float2{mean(sum_x), mean(sum_y)} : float2{};

@@ -19,18 +19,11 @@ inline constexpr int max_boxes = 1 << 20;
 
 namespace detail {
 
-/// CUDA's atomics take no `std::uint64_t`.
-using long_word = unsigned long long;
-
 /// Keys order as their scores do. NaN gets the least, which is 0.
 GPUIMG_DETAIL_INLINE word key_of_score(float score) {
   const auto bits = __builtin_bit_cast(word, score);
   return is_nan(score) ? 0 : bits << 1 == 0 ? 1U << 31 : bits >> 31 == 0 ? bits | 1U << 31 : ~bits;
 }
-
-/// The larger of two such pairs has the higher score or, in a tie, the lower number.
-GPUIMG_DETAIL_INLINE long_word key_and_number(word key, int number) { return long_word{key} << 32 | ~word(number); }
-GPUIMG_DETAIL_INLINE int number_in_pair(long_word pair) { return int(~word(pair)); }
 
 struct alignas(vector_bytes) ranked_box {
   box edges;
@@ -51,7 +44,8 @@ struct suppression_scratch {
 
   GPUIMG_HOST_DEVICE long_word& candidate_count(int image) const { return zeroed[image][0]; }
   GPUIMG_HOST_DEVICE long_word& chunks_begun(int image) const { return zeroed[image][1]; }
-  /// 32 bits, and above them one that says that they are known. So no fence is needed.
+  /// A bit for each of 32 boxes that is kept. Bit 32 says that they are final, so one store publishes both, with no
+  /// fence.
   GPUIMG_HOST_DEVICE long_word& kept_bits(int image, int number, int at) const {
     return zeroed[image][2 + number * words + at];
   }
@@ -280,7 +274,9 @@ struct suppress_pass : pass_defaults {
         const fate* const fates = shared.fates + thread / 32 * 32;
         const word kept = lane_bits([&](int lane) { return fates[lane] == fate::kept; });
         const word open = lane_bits([&](int lane) { return fates[lane] == fate::open; });
-        if (thread % 32 == 0) shared.kept[thread / 32] = kept, shared.open[thread / 32] = open;
+        if (thread % 32 != 0) return;
+        shared.kept[thread / 32] = kept;
+        shared.open[thread / 32] = open;
       });
       if (bits_before(shared.open, chunk) == 0) return;
       block.phase([&](unsigned thread) {

@@ -60,13 +60,8 @@ struct write_starts : pass_defaults {
       const int index = tile.x + int(thread);
       if (index > to.capacity) return;
       // The contours from the first that does not fit all start where that one would.
-      int last = index;
-      if (sums(image, index) > to.point_capacity) {
-        last = 0;
-        for (int step = 1 << highest_bit(word(index)); step > 0; step /= 2)
-          last += last + step < index && sums(image, last + step) <= to.point_capacity ? step : 0;
-      }
-      to.starts[index] = int(sums(image, last));
+      const auto has_room = [&](int contours) { return sums(image, contours) <= to.point_capacity; };
+      to.starts[index] = int(sums(image, has_room(index) ? index : last_where(index, has_room)));
       if (index < to.capacity && to.parents != nullptr)
         to.parents[index] = from.parents != nullptr ? from.parents[index] : -1;
     });

@@ -216,13 +216,17 @@ GPUIMG_DETAIL_INLINE bool is_missing(Channel value) {
   return !std::is_integral_v<Channel> && is_nan(to_real<real_t<Channel>>(value));
 }
 
-/// The nearest integer, ties to even, for a value below 2^22 in size. Adding 1.5·2^23 rounds and leaves it in the
-/// low bits, which on the GPU is four times as fast as a conversion.
+/// Adding 1.5·2^23 to a float below 2^22 in size rounds it to an integer, and leaves that in the low bits. On the GPU
+/// this is four times as fast as a conversion.
+inline constexpr float rounding_shift = 0x1.8p23F;
+inline constexpr int rounding_shift_bits = 0x4b400000;
+
+/// The nearest integer, ties to even, for a value below 2^22 in size.
 GPUIMG_DETAIL_INLINE int round_to_int(float value) {
 #ifdef __CUDA_ARCH__
-  return __float_as_int(add(value, 0x1.8p23F)) - 0x4b400000;
+  return __float_as_int(add(value, rounding_shift)) - rounding_shift_bits;
 #else
-  return int(add(value, 0x1.8p23F)) - 0xc00000;
+  return int(add(value, rounding_shift)) - int(rounding_shift);
 #endif
 }
 

@@ -11,8 +11,8 @@ namespace detail {
 /// 2 to an `exponent` from -125 to 0, within 3e-7 of itself, and with the same bits on the GPU and the host. The series
 /// is a least-squares fit.
 GPUIMG_DETAIL_INLINE float two_to_the(float exponent) {
-  const float shifted = add(exponent, 0x1.8p23F);  // The nearest whole number is now in the low bits.
-  const float rest = add(exponent, -add(shifted, -0x1.8p23F));
+  const float shifted = add(exponent, rounding_shift);
+  const float rest = add(exponent, -add(shifted, -rounding_shift));
   const float part = polynomial(rest, 0.00132186749F, 0.00967170258F, 0.05550893F, 0.240222379F, 0.693146856F, 1.0F);
   const word bits = from_bytes<word>(&part) + (from_bytes<word>(&shifted) << 23);
   return from_bytes<float>(&bits);

@@ -63,7 +63,7 @@ class highlight_curve {
 
   struct result {
     float light;
-    float inverse;  ///< Of what was given.
+    float inverse;  ///< 1 over the light that was given.
   };
 
   /// For light that is positive and normal.
@@ -102,8 +102,8 @@ class highlight_curve {
   }
 
   float knee_;
-  float least_root_;         ///< The peak to the -1/6.
-  float terms_[degree + 1];  ///< Of the polynomial in how far light to the -1/6 is past that.
+  float least_root_;         ///< peak^(-1/6)
+  float terms_[degree + 1];  ///< Of the spline, as a polynomial in light^(-1/6) - `least_root_`.
 };
 
 template <class To>
@@ -125,6 +125,7 @@ struct tone_mapping {
     return of_run(as_run(value))[0];
   }
 
+  /// One branch on the curve serves a whole run, so that the pixels' instructions can interleave.
   template <class From, int N>
   GPUIMG_DETAIL_INLINE pixel_run<To, N> of_run(const pixel_run<From, N>& run) const {
     const auto light =

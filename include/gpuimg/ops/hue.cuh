@@ -52,8 +52,8 @@ struct wheel_place {
 struct whole_float {
   float bits;
 
-  GPUIMG_DETAIL_INLINE whole_float(float a, float b, float c = 0) : bits(multiply_add(a, b, add(c, 0x1.8p23F))) {}
-  GPUIMG_DETAIL_INLINE float value() const { return add(bits, -0x1.8p23F); }
+  GPUIMG_DETAIL_INLINE whole_float(float a, float b, float c = 0) : bits(multiply_add(a, b, add(c, rounding_shift))) {}
+  GPUIMG_DETAIL_INLINE float value() const { return add(bits, -rounding_shift); }
   GPUIMG_DETAIL_INLINE word low_byte() const { return __builtin_bit_cast(word, bits); }
 };
 

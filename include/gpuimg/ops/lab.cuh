@@ -30,8 +30,9 @@ struct lab_space {
     return made;
   }
 
+  /// For bytes, rounded to a whole step.
   GPUIMG_DETAIL_INLINE static float in_steps(float light) {
-    return is_byte ? add(add(light, 0x1.8p23F), -0x1.8p23F) : light;
+    return is_byte ? add(add(light, rounding_shift), -rounding_shift) : light;
   }
 };
 
@@ -71,9 +72,9 @@ struct linear_to_lab : no_parameters {
   }
 
  private:
-  /// The cube root, with a straight foot.
+  /// CIE's f: the cube root, but a straight line near black. A polynomial in the error refines a rough root.
   GPUIMG_DETAIL_INLINE static float perceived(float given) {
-    constexpr float root_of_white = 12.6826514F;
+    constexpr float root_of_white = 12.6826514F;  // The cube root of 2040.
     const float light = space::in_steps(given);
     const float root = rough_inverse_root<3>(light);
     const float rough = multiply(multiply(light, root), root);

@@ -45,14 +45,15 @@ struct graded {
     for (int c = 0; c < 3; ++c) {
       const float place = multiply(std::is_unsigned_v<channel_t<pixel_type>> ? own[c] : fminf(fmaxf(own[c], 0), full),
                                    multiply(float(side - 1), 1 / full));
-      // Rounded down as in `round_to_int`. Full scale lies at the end of the last cell.
-      const float first = fminf(add(add(place, -0.5F), 0x1.8p23F), add(float(side - 2), 0x1.8p23F));
-      cell[c] = from_bytes<int>(&first) - 0x4b400000;
-      part[c] = add(place, -add(first, -0x1.8p23F));
+      // Rounded down. Full scale lies at the end of the last cell.
+      const float first = fminf(add(add(place, -0.5F), rounding_shift), add(float(side - 2), rounding_shift));
+      cell[c] = from_bytes<int>(&first) - rounding_shift_bits;
+      part[c] = add(place, -add(first, -rounding_shift));
     }
     const float most = fmaxf(fmaxf(part[0], part[1]), part[2]);
     const float least = fminf(fminf(part[0], part[1]), part[2]);
     const float between = fmaxf(fminf(part[0], part[1]), fminf(fmaxf(part[0], part[1]), part[2]));
+    // One step along the axis that has this fraction. Where two are equal, the corner between them weighs nothing.
     const auto step_of = [&](float fraction) {
       return fraction == part[0] ? point{1, 0} : point{0, fraction == part[1] ? 1 : side};
     };

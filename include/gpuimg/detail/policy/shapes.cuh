@@ -127,10 +127,8 @@ struct map_with_table : defaults {
   static constexpr bool one_round = true;
   static constexpr int threads = 256;
   /// With shorter runs, filling the table would be most of a thread's work.
-  static constexpr int length = max_of(map<PixelBytes>::length, PixelBytes > 16    ? 1
-                                                                : ResultBytes <= 4 ? 8
-                                                                : PixelBytes <= 12 ? 4
-                                                                                   : 1);
+  static constexpr int least_length = PixelBytes <= 16 && ResultBytes <= 4 ? 8 : PixelBytes <= 12 ? 4 : 1;
+  static constexpr int length = max_of(map<PixelBytes>::length, least_length);
 };
 
 /// A warp makes a patch, not a line, so that its reads are neighbours at any angle.

@@ -6,7 +6,7 @@
 
 namespace gpuimg::detail {
 
-/// All that steps ask of their source, but for its pixels.
+/// Has the size, the count and the traits of a `one_of`'s source, but no pixels.
 template <class P, content Holds, bool OnHost, bool OnDevice, bool IsBatch, bool SizeVaries>
 struct stand_in {
   static constexpr step_traits traits{.updates = IsBatch ? updating::picks_image : updating::never,
@@ -47,7 +47,7 @@ struct no_option : no_parameters {
   GPUIMG_HOST_DEVICE int operator()(int, int) const { return 0; }
 };
 
-/// A list of options. It counts as a parameter if that keeps its step plain.
+/// A list of options. If all are plain it counts as a parameter, so that the `one_of` is plain too.
 template <readable_image First, class Rest>
 struct option_list {
   static constexpr step_traits traits{
@@ -61,7 +61,7 @@ struct option_list {
   GPUIMG_HOST_DEVICE extent size() const { return source.size(); }
   GPUIMG_HOST_DEVICE pixel_t<First> operator()(int x, int y) const { return source(x, y); }
 
-  /// Option `number` of a run of the stand-in's. The last is for any number that no other has.
+  /// Applies option `number` to a run of the source. A number past the list takes the last option.
   template <class Number, class Run>
   GPUIMG_DETAIL_INLINE auto finish_option([[maybe_unused]] Number number, const Run& run, int x, int y) const {
     if constexpr (!is_last) {

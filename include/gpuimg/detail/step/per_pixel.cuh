@@ -19,6 +19,7 @@ inline constexpr content content_after = content::as_source;
 template <class Operation>
 inline constexpr bool has_word_form = false;
 
+/// Each pixel through `operation`, or each run through its `of_run` if it has that.
 template <readable_image Source, class Operation>
 struct mapped {
   static constexpr step_traits traits{

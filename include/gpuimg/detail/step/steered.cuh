@@ -1,7 +1,7 @@
 // Gives any step a `per_image` value, which it takes in once for each block, through `take_value(step, value)`.
 //
-// That suits a value that costs much to take in, or that moves pixels. A plain number is cheaper as adjusted.cuh has
-// it.
+// That suits a value that needs preparing, such as a matrix to invert, or that moves pixels. For a number that is only
+// read, adjusted.cuh is cheaper.
 #pragma once
 
 #include <gpuimg/detail/step/per_image.cuh>

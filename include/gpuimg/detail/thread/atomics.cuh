@@ -5,6 +5,13 @@
 
 namespace gpuimg::detail {
 
+/// CUDA's atomics take no `std::uint64_t`.
+using long_word = unsigned long long;
+
+/// Packs the two so that one maximum finds the largest key and, in a tie, the lowest number.
+GPUIMG_DETAIL_INLINE long_word key_and_number(word key, int number) { return long_word{key} << 32 | ~word(number); }
+GPUIMG_DETAIL_INLINE int number_in_pair(long_word pair) { return int(~word(pair)); }
+
 template <class T>
 GPUIMG_DETAIL_INLINE T atomic_add(T& target, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
