@@ -59,11 +59,11 @@ endif()
 
 include(FetchContent)
 
-# Parsing the headers is a third of a file's compile time, so on few cores it pays to join files into one.
+# Files that are joined share the headers and many instantiations, which pays on few cores.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 set(files_at_once 1)
 if(GPUIMG_QUICK AND cores LESS_EQUAL 4)
-  set(files_at_once 6)
+  set(files_at_once 18)
 endif()
 set(GPUIMG_FILES_AT_ONCE ${files_at_once} CACHE STRING "How many sources of a program are compiled as one")
 

@@ -175,8 +175,9 @@ TEST_CASE("Between two colour spaces a copy converts") {
   const auto write = [&](auto in, auto out) {
     return gi::copy(frame_in<gi::nv12>(in, size), frame_in<gi::nv12>(out, size, gi::yuv_space::bt709_full));
   };
-  const auto white = frame_with<gi::nv12>(size, [](int which, int, int) { return which == 0 ? 235 : 128; });
-  require_samples<gi::nv12>(run(white, write, white), size, [](int which, int, int) { return which == 0 ? 255 : 128; });
+  const auto bright = frame_with<gi::nv12>(size, [](int which, int, int) { return which == 0 ? 235 : 128; });
+  require_samples<gi::nv12>(run(bright, write, bright), size,
+                            [](int which, int, int) { return which == 0 ? 255 : 128; });
 }
 
 TEST_CASE("A subview that leaves its frame or is read elsewhere than it is written is refused") {

@@ -173,11 +173,11 @@ TEST_CASE("per_image values are checked like any input") {
 
   // Before slots there is a value for each frame: here the one just before the destination.
   const std::uint8_t frame[4] = {};
-  const gi::box boxes[3] = {{0, 0, 2, 2}, {0, 0, 2, 2}, {0, 0, 2, 2}};
+  const gi::box parts[3] = {{0, 0, 2, 2}, {0, 0, 2, 2}, {0, 0, 2, 2}};
   memory[2] = 5;
   const auto raised =
       gi::host_view<const std::uint8_t>(frame, {2, 2}) | views::transform(gi::per_image{memory + 2}, add_level{});
-  REQUIRE(gi::crop_resize(raised, batch, {boxes, 3}));
+  REQUIRE(gi::crop_resize(raised, batch, {parts, 3}));
   REQUIRE(batch[2](1, 1) == 5);
 }
 
