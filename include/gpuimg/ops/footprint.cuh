@@ -78,6 +78,10 @@ struct footprint_filter {
     }
   }
 
+  GPUIMG_DETAIL_INLINE static P outside() {
+    return make_pixel<P>([](int) { return channel(nothing()); });
+  }
+
   template <int N, class At>
   GPUIMG_DETAIL_INLINE pixel_run<P, N> apply(const At& at) const {
     using numbers = channels<number, channel_count<P>>;

@@ -20,8 +20,7 @@ template <bool Largest>
 auto extreme_of(const char* name, bool is_mirrored, const footprint& own) {
   return adaptor{[=]<class Source>(Source source) {
     using filter = footprint_filter<pixel_t<Source>, Largest>;
-    const auto outside = make_pixel<pixel_t<Source>>([](int) { return typename filter::channel(filter::nothing()); });
-    return filtered{with_border(source, border::constant(outside)), filter(name, own, is_mirrored)};
+    return filtered{with_border(source, border::constant(filter::outside())), filter(name, own, is_mirrored)};
   }};
 }
 
