@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuimg/core/geometry.cuh>
+#include <gpuimg/detail/thread/intrinsics.cuh>
 
 namespace gpuimg::detail {
 
