@@ -1,6 +1,7 @@
 // How Python joins steps, and those that only it has: a formula of the user's, and a turn for each image.
 #pragma once
 
+#include <gpuimg/detail/sample/extreme.cuh>
 #include <gpuimg/ops/channels.cuh>
 #include <gpuimg/ops/convert.cuh>
 #include <gpuimg/ops/orient.cuh>
@@ -105,25 +106,27 @@ auto orient_list(call& in, int index, const Image& image) {
 
 /// The base of a formula. CUDA has `min` and `max` as global functions, but the host's compiler has not.
 struct formula_functions {
-  template <class A, class B, class Common = std::common_type_t<A, B>>
-  GPUIMG_DETAIL_INLINE static Common min(A a, B b) {
-    if constexpr (std::is_integral_v<Common>) {
-      return min_of<Common>(a, b);
-    } else {
-      return std::fmin(Common(a), Common(b));
-    }
+  template <class A, class B>
+  GPUIMG_DETAIL_INLINE static auto min(A a, B b) {
+    return extreme<false, std::common_type_t<A, B>>(a, b);
   }
-  template <class A, class B, class Common = std::common_type_t<A, B>>
-  GPUIMG_DETAIL_INLINE static Common max(A a, B b) {
-    if constexpr (std::is_integral_v<Common>) {
-      return max_of<Common>(a, b);
-    } else {
-      return std::fmax(Common(a), Common(b));
-    }
+  template <class A, class B>
+  GPUIMG_DETAIL_INLINE static auto max(A a, B b) {
+    return extreme<true, std::common_type_t<A, B>>(a, b);
   }
   template <class Value, class Low, class High>
   GPUIMG_DETAIL_INLINE static auto clamp(Value value, Low low, High high) {
     return min(max(value, low), high);
+  }
+
+ private:
+  template <bool Largest, class Number>
+  GPUIMG_DETAIL_INLINE static Number extreme(Number a, Number b) {
+    if constexpr (std::is_integral_v<Number>) {
+      return extreme_key<Largest>(a, b);
+    } else {
+      return extreme_real<Largest>(a, b);
+    }
   }
 };
 
