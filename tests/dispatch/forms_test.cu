@@ -204,7 +204,7 @@ TEMPLATE_TEST_CASE("Erosion slides from about eight taps on", "", grey, float) {
 TEST_CASE("A blur in bands takes tiles of any height, either way up") {
   const only_placings only({{1, 3, 0}});
   for (int height = 1; height <= 140; height += 7) {
-    const auto source = noise<grey>({19, height});
+    const auto source = noise<grey>({40, height});
     for (const int taps : {1, 14, 33, 36}) {
       CAPTURE(taps);
       require_form("matrix stencil", source,
