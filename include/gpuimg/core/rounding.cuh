@@ -5,8 +5,8 @@
 
 namespace gpuimg {
 
-/// Pillow 13.1 rounds an adjusted byte to the nearest level, and works `autocontrast` out in integers. The releases up
-/// to 13.0 cut the fraction off, and work in `double`, so some of their values are one lower.
+/// Pillow 13.1 rounds an adjusted byte to the nearest level, where Pillow 13.0 and earlier cut the fraction off. It
+/// also computes `autocontrast` in integers and not in `double`. So many of the older values are one lower.
 enum class rounding : std::uint8_t { pillow_13_1, pillow_13_0 };
 
 }  // namespace gpuimg
