@@ -123,23 +123,28 @@ def detections(
     """
     is_batch = getattr(output, "ndim", 0) == 3
     rows = _as_images(output, "output", 2, "(n, 4 + classes, anchors)", is_batch)
-    # A network has far more anchors than classes, and a box in a row takes at least five columns.
-    if 5 <= output.shape[-1] < output.shape[-2] // 4:
-        raise ValueError(
-            f"output has the shape {tuple(output.shape)}, so it seems to have a row for each box. If those are "
-            "anchors, transpose it. The finished boxes of an end-to-end model need only the placement's to_source"
-        )
     if prototypes is not None:
         planes = _as_images(prototypes, "prototypes", 3, f"({'n, ' * is_batch}coefficients, height, width)", is_batch)
+    classes = 0 if classes is None else whole(classes, "classes", (1, 2**24))
+    key_points = whole(key_points, "key_points", (0, 4096))
+    coefficients = 0 if prototypes is None else prototypes.shape[-3]
+    # Most networks have far more anchors than classes, and a box in a row takes at least five columns.
+    are_rows_counted = classes > 0 and output.shape[-2] == 4 + classes + 3 * key_points + coefficients
+    if 5 <= output.shape[-1] < output.shape[-2] // 4 and not are_rows_counted:
+        raise ValueError(
+            f"output has the shape {tuple(output.shape)}, so it seems to have a row for each box. If those are "
+            "anchors, transpose it, and if they are classes, give their number as classes=. The finished boxes of an "
+            "end-to-end model need only the placement's to_source"
+        )
     numbers = made(
         "detection_numbers",
         real(score, "score"),
         real(iou, "iou", (0, 1)),
         bool(by_class),
         whole(capacity, "capacity", (0, 2**20)),
-        0 if classes is None else whole(classes, "classes", (1, 2**24)),
-        whole(key_points, "key_points", (0, 4096)),
-        0 if prototypes is None else prototypes.shape[-3],
+        classes,
+        key_points,
+        coefficients,
         whole(prototype_stride, "prototype_stride", (1, 4096)),
     )
     listed = [placement] if isinstance(placement, Placement) else placement

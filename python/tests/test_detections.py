@@ -85,6 +85,16 @@ def test_a_pose_model_gives_its_boxes_alone(place):
     assert place.back(found.anchors)[: place.back(found.count)].tolist() == anchors.tolist() != []
 
 
+def test_more_classes_than_anchors_are_taken_once_they_are_counted(place):
+    output = np.zeros((4 + 1203, 189), np.float32)
+    output[:4, 7], output[4 + 1200, 7] = (20, 20, 8, 4), 0.9
+    found = gi.detections(place(output), classes=1203)
+    assert (place.back(found.count), place.back(found.classes)[0], place.back(found.anchors)[0]) == (1, 1200, 7)
+    for classes in (None, 189 - 4):
+        with pytest.raises(ValueError, match="a row for each box"):
+            gi.detections(place(output), classes=classes)
+
+
 def test_a_batch_of_detections_is_drawn_and_cut_out_as_it_is(place):
     output = np.zeros((2, 5 + 2, 3), np.float32)
     output[0, :, 1], output[1, :, 0], output[1, :, 2] = (
