@@ -47,6 +47,12 @@ def dlpack_device(array: Any) -> int:
     return HOST if kind == tvm_ffi.DLDeviceType.kDLCPU else int(number)
 
 
+def is_tv_tensor(given: object, *kinds: str) -> bool:
+    """Whether it is of one of those classes of `torchvision.tv_tensors`, which say what their values mean."""
+    module = sys.modules.get("torchvision.tv_tensors")
+    return any(isinstance(given, getattr(module, kind, ())) for kind in kinds)
+
+
 class NumPy:
     """The other libraries say how they differ from this one."""
 
@@ -156,6 +162,13 @@ class PyTorch(NumPy):
         needs_backward = array.requires_grad and self.module.is_grad_enabled()
         if needs_backward or (forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None):
             raise ValueError(f"{name} requires a gradient, and gpuimg passes none on; detach it")
+        if hasattr(array, "format") and is_tv_tensor(array, "BoundingBoxes"):
+            wanted = "XYWH" if name == "area" else "XYXY"  # Every area is a corner and two sides.
+            if array.format.name != wanted:
+                raise ValueError(
+                    f"{name} has the format {array.format.name}, but gpuimg reads it as {wanted}; pass it through "
+                    f'v2.ConvertBoundingBoxFormat("{wanted}")'
+                )
 
     def admit_call(self) -> None:
         torch = self.module

@@ -290,6 +290,40 @@ def test_a_clips_frames_share_their_draws(place):
     assert_same(place.back(augment([place(clip) for clip in clips], seed=5, out_layout="chw")), got)
 
 
+def test_torchvisions_video_is_one_clip():
+    frames = torch.from_numpy(np.stack([photo(seed=frame) for frame in range(8)])).permute(0, 3, 1, 2).contiguous()
+    video, flipped = tv_tensors.Video(frames), []
+    for seed in range(4):
+        (flips,) = FLIPS.draw(video, seed, layout="chw")[0]["applies"]
+        expected, out = frames.flip(-1) if flips else frames, torch.empty_like(frames)
+        assert_same(FLIPS(video, seed=seed, layout="chw").numpy(), expected)
+        assert_same(FLIPS(video, seed=seed, layout="chw", out=out).numpy(), expected)
+        flipped.append(flips)
+    assert set(flipped) == {False, True}
+
+
+@pytest.mark.parametrize(
+    ("call", "wanted"),
+    [
+        (lambda boxes: FLIPS(PHOTOS[:1], boxes=[boxes]), "XYXY"),
+        (lambda boxes: gi.crop_resize((4, 4), boxes)(PHOTOS[0]), "XYXY"),
+        (lambda boxes: gi.draw_boxes(photo(), boxes), "XYXY"),
+        (lambda boxes: gi.redact(photo(), boxes), "XYXY"),
+        (lambda boxes: gi.nms(boxes, torch.ones(1)), "XYXY"),
+        (lambda boxes: gi.letterbox_placement((4, 2), (4, 4)).to_source(boxes), "XYXY"),
+        (lambda boxes: gi.erase(boxes)(photo()[None]), "XYWH"),
+    ],
+)
+def test_torchvisions_boxes_are_taken_only_in_the_format_that_is_read(call, wanted):
+    for format in ("XYXY", "XYWH", "CXCYWH"):
+        boxes = tv_tensors.BoundingBoxes([[5, 6, 9, 12]], format=format, canvas_size=(50, 90))
+        if format == wanted:
+            call(boxes)
+        else:
+            with pytest.raises(ValueError, match=f"has the format {format}, but gpuimg reads it as {wanted}"):
+                call(boxes)
+
+
 def test_mixing_equals_torchvisions(place):
     mixes = {"MixUp": v2.MixUp(num_classes=5), "CutMix": v2.CutMix(num_classes=5)}
     batch, labels = (
@@ -331,6 +365,10 @@ def test_a_mixing_within_a_recipe_has_torchvisions_distribution():
         (lambda: gi.from_torchvision(v2.RandomCrop(55))(PHOTOS), "image 0 is 90x50"),
         (lambda: gi.from_torchvision(v2.MixUp(num_classes=2))(PHOTOS[:1], labels=np.array([2])), "from 0 to 1"),
         (lambda: gi.from_torchvision(v2.MixUp())(PHOTOS), "need labels"),
+        (lambda: FLIPS((torch.from_numpy(PHOTOS[0]), tv_tensors.Mask(PHOTOS[0][..., 0]))), "holds torchvision's Mask"),
+        (lambda: gi.from_torchvision(v2.Resize(9))([PHOTOS[0], tv_tensors.Mask(PHOTOS[0][..., 0])]), "or masks="),
+        (lambda: FLIPS(PHOTOS, seed=torch.Generator()), "seed is <torch"),
+        (lambda: FLIPS(PHOTOS, seed=-1), "seed is -1"),
         (lambda: gi.one_of([0], FLIPS)(PHOTOS[:1]), "must be called itself"),
     ],
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,13 @@ import numpy as np
 from .._chain import Chain
 from .._images import Images, Layout, has_channels_first
 from .._libraries import Array, is_array
+from .._numbers import shown
 from .._source import Code, Late, argument, code, with_image
 from .._tracing import untraced
 from .._writing import write
 from .annotations import moved
 from .mixing import Mixing
-from .samples import Samples, frames_of, is_single, masks_in, photos_in
+from .samples import Samples, frames_of, is_single, masks_in, masks_like, photos_in, refuse_annotations
 from .template import Template
 from .transform import Compose, Draws, Steps, Transform
 
@@ -106,8 +106,13 @@ class Augmentation(Chain):
         return self._draw(photos_in([images] if is_single(images) else images, layout), seed)
 
     def _draw(self, photos: Samples, seed: int | np.random.Generator | None) -> list[Draws]:
-        # With no seed, each call takes new entropy from the system. So forked workers differ.
-        return list(self._whole.draw(np.random.default_rng(seed), photos.sizes)["each"])
+        try:
+            # With no seed, each call takes new entropy from the system. So forked workers differ.
+            random = np.random.default_rng(seed)
+        except (TypeError, ValueError) as error:
+            wanted = "a whole number from 0 up, or a generator of NumPy's"
+            raise type(error)(f"seed is {shown(seed)}; it must be {wanted}") from None
+        return list(self._whole.draw(random, photos.sizes)["each"])
 
     def __call__(
         self,
@@ -124,7 +129,8 @@ class Augmentation(Chain):
         """Runs the recipe, as a chain does and with its options.
 
         Args:
-            images: As a chain takes them, or clips: an array of five axes, or a list of arrays of four.
+            images: As a chain takes them, or clips: an array of five axes, a list of arrays of four, or
+                torchvision's `Video`.
             seed: Repeats the draws. It may be a generator of NumPy's.
             draws: In the place of new ones, as `draw` gives them.
             boxes: For each image an array of (m, 4) on the host, each (left, top, right, bottom).
@@ -136,6 +142,7 @@ class Augmentation(Chain):
         Returns:
             The images or, if it is given more than those, an `Augmented`.
         """
+        refuse_annotations(images)
         more = {"boxes": boxes, "points": points, "masks": masks, "labels": labels}
         if self._is_random or getattr(images, "ndim", 0) == 5 or any(own is not None for own in more.values()):
             return self._augment(images, seed, draws, more, **options)
@@ -166,7 +173,9 @@ class Augmentation(Chain):
         photos = photos_in([images] if is_one else images, layout)
         draws = self._draw(photos, seed) if draws is None else draws
         made = self._annotations(followers, more["labels"], draws, photos)
-        destination = out if out is None else [out] if is_one else frames_of(out) if photos.leading else out
+        destination = [out] if is_one and out is not None else out
+        if photos.leading and out is not None:
+            destination = frames_of(destination)
         written = self._images(photos, draws, layout, out_layout, destination, alpha)
         made["images"] = photos.gathered(written, True)
         if is_one:
@@ -219,18 +228,7 @@ class Augmentation(Chain):
         if "masks" in given:
             masks = masks_in(given["masks"], photos.sizes)
             planes = write(*self._steps(self._whole, draws, masks, True), masks.images, "hwc", None, None, False)
-            shapes = [tuple(getattr(own, "shape", (1, 1)))[:-2] for own in given["masks"]]
-            own = masks.gathered(
-                planes[..., 0] if is_array(planes) else planes, is_array(given["masks"]) or not any(shapes)
-            )
-            made["masks"] = (
-                own
-                if all(map(math.prod, shapes))
-                else [
-                    one if math.prod(shape) else one[:0].reshape(*shape, *one.shape[-2:])
-                    for one, shape in zip(own, shapes, strict=True)
-                ]
-            )
+            made["masks"] = masks_like(given["masks"], masks, planes)
         return made
 
 

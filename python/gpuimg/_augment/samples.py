@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._images import LISTS, Frame
-from .._libraries import Array, is_array, library_of
+from .._libraries import Array, is_array, is_tv_tensor, library_of
 from .._pictures import as_array
 from .transform import Numbers, Sizes
 
@@ -48,7 +48,23 @@ def _sizes_of(shapes: Any) -> Sizes:
 
 
 def is_single(images: Any) -> bool:
-    return not isinstance(images, LISTS) and getattr(images, "ndim", 2) < 4
+    """Whether it is one sample. Four axes are a batch, unless torchvision's `Video` says that they are a clip."""
+    most_axes = 4 if is_tv_tensor(images, "Video") else 3
+    return not isinstance(images, LISTS) and getattr(images, "ndim", 2) <= most_axes
+
+
+def _one_of_each_type(images: Any) -> Any:
+    return dict(zip(map(type, images), images, strict=True)).values()
+
+
+def refuse_annotations(images: Any) -> None:
+    """torchvision takes an image and its annotations as one tuple. Here each would count as an image."""
+    kinds = _one_of_each_type(images) if isinstance(images, LISTS) else ()
+    for own in kinds:
+        if len(kinds) > 1 and is_tv_tensor(own, "BoundingBoxes", "KeyPoints", "Mask"):
+            raise TypeError(
+                f"images holds torchvision's {type(own).__name__}; give annotations as boxes=, points= or masks="
+            )
 
 
 def frames_of(clips: Any) -> Any:
@@ -72,7 +88,7 @@ def photos_in(images: Any, layout: str) -> Samples:
         return Samples(
             frames_of(images), _sizes_of([clip.shape[rows] for clip in images]), [(len(clip),) for clip in images]
         )
-    if not all(map(is_array, {type(own): own for own in images}.values())):
+    if not all(map(is_array, _one_of_each_type(images))):
         if isinstance(images[0], Frame):
             raise TypeError("a random recipe takes arrays; write the frames to RGB first, as with gi.Chain()(frames)")
         images = [as_array(own, layout, True) for own in images]
@@ -94,6 +110,16 @@ def masks_in(masks: Any, sizes: Sizes) -> Samples:
             raise ValueError(f"masks[{index}] has the shape {tuple(own.shape)}; it must end in ({height}, {width})")
     planes = [plane for own in masks for plane in _or_a_blank(own)]
     return Samples(planes, sizes, [tuple(own.shape[:-2]) if math.prod(own.shape) else (1,) for own in masks])
+
+
+def masks_like(given: Any, masks: Samples, planes: Any) -> Any:
+    """The `planes` that a recipe has made of `masks`, in the form of what was `given`, and without the blank ones."""
+    leading = [tuple(getattr(own, "shape", ()))[:-2] for own in given]  # Pillow's images have no shape.
+    made = masks.gathered(planes[..., 0] if is_array(planes) else planes, is_array(given) or not any(leading))
+    if all(map(math.prod, leading)):
+        return made
+    pairs = zip(made, leading, strict=True)
+    return [own if math.prod(axes) else own[:0].reshape(*axes, *own.shape[-2:]) for own, axes in pairs]
 
 
 def _or_a_blank(masks: Array) -> Array:
