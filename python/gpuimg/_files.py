@@ -96,7 +96,7 @@ def _by_nvjpeg(contents: list[bytes | OSError], like: Array, max_pixels: float) 
 
 
 def _uses_nvjpeg(array: Array, name: str) -> bool:
-    """XLA must know the results of a call beforehand."""
+    """On a GPU, but not for JAX: XLA must know the shapes of a call's results beforehand."""
     library = library_of(array, name)
     return library.device(array) != HOST and not isinstance(library, JAX)
 

@@ -244,6 +244,14 @@ def test_boxes_follow_as_in_torchvision():
     assert 0.2 < torch.cat(made.kept_boxes).float().mean() < 0.95
 
 
+@pytest.mark.parametrize("side", [10, 11, 12, 13])
+def test_boxes_keep_to_their_pixels_where_a_centre_crop_pads(side):
+    image, crop = np.zeros((side, side, 3), np.uint8), v2.CenterCrop(15)
+    image[2:5, 3:7] = 255
+    made = gi.from_torchvision(crop)(image, boxes=[(3, 2, 7, 5)])
+    assert tuple(made.boxes[0]) == crop(Image.fromarray(image)).getbbox()
+
+
 @pytest.mark.parametrize(
     "moves", [MOVES, [v2.RandomPerspective(p=1), v2.RandAugment(3), v2.RandomVerticalFlip()]], ids=["crops", "warps"]
 )

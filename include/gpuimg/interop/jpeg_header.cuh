@@ -132,7 +132,7 @@ struct jpeg_header {
     return {};
   }
 
-  /// nvJPEG would make up what is missing of the `scans`.
+  /// Refuses a bomb, and a file that is cut short, for which nvJPEG would report no error and invent the missing part.
   status check_against(file_bytes scans, std::int64_t most_pixels) const {
     const std::int64_t pixels = std::int64_t{size.width} * size.height;
     if (pixels == 0) return failure(status_code::bad_value, "its header gives no size");

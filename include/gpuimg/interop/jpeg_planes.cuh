@@ -58,7 +58,7 @@ struct jpeg_planes {
   }
 
  private:
-  /// It is not yet clamped. The factors are libjpeg's.
+  /// The pixel's RGB before clamping, by libjpeg's 16-bit fixed-point factors.
   GPUIMG_DETAIL_INLINE channels<int, 3> colour_at(point at) const {
     const int luma = data[std::size_t(at.y) * unsigned(pitch(0)) + unsigned(at.x)];
     if (chroma.width == 0) return {luma, luma, luma};

@@ -100,7 +100,7 @@ class jpeg_worker {
     return from_cuda(cudaStreamCreateWithFlags(stream_.place(), cudaStreamNonBlocking), "making a stream to decode on");
   }
 
-  /// One bad file fails them all.
+  /// Returns false if any file is bad, since nvJPEG then fails the whole batch and does not say which.
   bool decode_in_hardware(nvjpegHandle_t library, std::span<jpeg_job* const> jobs) {
     std::vector<const unsigned char*> files;
     std::vector<std::size_t> lengths;

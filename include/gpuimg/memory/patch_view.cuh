@@ -11,8 +11,8 @@ struct patch_layout {
   extent patch;
   bool channels_first = true;  ///< Whether a patch is a plane for each channel, or whole pixels.
   int merge = 1;               ///< Squares of so many patches a side stay together, as in Qwen2-VL.
-  int repeats =
-      1;  ///< How often each plane, or each patch of whole pixels, is stored. Qwen2-VL takes it as two frames.
+  /// How often each plane, or each patch of whole pixels, is stored. Qwen2-VL takes a photograph as two equal frames.
+  int repeats = 1;
 };
 
 /// A tensor of patches that stands for an image of `size`. Its sides must be multiples of a square of patches.

@@ -34,7 +34,7 @@ class Template:
 
 
 def _packed(values: list[Numbers]) -> tuple[Numbers, list[Numbers]]:
-    """Bytes that hold them all, and each as a part of those. So one copy takes them to a GPU."""
+    """One buffer that holds all the arrays, so that one copy takes them to a GPU, and a view of each in it."""
     *starts, end = itertools.accumulate([-own.nbytes // 16 * -16 for own in values], initial=0)
     together = np.zeros(end, np.uint8)
     parts = [np.ndarray(own.shape, own.dtype, together, start) for own, start in zip(values, starts, strict=True)]

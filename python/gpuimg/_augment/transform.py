@@ -58,7 +58,7 @@ class Transform:
         return []
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
-        """It takes as many `values` as it has given."""
+        """Its chain, which takes from the iterator as many arrays as the method `values` returns."""
         raise NotImplementedError
 
     def moves(self, draws: Draws, sizes: Sizes) -> list[Move]:
@@ -133,7 +133,7 @@ class Compose(Transform):
             yield own, sizes
 
     def _random_ones(self, sizes: Sizes) -> list[tuple[Transform, Sizes]]:
-        """Nothing needs the sizes after the last of them."""
+        """Each random transform with the sizes of its input. Later steps may be ones whose sizes are unknown."""
         end = max([at + 1 for at, own in enumerate(self.transforms) if own.is_random], default=0)
         return [pair for pair in self._with_sizes(sizes, self.transforms[:end]) if pair[0].is_random]
 
