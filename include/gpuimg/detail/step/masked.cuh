@@ -7,6 +7,8 @@ namespace gpuimg::detail {
 
 template <class P>
 struct masked_pixel {
+  using value_type = P;
+
   P value;
   bool counts;
 };
@@ -21,8 +23,9 @@ GPUIMG_DETAIL_INLINE masked_pixel<P> with_flag(const masked_pixel<P>& value) {
   return value;
 }
 
-/// The type of the pixels that a measure of `Image` sees.
+/// The type of the pixels that a measure of `Image` sees. It is not `decltype(... .value)`, because g++ 12 gives that
+/// another image's type inside nested generic lambdas.
 template <class Image>
-using measured_t = decltype(with_flag(std::declval<pixel_t<Image>>()).value);
+using measured_t = typename decltype(with_flag(std::declval<pixel_t<Image>>()))::value_type;
 
 }  // namespace gpuimg::detail

@@ -24,7 +24,7 @@ GPUIMG_DETAIL_INLINE const auto& short_form_of(const Resampler& resampler) {
 }
 
 template <class Core, int Taps>
-using short_resampler_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<Core>().resampler))>;
+using short_resampler_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<decltype(Core::resampler)>()))>;
 
 /// Whether `load_chain` may read every window of source row `y`.
 template <int Taps, class Input>
