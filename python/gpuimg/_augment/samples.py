@@ -53,15 +53,12 @@ def is_single(images: Any) -> bool:
     return not isinstance(images, LISTS) and getattr(images, "ndim", 2) <= most_axes
 
 
-def _one_of_each_type(images: Any) -> Any:
-    return dict(zip(map(type, images), images, strict=True)).values()
-
-
 def refuse_annotations(images: Any) -> None:
     """torchvision takes an image and its annotations as one tuple. Here each would count as an image."""
-    kinds = _one_of_each_type(images) if isinstance(images, LISTS) else ()
-    for own in kinds:
-        if len(kinds) > 1 and is_tv_tensor(own, "BoundingBoxes", "KeyPoints", "Mask"):
+    if not isinstance(images, LISTS) or len(set(map(type, images))) < 2:
+        return
+    for own in images:
+        if is_tv_tensor(own, "BoundingBoxes", "KeyPoints", "Mask"):
             raise TypeError(
                 f"images holds torchvision's {type(own).__name__}; give annotations as boxes=, points= or masks="
             )
@@ -88,7 +85,7 @@ def photos_in(images: Any, layout: str) -> Samples:
         return Samples(
             frames_of(images), _sizes_of([clip.shape[rows] for clip in images]), [(len(clip),) for clip in images]
         )
-    if not all(map(is_array, _one_of_each_type(images))):
+    if not all(map(is_array, {type(own): own for own in images}.values())):
         if isinstance(images[0], Frame):
             raise TypeError("a random recipe takes arrays; write the frames to RGB first, as with gi.Chain()(frames)")
         images = [as_array(own, layout, True) for own in images]
