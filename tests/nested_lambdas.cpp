@@ -1,6 +1,5 @@
-// g++ 12 leaves `decltype(std::declval<T>().member)` unresolved in a generic lambda inside another, and silently reuses
-// the first `T`'s type for every later one. So the library's aliases name a member by its class. CI compiles this file
-// with that g++.
+// In a generic lambda inside another, g++ 12 silently gives `decltype(std::declval<T>().member)` the type that it had
+// for the first `T`. The library's aliases must avoid that spelling, so CI compiles this file with g++ 12.
 #include <gpuimg/gpuimg.cuh>
 
 namespace gi = gpuimg;

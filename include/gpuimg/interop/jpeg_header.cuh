@@ -132,7 +132,7 @@ struct jpeg_header {
     return {};
   }
 
-  /// Refuses a bomb, and a file that is cut short, for which nvJPEG would report no error and invent the missing part.
+  /// Refuses a file that has too many pixels or is cut short. nvJPEG would invent the missing part.
   status check_against(file_bytes scans, std::int64_t most_pixels) const {
     const std::int64_t pixels = std::int64_t{size.width} * size.height;
     if (pixels == 0) return failure(status_code::bad_value, "its header gives no size");

@@ -23,8 +23,8 @@ GPUIMG_DETAIL_INLINE masked_pixel<P> with_flag(const masked_pixel<P>& value) {
   return value;
 }
 
-/// The type of the pixels that a measure of `Image` sees. It is not `decltype(... .value)`, because g++ 12 gives that
-/// another image's type inside nested generic lambdas.
+/// The type of the pixels that a measure of `Image` sees. `decltype(f(declval<T>()).value)` would be shorter, but
+/// inside nested generic lambdas g++ 12 silently gives that the type of an earlier `T`.
 template <class Image>
 using measured_t = typename decltype(with_flag(std::declval<pixel_t<Image>>()))::value_type;
 

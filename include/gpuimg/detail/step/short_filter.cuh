@@ -23,6 +23,7 @@ GPUIMG_DETAIL_INLINE const auto& short_form_of(const Resampler& resampler) {
   }
 }
 
+/// It names the member by its class to avoid the g++ 12 bug that `measured_t` describes.
 template <class Core, int Taps>
 using short_resampler_t = std::remove_cvref_t<decltype(short_form_of<Taps>(std::declval<decltype(Core::resampler)>()))>;
 
