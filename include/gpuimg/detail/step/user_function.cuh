@@ -78,7 +78,9 @@ GPUIMG_DETAIL_INLINE Result call_user([[maybe_unused]] const Function& function,
 /// this, without running it, to have the user's functions checked there too.
 template <class Image>
 GPUIMG_HOST_DEVICE void name_user_functions(const Image& image) {
-  if constexpr (traits_of_step<Image>.calls_user) static_cast<void>(image.template operator()<true>(0, 0));
+  // `steered` hides this operator. Only Python steers such a step, and always over memory, where it is checked anyway.
+  if constexpr (traits_of_step<Image>.calls_user && requires { image.template operator()<true>(0, 0); })
+    static_cast<void>(image.template operator()<true>(0, 0));
   each_input(image, [](const auto& input, int) { name_user_functions(input); });
 }
 
