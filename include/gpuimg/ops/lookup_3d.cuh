@@ -15,7 +15,7 @@ struct graded {
   static constexpr step_traits traits{.reads = reading::per_pixel,
                                       .gives = content::unknown,
                                       .reads_table = true,
-                                      .gathers = alignof(pixel_t<Cube>) < sizeof(pixel_t<Cube>),
+                                      .gathers = sizeof(pixel_t<Cube>) != sizeof(word),
                                       .is_costly = true,
                                       .names = {nullptr, "cube"}};
   using pixel_type = pixel_t<Source>;

@@ -140,6 +140,9 @@ struct scattered_map : defaults {
   static constexpr int length = PixelBytes <= 4 ? 4 : 1;
 };
 
+/// The pixels of a patch differ less than those of a line, so a warp's loads from a table share more cache lines.
+using map_of_gathers = scattered_map<1>;
+
 /// A user's struct is inlined once for each pixel of a run. It can be of any length, and nvcc's time grows faster than
 /// the code does, so its runs are short.
 template <int PixelBytes>

@@ -79,7 +79,7 @@ struct step_traits {
   bool has_background = false;   ///< What lies outside its source is the pixel `background`.
   bool takes_any_size = false;   ///< It may be combined with an image of any size, which the result then has.
   bool reads_table = false;      ///< Its inputs after the first are read anywhere, and not at the pixel's own place.
-  bool gathers = false;          ///< Each pixel takes many loads from that table, at a place that its value picks.
+  bool gathers = false;          ///< Each pixel loads many words of that table, from a place that its value picks.
   bool reads_arrays = false;     ///< It picks its source's images by `arrays()`, and has `check_sources()`.
   bool follows_list = false;     ///< It takes its size from each image of a list, which is as long as its source.
   bool calls_user = false;       ///< `operator()<OnDevice>` calls the user's function. See user_function.cuh.

@@ -13,8 +13,10 @@ namespace gpuimg::detail {
 
 template <class Source, class Destination, class Core = core_t<Source>>
 auto map_shape_for() {
-  if constexpr (reads_as<Core, reading::scattered> || (any_gathers<Source> && widest_pixel<Source> <= 4)) {
+  if constexpr (reads_as<Core, reading::scattered>) {
     return tuning::scattered_map<sizeof(pixel_t<Core>)>{};
+  } else if constexpr (any_gathers<Source> && widest_pixel<Source> <= 16) {
+    return tuning::map_of_gathers{};
   } else if constexpr (user_step<Core>) {
     return tuning::map_of_user<widest_pixel<Source>>{};
   } else if constexpr (table_bytes<Source> > 0) {
