@@ -75,7 +75,8 @@ def assert_same_inputs(place, given, expected, within=0):
 SMALL_TILES = {"size": 32, "crop_size": 32, "image_grid_pinpoints": [[32, 64], [64, 32], [64, 64], [96, 32], [32, 96]]}
 WHOLE_INPUTS = [
     ("Qwen2VL", {}),
-    ("Qwen2VL", {"patch_size": 16, "min_pixels": 200_000, "max_pixels": 210_000}),
+    # Without a size of its own, transformers 5.17 writes these limits into the default that all its processors share.
+    ("Qwen2VL", {"patch_size": 16, "min_pixels": 200_000, "max_pixels": 210_000, "size": {"shortest_edge": 9}}),
     ("Siglip2", {}),
     ("LlavaNext", {"size": 336, "crop_size": 336}),
     ("GotOcr2", {"crop_to_patches": True, "size": {"height": 100, "width": 112}}),
