@@ -61,7 +61,8 @@ times run(bool as_tsv, const std::vector<std::string>& words) {
     const double ours = measured[work.name] = time_and_check(watch, work);
     const double floor = watch.floor(work.bytes_read, work.bytes_written);
     const call peer = npp_call(work);
-    report(as_tsv, work.name, ours, floor, peer ? watch.time(peer, work.input_bytes(), work.destination.end()) : 0);
+    const double npp = peer ? watch.time(peer, work.input_bytes(), work.destination.end(), work.captures_npp) : 0;
+    report(as_tsv, work.name, ours, floor, npp);
     if (work.times_host) {
       const double on_host = measured[work.name + "_host"] = watch.host_time([&](buffers at) {
         if (work.before_host_call) work.before_host_call(at);

@@ -74,6 +74,17 @@ Npp8u* scratch() {
   return const_cast<Npp8u*>(memory.data());
 }
 
+/// Trilinear, in a cube of 33 a side whose colours do not matter to the time.
+NppStatus grade(const arguments& a) {
+  constexpr int side = 33;
+  Npp8u steps[side];
+  for (int i = 0; i < side; ++i) steps[i] = Npp8u(i * 255 / (side - 1));
+  Npp8u* levels[] = {steps, steps, steps};
+  int sides[] = {side, side, side};
+  return nppiLUT_Trilinear_8u_C4R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size,
+                                      reinterpret_cast<Npp32u*>(scratch()), levels, sides, a.context);
+}
+
 template <class Channel, class... Rest>
 npp_function median(NppStatus (*function)(const Channel*, Rest...), int side) {
   return [=](const arguments& a) {
@@ -216,6 +227,8 @@ std::map<std::string, npp_function> functions() {
        [](const arguments& a) {
          return nppiBGRToLab_8u_C3R_Ctx(a.in, a.in_pitch, a.out, a.out_pitch, a.in_size, a.context);
        }},
+      {"cube_bytes_rgba8", grade},
+      {"cube_bytes_rgba8_noise", grade},
       {"perspective_rgb8",
        [](const arguments& a) {
          return nppiWarpPerspective_8u_C3R_Ctx(a.in, a.in_size, a.in_pitch, whole(a.in_size), a.out, a.out_pitch,

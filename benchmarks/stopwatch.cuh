@@ -66,8 +66,8 @@ class stopwatch {
 
   buffers first_buffers() { return {input_, reinterpret_cast<std::uint8_t*>(output_.data()), stream_}; }
 
-  /// Microseconds a call: the median of nine replays of a graph that passes once over 400 MB of buffers.
-  double time(const call& work, std::size_t in_bytes, std::size_t out_bytes) {
+  /// Microseconds a call: the median of nine passes over 400 MB of buffers. If it `captures`, each replays one graph.
+  double time(const call& work, std::size_t in_bytes, std::size_t out_bytes, bool captures = true) {
     in_bytes = stride_for(in_bytes);
     out_bytes = stride_for(out_bytes);
     const std::size_t calls = std::min(std::max<std::size_t>(400'000'000 / (in_bytes + out_bytes) + 1, 4),
@@ -81,14 +81,14 @@ class stopwatch {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
-    one_round();
+    if (captures) one_round();
     must(cudaStreamEndCapture(stream_, &graph));
     must(cudaGraphInstantiate(&replay, graph));
 
     std::array<float, 9> milliseconds{};
     for (float& elapsed : milliseconds) {
       must(cudaEventRecord(start_, stream_));
-      must(cudaGraphLaunch(replay, stream_));
+      captures ? must(cudaGraphLaunch(replay, stream_)) : one_round();
       must(cudaEventRecord(stop_, stream_));
       must(cudaEventSynchronize(stop_));
       must(cudaEventElapsedTime(&elapsed, start_, stop_));

@@ -1,4 +1,4 @@
-"""Times what users hold, through Python: 102 operations and pixel types at five sizes, beside CV-CUDA and PyTorch.
+"""Times what users hold, through Python: 108 operations and pixel types at five sizes, beside CV-CUDA and PyTorch.
 
 It prints a table of microseconds, and then their geometric means. Each result is compared with the host backend's, bit
 for bit. A case that differs gets no row, and the exit status is then 1.
@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from PIL import Image
-from sweep_cases import OPERATIONS, SIZES, TAKE_MASKS, ripples
+from sweep_cases import OPERATIONS, SIZES, TAKE_MASKS, TAKE_TABLES
 from torch.profiler import ProfilerActivity, profile
 
 CHANNELS = {"u8": torch.uint8, "u16": torch.uint16, "f16": torch.float16, "f32": torch.float32}
@@ -48,7 +48,8 @@ class Case(NamedTuple):
 
     def call(self, shape: Shape, device: str) -> partial[Any]:
         size = shape[2], shape[1]
-        given: Any = torch.from_numpy(ripples(size)).to(device) if self.operation == "remap" else size
+        table = TAKE_TABLES.get(self.operation)
+        given: Any = torch.from_numpy(table(size)).to(device) if table else size
         return partial(OPERATIONS[self.operation].ours(given), layout="chw" if self.is_planar() else "hwc")
 
     def bytes_moved(self, shape: Shape, source: torch.Tensor, result: torch.Tensor) -> int:

@@ -41,11 +41,15 @@ def _taps(side: int) -> Any:
     return np.random.default_rng(side).random((side, side), np.float32) / side**2 * 2
 
 
+def _grade(_: Size) -> Any:
+    return np.random.default_rng(0).random((33, 33, 33, 3), np.float32)
+
+
 def _keystone(size: Size) -> Any:
     return np.array([[1, 0.1, 0], [0.02, 1.15, 0], [0, 0.15 / size[1], 1]])
 
 
-def ripples(size: Size) -> Any:
+def _ripples(size: Size) -> Any:
     y, x = np.mgrid[: size[1], : size[0]]
     return np.stack([x + 5 * np.sin(y / 40), y + 5 * np.cos(x / 40)], -1).astype(np.float32)
 
@@ -143,6 +147,8 @@ OPERATIONS = {
     "equalize": _fixed(gi.equalize(), "u8x3 u16x1", _into("histogrameq"), vision.equalize),
     "stretch": _fixed(gi.stretch(), "f32x1", None, vision.autocontrast),
     "to_hsv": _fixed(gi.rgb_to_hsv(), "f32x3p"),
+    "to_lab": _fixed(gi.rgb_to_lab(), "u8x3 f16x3p f32x3", _into("cvtcolor", "ColorConversion.RGB2Lab")),
+    "cube": Operation(gi.lookup_3d, "u8x3 u16x3 f16x3p"),
     "gamma": _fixed(gi.gamma(2.2), "u16x3 f32x3p", None, lambda x: vision.adjust_gamma(x, 2.2)),
     "hue": _fixed(gi.adjust_hue(0.1), "u8x3p f32x3p", _into("adjust_hue", 0.1), lambda x: vision.adjust_hue(x, 0.1)),
     "contrast": _fixed(gi.adjust_contrast(1.3), "u8x3p", None, lambda x: vision.adjust_contrast(x, 1.3)),
@@ -156,3 +162,5 @@ OPERATIONS = {
     "integral": _fixed(lambda x, **more: gi.integral(x, "float64", **more), "f32x1"),
 }
 TAKE_MASKS = ("label", "distance")
+TAKE_TABLES: dict[str, Callable[[Size], Any]] = {"remap": _ripples, "cube": _grade}
+"""These are given an array on the images' device, and not the size."""

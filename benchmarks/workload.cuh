@@ -60,6 +60,7 @@ struct workload {
   bool is_in_place = false;  ///< It also reads its destination, so each call changes that further.
   std::uint8_t (*pattern)(int x, int y) = nullptr;  ///< If set, it gives the source's bytes, in the place of noise.
   bool times_host = false;                          ///< Whether what a call costs the host is wanted too.
+  bool captures_npp = true;                         ///< False where NPP's call fails inside a graph.
   call before_host_call;                            ///< If set, it counts as a part of that cost.
   call on_device;
   call on_host;

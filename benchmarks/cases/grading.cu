@@ -28,19 +28,22 @@ auto cube() {
 }
 
 /// Colours that change slowly, with some grain, as a photograph's do.
+template <int Channels>
 std::uint8_t gradients(int x, int y) {
-  const double wave = std::sin(x / (3 * (90.0 + 40 * (x % 3)))) + std::sin(y / (70.0 + 50 * (x % 3)));
+  const int c = x % Channels;
+  const double wave = std::sin(x / (Channels * (90.0 + 40 * c))) + std::sin(y / (70.0 + 50 * c));
   return std::uint8_t(124 + 60 * wave + double(bench::scrambled(x, y) >> 61));
 }
 
-template <class Entry>
+template <class P, class Entry>
 void add_cube(bench::case_list& cases, const std::string& name) {
   for (const char* suffix : {"_noise", ""}) {
-    cases.add<uchar3>(name + suffix, cases.same_size(), [](auto in, auto out, auto stream) {
+    cases.add<P>(name + suffix, cases.same_size(), [](auto in, auto out, auto stream) {
       return gi::lookup_3d(in, out, cube<Entry, decltype(in)::space>(), stream);
     });
+    cases.last().captures_npp = false;
   }
-  cases.last().pattern = gradients;
+  cases.last().pattern = gradients<sizeof(P)>;
 }
 
 }  // namespace
@@ -61,8 +64,10 @@ void bench::add_grading_cases(case_list& cases) {
   cases.add<uchar3>("lab_rgb8", same, [](auto in, auto out, auto stream) { return gi::rgb_to_lab(in, out, stream); });
   cases.add<uchar3>("from_lab_rgb8", same,
                     [](auto in, auto out, auto stream) { return gi::lab_to_rgb(in, out, stream); });
-  add_cube<float3>(cases, "cube_floats_rgb8");
-  add_cube<uchar4>(cases, "cube_bytes_rgb8");
+  add_cube<uchar3, float3>(cases, "cube_floats_rgb8");
+  add_cube<uchar3, float4>(cases, "cube_float4_rgb8");
+  add_cube<uchar3, uchar4>(cases, "cube_bytes_rgb8");
+  add_cube<uchar4, uchar4>(cases, "cube_bytes_rgba8");
   cases.add<float, uchar3>("colour_map_f32", same, [](auto in, auto out, auto stream) {
     return gi::colour_map(in, out, gi::colour_scale::turbo, {0, 1}, stream);
   });
