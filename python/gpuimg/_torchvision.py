@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._adjustments import Rounding
-from ._arguments import Filter, Pixel, WarpFilter
+from ._arguments import Border, Filter, Pixel, WarpFilter
 from ._augment import colour, geometry, policies
 from ._augment.augmentation import Augmentation
 from ._augment.mixing import Mixing
@@ -24,6 +24,7 @@ from ._tracing import untraced
 _TO_TENSORS = ("ToTensor", "PILToTensor", "ToImage")
 _ON_EITHER = ("Resize", "ResizeKeepRatio", "CenterCrop", "CenterCropOrPad", "Grayscale", "RGB")
 _ON_TENSORS = ("ToDtype", "ConvertImageDtype", "Normalize")
+_ON_BOXES = ("ClampBoundingBoxes", "SanitizeBoundingBoxes", "ConvertBoundingBoxFormat")
 _HOLDERS = ("RandomApply", "RandomChoice")
 _MIXING = ("MixUp", "CutMix")
 _WITHOUT_ANTIALIAS: dict[str, Filter] = {"bilinear": "linear", "bicubic": "cubic"}
@@ -105,9 +106,17 @@ def _resizing(transform: Any, crop: tuple[int, int] | None, is_tensor: bool) -> 
     return geometry.Fitted(by(_filter_of(transform, is_tensor)), by("pillow_nearest"), rules)
 
 
-def _change_of_dtype(name: str, transform: Any, dtype: str) -> Chain:
+def _for_images_and_masks(given: Any) -> tuple[Any, Any]:
+    """Of a setting that is either for images alone, or a dict by type. What it does not name is None."""
+    if not isinstance(given, dict):
+        return given, None
+    by_name = {getattr(kind, "__name__", kind): own for kind, own in given.items()}
+    others = by_name.get("others")
+    return by_name.get("Image", by_name.get("Video", by_name.get("Tensor", others))), by_name.get("Mask", others)
+
+
+def _change_of_dtype(name: str, transform: Any, dtype: str, wanted: str) -> Chain:
     """From bytes, the first version divides by 255 and the second multiplies, which differs in the last bit."""
-    wanted = dtype_name(transform.dtype) if not isinstance(transform.dtype, dict) else "a dict"
     if wanted == dtype:
         return Chain()
     scales = dtype == "uint8" and getattr(transform, "scale", True)
@@ -184,6 +193,8 @@ class Reader:
             if name in ("Resize", "ResizeKeepRatio"):
                 is_cropped = bool(pending) and pending[0][0] == "CenterCrop"
                 transforms.append(_resizing(own, _crop_size(pending.pop(0)[1]) if is_cropped else None, self.is_tensor))
+            elif name == "Pad":
+                transforms.append(_padded_crop(own, *(pending.pop(0) if pending else ("", None))))
             elif name not in ("PILToTensor", "ToImage"):
                 transforms.append(self._one(name, own))
         return tuple(transforms)
@@ -203,10 +214,17 @@ class Reader:
             return geometry.Fitted(
                 centre_crop(size, getattr(own, "fill", 0)), centre_crop(size), (("centre_crop", *size),)
             )
+        if name in _ON_BOXES:
+            return _box_limits(name, own)
+        if name in ("ToDtype", "ConvertImageDtype"):
+            before, (for_images, for_masks) = self.dtype, _for_images_and_masks(own.dtype)
+            self.dtype = dtype_name(for_images) if for_images else before
+            return Steps(
+                _change_of_dtype(name, own, before, self.dtype), cast(dtype_name(for_masks)) if for_masks else Chain()
+            )
         return Steps(self._in_place(name, own))
 
     def _in_place(self, name: str, own: Any) -> Chain:
-        before = self.dtype
         if name == "Grayscale":
             weights = (0.2989 if self.is_tensor else 0.299, 0.587, 0.114)
             return convert(channels=3) | grey(weights) | convert(channels=own.num_output_channels)
@@ -215,13 +233,10 @@ class Reader:
         if name == "ToTensor":
             self.dtype = "float32"
             return convert("float32")
-        if name in ("ToDtype", "ConvertImageDtype"):
-            chain, self.dtype = _change_of_dtype(name, own, before), dtype_name(own.dtype)
-            return chain
         if name == "Normalize":
             self.require(name, "float32")
             return normalize(own.mean, own.std)
-        matched = (*_ON_EITHER, *_TO_TENSORS, *_ON_TENSORS, *_RANDOM, *_HOLDERS, *_MIXING)
+        matched = (*_ON_EITHER, *_TO_TENSORS, *_ON_TENSORS, *_ON_BOXES, "Pad", *_RANDOM, *_HOLDERS, *_MIXING)
         raise ValueError(f"gpuimg cannot match {name}; it matches {', '.join(matched)}")
 
     def require(self, name: str, dtype: str) -> None:
@@ -235,11 +250,8 @@ def _floats(given: Any, otherwise: Any = None) -> Any:
 
 def _fills(transform: Any) -> tuple[Pixel, Pixel]:
     """For images and for masks. A mask's is 0 unless a dict names it."""
-    if not isinstance(transform.fill, dict):
-        return transform.fill or 0, 0
-    by_name = {getattr(kind, "__name__", kind): fill for kind, fill in transform.fill.items()}
-    others = by_name.get("others")
-    return by_name.get("Image", by_name.get("Tensor", others)) or 0, by_name.get("Mask", others) or 0
+    for_images, for_masks = _for_images_and_masks(transform.fill)
+    return for_images or 0, for_masks or 0
 
 
 def _warping(transform: Any, at: Reader) -> tuple[WarpFilter, Pixel, Pixel]:
@@ -254,12 +266,31 @@ def _warping(transform: Any, at: Reader) -> tuple[WarpFilter, Pixel, Pixel]:
     return filters[mode], *_fills(transform)
 
 
+def _borders(transform: Any) -> tuple[Border, Border]:
+    """For images and for masks."""
+    border: Any = {"edge": "replicate", "reflect": "reflect_101", "symmetric": "reflect"}.get(transform.padding_mode)
+    return (border, border) if border else _fills(transform)
+
+
 def _random_crop(own: Any, _: Reader) -> Transform:
     sides = np.resize(own.padding or 0, 4).tolist()
     # The second version has put them in the order (left, right, top, bottom).
     padding = (sides[0], sides[2], sides[1], sides[3]) if ".v2." in type(own).__module__ else tuple(sides)
-    border: Any = {"edge": "replicate", "reflect": "reflect_101", "symmetric": "reflect"}.get(own.padding_mode)
-    return geometry.RandomCrop(_crop_size(own), padding, own.pad_if_needed, *((border,) * 2 if border else _fills(own)))
+    return geometry.RandomCrop(_crop_size(own), padding, own.pad_if_needed, *_borders(own))
+
+
+def _padded_crop(pad: Any, next_name: str, crop: Any) -> Transform:
+    if next_name != "RandomCrop" or np.any(crop.padding) or crop.pad_if_needed:
+        raise ValueError("gpuimg matches Pad only just before a RandomCrop that does not pad")
+    return geometry.RandomCrop(_crop_size(crop), tuple(np.resize(pad.padding, 4).tolist()), False, *_borders(pad))
+
+
+def _box_limits(name: str, own: Any) -> Transform:
+    if name == "ConvertBoundingBoxFormat":
+        if getattr(own.format, "name", own.format).upper() != "XYXY":
+            raise ValueError(f"gpuimg cannot match {name} to {own.format}; its boxes are always XYXY")
+        return Steps(Chain())
+    return geometry.BoxLimits(getattr(own, "min_size", 0), getattr(own, "min_area", 0))
 
 
 def _random_affine(own: Any, at: Reader) -> Transform:

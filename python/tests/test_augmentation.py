@@ -244,6 +244,42 @@ def test_boxes_follow_as_in_torchvision():
     assert 0.2 < torch.cat(made.kept_boxes).float().mean() < 0.95
 
 
+@pytest.mark.parametrize("least", [(1, 1), (6, 1), (2, 90)])
+def test_small_boxes_are_marked_where_torchvision_drops_them(least):
+    boxes = np.sort(np.random.default_rng(0).integers(-9, 70, (300, 2, 2)), 1).reshape(-1, 4) / 2
+    sanitize = v2.SanitizeBoundingBoxes(*least, labels_getter=lambda given: given["labels"])
+    transform = v2.Compose([v2.ConvertBoundingBoxFormat("XYXY"), v2.ClampBoundingBoxes(), v2.Resize(25), sanitize])
+    given = tv_tensors.BoundingBoxes(boxes, format="xyxy", canvas_size=(50, 90))
+    expected = transform({"image": Image.fromarray(PHOTOS[0]), "boxes": given, "labels": torch.arange(300)})
+    made = gi.from_torchvision(transform)(PHOTOS[0], boxes=boxes)
+    assert_same(np.flatnonzero(made.kept_boxes), expected["labels"].numpy())
+    assert_same(made.boxes[made.kept_boxes], expected["boxes"].float().numpy(), 1e-4)
+    assert 0 < made.kept_boxes.sum() < 280
+
+
+def test_only_images_that_take_a_limit_lose_their_boxes():
+    augment = gi.from_torchvision(v2.RandomApply([v2.SanitizeBoundingBoxes(9), v2.RandomInvert()]))
+    made = augment(PHOTOS, boxes=np.tile([1, 1, 5, 5], (len(PHOTOS), 1, 1)), seed=0)
+    assert_same(made.kept_boxes[:, 0], made.draws[0]["choice"] == 0)
+    assert 0 < made.kept_boxes.sum() < len(PHOTOS)
+
+
+@pytest.mark.parametrize(
+    "pad", [v2.Pad((1, 2, 3, 4), {tv_tensors.Image: 9, tv_tensors.Mask: 255}), v2.Pad((4, 2), padding_mode="edge")]
+)
+def test_a_segmentation_recipe_pads_and_gives_masks_their_dtype(place, pad):
+    dtypes = {tv_tensors.Image: torch.float32, tv_tensors.Mask: torch.int64, "others": None}
+    transform = v2.Compose([v2.ToImage(), pad, v2.RandomCrop((50, 60)), v2.ToDtype(dtypes, scale=True)])
+    masks = [one[..., 0] // 20 for one in PHOTOS]
+    made = gi.from_torchvision(transform)(list(map(place, PHOTOS)), masks=list(map(place, masks)), seed=4)
+    for index, (one, mask) in enumerate(zip(PHOTOS, masks, strict=True)):
+        expected = replayed(transform, made.draws, index, Image.fromarray(one))
+        assert_same(place.back(made.images[index]), expected.permute(1, 2, 0).numpy())
+        assert_same(
+            place.back(made.masks[index]), replayed(transform, made.draws, index, tv_tensors.Mask(mask)).numpy()
+        )
+
+
 @pytest.mark.parametrize("side", [10, 11, 12, 13])
 def test_boxes_keep_to_their_pixels_where_a_centre_crop_pads(side):
     image, crop = np.zeros((side, side, 3), np.uint8), v2.CenterCrop(15)

@@ -279,6 +279,9 @@ def test_other_transforms_are_refused_by_name():
     for transform, named in [
         (v2.Compose([v2.Resize(9), v2.ElasticTransform()]), "cannot match ElasticTransform"),
         (v2.RandomRotation(9, expand=True), "RandomRotation with expand"),
+        (v2.Pad(4), "just before a RandomCrop"),
+        (v2.Compose([v2.Pad(4), v2.RandomCrop(9, 2)]), "that does not pad"),
+        (v2.ConvertBoundingBoxFormat("XYWH"), "always XYXY"),
         (v2.RandomErasing(value="random"), "floats only"),
         (v2.RandomChoice([v2.MixUp(), v2.RandomInvert()]), "beside other transforms"),
         (v2.Resize(9, antialias=False), "antialias"),

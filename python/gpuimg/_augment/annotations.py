@@ -8,6 +8,9 @@ from .._arguments import on_host
 from .._libraries import Array, find_library, is_array
 from .transform import Move, Numbers
 
+_ROUNDING = 1e-9
+"""More than the matrices' rounding moves a box by."""
+
 
 def _through(matrices: Numbers, places: Numbers) -> Numbers:
     """(m, k, 2) by (m, 3, 3). What passes the horizon becomes NaN."""
@@ -19,16 +22,18 @@ def _boxes(boxes: Numbers, owners: Numbers, moves: list[Move]) -> tuple[Numbers,
     if (boxes[:, 2:] < boxes[:, :2]).any() or not np.isfinite(boxes).all():
         raise ValueError("boxes has one that is reversed or not finite; give (left, top, right, bottom) in pixels")
     kept = np.asarray((boxes[:, 2:] > boxes[:, :2]).all(1))
-    for matrices, sizes in moves:
+    for matrices, sizes, least_side, least_area in moves:
         corners = _through(matrices[owners], boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
         boxes = np.clip(np.hstack([corners.min(1), corners.max(1)]), 0, np.tile(sizes[owners], 2))
-        kept &= (boxes[:, 2:] > boxes[:, :2] + 1e-9).all(1)
+        sides = boxes[:, 2:] - boxes[:, :2]
+        is_large = (sides.min(1) >= least_side - _ROUNDING) & (sides.prod(1) >= least_area - _ROUNDING)
+        kept &= (sides > _ROUNDING).all(1) & (is_large | np.isinf(sizes[owners, 0]))
     return np.where(kept[:, None], boxes, 0), kept
 
 
 def _points(points: Numbers, owners: Numbers, moves: list[Move]) -> tuple[Numbers, Numbers]:
     points, kept = points + 0.5, np.asarray(np.isfinite(points).all(1))
-    for matrices, sizes in moves:
+    for matrices, sizes, *_ in moves:
         points = _through(matrices[owners], points[:, None])[:, 0]
         # A step that an image does not take has no edges.
         kept &= (((points >= 0) & (points <= sizes[owners])) | np.isinf(sizes[owners])).all(1)

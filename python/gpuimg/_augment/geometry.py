@@ -82,6 +82,24 @@ def _size_by(rule: str, numbers: list[Any], sizes: Sizes) -> Sizes:
 
 
 @dataclass(frozen=True)
+class BoxLimits(Transform):
+    """ClampBoundingBoxes and SanitizeBoundingBoxes. No pixel moves."""
+
+    least_side: float = 0
+    least_area: float = 0
+
+    @functools.cached_property
+    def is_random(self) -> bool:
+        return False
+
+    def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
+        return Chain()
+
+    def moves(self, draws: Draws, sizes: Sizes) -> list[Move]:
+        return [Move(matrices.onto(0 * sizes, sizes, sizes), sizes, self.least_side, self.least_area)]
+
+
+@dataclass(frozen=True)
 class RandomResizedCrop(Transform):
     size: tuple[int, int]
     scale: Range

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,7 +26,10 @@ class Move(NamedTuple):
     matrices: Numbers
     """(n, 3, 3)"""
     sizes: Sizes
-    """Of its results."""
+    """Of its results. They are infinite for an image that does not take the step."""
+    least_side: float = 0
+    least_area: float = 0
+    """A box that has less of either counts as vanished."""
 
 
 class Transform:
@@ -78,16 +81,17 @@ def chance(random: np.random.Generator, p: float, sizes: Sizes) -> Numbers:
 
 @dataclass(frozen=True)
 class Steps(Transform):
-    """Steps that draw nothing, and that masks do not take."""
+    """Steps that draw nothing. Masks take only those that are given for them."""
 
     chain: Chain
+    for_masks: Chain = field(default_factory=Chain)
 
     @functools.cached_property
     def is_random(self) -> bool:
         return False
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
-        return Chain() if for_masks else self.chain
+        return self.for_masks if for_masks else self.chain
 
     def sizes_after(self, sizes: Sizes) -> Sizes:
         if self._is_geometric:
@@ -186,7 +190,10 @@ class RandomChoice(Transform):
 
     def moves(self, draws: Draws, sizes: Sizes) -> list[Move]:
         return [
-            Move(np.where(takes[:, None, None], move.matrices, np.eye(3)), np.where(takes[:, None], move.sizes, np.inf))
+            move._replace(
+                matrices=np.where(takes[:, None, None], move.matrices, np.eye(3)),
+                sizes=np.where(takes[:, None], move.sizes, np.inf),
+            )
             for number, (own, drawn) in enumerate(zip(self.options, draws["each"], strict=True))
             for takes in [np.equal(draws["choice"], number)]
             for move in own.moves(drawn, sizes)
