@@ -109,6 +109,9 @@ def test_tone_mapping_keeps_hues_and_has_no_hard_edge():
 def by_ffmpeg(image, work):
     if not shutil.which("ffmpeg"):
         pytest.skip("FFmpeg is not installed")
+    name = work.partition("=")[0]
+    if name not in subprocess.run(["ffmpeg", "-filters"], capture_output=True, text=True, check=True).stdout.split():
+        pytest.skip(f"this FFmpeg was built without {name}")
     raw = ["-f", "rawvideo", "-pix_fmt", "gbrpf32le"]
     size = ["-s", "{1}x{0}".format(*image.shape)]
     command = ["ffmpeg", "-v", "error", *raw, *size, "-i", "-", "-vf", work, *raw, "-"]
