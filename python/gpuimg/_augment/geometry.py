@@ -1,6 +1,5 @@
 """The transforms that move pixels."""
 
-import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -48,9 +47,7 @@ class Fitted(Transform):
     for_masks: Chain
     rules: tuple[tuple[Any, ...], ...]
 
-    @functools.cached_property
-    def is_random(self) -> bool:
-        return False
+    is_random = False
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         return self.for_masks if for_masks else self.chain
@@ -88,9 +85,7 @@ class BoxLimits(Transform):
     least_side: float = 0
     least_area: float = 0
 
-    @functools.cached_property
-    def is_random(self) -> bool:
-        return False
+    is_random = False
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         return Chain()

@@ -86,9 +86,7 @@ class Steps(Transform):
     chain: Chain
     for_masks: Chain = field(default_factory=Chain)
 
-    @functools.cached_property
-    def is_random(self) -> bool:
-        return False
+    is_random = False
 
     def steps(self, values: Iterator[Numbers], for_masks: bool) -> Chain:
         return self.for_masks if for_masks else self.chain
