@@ -9,7 +9,7 @@ from .._libraries import Array, find_library, is_array
 from .transform import Move, Numbers
 
 _ROUNDING = 1e-9
-"""More than the matrices' rounding moves a box by."""
+"""In pixels. A smaller difference in a box's size comes from rounding in the matrices."""
 
 
 def _through(matrices: Numbers, places: Numbers) -> Numbers:
@@ -26,8 +26,11 @@ def _boxes(boxes: Numbers, owners: Numbers, moves: list[Move]) -> tuple[Numbers,
         corners = _through(matrices[owners], boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
         boxes = np.clip(np.hstack([corners.min(1), corners.max(1)]), 0, np.tile(sizes[owners], 2))
         sides = boxes[:, 2:] - boxes[:, :2]
-        is_large = (sides.min(1) >= least_side - _ROUNDING) & (sides.prod(1) >= least_area - _ROUNDING)
-        kept &= (sides > _ROUNDING).all(1) & (is_large | np.isinf(sizes[owners, 0]))
+        kept &= (sides > _ROUNDING).all(1)
+        if least_side or least_area:
+            is_large = (sides.min(1) >= least_side - _ROUNDING) & (sides.prod(1) >= least_area - _ROUNDING)
+            skips_step = np.isinf(sizes[owners, 0])
+            kept &= is_large | skips_step
     return np.where(kept[:, None], boxes, 0), kept
 
 
