@@ -107,7 +107,7 @@ def _resizing(transform: Any, crop: tuple[int, int] | None, is_tensor: bool) -> 
 
 
 def _for_images_and_masks(given: Any) -> tuple[Any, Any]:
-    """Of a setting that is either for images alone, or a dict by type. What it does not name is None."""
+    """Splits a setting such as `fill`: one value for images, or a dict by type. A missing value is None."""
     if not isinstance(given, dict):
         return given, None
     by_name = {getattr(kind, "__name__", kind): own for kind, own in given.items()}

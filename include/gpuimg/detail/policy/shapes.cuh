@@ -141,6 +141,7 @@ struct scattered_map : defaults {
 };
 
 /// The pixels of a patch differ less than those of a line, so a warp's loads from a table share more cache lines.
+/// Wide pixels gain from it too, so all take the patch of the narrowest.
 using map_of_gathers = scattered_map<1>;
 
 /// A user's struct is inlined once for each pixel of a run. It can be of any length, and nvcc's time grows faster than
